@@ -1,0 +1,1 @@
+//! The tool loop in which a model chooses among candidates.

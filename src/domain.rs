@@ -1,0 +1,12 @@
+//! Plain types that every other module shares.
+
+pub mod coordinates;
+pub mod failure;
+pub mod hours;
+pub mod place;
+pub mod query;
+pub mod region;
+pub mod review;
+pub mod text;
+pub mod trace;
+pub mod verdict;

@@ -1,0 +1,99 @@
+//! Points on the map, and the three coordinate systems used in China.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The sphere on which Amap measures distances.
+const EARTH_RADIUS_METRES: f64 = 6_378_137.0;
+
+/// A coordinate system.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Datum {
+    /// Amap's and Tencent's.
+    #[default]
+    Gcj02,
+    /// GPS and OpenStreetMap.
+    Wgs84,
+    /// Baidu's.
+    Bd09,
+}
+
+/// A point in GCJ-02.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub lng: f64,
+    pub lat: f64,
+}
+
+impl Point {
+    /// Converts from `datum`. `None` when the numbers are not a place on Earth.
+    pub fn new(lng: f64, lat: f64, datum: Datum) -> Option<Self> {
+        if !((-180.0..=180.0).contains(&lng) && (-90.0..=90.0).contains(&lat)) {
+            return None;
+        }
+        let (lng, lat) = match datum {
+            Datum::Gcj02 => (lng, lat),
+            Datum::Wgs84 => rounded(coordtransform::wgs84_to_gcj02(lng, lat)),
+            Datum::Bd09 => rounded(coordtransform::bd09_to_gcj02(lng, lat)),
+        };
+        Some(Self { lng, lat })
+    }
+
+    /// Reads `lng,lat`.
+    pub fn parse(text: &str, datum: Datum) -> Option<Self> {
+        let (lng, lat) = text.split_once(',')?;
+        Self::new(lng.trim().parse().ok()?, lat.trim().parse().ok()?, datum)
+    }
+
+    /// Longitude and latitude in WGS-84.
+    pub fn to_wgs84(self) -> (f64, f64) {
+        rounded(coordtransform::gcj02_to_wgs84(self.lng, self.lat))
+    }
+
+    /// The great-circle distance.
+    pub fn metres_to(self, other: Self) -> f64 {
+        let haversine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
+        let across = self.lat.to_radians().cos() * other.lat.to_radians().cos() * haversine(other.lng - self.lng);
+        2.0 * EARTH_RADIUS_METRES * (haversine(other.lat - self.lat) + across).sqrt().min(1.0).asin()
+    }
+}
+
+/// Amap's form: longitude first, six decimals.
+impl fmt::Display for Point {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:.6},{:.6}", self.lng, self.lat)
+    }
+}
+
+/// Six decimals are about 10 cm, which is finer than the conversions are.
+fn rounded((lng, lat): (f64, f64)) -> (f64, f64) {
+    ((lng * 1e6).round() / 1e6, (lat * 1e6).round() / 1e6)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gps_coordinates_convert_both_ways() {
+        let point = Point::new(116.404, 39.915, Datum::Wgs84).unwrap();
+        assert_eq!(point.to_string(), "116.410244,39.916404");
+        let (lng, lat) = point.to_wgs84();
+        assert!((lng - 116.404).abs() < 2e-6 && (lat - 39.915).abs() < 2e-6, "{lng},{lat}");
+    }
+
+    #[test]
+    fn a_degree_of_latitude_is_111_km() {
+        let metres = Point { lng: 120.0, lat: 30.0 }.metres_to(Point { lng: 120.0, lat: 31.0 });
+        assert_eq!(metres.round() as i64, 111_319);
+    }
+
+    #[test]
+    fn numbers_off_the_globe_are_refused() {
+        for text in ["30.2,120.1", "NaN,30", "inf,1", "120.1", ""] {
+            assert_eq!(Point::parse(text, Datum::Gcj02), None, "{text}");
+        }
+    }
+}

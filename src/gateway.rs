@@ -1,0 +1,262 @@
+//! The one door to an outside service: pace, deadline, retry, budget, cache and redaction.
+
+mod cache;
+mod context;
+mod exchange;
+mod health;
+mod pacer;
+mod quota;
+mod secrets;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+pub use self::cache::{Cache, CacheKey};
+pub use self::context::{Context, Usage};
+pub use self::exchange::{Exchange, Fault, Reply, http_client};
+use self::health::Health;
+use self::pacer::Pacer;
+pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
+pub use self::secrets::{keep_secret, redact};
+use crate::domain::failure::{Consequence, Failure, FailureKind, Service, Stage};
+use crate::domain::trace::Step;
+
+/// How hard a service may be used.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// `None` is unpaced.
+    pub calls_per_second: Option<f64>,
+    /// For one attempt, from connecting to the last byte.
+    pub deadline: Duration,
+    pub patience: Patience,
+}
+
+/// How long trouble is borne.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    pub attempts: u32,
+    pub first_backoff: Duration,
+    /// Nothing but faults for this long, or for one deadline if that is longer, is an outage.
+    pub faults_for: Duration,
+    pub throttling_for: Duration,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self {
+            attempts: 5,
+            first_backoff: Duration::from_millis(200),
+            faults_for: Duration::from_secs(45),
+            throttling_for: Duration::from_mins(5),
+        }
+    }
+}
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
+
+/// Everything that stands between a client and its service.
+pub struct Gateway {
+    service: Service,
+    http: reqwest::Client,
+    limits: Limits,
+    pacer: Pacer,
+    health: Health,
+    quota: Option<Quota>,
+    cache: Option<cache::SingleFlight>,
+    sent: AtomicU64,
+    closed_because: OnceLock<Failure>,
+    closed: CancellationToken,
+}
+
+impl Gateway {
+    pub fn new(service: Service, http: reqwest::Client, limits: Limits) -> Self {
+        Self {
+            service,
+            http,
+            limits,
+            pacer: Pacer::new(limits.calls_per_second),
+            health: Health::default(),
+            quota: None,
+            cache: None,
+            sent: AtomicU64::new(0),
+            closed_because: OnceLock::new(),
+            closed: CancellationToken::new(),
+        }
+    }
+
+    pub fn with_cache(mut self, cache: Arc<dyn Cache>) -> Self {
+        self.cache = Some(cache::SingleFlight::new(cache));
+        self
+    }
+
+    pub fn with_quota(mut self, quota: Quota) -> Self {
+        self.quota = Some(quota);
+        self
+    }
+
+    /// Attempts sent so far.
+    pub fn sent(&self) -> u64 {
+        self.sent.load(Ordering::Relaxed)
+    }
+
+    /// Hands back the calls that were reserved and not made.
+    pub async fn settle(&self) -> anyhow::Result<()> {
+        match &self.quota {
+            Some(quota) => quota.settle().await,
+            None => Ok(()),
+        }
+    }
+
+    /// Answers from the cache if it can, else from the service. Either way the call is traced.
+    pub async fn call<E: Exchange>(&self, exchange: &E, context: &Context) -> Result<E::Answer, Failure> {
+        let result = self.recall_or_ask(exchange, context).await;
+        let (outcome, cached) = match &result {
+            Ok((answer, cached)) => (exchange.describe_answer(answer), *cached),
+            Err(failure) => (format!("failed: {failure}"), false),
+        };
+        context.record(Step::Call { service: self.service.to_string(), request: exchange.describe(), outcome, cached });
+        result.map(|(answer, _)| answer)
+    }
+
+    async fn recall_or_ask<E: Exchange>(&self, exchange: &E, context: &Context) -> Result<(E::Answer, bool), Failure> {
+        let Some((cache, key)) = self.cache.as_ref().and_then(|cache| Some((cache, exchange.cache_key()?))) else {
+            return Ok((self.ask(exchange, context).await?, false));
+        };
+        let entry = cache.enter(CacheKey::new(self.service, &key)).await;
+        let recalled = entry.read(context.oldest_reply(self.service)).await;
+        if let Some(answer) = recalled.map_err(|error| database_failure(exchange.stage(), &error))? {
+            return Ok((answer, true));
+        }
+        let answer = self.ask(exchange, context).await?;
+        if exchange.is_worth_caching(&answer) {
+            entry.write(&answer);
+        }
+        Ok((answer, false))
+    }
+
+    async fn ask<E: Exchange>(&self, exchange: &E, context: &Context) -> Result<E::Answer, Failure> {
+        // Held across retries, so that a budget is reserved only for calls that the cache cannot answer.
+        let _admission = exchange.admit().await?;
+        let patience = self.limits.patience;
+        let mut faults = 0;
+        let mut answers_at_last_fault = self.health.answers();
+        loop {
+            let (kind, message) = match self.attempt(exchange, exchange.request(&self.http), context).await? {
+                Ok(answer) => return Ok(answer),
+                Err(Fault::Throttled { .. }) => continue,
+                Err(Fault::Refused { kind, message, retries }) if faults >= retries => {
+                    return Err(self.failure(exchange.stage(), kind, &message, faults + 1));
+                }
+                Err(Fault::Passing { kind, message } | Fault::Refused { kind, message, .. }) => (kind, message),
+            };
+            faults += 1;
+            // The row is blamed only if the service answered someone else meanwhile. Otherwise this is an outage.
+            if faults >= patience.attempts && self.health.answers() > answers_at_last_fault {
+                return Err(self.failure(exchange.stage(), kind, &message, faults));
+            }
+            answers_at_last_fault = self.health.answers();
+            tracing::debug!(service = %self.service, %kind, faults, "retrying: {message}");
+            self.unless_closed(tokio::time::sleep(backoff(patience.first_backoff, faults))).await?;
+            if faults + 1 >= patience.attempts {
+                self.probe_if_silent(exchange, answers_at_last_fault, context).await?;
+            }
+        }
+    }
+
+    /// With no other traffic, only a harmless request can tell a dead service from one that dislikes this row.
+    async fn probe_if_silent<E: Exchange>(&self, exchange: &E, answers: u64, context: &Context) -> Result<(), Failure> {
+        if self.health.answers() == answers
+            && let Some(probe) = exchange.probe(&self.http)
+            && self.health.claim_probe(self.limits.patience.first_backoff * 50)
+        {
+            // Its whole effect is on the service's health.
+            let _ = self.attempt(exchange, probe, context).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends once. The outer error ends the call; the inner one is for the retry policy.
+    async fn attempt<E: Exchange>(
+        &self,
+        exchange: &E,
+        request: reqwest::RequestBuilder,
+        context: &Context,
+    ) -> Result<Result<E::Answer, Fault>, Failure> {
+        let reservation = match &self.quota {
+            Some(quota) => Some(quota.reserve(self.service, exchange.stage(), context.is_refresh()).await?),
+            None => None,
+        };
+        self.unless_closed(self.pacer.wait_turn()).await?;
+        if let Some(reservation) = reservation {
+            reservation.spend();
+        }
+        self.sent.fetch_add(1, Ordering::Relaxed);
+        let sent_at = Instant::now();
+        let result = exchange::send(request, self.limits.deadline).await.and_then(|reply| exchange.read(&reply));
+
+        let patience = self.limits.patience;
+        let (trouble, borne, message) = match &result {
+            Err(Fault::Refused { kind, message, .. })
+                if matches!(kind.consequence(), Consequence::Later | Consequence::NeedsPerson) =>
+            {
+                return Err(self.close(self.failure(exchange.stage(), *kind, message, 1)));
+            }
+            Ok(_) | Err(Fault::Refused { .. }) => {
+                self.health.note_answer();
+                self.pacer.ease();
+                return Ok(result);
+            }
+            Err(Fault::Throttled { wait, message }) => {
+                tracing::debug!(service = %self.service, "throttled: {message}");
+                self.pacer.slow_down(sent_at, wait.map(|wait| wait.min(patience.throttling_for)));
+                (self.health.note_throttling(), patience.throttling_for, message)
+            }
+            Err(Fault::Passing { message, .. }) => {
+                (self.health.note_fault(sent_at), patience.faults_for.max(self.limits.deadline), message)
+            }
+        };
+        if trouble >= borne {
+            let message = format!("no answer for {} seconds; the last error was: {message}", trouble.as_secs());
+            return Err(self.close(self.failure(exchange.stage(), FailureKind::Outage, &message, 1)));
+        }
+        Ok(result)
+    }
+
+    fn failure(&self, stage: Stage, kind: FailureKind, message: &str, attempts: u32) -> Failure {
+        let message = format!("{}: {}", self.service, redact(message));
+        Failure { stage, kind, message, service: Some(self.service), attempts }
+    }
+
+    /// Turns every waiting and later call away. Calls already sent still finish.
+    fn close(&self, failure: Failure) -> Failure {
+        let first = self.closed_because.get_or_init(|| failure).clone();
+        self.closed.cancel();
+        first
+    }
+
+    async fn unless_closed(&self, wait: impl Future<Output = ()>) -> Result<(), Failure> {
+        self.closed.run_until_cancelled(wait).await;
+        self.closed_because.get().map_or(Ok(()), |failure| Err(failure.clone()))
+    }
+}
+
+/// Doubles with each fault, and is jittered so that calls that failed together do not return together.
+fn backoff(first: Duration, faults: u32) -> Duration {
+    let ceiling = first.saturating_mul(1 << faults.saturating_sub(1).min(16)).min(LONGEST_BACKOFF);
+    ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
+}
+
+fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
+    Failure::new(stage, FailureKind::Database, format!("{error:#}"))
+}
+
+/// Locks state that stays valid if a holder panics: a panic must fail one row, not every later one.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,57 @@
+//! Whether a service is answering at all.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::lock;
+
+#[derive(Default)]
+pub(super) struct Health(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    answers: u64,
+    last_sign_of_life: Option<Instant>,
+    faults_since: Option<Instant>,
+    throttled_since: Option<Instant>,
+    last_probe: Option<Instant>,
+}
+
+impl Health {
+    /// How often the service has answered, refusals included.
+    pub fn answers(&self) -> u64 {
+        lock(&self.0).answers
+    }
+
+    pub fn note_answer(&self) {
+        let mut state = lock(&self.0);
+        *state = State { answers: state.answers + 1, last_sign_of_life: Some(Instant::now()), ..State::default() };
+    }
+
+    /// Returns how long there have been nothing but faults. A call that hung counts from when it was sent.
+    pub fn note_fault(&self, sent_at: Instant) -> Duration {
+        let mut state = lock(&self.0);
+        let began = state.last_sign_of_life.map_or(sent_at, |alive| alive.max(sent_at));
+        state.faults_since.get_or_insert(began).elapsed()
+    }
+
+    /// Returns how long it is since throttling began without an answer in between.
+    pub fn note_throttling(&self) -> Duration {
+        let mut state = lock(&self.0);
+        state.faults_since = None;
+        state.last_sign_of_life = Some(Instant::now());
+        state.throttled_since.get_or_insert_with(Instant::now).elapsed()
+    }
+
+    /// Lets one caller probe in each `interval` of silence.
+    pub fn claim_probe(&self, interval: Duration) -> bool {
+        let mut state = lock(&self.0);
+        let due = state.last_probe.is_none_or(|last| last.elapsed() >= interval);
+        if due {
+            state.last_probe = Some(Instant::now());
+        }
+        due
+    }
+}

@@ -1,0 +1,1 @@
+//! Bytes to rows: encodings, separators, headers, workbooks.

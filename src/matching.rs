@@ -1,0 +1,1 @@
+//! Parses keywords and judges candidates. Pure functions, no I/O.
