@@ -52,6 +52,27 @@ pub struct Place {
     pub seen_at: DateTime<Utc>,
 }
 
+/// Where a landmark or an address is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spot {
+    pub name: String,
+    pub point: Point,
+    pub extent: Extent,
+}
+
+/// How much ground a [`Spot`] stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Extent {
+    /// A building, a door or a crossing.
+    #[default]
+    Point,
+    /// A road, a village or a business area.
+    Stretch,
+    /// A district or more.
+    Region,
+}
+
 /// Whether a place is trading, as far as the mark on its name says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

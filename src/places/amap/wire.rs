@@ -1,0 +1,315 @@
+//! The shapes of Amap's replies, where numbers are strings and an empty value is `[]`, `""` or absent.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use chrono::{DateTime, SubsecRound, Utc};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::domain::coordinates::{Datum, Point};
+use crate::domain::place::{Extent, Place, Spot};
+use crate::places::{describe_places, describe_spots, fact, figure};
+
+/// What one kind of call makes of a reply.
+pub(super) trait Answer: Serialize + DeserializeOwned + Send {
+    /// `None` when a body that claims success lacks what was asked for.
+    fn from_body(body: Body) -> Option<Self>;
+
+    /// For an infocode that is an answer in disguise.
+    fn from_refusal(_infocode: &str) -> Option<Self> {
+        None
+    }
+
+    fn describe(&self) -> String;
+}
+
+/// The top level of every endpoint's reply.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Body {
+    pub status: Text,
+    pub info: Text,
+    pub infocode: Text,
+    count: Text,
+    pois: Option<Vec<Object<Poi>>>,
+    geocodes: Option<Vec<Object<Geocode>>>,
+    districts: Vec<District>,
+    city: Text,
+    adcode: Text,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Pois(pub Vec<Place>);
+
+impl Answer for Pois {
+    fn from_body(body: Body) -> Option<Self> {
+        let pois = body.pois.or_else(|| (body.count.get() == Some("0")).then(Vec::new))?;
+        // As fine as the cache keeps it, so that a recalled reply equals a fresh one.
+        let now = Utc::now().trunc_subsecs(3);
+        let listed = pois.len();
+        let places: Vec<_> = pois.into_iter().filter_map(|poi| poi.0.into_place(now)).collect();
+        // Rows of which none can be used are a broken reply, not proof that nothing is there.
+        (listed == 0 || !places.is_empty()).then_some(Self(places))
+    }
+
+    fn describe(&self) -> String {
+        describe_places(&self.0)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Poi {
+    id: Text,
+    name: Text,
+    address: Text,
+    location: Text,
+    #[serde(rename = "type")]
+    category: Text,
+    typecode: Text,
+    cityname: Text,
+    adname: Text,
+    adcode: Text,
+    // Version 3 has these five here, and version 5 in `business`.
+    tel: Text,
+    tag: Text,
+    alias: Text,
+    keytag: Text,
+    business_area: Text,
+    business: Object<Business>,
+    biz_ext: Object<Business>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Business {
+    tel: Text,
+    tag: Text,
+    alias: Text,
+    keytag: Text,
+    #[serde(rename = "business_area")]
+    area: Text,
+    rating: Text,
+    cost: Text,
+    opentime_week: Text,
+    opentime2: Text,
+}
+
+impl Poi {
+    fn into_place(self, seen_at: DateTime<Utc>) -> Option<Place> {
+        let (v5, v3) = (self.business.0, self.biz_ext.0);
+        Some(Place {
+            id: format!("amap:{}", self.id.0?),
+            name: self.name.0?,
+            alias: v5.alias.0.or(self.alias.0),
+            address: self.address.0,
+            city: self.cityname.0,
+            district: self.adname.0,
+            adcode: self.adcode.0,
+            business_area: v5.area.0.or(self.business_area.0),
+            category: self.category.0,
+            typecode: self.typecode.0,
+            cuisine: v5.keytag.0.or(self.keytag.0),
+            dishes: v5.tag.0.or(self.tag.0),
+            location: self.location.point(),
+            rating: v5.rating.get().or(v3.rating.get()).and_then(figure),
+            price: v5.cost.get().or(v3.cost.get()).and_then(figure),
+            // The field for "today" is left out: it often holds another day's hours.
+            opening_hours: v5.opentime_week.0.or(v3.opentime2.0),
+            phone: v5.tel.0.or(self.tel.0),
+            seen_at,
+        })
+    }
+}
+
+/// Each spot with its adcode.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Geocodes(pub Vec<(Spot, Option<String>)>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Geocode {
+    formatted_address: Text,
+    location: Text,
+    level: Text,
+    adcode: Text,
+}
+
+impl Answer for Geocodes {
+    fn from_body(body: Body) -> Option<Self> {
+        let geocodes = body.geocodes.or_else(|| (body.count.get() == Some("0")).then(Vec::new))?;
+        let spots = geocodes.into_iter().filter_map(|Object(geocode)| {
+            let extent = match geocode.level.get().unwrap_or_default() {
+                "国家" | "省" | "市" | "区县" => Extent::Region,
+                "开发区" | "乡镇" | "村庄" | "热点商圈" | "道路" | "小巷" | "未知" => Extent::Stretch,
+                _ => Extent::Point,
+            };
+            let name = geocode.formatted_address.0.unwrap_or_default();
+            Some((Spot { name, point: geocode.location.point()?, extent }, geocode.adcode.0))
+        });
+        Some(Self(spots.collect()))
+    }
+
+    fn from_refusal(infocode: &str) -> Option<Self> {
+        (infocode == "30001").then(|| Self(Vec::new()))
+    }
+
+    fn describe(&self) -> String {
+        describe_spots(self.0.first().map_or(&[], |(spot, _)| std::slice::from_ref(spot)))
+    }
+}
+
+/// Names and adcodes, each area before those within it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Areas(pub Vec<(String, String)>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct District {
+    name: Text,
+    adcode: Text,
+    level: Text,
+    districts: Vec<District>,
+}
+
+impl Answer for Areas {
+    fn from_body(body: Body) -> Option<Self> {
+        let mut areas = Vec::new();
+        let mut waiting = body.districts;
+        while let Some(district) = waiting.pop() {
+            if !matches!(district.level.get(), Some("country" | "street")) {
+                areas.extend(district.name.0.zip(district.adcode.0));
+            }
+            waiting.extend(district.districts);
+        }
+        // An empty list would make every city an unknown one, for as long as it stayed cached.
+        (!areas.is_empty()).then_some(Self(areas))
+    }
+
+    fn describe(&self) -> String {
+        format!("{} areas", self.0.len())
+    }
+}
+
+/// The name and adcode of the caller's city.
+#[derive(Serialize, Deserialize)]
+pub(super) struct IpCity(pub Option<(String, String)>);
+
+impl Answer for IpCity {
+    fn from_body(body: Body) -> Option<Self> {
+        Some(Self(body.city.0.zip(body.adcode.0)))
+    }
+
+    fn describe(&self) -> String {
+        self.0.as_ref().map_or_else(|| "unknown".into(), |(name, _)| name.clone())
+    }
+}
+
+/// A value that should be text.
+#[derive(Default)]
+pub(super) struct Text(Option<String>);
+
+impl Text {
+    pub fn get(&self) -> Option<&str> {
+        self.0.as_deref()
+    }
+
+    fn point(&self) -> Option<Point> {
+        Point::parse(self.get()?, Datum::Gcj02)
+    }
+}
+
+/// A value that should be an object. Anything else is an empty one.
+#[derive(Default)]
+struct Object<T>(T);
+
+/// A type that makes what it can of any JSON value.
+trait Lenient<'de>: Default {
+    fn from_text(_text: &str) -> Self {
+        Self::default()
+    }
+
+    fn from_map<M: MapAccess<'de>>(map: M) -> Result<Self, M::Error> {
+        IgnoredAny.visit_map(map).map(|_| Self::default())
+    }
+
+    fn from_list<S: SeqAccess<'de>>(list: S) -> Result<Self, S::Error> {
+        IgnoredAny.visit_seq(list).map(|_| Self::default())
+    }
+}
+
+impl<'de> Lenient<'de> for Text {
+    fn from_text(text: &str) -> Self {
+        Self(fact(text))
+    }
+
+    fn from_list<S: SeqAccess<'de>>(mut list: S) -> Result<Self, S::Error> {
+        let mut parts = Vec::new();
+        while let Some(Self(part)) = list.next_element()? {
+            parts.extend(part);
+        }
+        Ok(Self::from_text(&parts.join(";")))
+    }
+}
+
+impl<'de, T: Default + Deserialize<'de>> Lenient<'de> for Object<T> {
+    fn from_map<M: MapAccess<'de>>(map: M) -> Result<Self, M::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue(PhantomData))
+    }
+}
+
+impl<'de, T: Default + Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue(PhantomData))
+    }
+}
+
+struct AnyValue<T>(PhantomData<T>);
+
+impl<'de, T: Lenient<'de>> Visitor<'de> for AnyValue<T> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("any JSON value")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<T, E> {
+        Ok(T::from_text(text))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<T, E> {
+        Ok(T::from_text(&number.to_string()))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<T, E> {
+        Ok(T::from_text(&number.to_string()))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<T, E> {
+        Ok(T::from_text(&number.to_string()))
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<T, E> {
+        Ok(T::default())
+    }
+
+    fn visit_unit<E>(self) -> Result<T, E> {
+        Ok(T::default())
+    }
+
+    fn visit_seq<S: SeqAccess<'de>>(self, list: S) -> Result<T, S::Error> {
+        T::from_list(list)
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<T, M::Error> {
+        T::from_map(map)
+    }
+}
