@@ -4,6 +4,7 @@ pub mod coordinates;
 pub mod failure;
 pub mod hours;
 pub mod place;
+pub mod privacy;
 pub mod query;
 pub mod region;
 pub mod review;

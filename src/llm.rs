@@ -1,1 +1,240 @@
-//! The chat client.
+//! The chat client: one protocol, Chat Completions, as its many providers speak it.
+
+mod conversation;
+mod endpoint;
+mod errors;
+mod ledger;
+mod lenient;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tokio::time::Instant;
+
+pub use self::conversation::{Conversation, Tool, Toolbox, as_data};
+pub use self::endpoint::Endpoint;
+use self::errors::Meaning;
+use self::ledger::Ledger;
+pub use self::ledger::{Prices, estimate_tokens};
+pub use self::lenient::json_objects;
+pub use self::turn::{ToolCall, Turn};
+use crate::domain::failure::{Failure, FailureKind, Service, Stage};
+use crate::gateway::{Context, Exchange, Fault, Gateway, Reply, Usage, lock};
+
+/// Request fields that are ours to set.
+const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "tools", "stream"];
+
+/// How a model is told about tools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum ToolMode {
+    /// Native until the provider refuses `tools`, then in the prompt.
+    #[default]
+    Auto,
+    Native,
+    Prompt,
+}
+
+/// Which model to ask, and within what limits.
+pub struct ChatSettings {
+    pub endpoint: Endpoint,
+    pub key: Option<SecretString>,
+    pub tool_mode: ToolMode,
+    /// Added to every request.
+    pub extra: Map<String, Value>,
+    pub prices: Prices,
+    pub tokens_per_minute: Option<u64>,
+    /// For the run.
+    pub max_tokens: Option<u64>,
+    /// For the run.
+    pub max_cost: Option<f64>,
+}
+
+/// A model, shared by all the lookups of a run.
+pub struct Chat {
+    settings: ChatSettings,
+    gateway: Arc<Gateway>,
+    ledger: Ledger,
+    prompts_tools: AtomicBool,
+    /// Since when every reply has been an error that may mean either "too fast" or "no credit".
+    doubtful_quota_since: Mutex<Option<Instant>>,
+}
+
+impl Chat {
+    pub fn new(mut settings: ChatSettings, gateway: Arc<Gateway>) -> Self {
+        for field in RESERVED_FIELDS {
+            if settings.extra.shift_remove(field).is_some() {
+                tracing::warn!("`{field}` in [llm_extra] is ignored: enrich sets that field itself");
+            }
+        }
+        Self {
+            ledger: Ledger::new(&settings),
+            prompts_tools: AtomicBool::new(settings.tool_mode == ToolMode::Prompt),
+            doubtful_quota_since: Mutex::default(),
+            settings,
+            gateway,
+        }
+    }
+
+    /// The model as the user named it.
+    pub fn label(&self) -> &str {
+        self.settings.endpoint.label()
+    }
+
+    /// What this run has consumed. Cached replies cost nothing.
+    pub fn usage(&self) -> Usage {
+        self.ledger.spent()
+    }
+
+    /// Makes one cheap call, past the cache.
+    pub async fn check(&self) -> Result<(), Failure> {
+        let (greeting, context) = (Conversation::greeting(), Context::default());
+        let completion = Completion { cacheable: false, ..self.completion(&greeting, Stage::Agent, &context) };
+        self.gateway.call(&completion, &context).await.map(drop)
+    }
+
+    /// The model's next turn in `conversation`.
+    pub async fn ask(&self, conversation: &Conversation<'_>, stage: Stage, context: &Context) -> Result<Turn, Failure> {
+        // At most twice: only a request with `tools` can have them refused.
+        loop {
+            match self.gateway.call(&self.completion(conversation, stage, context), context).await? {
+                Outcome::Turn(turn) => return Ok(turn),
+                Outcome::ToolsRefused(message) => {
+                    if !self.prompts_tools.swap(true, Ordering::Relaxed) {
+                        tracing::info!("the model takes no native tools, so the prompt describes them ({message})");
+                    }
+                }
+            }
+        }
+    }
+
+    fn completion<'a>(&'a self, conversation: &'a Conversation, stage: Stage, context: &'a Context) -> Completion<'a> {
+        let prompted = self.prompts_tools.load(Ordering::Relaxed);
+        let body = conversation.request(&self.settings, prompted);
+        Completion {
+            chat: self,
+            conversation,
+            context,
+            stage,
+            prompt_tokens: estimate_tokens(&body),
+            body,
+            sends_tools: conversation.toolbox().is_some() && !prompted,
+            cacheable: true,
+        }
+    }
+
+    fn post(&self, http: &Client, body: String) -> RequestBuilder {
+        let request = http.post(self.settings.endpoint.url()).header(CONTENT_TYPE, "application/json").body(body);
+        match &self.settings.key {
+            Some(key) => request.bearer_auth(key.expose_secret()),
+            None => request,
+        }
+    }
+}
+
+/// One request for a turn.
+struct Completion<'a> {
+    chat: &'a Chat,
+    conversation: &'a Conversation<'a>,
+    context: &'a Context,
+    stage: Stage,
+    body: String,
+    prompt_tokens: u64,
+    sends_tools: bool,
+    cacheable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Outcome {
+    Turn(Turn),
+    /// Not a fault, because asking in another way mends it.
+    ToolsRefused(String),
+}
+
+impl Completion<'_> {
+    fn read_error(&self, reply: &Reply) -> Result<Outcome, Fault> {
+        let settings = &self.chat.settings;
+        Err(match errors::meaning(reply, settings.endpoint.dialect(), &settings.extra) {
+            Meaning::Fault(fault) => fault,
+            Meaning::NoTools(message) if self.sends_tools && settings.tool_mode == ToolMode::Auto => {
+                return Ok(Outcome::ToolsRefused(message));
+            }
+            Meaning::NoTools(message) => {
+                Fault::refused(FailureKind::Setup, format!("{message}; try --tool-mode prompt"))
+            }
+            Meaning::RateOrCredit { patience, message } => {
+                if lock(&self.chat.doubtful_quota_since).get_or_insert_with(Instant::now).elapsed() < patience {
+                    Fault::Throttled { wait: reply.retry_after().max(Some(Duration::from_secs(1))), message }
+                } else {
+                    Fault::refused(FailureKind::Quota, message)
+                }
+            }
+        })
+    }
+}
+
+impl Exchange for Completion<'_> {
+    type Answer = Outcome;
+
+    fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    fn request(&self, http: &Client) -> RequestBuilder {
+        self.chat.post(http, self.body.clone())
+    }
+
+    fn read(&self, reply: &Reply) -> Result<Outcome, Fault> {
+        if !(200..300).contains(&reply.status) {
+            return self.read_error(reply);
+        }
+        let mut body: Value = reply.json()?;
+        let Some(choice) = body.pointer_mut("/choices/0").map(Value::take) else {
+            return self.read_error(reply);
+        };
+        *lock(&self.chat.doubtful_quota_since) = None;
+        // Booked here, while the reservation is still held, and even if the reply turns out to be a refusal.
+        let usage = self.chat.ledger.book(&body["usage"], self.prompt_tokens, &choice);
+        self.context.add_usage(usage);
+        Turn::read(choice, self.conversation, usage.tokens).map(Outcome::Turn)
+    }
+
+    fn cache_key(&self) -> Option<String> {
+        self.cacheable.then(|| [self.chat.settings.endpoint.url(), &self.body].join("\n"))
+    }
+
+    fn describe(&self) -> String {
+        format!("{}, about {} tokens", self.chat.label(), self.prompt_tokens)
+    }
+
+    fn describe_answer(&self, outcome: &Outcome) -> String {
+        match outcome {
+            Outcome::Turn(turn) if turn.is_cut => format!("cut short at {} tokens", turn.tokens),
+            Outcome::Turn(turn) if turn.calls.is_empty() => format!("a message, {} tokens", turn.tokens),
+            Outcome::Turn(turn) => format!("tool calls: {}, {} tokens", turn.calls.len(), turn.tokens),
+            Outcome::ToolsRefused(_) => "native tools refused".to_owned(),
+        }
+    }
+
+    fn is_worth_caching(&self, outcome: &Outcome) -> bool {
+        matches!(outcome, Outcome::Turn(turn) if !turn.is_cut && (!turn.text.is_empty() || !turn.calls.is_empty()))
+    }
+
+    fn probe(&self, http: &Client) -> Option<RequestBuilder> {
+        Some(self.chat.post(http, Conversation::greeting().request(&self.chat.settings, false)))
+    }
+
+    async fn admit(&self) -> Result<impl Send, Failure> {
+        let reservation = self.chat.ledger.reserve(self.prompt_tokens).await;
+        reservation.map_err(|message| Failure::new(self.stage, FailureKind::Budget, message).of(Service::Model))
+    }
+}

@@ -1,1 +1,96 @@
-//! Web search clients.
+//! Web search clients. Only what a service returns is read: no page is ever fetched.
+
+mod page;
+mod provider;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use reqwest::{Client, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+
+pub use self::provider::Provider;
+use crate::domain::failure::{Failure, Stage};
+use crate::domain::privacy::safe_line;
+use crate::domain::review::Page;
+use crate::gateway::{Context, Exchange, Fault, Gateway, Reply};
+
+/// A search costs the same for one result as for this many.
+const RESULTS: usize = 15;
+const LONGEST_QUERY: usize = 200;
+const HARMLESS_QUERY: &str = "餐厅";
+
+/// A web search service.
+pub struct WebSearch {
+    provider: Provider,
+    base_url: String,
+    key: Option<SecretString>,
+    gateway: Arc<Gateway>,
+}
+
+impl WebSearch {
+    /// `base_url` is the host's root, without the endpoint's path.
+    pub fn new(provider: Provider, mut base_url: String, key: Option<SecretString>, gateway: Arc<Gateway>) -> Self {
+        base_url.truncate(base_url.trim_end_matches('/').len());
+        Self { provider, base_url, key, gateway }
+    }
+
+    /// Cleaned pages, in the service's order.
+    pub async fn search(&self, query: &str, context: &Context) -> Result<Vec<Page>, Failure> {
+        let query = safe_line(query, LONGEST_QUERY);
+        self.gateway.call(&Question { web: self, query: &query, cacheable: true }, context).await
+    }
+
+    /// Makes one search, past the cache.
+    pub async fn check(&self) -> Result<(), Failure> {
+        let question = Question { web: self, query: HARMLESS_QUERY, cacheable: false };
+        self.gateway.call(&question, &Context::default()).await.map(drop)
+    }
+
+    fn request(&self, http: &Client, query: &str) -> RequestBuilder {
+        let request = self.provider.request(http, &self.base_url, query);
+        match &self.key {
+            Some(key) => request.bearer_auth(key.expose_secret()),
+            None => request,
+        }
+    }
+}
+
+struct Question<'a> {
+    web: &'a WebSearch,
+    query: &'a str,
+    cacheable: bool,
+}
+
+impl Exchange for Question<'_> {
+    type Answer = Vec<Page>;
+
+    fn stage(&self) -> Stage {
+        Stage::WebSearch
+    }
+
+    fn request(&self, http: &Client) -> RequestBuilder {
+        self.web.request(http, self.query)
+    }
+
+    fn read(&self, reply: &Reply) -> Result<Vec<Page>, Fault> {
+        self.web.provider.read(reply)
+    }
+
+    fn cache_key(&self) -> Option<String> {
+        self.cacheable.then(|| format!("{}\n{}\n{}", self.web.provider, self.web.base_url, self.query))
+    }
+
+    fn describe(&self) -> String {
+        format!("{}: {}", self.web.provider, self.query)
+    }
+
+    fn describe_answer(&self, pages: &Vec<Page>) -> String {
+        format!("pages: {}", pages.len())
+    }
+
+    fn probe(&self, http: &Client) -> Option<RequestBuilder> {
+        Some(self.web.request(http, HARMLESS_QUERY))
+    }
+}

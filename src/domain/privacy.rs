@@ -1,0 +1,119 @@
+//! What is taken out of other people's text before it is stored, logged or sent on.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const MOBILE_MASK: &str = "[mobile]";
+const MOBILE_DIGITS: usize = 11;
+const LONGEST_ERROR: usize = 300;
+
+/// Keys and account ids by their usual prefixes, and keys that a provider has starred out only in part.
+static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)[\w-]*\*{3,}[\w*-]*|\b(?:(?:sk|c?ak|org|proj|tvly)[-_]|AIza)[\w*-]+").expect("a valid pattern")
+});
+
+/// `text` with every mainland mobile number masked. A landline belongs to a shop, and stays.
+pub fn mask_mobiles(text: &str) -> Cow<'_, str> {
+    let mut masked = String::new();
+    let mut copied = 0;
+    let mut after_digit = false;
+    for (at, letter) in text.char_indices() {
+        let is_digit = digit(letter).is_some();
+        if is_digit
+            && !after_digit
+            && at >= copied
+            && let Some(length) = mobile_length(&text[at..])
+        {
+            masked.extend([&text[copied..at], MOBILE_MASK]);
+            copied = at + length;
+        }
+        after_digit = is_digit;
+    }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
+}
+
+/// The bytes taken by the mobile number that `text` starts with, its dialling prefix included.
+fn mobile_length(text: &str) -> Option<usize> {
+    let number = ["0086", "086", "86", "0"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
+    let mut letters = number.chars();
+    for position in 0..MOBILE_DIGITS {
+        let mut letter = letters.next()?;
+        if position >= 3 && matches!(letter, ' ' | '-' | '.' | '－' | '–' | '—' | '\u{a0}' | '\u{3000}') {
+            letter = letters.next()?;
+        }
+        if matches!((position, digit(letter)?), (0, 0 | 2..) | (1, 0..=2)) {
+            return None;
+        }
+    }
+    let rest = letters.as_str();
+    rest.chars().next().and_then(digit).is_none().then_some(text.len() - rest.len())
+}
+
+fn digit(letter: char) -> Option<u32> {
+    letter.to_digit(10).or_else(|| ('０'..='９').contains(&letter).then(|| u32::from(letter) - u32::from('０')))
+}
+
+/// `text` as one line of at most `longest` characters, without control characters, invisible ones or mobile numbers.
+pub fn safe_line(text: &str, longest: usize) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(|letter: char| letter.is_whitespace()).filter(|word| !word.is_empty()) {
+        if !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+        line.extend(word.chars().filter(|&letter| !is_invisible(letter)));
+    }
+    // Masked before it is cut, or the cut could leave most of a number behind.
+    let line = mask_mobiles(line.trim_end());
+    let mut starts = line.char_indices().map(|(at, _)| at).skip(longest.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some(last), Some(_)) => format!("{}…", &line[..last]),
+        _ => line.into_owned(),
+    }
+}
+
+fn is_invisible(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+        || matches!(letter, '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// A service's error message, short and without the parts of keys and account ids that some of them repeat.
+pub fn safe_error(message: &str) -> String {
+    safe_line(&CREDENTIAL.replace_all(message, "[redacted]"), LONGEST_ERROR)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mobile_number_is_masked_however_it_is_written() {
+        for number in ["13800001111", "138-0000-1111", "138 0000 1111", "１３８００００１１１１", "8613800001111"]
+        {
+            assert_eq!(mask_mobiles(&format!("订座{number}，谢谢")), "订座[mobile]，谢谢");
+        }
+        assert_eq!(mask_mobiles("+86 13800001111;15900002222"), "+86 [mobile];[mobile]");
+    }
+
+    #[test]
+    fn other_numbers_stay() {
+        for text in ["0571-88880000", "400-100-2000", "120.123456,30.123456", "订单2013800001111999", "13:00-14:30"] {
+            assert_eq!(mask_mobiles(text), text);
+        }
+    }
+
+    #[test]
+    fn neither_invisible_characters_nor_the_cut_let_a_number_through() {
+        assert_eq!(safe_line("打138\u{200b}0000\0\n1111", 50), "打[mobile]");
+        assert_eq!(safe_line("请拨打电话13800001111", 12), "请拨打电话[mobil…");
+        assert_eq!(safe_line(" 正好 四 ", 4), "正好 四");
+    }
+
+    #[test]
+    fn parts_of_keys_and_account_ids_leave_error_messages() {
+        let message = safe_error("账户org-77aa <ak-f00d> has key: ****9z9z, not sk-ab***cd. Risk-free task-list");
+        assert_eq!(message, "账户[redacted] <[redacted]> has key: [redacted], not [redacted]. Risk-free task-list");
+    }
+}

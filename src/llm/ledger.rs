@@ -1,0 +1,164 @@
+//! Tokens and money: reserved before each call, and booked from what the reply says it used.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+use super::ChatSettings;
+use crate::gateway::{Usage, lock};
+
+const MINUTE: Duration = Duration::from_mins(1);
+/// Set aside for a reply until a longer one has been seen.
+const USUAL_REPLY_TOKENS: u64 = 300;
+/// A count above this is a server's mistake, and must not overflow the sums.
+const MOST_TOKENS_A_CALL: u64 = 100_000_000;
+
+/// What a million tokens cost, in any one currency.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Prices {
+    pub input: f64,
+    /// `None` is the same as `input`.
+    pub cached_input: Option<f64>,
+    pub output: f64,
+}
+
+impl Prices {
+    fn of(self, input: u64, cached: u64, output: u64) -> Usage {
+        let cached = cached.min(input);
+        let millionths = (input - cached) as f64 * self.input
+            + cached as f64 * self.cached_input.unwrap_or(self.input)
+            + output as f64 * self.output;
+        Usage { tokens: input + output, cost: millionths / 1e6 }
+    }
+}
+
+/// 0.6 tokens a Chinese character and 0.3 any other, rounded up. No tokenizer fits every provider.
+pub fn estimate_tokens(text: &str) -> u64 {
+    text.chars().map(|letter| if letter > '\u{2e80}' { 6 } else { 3 }).sum::<u64>().div_ceil(10)
+}
+
+pub(super) struct Ledger {
+    prices: Prices,
+    tokens_per_minute: Option<u64>,
+    max_tokens: Option<u64>,
+    max_cost: Option<f64>,
+    books: Mutex<Books>,
+    /// Callers wait in order, so that small calls cannot starve a large one.
+    queue: tokio::sync::Mutex<()>,
+    released: Notify,
+}
+
+#[derive(Default)]
+struct Books {
+    spent: Usage,
+    reserved: Usage,
+    /// The most that a call has used beyond its estimated prompt.
+    reply_allowance: u64,
+    last_minute: VecDeque<(Instant, u64)>,
+}
+
+/// Holds part of the budget until it is dropped.
+pub(super) struct Reservation<'a> {
+    ledger: &'a Ledger,
+    held: Usage,
+}
+
+impl Ledger {
+    pub fn new(settings: &ChatSettings) -> Self {
+        let limit = ["max_tokens", "max_completion_tokens"].iter().find_map(|field| count(settings.extra.get(*field)));
+        Self {
+            prices: settings.prices,
+            tokens_per_minute: settings.tokens_per_minute,
+            max_tokens: settings.max_tokens,
+            max_cost: settings.max_cost,
+            books: Mutex::new(Books { reply_allowance: limit.unwrap_or(USUAL_REPLY_TOKENS), ..Books::default() }),
+            queue: tokio::sync::Mutex::default(),
+            released: Notify::new(),
+        }
+    }
+
+    pub fn spent(&self) -> Usage {
+        lock(&self.books).spent
+    }
+
+    /// Waits while other calls or this minute's tokens are in the way. Fails only over what is really spent.
+    pub async fn reserve(&self, prompt_tokens: u64) -> Result<Reservation<'_>, String> {
+        let _turn = self.queue.lock().await;
+        loop {
+            let released = self.released.notified();
+            let look_again = {
+                let mut books = lock(&self.books);
+                let held = self.prices.of(prompt_tokens, 0, books.reply_allowance);
+                if let Some(limit) = self.limit_passed_by(sum(books.spent, held)) {
+                    let Usage { tokens, cost } = books.spent;
+                    let cost = if cost > 0.0 { format!(" costing {cost:.4}") } else { String::new() };
+                    return Err(format!("{limit} leaves no room for another model call after {tokens} tokens{cost}"));
+                }
+                let wanted = sum(books.reserved, held);
+                let recent = books.tokens_in_last_minute();
+                // A call that is larger than a whole minute's tokens goes alone.
+                let is_alone = recent == 0 && books.reserved.tokens == 0;
+                let fits_minute = self.tokens_per_minute.is_none_or(|limit| recent + wanted.tokens <= limit);
+                if is_alone || (fits_minute && self.limit_passed_by(sum(books.spent, wanted)).is_none()) {
+                    books.reserved = wanted;
+                    return Ok(Reservation { ledger: self, held });
+                }
+                books.last_minute.front().map_or_else(Instant::now, |&(at, _)| at) + MINUTE
+            };
+            let _ = tokio::time::timeout_at(look_again, released).await;
+        }
+    }
+
+    fn limit_passed_by(&self, total: Usage) -> Option<String> {
+        let tokens = self.max_tokens.filter(|&most| total.tokens > most).map(|most| format!("--max-tokens {most}"));
+        tokens.or_else(|| self.max_cost.filter(|&most| total.cost > most).map(|most| format!("--max-cost {most}")))
+    }
+
+    /// Books a reply's `usage`, or an estimate where the server sent none.
+    pub fn book(&self, usage: &Value, estimated_prompt: u64, choice: &Value) -> Usage {
+        let field = |pointer: &str| count(usage.pointer(pointer));
+        let input = field("/prompt_tokens").unwrap_or(estimated_prompt);
+        let cached = ["/prompt_tokens_details/cached_tokens", "/prompt_cache_hit_tokens", "/cached_tokens"];
+        // Gemini counts its thinking in the total alone.
+        let output = field("/completion_tokens").max(field("/total_tokens").and_then(|total| total.checked_sub(input)));
+        let output = output.unwrap_or_else(|| estimate_tokens(&choice["message"].to_string()));
+        let used = self.prices.of(input, cached.into_iter().find_map(field).unwrap_or(0), output);
+
+        let mut books = lock(&self.books);
+        books.spent = sum(books.spent, used);
+        books.reply_allowance = books.reply_allowance.max(used.tokens.saturating_sub(estimated_prompt));
+        if self.tokens_per_minute.is_some() {
+            books.last_minute.push_back((Instant::now(), used.tokens));
+        }
+        used
+    }
+}
+
+impl Books {
+    fn tokens_in_last_minute(&mut self) -> u64 {
+        while self.last_minute.pop_front_if(|(at, _)| at.elapsed() >= MINUTE).is_some() {}
+        self.last_minute.iter().map(|(_, tokens)| tokens).sum()
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        let mut books = lock(&self.ledger.books);
+        books.reserved.tokens -= self.held.tokens;
+        books.reserved.cost = (books.reserved.cost - self.held.cost).max(0.0);
+        self.ledger.released.notify_waiters();
+    }
+}
+
+/// Some servers send zeros in place of counts.
+fn count(value: Option<&Value>) -> Option<u64> {
+    value?.as_u64().filter(|count| (1..=MOST_TOKENS_A_CALL).contains(count))
+}
+
+fn sum(one: Usage, other: Usage) -> Usage {
+    Usage { tokens: one.tokens + other.tokens, cost: one.cost + other.cost }
+}

@@ -1,0 +1,1 @@
+//! The chat client against invented replies of every known shape.

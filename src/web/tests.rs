@@ -1,0 +1,1 @@
+//! The search clients against invented replies of every known shape.
