@@ -1,0 +1,197 @@
+//! A list of keywords, row by row.
+
+use std::path::{Path, PathBuf};
+
+use super::ListOptions;
+use super::cells::{self, clean, is_blank};
+use super::columns::{Columns, find_header};
+use super::error::{Fault, InputError, Problem, quoted};
+use super::formula::unguard_formula;
+use super::headers::{Role, is_ours};
+use super::layout::{Format, Layout};
+use super::source::{Record, Source};
+use crate::domain::coordinates::Datum;
+use crate::domain::query::Query;
+
+/// With its position from 1, the name of a column that has no header.
+const UNNAMED: &str = "column_";
+
+/// One row of a list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// Where the row starts in the file, from 1.
+    pub line: u64,
+    /// Each column's unique name and its cell as typed, in the file's order. Blank cells without a header are left out.
+    pub cells: Vec<(String, String)>,
+    /// As typed. May be empty.
+    pub keyword: String,
+    /// What to look up, or why this row fails.
+    pub query: Result<Query, String>,
+}
+
+/// The rows of a list, streamed. Ends after its first error, which refuses the whole file.
+pub struct List {
+    path: PathBuf,
+    source: Source,
+    columns: Columns,
+    layout: Layout,
+    datum: Datum,
+    city: Option<String>,
+    /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
+    guarded: bool,
+    warned_of_phone: bool,
+}
+
+impl List {
+    /// Detects the file's format and its columns.
+    pub fn open(path: &Path, options: &ListOptions) -> Result<Self, InputError> {
+        Self::detect(path, options).map_err(|fault| fault.in_file(path))
+    }
+
+    /// How the list is being read. Its columns and warnings may grow until the last row has been read.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn detect(path: &Path, options: &ListOptions) -> Result<Self, Fault> {
+        let mut source = Source::open(path, &options.table, &|records| find_header(records, &options.columns))?;
+        let mut columns = Columns::choose(&mut source, options)?;
+        if source.leading.is_empty() {
+            return Err(Problem::NoRows.into());
+        }
+        let layout = Layout {
+            sheet: match &source.format {
+                Format::Workbook { sheet, .. } => Some(sheet.clone()),
+                Format::Text { .. } => None,
+            },
+            columns: Vec::new(),
+            recognised: columns
+                .roles
+                .iter()
+                .map(|&(role, index)| (role.into(), columns.names[index].clone()))
+                .collect(),
+            ignored: Vec::new(),
+            warnings: std::mem::take(&mut columns.warnings),
+            format: source.format.clone(),
+            header_line: source.header.as_ref().map(|header| header.line),
+        };
+        let mut list = Self {
+            path: path.to_owned(),
+            guarded: layout.sheet.is_none() && columns.names.iter().any(|name| is_ours(name)),
+            source,
+            columns,
+            layout,
+            datum: options.datum,
+            city: options.city.as_deref().and_then(cells::hint),
+            warned_of_phone: false,
+        };
+        list.publish_columns();
+        Ok(list)
+    }
+
+    fn publish_columns(&mut self) {
+        let Layout { columns, recognised, ignored, .. } = &mut self.layout;
+        *columns = self.columns.names.iter().filter(|name| !name.is_empty() && !is_ours(name)).cloned().collect();
+        *ignored = columns.iter().filter(|name| recognised.iter().all(|(_, used)| used != *name)).cloned().collect();
+    }
+
+    /// Gives a name to each column in which this record is the first to have something.
+    fn name_new_columns(&mut self, record: &Record) {
+        let known = self.layout.columns.len();
+        let mut added = false;
+        for (index, cell) in record.cells.iter().enumerate() {
+            if self.columns.names.get(index).is_none_or(String::is_empty) && !is_blank(cell) {
+                self.columns.names.resize(self.columns.names.len().max(index + 1), String::new());
+                self.columns.names[index] = self.columns.unused_name(&format!("{UNNAMED}{}", index + 1));
+                added = true;
+            }
+        }
+        if !added {
+            return;
+        }
+        self.publish_columns();
+        if self.source.header.as_ref().is_some_and(|header| header.filled() == known) {
+            self.layout.warnings.push(format!(
+                "line {} has a cell with no header above it, which is kept; if a separator cut a cell in two, quote that cell",
+                record.line
+            ));
+        }
+    }
+
+    /// Lists that were joined end to end have their header again in the middle.
+    fn repeats_header(&self, record: &Record) -> bool {
+        self.source.header.as_ref().is_some_and(|header| {
+            let same = |(cell, name): (&String, &String)| cell.contains(name.trim()) && clean(cell) == clean(name);
+            record.cells.iter().zip(&header.cells).all(same) && record.filled() == header.filled()
+        })
+    }
+
+    /// `None` for a record that is not a row.
+    fn row(&mut self, mut record: Record) -> Option<Row> {
+        if self.repeats_header(&record) {
+            return None;
+        }
+        if self.guarded {
+            for cell in record.cells.iter_mut().filter(|cell| unguard_formula(cell).len() < cell.len()) {
+                cell.remove(0);
+            }
+        }
+        self.name_new_columns(&record);
+        let (line, keyword, query) = (record.line, self.cell(&record, Role::Keyword).to_owned(), self.query(&record));
+        let typed = record.cells.into_iter().chain(std::iter::repeat(String::new()));
+        let cells: Vec<_> = (self.columns.names.iter().zip(typed))
+            .filter(|(name, cell)| !(name.is_empty() || is_ours(name) || (name.starts_with(UNNAMED) && is_blank(cell))))
+            .map(|(name, cell)| (name.clone(), cell))
+            .collect();
+        cells.iter().any(|(_, cell)| !is_blank(cell)).then_some(Row { line, cells, keyword, query })
+    }
+
+    fn cell<'a>(&self, record: &'a Record, role: Role) -> &'a str {
+        self.columns.of(role).and_then(|index| record.cells.get(index)).map_or("", String::as_str)
+    }
+
+    fn query(&mut self, record: &Record) -> Result<Query, String> {
+        let phone = self.phone(record);
+        let cell = |role| self.cell(record, role);
+        let lng = if self.columns.of(Role::Coordinates).is_some() { Role::Coordinates } else { Role::Lng };
+        Ok(Query {
+            keyword: cells::keyword(cell(Role::Keyword))?,
+            city: cells::hint(cell(Role::City)).and_then(cells::digits_restored).or_else(|| self.city.clone()),
+            address: cells::hint(cell(Role::Address)),
+            near: cells::hint(cell(Role::Near)),
+            phone,
+            location: cells::location(cell(lng), cell(Role::Lat), self.datum)?,
+            notes: cells::hint(cell(Role::Notes)),
+        })
+    }
+
+    fn phone(&mut self, record: &Record) -> Option<String> {
+        let typed = self.cell(record, Role::Phone);
+        let phone = cells::digits_restored(cells::hint(typed)?);
+        if phone.is_none() && !std::mem::replace(&mut self.warned_of_phone, true) {
+            self.layout.warnings.push(format!(
+                "line {}: the phone number {} has lost digits, so it and others like it are not used; \
+                 format the column as text, or give the workbook itself",
+                record.line,
+                quoted(typed)
+            ));
+        }
+        phone
+    }
+}
+
+impl Iterator for List {
+    type Item = Result<Row, InputError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.source.next()? {
+                Ok(record) => match self.row(record) {
+                    None => {}
+                    row => return row.map(Ok),
+                },
+                Err(fault) => return Some(Err(fault.in_file(&self.path))),
+            }
+        }
+    }
+}
