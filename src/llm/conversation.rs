@@ -1,6 +1,7 @@
 //! What is said to a model, written out for native tool calls or for prompted ones.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use super::{ChatSettings, Turn};
+use super::{ChatSettings, Turn, estimate_tokens};
 
 const PROMPTED_TOOLS: &str = include_str!("prompted_tools.txt");
 const TOOLS_PLACEHOLDER: &str = "{tools}";
@@ -107,7 +108,7 @@ struct Request<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
     #[serde(flatten)]
-    extra: std::collections::BTreeMap<&'a String, &'a Value>,
+    extra: BTreeMap<&'a String, &'a Value>,
 }
 
 impl<'a> Conversation<'a> {
@@ -123,6 +124,14 @@ impl<'a> Conversation<'a> {
     /// Adds a turn and the results of its calls, in the calls' order.
     pub fn push(&mut self, turn: Turn, results: Vec<String>) {
         self.rounds.push(Round { turn, results });
+    }
+
+    /// About how many tokens the next request's prompt takes.
+    pub fn estimated_tokens(&self) -> u64 {
+        let opening = [self.instructions, &self.question, self.toolbox.map_or("", |toolbox| toolbox.native.get())];
+        let turns = self.rounds.iter().map(|round| round.turn.message().get());
+        let results = self.rounds.iter().flat_map(|round| &round.results).map(String::as_str);
+        opening.into_iter().chain(turns).chain(results).map(estimate_tokens).sum()
     }
 
     pub(super) fn toolbox(&self) -> Option<&Toolbox> {
