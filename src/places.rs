@@ -1,6 +1,7 @@
 //! Where places come from: Amap or a local file.
 
 mod amap;
+mod local;
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 pub use self::amap::{AMAP_BASE_URL, Amap, AmapSettings, AmapVersion};
+pub use self::local::LocalPlaces;
 use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
@@ -100,11 +102,6 @@ pub trait PlaceSource: Send + Sync {
     /// The city that this machine seems to be in.
     async fn ip_city(&self, _context: &Context) -> Result<Option<City>, Failure> {
         Ok(None)
-    }
-
-    /// Whether the answers to a search around a point come nearest first.
-    fn sorts_by_distance(&self) -> bool {
-        false
     }
 
     /// How many ids [`details`](Self::details) takes.

@@ -1,1 +1,5 @@
 //! One lookup, from its query to its verdict.
+
+mod rules;
+
+pub use self::rules::Rules;

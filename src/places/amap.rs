@@ -227,10 +227,6 @@ impl PlaceSource for Amap {
         self.ip_city.get_or_try_init(fetch).await.cloned()
     }
 
-    fn sorts_by_distance(&self) -> bool {
-        !self.settings.types.is_empty()
-    }
-
     fn ids_per_call(&self) -> usize {
         self.settings.version.dialect().ids_per_call
     }

@@ -1,0 +1,212 @@
+//! What a row asks for, in parts.
+
+use super::address::Address;
+use super::brand::{Brand, scripts};
+use super::locality::{city_of_address, city_of_district, glued_city, take_city};
+use super::name::{DOTS, Name};
+use super::phone::own_numbers;
+use super::reading::{Reading, readings};
+use super::sentence::{self, Closeness};
+use super::vocabulary::{is_common, is_descriptor, is_distinctive, is_kind, is_place_like};
+use crate::domain::coordinates::Point;
+use crate::domain::query::Query;
+use crate::domain::region::{City, Gazetteer};
+use crate::domain::text::{fold, simplify, tidy};
+
+/// Words of someone who describes a place instead of naming it.
+const DESCRIBING: [&str; 16] = [
+    "好吃的",
+    "好喝的",
+    "便宜",
+    "适合",
+    "推荐",
+    "有名的",
+    "出名的",
+    "最好的",
+    "最火",
+    "评分高",
+    "人均",
+    "那家",
+    "哪家",
+    "什么",
+    "一家",
+    "不错的",
+];
+
+/// A row, understood.
+#[derive(Clone, Debug, Default)]
+pub struct Parsed {
+    /// The whole keyword, folded: a name can look like a sentence.
+    pub(super) literal: String,
+    pub(super) name: Name,
+    pub(super) readings: Vec<Reading>,
+    /// Set when the keyword itself asks by distance.
+    pub(super) closeness: Option<Closeness>,
+    /// From the keyword, else the `near` cell.
+    pub landmark: Option<String>,
+    /// A city that the keyword or the address plainly names.
+    pub city: Option<City>,
+    /// A city glued to the name or the landmark, which may as well be a part of it.
+    pub possible_city: Option<City>,
+    /// The folded names of the row's city and province.
+    pub(super) city_words: Vec<String>,
+    pub(super) address: Option<Address>,
+    pub(super) phones: Vec<String>,
+    pub location: Option<Point>,
+}
+
+/// Parses a row whose city cell, if it has one, names `given`.
+pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Parsed {
+    let text = simplify(&tidy(&query.keyword));
+    let request = sentence::read(text.replace(['“', '”', '"', '「', '」', '《', '》'], " ").trim());
+    let address = query.address.as_deref().map(Address::new).filter(|address| !fold(&address.text).is_empty());
+    let mut landmark = request.landmark.or_else(|| query.near.as_deref().and_then(near_cell));
+
+    let (mut city, name) = match take_city(&request.name, gazetteer, given) {
+        Some((city, rest)) => (Some(city), rest),
+        None => (None, request.name),
+    };
+    if let Some((named, rest)) = landmark.as_deref().and_then(|landmark| take_city(landmark, gazetteer, given)) {
+        city.get_or_insert(named);
+        // 杭州市图书馆 needs its city, so only a word of its own is dropped.
+        landmark = landmark.map(|whole| if whole.contains([' ', '的']) { rest } else { whole });
+    }
+    let parts = Name::new(&name);
+    let mut possible_city = None;
+    if given.is_none() && city.is_none() {
+        city = city_of_district(&name, gazetteer).or_else(|| city_of_address(&address.as_ref()?.text, gazetteer));
+        let texts = [
+            landmark.as_ref(),
+            address.as_ref().map(|address| &address.text),
+            parts.branch.as_ref(),
+            parts.hotel.as_ref(),
+            Some(&parts.head),
+        ];
+        let mut words = texts.into_iter().flatten().flat_map(|text| text.split(' ').rev());
+        possible_city = words.find_map(|word| glued_city(word, gazetteer)).filter(|_| city.is_none());
+    }
+    Parsed {
+        literal: fold(&text),
+        readings: readings(&parts),
+        name: parts,
+        closeness: request.closeness,
+        landmark,
+        city_words: given
+            .or(city.as_ref())
+            .or(possible_city.as_ref())
+            .map(|city| city_words(city, gazetteer))
+            .unwrap_or_default(),
+        city,
+        possible_city,
+        address,
+        phones: query.phone.as_deref().map(own_numbers).unwrap_or_default(),
+        location: query.location,
+    }
+}
+
+/// Parses a row knowing only the largest cities, without asking any service.
+pub fn parse_offline(query: &Query) -> Parsed {
+    let gazetteer = Gazetteer::major();
+    let given = query.city.as_deref().map(|name| gazetteer.find(name).unwrap_or_else(|| City::named(name)));
+    let parsed = parse(query, &gazetteer, given.as_ref());
+    Parsed { city: given.or(parsed.city.clone()), ..parsed }
+}
+
+fn near_cell(cell: &str) -> Option<String> {
+    let text = simplify(&tidy(cell));
+    let text = ["靠近", "邻近", "临近", "near "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(&text);
+    let text = ["附近", "旁边", "周边", "对面", "旁"].iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text);
+    Some(text.trim().to_owned()).filter(|text| !fold(text).is_empty())
+}
+
+fn city_words(city: &City, gazetteer: &Gazetteer) -> Vec<String> {
+    let province = city.adcode.as_deref().and_then(|code| gazetteer.spelled(&format!("{}0000", code.get(..2)?)).next());
+    let whole = city.parent.as_deref().map_or_else(|| city.clone(), City::named);
+    [Some(&whole), province].into_iter().flatten().flat_map(|area| [fold(&area.name), area.short_name()]).collect()
+}
+
+impl Parsed {
+    /// The parts, labelled for a person.
+    pub fn parts(&self) -> Vec<(String, String)> {
+        let landmark_label = if self.closeness == Some(Closeness::Nearest) { "nearest to" } else { "near" };
+        let parts = [
+            ("name", Some(self.name.head.clone())),
+            ("branch", self.name.branch.clone()),
+            ("hotel", self.name.hotel.clone()),
+            (landmark_label, self.landmark.clone()),
+            ("city", self.city.as_ref().map(|city| city.name.clone())),
+            ("possible city", self.possible_city.as_ref().map(|city| city.name.clone())),
+            ("address", self.address().map(str::to_owned)),
+            ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
+            ("coordinates", self.location.map(|point| point.to_string())),
+        ];
+        parts.into_iter().filter_map(|(label, value)| Some((label.to_owned(), value?))).collect()
+    }
+
+    /// Whether the keyword describes a place instead of naming one.
+    pub fn is_description(&self) -> bool {
+        let head = &self.name.head;
+        let describes_kind =
+            || head.rsplit_once('的').is_some_and(|(_, last)| is_kind(&fold(last)) && last.chars().count() > 1);
+        self.is_kind() || DESCRIBING.iter().any(|word| head.contains(word)) || describes_kind()
+    }
+
+    /// Whether the name is in Latin letters, so that the source may know it by a Chinese one.
+    pub fn has_latin_name(&self) -> bool {
+        let (_, latin) = scripts(&fold(self.name.head.split(DOTS).next().unwrap_or_default()));
+        latin.len() > 2 && !is_common(&latin)
+    }
+
+    /// Whether the keyword itself asks for the nearest place, or a near one.
+    pub fn asks_by_distance(&self) -> bool {
+        self.closeness.is_some()
+    }
+
+    /// Whether the keyword plainly names a branch or a hotel.
+    pub fn names_branch(&self) -> bool {
+        self.name.branch.is_some() || self.name.hotel.is_some()
+    }
+
+    /// Whether the row has a number that could be one shop's own.
+    pub fn has_phone(&self) -> bool {
+        !self.phones.is_empty()
+    }
+
+    /// The address cell, without its label.
+    pub fn address(&self) -> Option<&str> {
+        self.address.as_ref().map(|address| address.text.as_str())
+    }
+
+    /// The road and house number of the address.
+    pub fn street(&self) -> Option<String> {
+        self.address.as_ref().map(Address::street)
+    }
+
+    /// What to search for first: the name, then whatever says which branch.
+    pub fn search_words(&self) -> String {
+        let place = self.name.branch.clone().or_else(|| self.name.hotel.clone()).or_else(|| self.street());
+        place.map_or_else(|| self.name.head.clone(), |place| format!("{} {place}", self.name.head))
+    }
+
+    /// The name without taglines, for a search around a point.
+    pub fn brand_words(&self) -> String {
+        let mut segments = self.name.head.split(DOTS).map(str::trim).filter(|segment| !segment.is_empty());
+        segments.next().filter(|first| is_distinctive(&fold(first))).unwrap_or(&self.name.head).to_owned()
+    }
+
+    /// The least that still names the brand, for when the first search showed nothing like it.
+    pub fn simpler_words(&self) -> String {
+        let brand = self.brand_words();
+        let words: Vec<_> = brand.split(' ').filter(|word| !is_place_like(&fold(word))).collect();
+        let brand = if words.is_empty() { brand.clone() } else { words.join(" ") };
+        let (han, latin) = scripts(&Brand::new(&brand).whole);
+        let name = if !latin.is_empty() && is_distinctive(&han) { han } else { brand };
+        let cuts = name.char_indices().skip(2).map(|(at, _)| name.split_at(at));
+        let mut own = cuts.filter(|(own, rest)| !rest.is_ascii() && is_descriptor(rest) && is_distinctive(own));
+        own.next().map_or(name.as_str(), |(own, _)| own).to_owned()
+    }
+
+    pub(super) fn is_kind(&self) -> bool {
+        !self.names_branch() && is_kind(&fold(&self.name.head))
+    }
+}

@@ -1,0 +1,110 @@
+//! Takes a name apart: the hotel that it is in, its brand and taglines, and its branch.
+
+use super::brand::Brand;
+use super::vocabulary::{is_place_like, without_house};
+use crate::domain::place::{Place, split_status_mark};
+use crate::domain::text::{fold, tidy};
+
+/// What people put between a brand and its taglines.
+pub const DOTS: [char; 7] = ['·', '•', '・', '‧', '∙', '丨', '|'];
+const OPENING: [char; 4] = ['(', '[', '【', '〔'];
+const CLOSING: [char; 4] = [')', ']', '】', '〕'];
+const HOTELS: [&str; 6] = ["酒店", "宾馆", "度假村", "山庄", "大饭店", "饭店"];
+const ROOMS: [char; 7] = ['厅', '吧', '轩', '阁', '廊', '宫', '苑'];
+
+/// A name in its parts, as typed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Name {
+    pub hotel: Option<String>,
+    /// The brand with its taglines. In a keyword it may hold a branch that has no brackets.
+    pub head: String,
+    /// What the brackets hold.
+    pub branch: Option<String>,
+}
+
+impl Name {
+    pub fn new(name: &str) -> Self {
+        let (head, branch) = split_brackets(&tidy(split_status_mark(name).0));
+        match split_hotel(&head) {
+            Some((hotel, restaurant)) => Self { hotel: Some(hotel.to_owned()), head: restaurant.to_owned(), branch },
+            None => Self { hotel: None, head, branch },
+        }
+    }
+}
+
+/// A place's brand and branch: `海边小馆(东门店)(暂停营业)` gives 海边小馆 and 东门店.
+pub fn split_name(place_name: &str) -> (String, Option<String>) {
+    split_brackets(&tidy(split_status_mark(place_name).0))
+}
+
+/// Whether a place is the landmark that `text` names, and not merely something at it.
+pub fn names_landmark(place: &Place, text: &str) -> bool {
+    let wanted = fold(text);
+    let city = place.city.as_deref().map(|city| fold(city.trim_end_matches('市'))).unwrap_or_default();
+    let aliases = place.alias.iter().flat_map(|aliases| aliases.split('|'));
+    aliases.chain([split_status_mark(&place.name).0]).map(fold).any(|name| {
+        let rests = [name.as_str(), name.trim_start_matches(&city)].map(|name| name.strip_prefix(&wanted));
+        rests
+            .into_iter()
+            .flatten()
+            .any(|rest| ["", "地铁站", "站", "商场", "购物中心", "广场", "景区", "风景区"].contains(&rest))
+    })
+}
+
+/// The text outside the branch's brackets, and inside them. Other brackets only set off a tagline.
+fn split_brackets(name: &str) -> (String, Option<String>) {
+    let mut pieces = vec![(false, String::new())];
+    let mut depth = 0_usize;
+    for c in name.chars() {
+        let was_outside = depth == 0;
+        depth = if OPENING.contains(&c) { depth + 1 } else { depth.saturating_sub(CLOSING.contains(&c).into()) };
+        if was_outside != (depth == 0) {
+            pieces.push((depth > 0, String::new()));
+        } else if let Some((_, piece)) = pieces.last_mut() {
+            piece.push(c);
+        }
+    }
+    pieces.retain(|(_, piece)| piece.chars().any(char::is_alphanumeric));
+    let names_shop = |(bracketed, piece): &(bool, String)| *bracketed && piece.trim_end().ends_with('店');
+    let last = pieces.len().saturating_sub(1);
+    let branch_at = pieces.iter().rposition(names_shop).or_else(|| pieces.last().filter(|piece| piece.0).map(|_| last));
+    let branch = branch_at.filter(|_| last > 0).map(|at| pieces.remove(at).1.trim().to_owned());
+    (pieces.iter().map(|(_, piece)| piece.trim()).collect::<Vec<_>>().join("·"), branch)
+}
+
+/// `云杉酒店·听雨轩` gives the hotel and its restaurant.
+fn split_hotel(head: &str) -> Option<(&str, &str)> {
+    let is_gap = |c: char| DOTS.contains(&c) || " -—的内里".contains(c);
+    HOTELS.iter().find_map(|word| {
+        let (before, after) = head.split_at(head.rfind(word)? + word.len());
+        let hotel = before.rsplit(DOTS).next()?.trim();
+        let restaurant = after.trim_start_matches(is_gap);
+        let own = fold(restaurant.split(DOTS).next()?);
+        // Most 饭店 are restaurants themselves, and what follows them is a tagline or a branch.
+        let is_room = own.ends_with(ROOMS) && !without_house(&own).is_empty();
+        let fits = if *word == "饭店" { is_room } else { is_room || !is_place_like(&own) };
+        (fits && hotel.len() > word.len() && own.chars().count() > 1).then_some((hotel, restaurant))
+    })
+}
+
+/// A candidate's name, folded for comparing.
+#[derive(Clone, Debug)]
+pub struct Signboard {
+    /// The whole name, without its status mark.
+    pub literal: String,
+    pub brand: Brand,
+    pub branch: Option<String>,
+    pub hotel: Option<String>,
+}
+
+impl Signboard {
+    pub fn new(name: &str) -> Self {
+        let parts = Name::new(name);
+        Self {
+            literal: fold(split_status_mark(name).0),
+            brand: Brand::new(&parts.head),
+            branch: parts.branch.as_deref().map(fold),
+            hotel: parts.hotel.as_deref().map(fold),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Finds places by pairs of characters, doing bounded work however large the file is.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Mutex;
+
+use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
+use crate::domain::text::{fold, sound};
+use crate::gateway::lock;
+
+/// Once the rarest terms have brought in this many places, commoner ones only add to their scores.
+const MOST_CANDIDATES: usize = 4_000;
+/// So many of the best are looked at closely.
+const SHORTLIST: usize = 200;
+/// Around a point, places count as found if they score this share of the best.
+const AROUND_FLOOR: f32 = 0.55;
+const METRES_PER_DEGREE: f64 = 111_319.5;
+
+/// Where in a place a term occurs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    /// The name outside its brackets, and the aliases.
+    Brand,
+    /// The same by its sound, for homophones.
+    Sound,
+    /// The branch, the address and the business area.
+    Surroundings,
+}
+
+/// A circle on the map.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub centre: Point,
+    pub metres: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Index {
+    /// For each term, the positions of its places, rising.
+    postings: HashMap<(Part, u64), Vec<u32>>,
+    /// Each place's folded brand and name.
+    names: Vec<(Box<str>, Box<str>)>,
+    locations: Vec<Option<Point>>,
+    /// Score sheets of all zeros, kept because clearing a few cells is cheaper than making one.
+    sheets: Mutex<Vec<Vec<f32>>>,
+}
+
+impl Index {
+    pub fn add(&mut self, place: &Place) {
+        let position = self.names.len() as u32;
+        let mut post = |part, terms: Vec<u64>| {
+            for term in terms {
+                let places = self.postings.entry((part, term)).or_default();
+                if places.last() != Some(&position) {
+                    places.push(position);
+                }
+            }
+        };
+        let aliases = place.alias.iter().flat_map(|aliases| aliases.split(['|', ';']));
+        for name in aliases.chain([place.name.as_str()]) {
+            let (brand, branch) = split(name);
+            post(Part::Sound, sound_terms(&brand));
+            post(Part::Brand, terms(&brand));
+            post(Part::Surroundings, terms(&branch));
+        }
+        for text in [&place.address, &place.business_area].into_iter().flatten() {
+            post(Part::Surroundings, terms(&fold(text)));
+        }
+        self.names.push((split(&place.name).0.into(), fold(&place.name).into()));
+        self.locations.push(place.location);
+    }
+
+    /// The positions of the best `count` places that `admits` lets in: nearest first within a reach, else by likeness.
+    pub fn search(
+        &self,
+        keywords: &str,
+        reach: Option<Reach>,
+        admits: impl Fn(usize) -> bool,
+        count: usize,
+    ) -> Vec<usize> {
+        let mut scored = match reach {
+            Some(reach) => {
+                let across = reach.centre.lat.to_radians().cos();
+                // Flat, since this runs for every branch of a chain; the error is far below a metre a kilometre.
+                let metres = |place: usize| {
+                    let point = (*self.locations.get(place)?)?;
+                    let (east, north) = ((point.lng - reach.centre.lng) * across, point.lat - reach.centre.lat);
+                    Some((east * east + north * north).sqrt() * METRES_PER_DEGREE)
+                        .filter(|metres| *metres <= reach.metres)
+                };
+                let admits = |place| metres(place).is_some() && admits(place);
+                let mut found = self.score(keywords, &[Part::Brand], admits, usize::MAX);
+                if keywords.is_empty() {
+                    found.extend((0..self.names.len()).filter(|place| admits(*place)).map(|place| (1.0, place)));
+                }
+                let floor = AROUND_FLOOR * found.iter().map(|(score, _)| *score).fold(0.0, f32::max);
+                let typed = fold(keywords);
+                found.retain(|(score, place)| *score >= floor || self.has_brand_in(*place, &typed));
+                found.into_iter().filter_map(|(_, place)| Some((-metres(place)? as f32, place))).collect()
+            }
+            None => self.by_likeness(keywords, admits, count),
+        };
+        keep_best(&mut scored, count);
+        scored.sort_unstable_by(best_first);
+        scored.into_iter().map(|(_, place)| place).collect()
+    }
+
+    fn by_likeness(&self, keywords: &str, admits: impl Fn(usize) -> bool, count: usize) -> Vec<(f32, usize)> {
+        let mut found = self.score(keywords, &[Part::Brand, Part::Surroundings], admits, MOST_CANDIDATES);
+        keep_best(&mut found, count.max(SHORTLIST));
+        let typed = fold(keywords);
+        for (score, place) in &mut found {
+            let is_exact = self.names.get(*place).is_some_and(|(_, name)| **name == typed);
+            *score *= 1.0 + 0.3 * f32::from(self.has_brand_in(*place, &typed)) + f32::from(is_exact);
+        }
+        let floor = 0.25 * found.iter().map(|(score, _)| *score).fold(0.0, f32::max);
+        found.retain(|(score, _)| *score >= floor);
+        found
+    }
+
+    fn has_brand_in(&self, place: usize, typed: &str) -> bool {
+        self.names.get(place).is_some_and(|(brand, _)| brand.len() > 3 && typed.contains(&**brand))
+    }
+
+    /// Sums the weights of the terms that each place shares with the keywords. Rare terms weigh more.
+    fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
+        let mut sheet = lock(&self.sheets).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
+        let mut touched = Vec::new();
+        for (weight, places) in self.lists(keywords, parts) {
+            let is_open = touched.len() < most && (touched.is_empty() || places.len() / 4 < most);
+            if !is_open && touched.len() * 16 < places.len() {
+                for place in touched.iter().filter(|place| places.binary_search(&(**place as u32)).is_ok()) {
+                    sheet.get_mut(*place).into_iter().for_each(|score: &mut f32| *score += weight);
+                }
+                continue;
+            }
+            for place in places.iter().map(|place| *place as usize) {
+                let Some(score) = sheet.get_mut(place) else { continue };
+                if *score > 0.0 {
+                    *score += weight;
+                } else if is_open && touched.len() / 2 < most && admits(place) {
+                    *score = weight;
+                    touched.push(place);
+                }
+            }
+        }
+        let scored =
+            touched.into_iter().filter_map(|place| Some((std::mem::take(sheet.get_mut(place)?), place))).collect();
+        lock(&self.sheets).push(sheet);
+        scored
+    }
+
+    /// The places of each term of the keywords with its weight, shortest list first.
+    fn lists(&self, keywords: &str, parts: &[Part]) -> Vec<(f32, &[u32])> {
+        let list = |part, term| self.postings.get(&(part, term)).map_or(&[][..], Vec::as_slice);
+        let rarity = |places: usize| (1.0 + self.names.len() as f32 / places as f32).ln();
+        let words: Vec<_> = keywords.split([' ', '(', ')', '·']).map(fold).collect();
+        let distinct = |terms_of: fn(&str) -> Vec<u64>| {
+            let mut terms: Vec<_> = words.iter().flat_map(|word| terms_of(word)).collect();
+            terms.sort_unstable();
+            terms.dedup();
+            terms
+        };
+        let mut lists = Vec::new();
+        for term in distinct(terms) {
+            for part in parts {
+                let places = list(*part, term);
+                lists.push((rarity(places.len()) * if *part == Part::Brand { 1.0 } else { 0.6 }, places));
+            }
+        }
+        lists.extend(
+            distinct(sound_terms)
+                .into_iter()
+                .map(|term| list(Part::Sound, term))
+                .map(|places| (0.4 * rarity(places.len()), places)),
+        );
+        lists.retain(|(_, places)| !places.is_empty());
+        lists.sort_by_key(|(_, places)| places.len());
+        lists
+    }
+}
+
+fn best_first(one: &(f32, usize), other: &(f32, usize)) -> std::cmp::Ordering {
+    other.0.total_cmp(&one.0).then(one.1.cmp(&other.1))
+}
+
+fn keep_best(scored: &mut Vec<(f32, usize)>, count: usize) {
+    if scored.len() > count {
+        scored.select_nth_unstable_by(count, best_first);
+        scored.truncate(count);
+    }
+}
+
+/// The folded name before its first bracket, and after it.
+fn split(name: &str) -> (String, String) {
+    let (brand, branch) = name.split_once(['(', '（']).filter(|(brand, _)| !brand.is_empty()).unwrap_or((name, ""));
+    (fold(brand), fold(branch))
+}
+
+/// Each two neighbouring units of folded text, where a number is one unit and also a term by itself.
+fn terms(folded: &str) -> Vec<u64> {
+    const NUMBER: u32 = 1 << 31;
+    let mut units: Vec<u32> = Vec::new();
+    for c in folded.chars() {
+        match (c.to_digit(10), units.last_mut()) {
+            (Some(digit), Some(number)) if *number >= NUMBER => {
+                *number = NUMBER | number.wrapping_mul(10).wrapping_add(digit)
+            }
+            (Some(digit), _) => units.push(NUMBER | digit),
+            (None, _) => units.push(c.into()),
+        }
+    }
+    let alone = units.iter().filter(|unit| **unit >= NUMBER || units.len() == 1).map(|unit| u64::from(*unit));
+    units
+        .iter()
+        .zip(units.iter().skip(1))
+        .map(|(one, next)| u64::from(*one) << 32 | u64::from(*next))
+        .chain(alone)
+        .collect()
+}
+
+fn sound_terms(folded: &str) -> Vec<u64> {
+    let sounds = folded.chars().map(sound);
+    let pairs = sounds.clone().zip(sounds.skip(1)).filter_map(|(one, next)| one.zip(next));
+    let hash = |pair: (&str, &str)| {
+        let mut hasher = DefaultHasher::new();
+        pair.hash(&mut hasher);
+        hasher.finish()
+    };
+    pairs.map(hash).collect()
+}

@@ -1,0 +1,137 @@
+//! Keeps a file's places compactly, by their position in it.
+
+use std::collections::HashMap;
+
+use chrono::{SubsecRound, Utc};
+use sha2::{Digest, Sha256};
+
+use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
+use crate::domain::region::{City, Gazetteer, Level, city_adcode};
+
+/// No fact holds it.
+const SEPARATOR: &str = "\0";
+
+/// Adcode, city and district, which thousands of places share.
+type Area = [Option<String>; 3];
+
+struct Record {
+    /// The texts joined in one allocation, in the order of [`texts`].
+    texts: Box<str>,
+    area: usize,
+    location: Option<Point>,
+    rating: Option<f64>,
+    price: Option<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct Shelf {
+    records: Vec<Record>,
+    by_id: HashMap<Box<str>, usize>,
+    areas: Vec<Area>,
+    area_positions: HashMap<Area, usize>,
+    content: Sha256,
+}
+
+fn texts(place: &Place) -> [&str; 11] {
+    let Place { alias, address, business_area, category, typecode, cuisine, dishes, opening_hours, phone, .. } = place;
+    let [a, b, c, d, e, f, g, h, i] =
+        [alias, address, business_area, category, typecode, cuisine, dishes, opening_hours, phone]
+            .map(|text| text.as_deref().unwrap_or_default());
+    [&place.id, &place.name, a, b, c, d, e, f, g, h, i]
+}
+
+impl Shelf {
+    /// Refuses a second place with the same id.
+    pub fn push(&mut self, place: &Place) -> Result<(), String> {
+        if self.by_id.contains_key(place.id.as_str()) {
+            return Err(format!("an earlier row is the same place ({})", place.id));
+        }
+        self.by_id.insert(place.id.as_str().into(), self.records.len());
+        let area = [place.adcode.clone(), place.city.clone(), place.district.clone()];
+        let texts = texts(place).join(SEPARATOR);
+        self.content.update(format!("{texts}{area:?}{:?}{:?}{:?}", place.location, place.rating, place.price));
+        let area = *self.area_positions.entry(area).or_insert_with_key(|area| {
+            self.areas.push(area.clone());
+            self.areas.len() - 1
+        });
+        self.records.push(Record {
+            texts: texts.into(),
+            area,
+            location: place.location,
+            rating: place.rating,
+            price: place.price,
+        });
+        Ok(())
+    }
+
+    /// The place as `source` gives it now.
+    pub fn get(&self, position: usize, source: &str) -> Option<Place> {
+        let record = self.records.get(position)?;
+        let [adcode, city, district] = self.areas.get(record.area)?.clone();
+        let mut texts = record.texts.split(SEPARATOR);
+        let id = format!("{source}:{}", texts.next()?);
+        let mut next = || texts.next().filter(|text| !text.is_empty()).map(str::to_owned);
+        Some(Place {
+            id,
+            name: next()?,
+            alias: next(),
+            address: next(),
+            business_area: next(),
+            category: next(),
+            typecode: next(),
+            cuisine: next(),
+            dishes: next(),
+            opening_hours: next(),
+            phone: next(),
+            adcode,
+            city,
+            district,
+            location: record.location,
+            rating: record.rating,
+            price: record.price,
+            seen_at: Utc::now().trunc_subsecs(3),
+        })
+    }
+
+    pub fn position(&self, own_id: &str) -> Option<usize> {
+        self.by_id.get(own_id).copied()
+    }
+
+    pub fn area_of(&self, position: usize) -> usize {
+        self.records.get(position).map_or(0, |record| record.area)
+    }
+
+    /// For each area, whether its places pass a limit to `city`.
+    pub fn areas_within(&self, city: &City) -> Vec<bool> {
+        self.areas
+            .iter()
+            .map(|[adcode, name, district]| city.covers(adcode.as_deref(), name.as_deref(), district.as_deref()))
+            .collect()
+    }
+
+    /// Changes with any fact of any place.
+    pub fn digest(&self) -> String {
+        hex::encode(self.content.clone().finalize().get(..12).unwrap_or_default())
+    }
+
+    /// The major cities, and the cities and districts that the file names.
+    pub fn gazetteer(&self) -> Gazetteer {
+        let major = Gazetteer::major();
+        let city_of = |[adcode, name, _]: &Area| {
+            let name = name.as_deref()?;
+            let own =
+                || adcode.as_deref().map_or_else(|| City::named(name), |code| City::coded(name, &city_adcode(code)));
+            Some(major.find(name).unwrap_or_else(own))
+        };
+        let district_of = |area: &Area| {
+            let [adcode, _, name] = area;
+            let coded = City::coded(
+                name.as_deref()?,
+                adcode.as_deref().filter(|code| !code.ends_with("00")).unwrap_or_default(),
+            );
+            Some(City { level: Level::District, parent: city_of(area).map(|city| city.name), ..coded })
+        };
+        Gazetteer::major_and(self.areas.iter().filter_map(city_of).chain(self.areas.iter().filter_map(district_of)))
+    }
+}

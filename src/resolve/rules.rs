@@ -1,0 +1,56 @@
+//! Gathers what the matching rules need for one row, in as few searches as will do.
+
+mod hunt;
+mod locating;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use self::hunt::Hunt;
+use crate::domain::failure::{Failure, FailureKind, Stage};
+use crate::domain::query::Query;
+use crate::domain::region::City;
+use crate::domain::text::tidy;
+use crate::domain::trace::{Scored, Step};
+use crate::domain::verdict::KEPT_CANDIDATES;
+use crate::gateway::Context;
+use crate::matching::{self, Case, Ruling};
+use crate::places::PlaceSource;
+
+/// Judges rows without a model.
+pub struct Rules {
+    source: Arc<dyn PlaceSource>,
+}
+
+impl Rules {
+    pub fn new(source: Arc<dyn PlaceSource>) -> Self {
+        Self { source }
+    }
+
+    /// Fails when a call that the verdict needs fails, and when the row's city is unknown.
+    pub async fn judge(&self, query: &Query, context: &Context) -> Result<Ruling, Failure> {
+        let given = self.given_city(query, context).await?;
+        let gazetteer = self.source.gazetteer(context).await?;
+        let parsed = matching::parse(query, &gazetteer, given.as_ref());
+        context.record(Step::Parsed { parts: parsed.parts() });
+
+        let city = given.or_else(|| parsed.city.clone());
+        let ruling = Hunt::new(&*self.source, context, Case::new(parsed, city)).run().await?;
+
+        let best = ruling.ranked.iter().take(KEPT_CANDIDATES);
+        let scored =
+            best.map(|one| Scored { id: one.place.id.clone(), name: one.place.name.clone(), score: one.score });
+        context.record(Step::Candidates { ranked: scored.collect() });
+        Ok(ruling)
+    }
+
+    async fn given_city(&self, query: &Query, context: &Context) -> Result<Option<City>, Failure> {
+        let Some(name) = query.city.as_deref().map(tidy).filter(|name| !name.is_empty()) else { return Ok(None) };
+        let unknown = || {
+            let message = format!("the city \"{name}\" is not in the district list, or several areas share that name");
+            Failure::new(Stage::City, FailureKind::UnknownCity, message)
+        };
+        self.source.city(&name, context).await?.ok_or_else(unknown).map(Some)
+    }
+}

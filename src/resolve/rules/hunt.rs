@@ -1,0 +1,173 @@
+//! Which searches one row gets, and in what order.
+
+use crate::domain::coordinates::Point;
+use crate::domain::failure::Failure;
+use crate::domain::place::{Extent, Place, Spot};
+use crate::gateway::Context;
+use crate::matching::{Case, Doubt, Ruling, may_serve_food};
+use crate::places::{PAGE_SIZE, PlaceSource, Search, WIDEST_RADIUS};
+
+/// Metres around a row's address or coordinates, or around the spot that a branch is named for.
+const LOCAL_RADIUS: u32 = 2_000;
+/// Each page is a paid search.
+const MOST_PAGES: u32 = 4;
+
+/// One row's search for its place.
+pub(super) struct Hunt<'a> {
+    pub source: &'a dyn PlaceSource,
+    pub context: &'a Context,
+    pub case: Case,
+    searched: Vec<String>,
+}
+
+/// What a page of results was like.
+#[derive(Clone, Copy, Default)]
+struct Page {
+    is_full: bool,
+    /// The wanted brand fills so much of it that it may have more branches than were shown.
+    is_crowded: bool,
+    /// Its places came nearest first, so later pages hold nothing nearer.
+    is_by_distance: bool,
+}
+
+impl<'a> Hunt<'a> {
+    pub fn new(source: &'a dyn PlaceSource, context: &'a Context, case: Case) -> Self {
+        Self { source, context, case, searched: Vec::new() }
+    }
+
+    pub async fn run(mut self) -> Result<Ruling, Failure> {
+        self.locate_row().await?;
+        let parsed = &self.case.parsed;
+        let point_of =
+            |spot: &Option<Spot>, widest| spot.as_ref().filter(|spot| spot.extent <= widest).map(|spot| spot.point);
+        let landmark = point_of(&self.case.bearings.landmark, Extent::Stretch);
+        let own_point = parsed.location.or(point_of(&self.case.bearings.address, Extent::Point));
+        match (landmark, own_point) {
+            (Some(centre), _) if parsed.asks_by_distance() => self.find_nearest(centre).await?,
+            (_, Some(centre)) if !parsed.asks_by_distance() => {
+                self.search(self.around(self.case.parsed.brand_words(), centre, LOCAL_RADIUS)).await?;
+                if self.case.doubt().is_some_and(|doubt| doubt != Doubt::CloseCall) {
+                    self.search(self.by_words(self.case.parsed.search_words())).await?;
+                }
+            }
+            (Some(centre), _) if !parsed.names_branch() => self.find_nearest(centre).await?,
+            _ => self.find_by_name().await?,
+        }
+        Ok(self.case.into_ruling(self.searched))
+    }
+
+    async fn find_nearest(&mut self, centre: Point) -> Result<(), Failure> {
+        let mut search = self.around(self.case.parsed.brand_words(), centre, WIDEST_RADIUS);
+        for _ in 0..MOST_PAGES {
+            let page = self.search(search.clone()).await?;
+            let nearest = self.case.nearest_open(centre).map(|metres| metres.ceil() as u32 + 1);
+            match nearest {
+                _ if !page.is_full || self.case.parsed.is_description() => break,
+                Some(_) if page.is_by_distance => break,
+                // The source ranks by something else, so a nearer branch may be on any page: close in on it.
+                Some(metres) if Some(metres) < search.radius => (search.radius, search.page) = (Some(metres), 0),
+                _ => search.page += 1,
+            }
+        }
+        if self.case.doubt().is_some_and(is_empty_handed) && !self.case.parsed.is_description() {
+            // Perhaps it is filed under another type, or is farther off than a search around a point reaches.
+            self.search(Search { any_type: true, ..self.by_words(self.case.parsed.search_words()) }).await?;
+        }
+        Ok(())
+    }
+
+    async fn find_by_name(&mut self) -> Result<(), Failure> {
+        let words = self.case.parsed.search_words();
+        let mut page = self.first_search(&words).await?;
+        if self.case.preferred.is_some() && self.searched.len() == 1 && self.case.doubt().is_some_and(is_empty_handed) {
+            self.context.note("nothing fits in the city of the IP location; searching everywhere");
+            page = self.search(Search { keywords: words.clone(), ..Search::default() }).await?;
+        }
+        if self.searched.len() == 1
+            && self.case.doubt() == Some(Doubt::NothingResembles)
+            && !self.case.parsed.is_description()
+        {
+            page = self.search(Search { any_type: true, ..self.by_words(self.case.parsed.simpler_words()) }).await?;
+        }
+        if self.case.doubt().is_some() && !self.case.parsed.asks_by_distance() {
+            self.find_at_branch(page).await?;
+        }
+        // Only the listing can show which branch has the row's phone number.
+        let mut search = self.by_words(words);
+        while page.is_crowded
+            && self.case.parsed.has_phone()
+            && search.page + 1 < MOST_PAGES
+            && self.case.doubt() == Some(Doubt::ChainNameAlone)
+        {
+            search.page += 1;
+            page = self.search(search.clone()).await?;
+        }
+        Ok(())
+    }
+
+    /// A city glued to the name is left for the places to explain: a search of everywhere shows whether it is a brand's.
+    async fn first_search(&mut self, words: &str) -> Result<Page, Failure> {
+        let Some(city) = self.case.parsed.possible_city.clone().filter(|_| self.case.city.is_none()) else {
+            self.prefer_ip_city().await?;
+            return self.search(self.by_words(words.to_owned())).await;
+        };
+        let page = self.search(Search { keywords: words.to_owned(), ..Search::default() }).await?;
+        if !self.case.has_in_name(&city) {
+            self.case.limit_to(city);
+        } else if !self.case.is_settled() {
+            self.prefer_ip_city().await?;
+        }
+        let has_city = self.case.city.is_some() || self.case.preferred.is_some();
+        let is_answered = self.case.is_settled() || !page.is_full && !self.case.doubt().is_some_and(is_empty_handed);
+        if is_answered || !has_city { Ok(page) } else { self.search(self.by_words(words.to_owned())).await }
+    }
+
+    /// Looks on the map for a branch that no candidate's name or address mentions.
+    async fn find_at_branch(&mut self, page: Page) -> Result<(), Failure> {
+        let Some((brand, place)) = self.case.unexplained_branch() else { return Ok(()) };
+        self.case.bearings.branch = self.geocode(&place).await?;
+        let centre =
+            self.case.bearings.branch.as_ref().filter(|spot| spot.extent != Extent::Region).map(|spot| spot.point);
+        let centre = centre.or(self.case.bearings.landmark.as_ref().map(|spot| spot.point));
+        if let Some(centre) = centre.filter(|_| page.is_crowded && self.case.doubt() != Some(Doubt::CloseCall)) {
+            self.search(self.around(brand, centre, LOCAL_RADIUS)).await?;
+        }
+        Ok(())
+    }
+
+    pub fn by_words(&self, keywords: String) -> Search {
+        let city = self.case.city.clone().or_else(|| self.case.preferred.clone());
+        Search { keywords, may_leave_city: self.case.city.is_none(), city, ..Search::default() }
+    }
+
+    fn around(&self, keywords: String, centre: Point, radius: u32) -> Search {
+        Search {
+            keywords,
+            city: self.case.city.clone(),
+            around: Some(centre),
+            radius: Some(radius),
+            ..Search::default()
+        }
+    }
+
+    async fn search(&mut self, search: Search) -> Result<Page, Failure> {
+        let mut places = self.source.search(&search, self.context).await?;
+        // A source drops rows of other cities and rows it cannot read, so a full page may look a little short.
+        let is_full = places.len() + 5 >= PAGE_SIZE;
+        let is_by_distance = search.around.is_some_and(|centre| is_by_distance(&places, centre));
+        places.retain(|place| !search.any_type || may_serve_food(place));
+        let is_crowded = self.case.add(places) >= PAGE_SIZE / 2 && is_full;
+        self.searched.push(search.keywords);
+        Ok(Page { is_full, is_crowded, is_by_distance })
+    }
+}
+
+fn is_empty_handed(doubt: Doubt) -> bool {
+    matches!(doubt, Doubt::NothingResembles | Doubt::Unconfirmed | Doubt::BranchAbsent)
+}
+
+fn is_by_distance(places: &[Place], centre: Point) -> bool {
+    let metres = places.iter().filter_map(|place| Some(place.location?.metres_to(centre)));
+    // Sources measure a little differently, so neighbours may swap.
+    metres.is_sorted_by(|nearer, farther| *nearer <= farther * 1.01 + 5.0)
+}
