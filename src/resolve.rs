@@ -1,5 +1,84 @@
-//! One lookup, from its query to its verdict.
+//! One lookup, from its query to its verdict: the rules first, then the agent where it can help.
 
+mod consult;
 mod rules;
 
+use std::sync::Arc;
+
 pub use self::rules::Rules;
+use crate::agent::Agent;
+use crate::domain::failure::{Consequence, Failure};
+use crate::domain::query::Query;
+use crate::domain::verdict::{Status, Verdict};
+use crate::gateway::Context;
+use crate::matching::Ruling;
+use crate::places::PlaceSource;
+
+/// Which keywords the model sees.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum AgentMode {
+    /// Those that the rules cannot settle and a model might.
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+/// The end of a lookup.
+#[derive(Debug)]
+pub struct Resolution {
+    /// Never a guess.
+    pub verdict: Verdict,
+    /// The model failed on this row, so the verdict is the rules'.
+    pub failure: Option<Failure>,
+    /// Set when the IP location was used.
+    pub city_from_ip: Option<String>,
+}
+
+/// Answers queries.
+pub struct Resolver {
+    rules: Rules,
+    agent: Option<Agent>,
+    mode: AgentMode,
+}
+
+impl Resolver {
+    pub fn new(source: Arc<dyn PlaceSource>, agent: Option<Agent>, mode: AgentMode) -> Self {
+        Self { rules: Rules::new(source), agent: agent.filter(|_| mode != AgentMode::Never), mode }
+    }
+
+    /// Fails when a needed call does, or when a quota, a budget or a service gives out: the row then has no answer.
+    pub async fn resolve(&self, query: &Query, context: &Context) -> Result<Resolution, Failure> {
+        let ruling = self.rules.judge(query, context).await?;
+        let (verdict, failure) = match self.agent_for(query, &ruling, context) {
+            None => (ruling.verdict, None),
+            Some(agent) => match agent.choose(query, &ruling, context).await {
+                Ok((choice, findings)) => {
+                    let verdict = consult::verdict(&ruling, choice, &findings);
+                    if let Some(failure) = findings.failed_search.filter(|_| verdict.status == Status::NotFound) {
+                        return Err(failure);
+                    }
+                    (verdict, None)
+                }
+                Err(failure) if failure.kind.consequence() == Consequence::Permanent => {
+                    context.note(format!("The rules' verdict stands: {failure}."));
+                    (ruling.verdict, Some(failure))
+                }
+                Err(failure) => return Err(failure),
+            },
+        };
+        Ok(Resolution { verdict, failure, city_from_ip: ruling.city_from_ip })
+    }
+
+    fn agent_for(&self, query: &Query, ruling: &Ruling, context: &Context) -> Option<&Agent> {
+        let agent = self.agent.as_ref()?;
+        if self.mode == AgentMode::Auto
+            && let Some(reason) = consult::reason_not_to_ask(query, ruling, agent)
+        {
+            context.note(format!("The model was not asked: {reason}."));
+            return None;
+        }
+        Some(agent)
+    }
+}

@@ -1,0 +1,108 @@
+//! When a model is worth asking, and how far its choice is believed.
+
+use crate::agent::{Agent, Choice, Findings};
+use crate::domain::place::{BusinessStatus, Place};
+use crate::domain::query::Query;
+use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES, Status, Verdict};
+use crate::matching::{Doubt, Ruling, Support};
+
+/// The row's address, phone or coordinates agree with the model.
+const CONFIRMED_CONFIDENCE: f64 = 0.85;
+/// The most that the model's word alone is worth.
+const UNCONFIRMED_CONFIDENCE: f64 = 0.7;
+const HELD_CONFIDENCE: f64 = 0.4;
+
+/// Why a model could add nothing to `ruling`. `None` when it is worth asking.
+pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -> Option<&'static str> {
+    let has_whereabouts = query.address.is_some() || query.phone.is_some() || query.location.is_some();
+    let has_lead = ruling.parsed.is_description() || ruling.parsed.has_latin_name() || has_whereabouts;
+    match ruling.doubt {
+        None => Some("the rules settled the row"),
+        Some(_) if ruling.by_distance => Some("the distances are known"),
+        Some(Doubt::ChainNameAlone) if !can_tell_branches_apart(query, ruling, agent) => {
+            Some("nothing in the row could tell the branches apart")
+        }
+        Some(Doubt::LandmarkUnknown) if ruling.parsed.landmark.is_none() => Some("the row names no landmark"),
+        Some(Doubt::NothingResembles) if !has_lead && !agent.has_web_search() => {
+            Some("nothing resembles the name, and the row holds no other lead")
+        }
+        Some(_) => None,
+    }
+}
+
+/// Whether there are words that the rules cannot weigh. They read an address, but not "opposite the old cinema".
+fn can_tell_branches_apart(query: &Query, ruling: &Ruling, agent: &Agent) -> bool {
+    agent.has_preference() || query.notes.is_some() || query.address.is_some() || ruling.parsed.is_description()
+}
+
+/// The verdict once the model has spoken.
+pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings) -> Verdict {
+    let rules = &ruling.verdict;
+    let words =
+        if choice.reason.is_empty() { String::new() } else { format!("; the model's words: \"{}\"", choice.reason) };
+    let Some(place) = choice.place else {
+        return if rules.status == Status::Matched {
+            let reason = format!("the model found that no place fits, against the rules ({}){words}", rules.reason);
+            let confidence = rules.confidence.min(HELD_CONFIDENCE);
+            Verdict { status: Status::Ambiguous, confidence, decided_by: DecidedBy::Agent, reason, ..rules.clone() }
+        } else {
+            rules.clone()
+        };
+    };
+    if rules.place().is_some_and(|matched| matched.id == place.id) {
+        let reason = format!("the model agrees with the rules: {}{words}", rules.reason);
+        return Verdict { decided_by: DecidedBy::Agent, reason, ..rules.clone() };
+    }
+    if ruling.by_distance {
+        let reason = format!("{}; the model chose {}, but cannot overrule a distance", rules.reason, place.name);
+        return Verdict { reason, ..rules.clone() };
+    }
+
+    let support = ruling.assess(&place);
+    let score = support.candidate.score;
+    let (status, confidence, grounds) = match objection(ruling, &support, findings) {
+        Some(objection) => (Status::Ambiguous, score.min(HELD_CONFIDENCE), format!(", but {objection}")),
+        None if support.confirmed => {
+            (Status::Matched, CONFIRMED_CONFIDENCE, ", and the row's address, phone or coordinates agree".to_owned())
+        }
+        None => (Status::Matched, score.min(UNCONFIRMED_CONFIDENCE), String::new()),
+    };
+    let home = ruling.city_from_ip.as_ref().map(|city| format!("; {city} was preferred, from the IP location"));
+    let reason = format!("the model chose {}{grounds}{}{words}", place.name, home.unwrap_or_default());
+    let others = ruling.ranked.iter().filter(|other| other.place.id != place.id).cloned();
+    let candidates = [support.candidate].into_iter().chain(others).take(KEPT_CANDIDATES).collect();
+    Verdict { status, confidence, decided_by: DecidedBy::Agent, reason, candidates }
+}
+
+/// What code can see against a choice that the rules did not make.
+fn objection(ruling: &Ruling, support: &Support, findings: &Findings) -> Option<String> {
+    let chosen = &support.candidate;
+    let asks_by_distance = ruling.parsed.asks_by_distance() || ruling.doubt == Some(Doubt::LandmarkUnknown);
+    let rules_match = ruling.verdict.candidates.first().filter(|_| ruling.verdict.status == Status::Matched);
+    if let Some(matched) = rules_match.filter(|matched| matched.score >= chosen.score) {
+        Some(format!("the rules chose {}", matched.place.name))
+    } else if support.confirmed {
+        None
+    } else if !support.resembles {
+        Some("it does not resemble the name, and no address, phone or distance confirms it".into())
+    } else if support.contradicts {
+        Some("it is not the branch or the location that the row names".into())
+    } else if asks_by_distance && !is_nearest(&chosen.place, ruling, findings) {
+        Some("no measured distance shows that it is the nearest".into())
+    } else {
+        None
+    }
+}
+
+/// Whether the landmark was located, by the rules or else by the model, and no other open branch is nearer to it.
+fn is_nearest(chosen: &Place, ruling: &Ruling, findings: &Findings) -> bool {
+    let centre = if ruling.doubt == Some(Doubt::LandmarkUnknown) { findings.centre } else { ruling.anchor };
+    let metres = |place: &Place| Some(centre?.metres_to(place.location?));
+    let Some(own) = metres(chosen) else { return false };
+    let known = findings.places().iter().chain(ruling.ranked.iter().map(|candidate| &candidate.place));
+    !known
+        .filter(|place| {
+            place.business_status() == BusinessStatus::Open && metres(place).is_some_and(|metres| metres < own)
+        })
+        .any(|nearer| ruling.assess(nearer).resembles)
+}
