@@ -139,11 +139,10 @@ impl<'a> Subject<'a> {
     }
 
     fn is_own_branch(&self, named: &str) -> bool {
-        let named = self.stem(named);
-        let letters = named.chars().count();
+        let (whole, named) = (named.trim_end_matches('店'), self.stem(named));
         match &self.branch {
             // Two letters of an address, such as 西湖, may well be another branch's whole name.
-            Some(own) => self.stem(own) == named || (letters > 2 && self.address.contains(named)),
+            Some(own) => self.stem(own) == named || (whole.chars().count() > 2 && self.address.contains(whole)),
             None => self.address.contains(named) || self.areas.iter().any(|area| area == named) || named == "总",
         }
     }
