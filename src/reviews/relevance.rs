@@ -22,10 +22,10 @@ const SHOP_KINDS: &str = "烤鸭店 火锅店 烧烤店 咖啡馆 咖啡店 私�
 const BRANCH_ENDINGS: [&str; 9] = ["店", "分", "旗舰", "购物中心", "广场", "商场", "百货", "路", "街"];
 /// Before 店, these make it an ordinary word ("this shop", "old shop") and not a branch.
 const NOT_A_BRANCH: &str =
-    "这 那 的 是 很 了 有 在 每 各 哪 家 探 到 进 老 小 饭 酒 本 开 门店 分店 网红 连锁 宝藏 实体";
+    "这 那 的 是 很 了 有 在 每 各 哪 家店 家门店 家分店 探店 到店 进店 老店 小店 本店 开店 网红 连锁 宝藏 实体";
 /// After a city's name, these make it a road, a cuisine or a person's origin.
 const NOT_A_CITY_AFTER: &str =
-    "路 街 道 东路 南路 西路 北路 中路 大厦 菜 人 味 口味 风味 话 来 过来 烤鸭 火锅 小吃 拉面 炒饭 啤酒";
+    "路 街 道 东路 南路 西路 北路 中路 大厦 菜 人 味 口味 风味 话 来 过来 烤鸭 火锅 小吃 小面 拉面 炒饭 啤酒";
 const NOT_A_CITY_BEFORE: [char; 5] = ['从', '自', '比', '老', '像'];
 /// A title with one of these is one shop's own page.
 const SHOP_PAGE_MARKS: [&str; 4] = ["店)", "怎么样", "好不好吃", "电话,地址"];
