@@ -3,11 +3,13 @@
 pub mod coordinates;
 pub mod failure;
 pub mod hours;
+pub mod period;
 pub mod place;
 pub mod privacy;
 pub mod query;
 pub mod region;
 pub mod review;
+pub mod shard;
 pub mod text;
 pub mod trace;
 pub mod verdict;

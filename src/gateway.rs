@@ -24,7 +24,7 @@ use self::health::Health;
 use self::pacer::Pacer;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
 pub use self::secrets::{keep_secret, redact};
-use crate::domain::failure::{Consequence, Failure, FailureKind, Service, Stage};
+use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 
 /// How hard a service may be used.
@@ -253,7 +253,8 @@ fn backoff(first: Duration, faults: u32) -> Duration {
 }
 
 fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
-    Failure::new(stage, FailureKind::Database, format!("{error:#}"))
+    let needs_person = error.downcast_ref::<DatabaseError>().is_some_and(|error| error.needs_person);
+    Failure::new(stage, if needs_person { FailureKind::Setup } else { FailureKind::Database }, format!("{error:#}"))
 }
 
 /// Locks state that stays valid if a holder panics: a panic must fail one row, not every later one.

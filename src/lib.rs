@@ -9,4 +9,5 @@ mod matching;
 mod places;
 mod resolve;
 mod reviews;
+mod store;
 mod web;

@@ -131,3 +131,12 @@ impl Failure {
         matches!(self.kind.consequence(), Consequence::Passing | Consequence::Permanent)
     }
 }
+
+/// The database could not be used.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct DatabaseError {
+    pub message: String,
+    /// Running again later will not help.
+    pub needs_person: bool,
+}

@@ -26,14 +26,10 @@ pub struct Context {
 }
 
 impl Context {
-    /// For a refresh, which accepts no reply older than `oldest` and gets only a share of the monthly cap.
-    pub fn refreshing(oldest: DateTime<Utc>) -> Self {
-        Self { refresh_from: Some(oldest), ..Self::default() }
-    }
-
-    /// For a retry: the model's cached words would fail in the same way again.
-    pub fn retrying() -> Self {
-        Self { asks_model_afresh: true, ..Self::default() }
+    /// A refresh accepts no reply older than `refresh_from`, and gets only a share of the monthly cap.
+    /// A retry asks the model afresh, because its cached words would fail in the same way again.
+    pub fn new(refresh_from: Option<DateTime<Utc>>, is_retry: bool) -> Self {
+        Self { refresh_from, asks_model_afresh: is_retry, ..Self::default() }
     }
 
     pub(super) fn is_refresh(&self) -> bool {

@@ -1,0 +1,57 @@
+//! Everything that a batch of finished work writes, in one transaction.
+
+use super::runs::record_effort;
+use super::{Answer, LoggedFailure, ReplyCache, Result, ReviewUpdate, Run, Store, Subject, Unanswered};
+use super::{answers, failures, restaurants, reviews};
+use crate::domain::place::Place;
+
+/// The writes of one piece of work, or of several.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// Facts for `restaurants`.
+    pub places: Vec<Place>,
+    /// Ids that the source no longer returns.
+    pub missing: Vec<String>,
+    pub answers: Vec<Answer>,
+    pub unanswered: Vec<Unanswered>,
+    /// A lookup's id, and its steps as JSON.
+    pub traces: Vec<(String, String)>,
+    pub reviews: Vec<ReviewUpdate>,
+    pub failures: Vec<LoggedFailure>,
+    /// What has now succeeded.
+    pub resolved: Vec<Subject>,
+}
+
+impl Changes {
+    pub fn absorb(&mut self, more: Self) {
+        let Self { places, missing, answers, unanswered, traces, reviews, failures, resolved } = more;
+        self.places.extend(places);
+        self.missing.extend(missing);
+        self.answers.extend(answers);
+        self.unanswered.extend(unanswered);
+        self.traces.extend(traces);
+        self.reviews.extend(reviews);
+        self.failures.extend(failures);
+        self.resolved.extend(resolved);
+    }
+}
+
+impl Store {
+    /// Commits `changes` together with the replies cached so far and the run's counts.
+    pub async fn commit(&self, run: &Run, changes: &Changes, cache: &ReplyCache) -> Result<()> {
+        let mut link = self.write().await?;
+        restaurants::upsert(&mut link, &changes.places).await?;
+        restaurants::mark_missing(&mut link, &changes.missing).await?;
+        answers::upsert(&mut link, run.id, &changes.answers).await?;
+        answers::mark_failed(&mut link, run.id, &changes.unanswered).await?;
+        answers::upsert_traces(&mut link, &changes.traces).await?;
+        reviews::upsert(&mut link, &changes.reviews).await?;
+        failures::resolve(&mut link, &changes.resolved).await?;
+        failures::log(&mut link, run.id, run.input.as_deref(), &changes.failures).await?;
+        record_effort(&mut link, run.id, &run.effort).await?;
+        let written = cache.write_pending(&mut link).await?;
+        link.commit().await?;
+        cache.forget_pending(&written);
+        Ok(())
+    }
+}

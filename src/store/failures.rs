@@ -1,0 +1,117 @@
+//! The `failures` table. A subject has at most one open failure, which each new try updates or resolves.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::sql::{Link, or_update, params, sql};
+use super::{Result, Store};
+use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
+
+const COLUMNS: &str =
+    "run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, failed_at";
+
+/// What was being attempted.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Lookup { id: String, line: Option<u64>, keyword: String },
+    Refresh { place_id: String },
+    Reviews { place_id: String },
+}
+
+impl Subject {
+    /// The backlog's queries build the same keys in SQL.
+    fn key(&self) -> String {
+        match self {
+            Self::Lookup { id, .. } => format!("lookup:{id}"),
+            Self::Refresh { place_id } => format!("refresh:{place_id}"),
+            Self::Reviews { place_id } => format!("reviews:{place_id}"),
+        }
+    }
+}
+
+/// A failure on its way to the table.
+#[derive(Clone, Debug)]
+pub struct LoggedFailure {
+    pub subject: Subject,
+    pub failure: Failure,
+}
+
+/// Open failures of one stage and kind.
+#[derive(Clone, Debug, Serialize)]
+pub struct FailureCount {
+    pub stage: String,
+    pub kind: String,
+    pub count: u64,
+    /// One of their messages.
+    pub example: String,
+    pub remedy: &'static str,
+}
+
+impl Store {
+    /// Unresolved failures, most frequent first: of one input or all, and of one run or all.
+    pub async fn open_failures(&self, input: Option<&str>, run_id: Option<u64>) -> Result<Vec<FailureCount>> {
+        let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS example FROM failures
+                     WHERE resolved_at IS NULL AND ($1 IS NULL OR input = $1) AND ($2 IS NULL OR run_id = $2)
+                     GROUP BY stage, kind ORDER BY n DESC, stage, kind";
+        let rows = self.fetch(sql(query, params![input, run_id])).await?;
+        rows.iter()
+            .map(|row| {
+                let kind: String = row.get("kind")?;
+                let remedy = kind.parse().map(FailureKind::remedy).unwrap_or_default();
+                let (stage, example) = (row.get("stage")?, row.get("example")?);
+                Ok(FailureCount { stage, kind, count: row.number("n")?, example, remedy })
+            })
+            .collect()
+    }
+}
+
+pub(super) async fn log(link: &mut Link, run_id: u64, input: Option<&str>, failures: &[LoggedFailure]) -> Result<()> {
+    let rows = failures.iter().map(|LoggedFailure { subject, failure }| {
+        let (lookup_id, place_id, line, keyword) = match subject {
+            Subject::Lookup { id, line, keyword } => (Some(id.as_str()), None, *line, Some(keyword.as_str())),
+            Subject::Refresh { place_id } | Subject::Reviews { place_id } => (None, Some(place_id.as_str()), None, None),
+        };
+        let (stage, kind): (&str, &str) = (failure.stage.into(), failure.kind.into());
+        let permanent = failure.kind.consequence() == Consequence::Permanent;
+        let (key, message, attempts, now) = (subject.key(), &failure.message, u64::from(failure.attempts), Utc::now());
+        params![&key, run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, now]
+    });
+    let again = or_update("(subject) WHERE resolved_at IS NULL", "run_id, stage, kind, permanent, message, failed_at")
+        + ", attempts = failures.attempts + excluded.attempts,
+           input = COALESCE(excluded.input, failures.input), line = COALESCE(excluded.line, failures.line)";
+    link.insert(&format!("failures (subject, {COLUMNS})"), rows.collect(), &again).await
+}
+
+pub(super) async fn resolve(link: &mut Link, subjects: &[Subject]) -> Result<()> {
+    if !subjects.is_empty() {
+        let among = link.dialect().among("subject", 2);
+        let update = format!("UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND {among}");
+        link.execute(sql(update, params![Utc::now(), subjects.iter().map(Subject::key).collect::<Vec<_>>()])).await?;
+    }
+    Ok(())
+}
+
+/// A row that is corrected or removed has nothing left to retry.
+pub(super) async fn close_those_of_removed_rows(link: &mut Link, input: &str) -> Result<()> {
+    let update = "UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND input = $2 AND CASE
+                      WHEN place_id IS NOT NULL THEN NOT EXISTS (SELECT 1 FROM inputs WHERE name = $2)
+                      ELSE NOT EXISTS (SELECT 1 FROM input_lookups k JOIN inputs i ON i.load_id = k.load_id
+                                       WHERE k.lookup_id = failures.lookup_id)
+                  END";
+    link.execute(sql(update, params![Utc::now(), input])).await.map(drop)
+}
+
+/// Logs a new load's unusable rows, and moves open failures to the lines that their rows now have.
+pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_id: u64, now: DateTime<Utc>) -> Result<()> {
+    let renumber = "UPDATE failures SET line = (SELECT k.line FROM input_lookups k
+                                                WHERE k.lookup_id = failures.lookup_id AND k.load_id = $2)
+                    WHERE resolved_at IS NULL AND input = $1 AND lookup_id IS NOT NULL";
+    link.execute(sql(renumber, params![input, load_id])).await?;
+    let insert = format!(
+        "INSERT INTO failures (subject, {COLUMNS})
+         SELECT 'row:' || load_id || ':' || line, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6
+         FROM input_rows WHERE load_id = $2 AND problem IS NOT NULL"
+    );
+    let (stage, kind): (&str, &str) = (Stage::Input.into(), FailureKind::InvalidRow.into());
+    link.execute(sql(insert, params![input, load_id, run_id, stage, kind, now])).await.map(drop)
+}

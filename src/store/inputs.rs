@@ -1,0 +1,87 @@
+//! The lists that the database holds, and how their rows stand.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::sql::{params, sql};
+use super::{Result, Store};
+use crate::domain::verdict::Status;
+
+/// A loaded list.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub load_id: u64,
+    /// Of the file's content and the reading options.
+    pub fingerprint: String,
+    /// The user's own columns, in the file's order.
+    pub columns: Vec<String>,
+    pub rows: u64,
+    pub loaded_at: DateTime<Utc>,
+}
+
+/// Input rows by status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct StatusCounts {
+    pub matched: u64,
+    pub ambiguous: u64,
+    pub not_found: u64,
+    pub failed: u64,
+    pub pending: u64,
+}
+
+impl StatusCounts {
+    pub fn add(&mut self, status: Status, rows: u64) {
+        *match status {
+            Status::Matched => &mut self.matched,
+            Status::Ambiguous => &mut self.ambiguous,
+            Status::NotFound => &mut self.not_found,
+            Status::Failed => &mut self.failed,
+            Status::Pending => &mut self.pending,
+        } += rows;
+    }
+
+    pub fn total(&self) -> u64 {
+        self.matched + self.ambiguous + self.not_found + self.failed + self.pending
+    }
+}
+
+impl std::fmt::Display for StatusCounts {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { matched, ambiguous, not_found, failed, pending } = self;
+        write!(out, "{matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed, {pending} pending")
+    }
+}
+
+impl Store {
+    pub async fn inputs(&self) -> Result<Vec<Input>> {
+        let query = "SELECT name, load_id, fingerprint, CAST(columns AS TEXT) AS columns, row_count, loaded_at
+                     FROM inputs ORDER BY name";
+        let rows = self.fetch(sql(query, [])).await?;
+        rows.iter()
+            .map(|row| {
+                Ok(Input {
+                    name: row.get("name")?,
+                    load_id: row.number("load_id")?,
+                    fingerprint: row.get("fingerprint")?,
+                    columns: row.json("columns")?,
+                    rows: row.number("row_count")?,
+                    loaded_at: row.get("loaded_at")?,
+                })
+            })
+            .collect()
+    }
+
+    pub async fn input(&self, name: &str) -> Result<Option<Input>> {
+        Ok(self.inputs().await?.into_iter().find(|input| input.name == name))
+    }
+
+    pub async fn status_counts(&self, input: &str) -> Result<StatusCounts> {
+        let query = "SELECT status, COUNT(*) AS n FROM results WHERE input = $1 GROUP BY status";
+        let mut counts = StatusCounts::default();
+        for row in self.fetch(sql(query, params![input])).await? {
+            counts.add(row.word("status")?.unwrap_or(Status::Pending), row.number("n")?);
+        }
+        Ok(counts)
+    }
+}

@@ -1,0 +1,88 @@
+//! The review tables.
+
+use chrono::{DateTime, Utc};
+
+use super::sql::{Link, or_update, params, sql};
+use super::{Result, Store};
+use crate::domain::review::{Page, ReviewPoint, ReviewSummary};
+
+/// What is known of a restaurant's reviews. No pages means that none were found.
+#[derive(Clone, Debug)]
+pub struct StoredReviews {
+    pub checked_at: DateTime<Utc>,
+    pub pages: Vec<Page>,
+    /// The model, language and prompt that have read these pages, whether or not a summary came of it.
+    pub summarised_with: Option<String>,
+    pub summary: Option<ReviewSummary>,
+}
+
+/// A restaurant's reviews on their way in.
+#[derive(Clone, Debug)]
+pub struct ReviewUpdate {
+    pub place_id: String,
+    pub reviews: StoredReviews,
+    /// If not, only the time of the check is new.
+    pub changed: bool,
+}
+
+impl Store {
+    /// `None` when they were never searched for.
+    pub async fn reviews(&self, place_id: &str) -> Result<Option<StoredReviews>> {
+        let mut link = self.reader().await?;
+        let all = |table: &str, order: &str| sql(format!("SELECT * FROM {table} WHERE place_id = $1 {order}"), params![place_id]);
+        let Some(check) = link.fetch(all("review_checks", "")).await?.pop() else { return Ok(None) };
+        let mut pages = Vec::new();
+        for row in link.fetch(all("review_sources", "ORDER BY position")).await? {
+            pages.push(Page { url: row.get("url")?, title: row.get("title")?, excerpt: row.get("excerpt")? });
+        }
+        let mut points = Vec::new();
+        for row in link.fetch(all("review_points", "ORDER BY position")).await? {
+            let (aspect, sentiment) = (row.get("aspect")?, row.get("sentiment")?);
+            points.push(ReviewPoint { aspect, sentiment, quote: row.get("quote")?, url: row.get("url")? });
+        }
+        let summary = match link.fetch(all("review_summaries", "")).await?.pop() {
+            Some(row) => Some(ReviewSummary {
+                summary: row.get("summary")?,
+                dishes: row.get::<Option<String>>("dishes")?.iter().flat_map(|all| all.split(',')).map(Into::into).collect(),
+                points,
+                pages: row.number("pages")? as usize,
+                model: row.get("model")?,
+            }),
+            None => None,
+        };
+        let (checked_at, summarised_with) = (check.get("checked_at")?, check.get("summarised_with")?);
+        Ok(Some(StoredReviews { checked_at, pages, summarised_with, summary }))
+    }
+}
+
+pub(super) async fn upsert(link: &mut Link, updates: &[ReviewUpdate]) -> Result<()> {
+    let (mut checks, mut sources, mut summaries, mut points) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut replaced = Vec::new();
+    for ReviewUpdate { place_id, reviews, changed } in updates {
+        checks.push(params![place_id, reviews.checked_at, reviews.pages.len(), &reviews.summarised_with]);
+        if !changed {
+            continue;
+        }
+        replaced.push(place_id.clone());
+        for (position, page) in (1_u64..).zip(&reviews.pages) {
+            sources.push(params![place_id, position, &page.url, &page.title, &page.excerpt]);
+        }
+        let Some(summary) = &reviews.summary else { continue };
+        let dishes = (!summary.dishes.is_empty()).then(|| summary.dishes.join(","));
+        summaries.push(params![place_id, &summary.summary, &dishes, summary.pages, &summary.model, Utc::now()]);
+        for (position, point) in (1_u64..).zip(&summary.points) {
+            points.push(params![place_id, position, &point.aspect, &point.sentiment, &point.quote, &point.url]);
+        }
+    }
+    if !replaced.is_empty() {
+        for table in ["review_sources", "review_summaries", "review_points"] {
+            let delete = format!("DELETE FROM {table} WHERE {}", link.dialect().among("place_id", 1));
+            link.execute(sql(delete, params![replaced.clone()])).await?;
+        }
+    }
+    let again = or_update("(place_id)", "checked_at, pages, summarised_with");
+    link.insert("review_checks (place_id, checked_at, pages, summarised_with)", checks, &again).await?;
+    link.insert("review_sources (place_id, position, url, title, excerpt)", sources, "").await?;
+    link.insert("review_summaries (place_id, summary, dishes, pages, model, summarised_at)", summaries, "").await?;
+    link.insert("review_points (place_id, position, aspect, sentiment, quote, url)", points, "").await
+}

@@ -1,0 +1,185 @@
+//! The `runs` table, and who may start a run.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::sql::{Link, Row, params, sql};
+use super::{Lock, Result, StatusCounts, Store};
+use crate::domain::shard::Shard;
+
+/// Locks are probed only under this one, so that a probe is never mistaken for a live run.
+const ADMISSION: &str = "admission";
+
+/// What a run has done and used.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Effort {
+    pub lookups: u64,
+    pub refreshed: u64,
+    pub reviewed: u64,
+    /// Attempts at `/place/*`, which is what the monthly cap counts.
+    pub amap_calls: u64,
+    pub amap_other_calls: u64,
+    pub model_calls: u64,
+    pub web_calls: u64,
+    pub tokens: u64,
+    pub cost: f64,
+}
+
+/// A row of `runs`.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Run {
+    pub id: u64,
+    /// `None` for `enrich lookup`.
+    pub input: Option<String>,
+    pub shard: Option<String>,
+    pub started_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+    pub end_reason: Option<String>,
+    pub exit_code: Option<u8>,
+    /// Why it stopped early.
+    pub message: Option<String>,
+    #[serde(flatten)]
+    pub counts: StatusCounts,
+    #[serde(flatten)]
+    pub effort: Effort,
+}
+
+/// Whether something may go ahead on an input.
+pub enum Admission<T> {
+    Granted(T),
+    /// This run is alive and in the way.
+    Overlaps(Box<Run>),
+}
+
+fn run_lock(input: &str, shard: Shard) -> String {
+    format!("run {shard} {input}")
+}
+
+fn shard_of(run: &Run) -> Shard {
+    run.shard.as_deref().and_then(|text| text.parse().ok()).unwrap_or_default()
+}
+
+impl Store {
+    /// Registers a run and takes its lock, unless it would overlap a live one.
+    pub async fn begin_run(&self, input: &str, shard: Option<Shard>) -> Result<Admission<(Run, Lock)>> {
+        let share = shard.unwrap_or_default();
+        let admission = self.wait_for_lock(ADMISSION).await?;
+        let rival = self.live_runs_of(input).await?.into_iter().find(|live| shard_of(live).overlaps(share));
+        let outcome = if let Some(rival) = rival {
+            Admission::Overlaps(Box::new(rival))
+        } else {
+            // Free, unless a run that has recorded its end is still closing.
+            let lock = self.wait_for_lock(&run_lock(input, share)).await?;
+            let shard = shard.map(|shard| shard.to_string());
+            let mut run = Run { input: Some(input.into()), shard, started_at: Utc::now(), ..Run::default() };
+            run.id = self.insert_run(&run).await?;
+            Admission::Granted((run, lock))
+        };
+        admission.release().await?;
+        Ok(outcome)
+    }
+
+    /// Removes an input and its rows, unless a run is working on it. Answers, restaurants and decisions stay.
+    pub async fn forget_input(&self, input: &str) -> Result<Admission<()>> {
+        let admission = self.wait_for_lock(ADMISSION).await?;
+        if let Some(rival) = self.live_runs_of(input).await?.pop() {
+            return Ok(Admission::Overlaps(Box::new(rival)));
+        }
+        let loading = self.lock_for_loading(input).await?;
+        self.unlist_input(input).await?;
+        admission.release().await?;
+        self.delete_unused_loads(input).await?;
+        loading.release().await?;
+        Ok(Admission::Granted(()))
+    }
+
+    /// Also marks every unfinished run whose lock is free, of any input, as dead.
+    async fn live_runs_of(&self, input: &str) -> Result<Vec<Run>> {
+        let mut live = Vec::new();
+        for row in self.fetch(sql("SELECT * FROM runs WHERE ended_at IS NULL AND input IS NOT NULL", [])).await? {
+            let run = read_run(&row)?;
+            let its_input = run.input.as_deref().unwrap_or_default();
+            match self.try_lock(&run_lock(its_input, shard_of(&run))).await? {
+                Some(free) => {
+                    let mark = "UPDATE runs SET ended_at = $1, end_reason = 'dead' WHERE id = $2 AND ended_at IS NULL";
+                    if self.execute(sql(mark, params![Utc::now(), run.id])).await? > 0 {
+                        tracing::warn!("run {} of {its_input} died without finishing; its results are kept", run.id);
+                    }
+                    free.release().await?;
+                }
+                None if its_input == input => live.push(run),
+                None => {}
+            }
+        }
+        Ok(live)
+    }
+
+    /// Returns the new run's id.
+    pub async fn insert_run(&self, run: &Run) -> Result<u64> {
+        let insert = "INSERT INTO runs (input, shard, started_at) VALUES ($1, $2, $3) RETURNING id AS n";
+        let mut link = self.write().await?;
+        let id = link.count(sql(insert, params![&run.input, &run.shard, run.started_at])).await?;
+        link.commit().await?;
+        Ok(id)
+    }
+
+    pub async fn end_run(&self, run: &Run) -> Result<()> {
+        let update = "UPDATE runs SET ended_at = $2, end_reason = $3, exit_code = $4, message = $5,
+                      matched = $6, ambiguous = $7, not_found = $8, failed = $9, pending = $10 WHERE id = $1";
+        let StatusCounts { matched, ambiguous, not_found, failed, pending } = run.counts;
+        let ending = params![run.id, run.ended_at, &run.end_reason, run.exit_code.map(u64::from), &run.message];
+        let mut link = self.write().await?;
+        link.execute(sql(update, ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending])))
+            .await?;
+        record_effort(&mut link, run.id, &run.effort).await?;
+        link.commit().await
+    }
+
+    /// Newest first, of one input or of all.
+    pub async fn recent_runs(&self, input: Option<&str>, limit: u64) -> Result<Vec<Run>> {
+        let query = "SELECT * FROM runs WHERE $1 IS NULL OR input = $1 ORDER BY id DESC LIMIT $2";
+        self.fetch(sql(query, params![input, limit])).await?.iter().map(read_run).collect()
+    }
+}
+
+/// Written with every batch, so that a killed run still shows what it used.
+pub(super) async fn record_effort(link: &mut Link, run_id: u64, effort: &Effort) -> Result<()> {
+    let update = "UPDATE runs SET lookups = $2, refreshed = $3, reviewed = $4, amap_calls = $5, amap_other_calls = $6,
+                  model_calls = $7, web_calls = $8, tokens = $9, cost = $10 WHERE id = $1";
+    let Effort { lookups, refreshed, reviewed, amap_calls, amap_other_calls, model_calls, web_calls, tokens, cost } =
+        *effort;
+    let values =
+        params![run_id, lookups, refreshed, reviewed, amap_calls, amap_other_calls, model_calls, web_calls, tokens, cost];
+    link.execute(sql(update, values)).await.map(drop)
+}
+
+fn read_run(row: &Row) -> Result<Run> {
+    Ok(Run {
+        id: row.number("id")?,
+        input: row.get("input")?,
+        shard: row.get("shard")?,
+        started_at: row.get("started_at")?,
+        ended_at: row.get("ended_at")?,
+        end_reason: row.get("end_reason")?,
+        exit_code: row.get::<Option<i64>>("exit_code")?.map(|code| code as u8),
+        message: row.get("message")?,
+        counts: StatusCounts {
+            matched: row.number("matched")?,
+            ambiguous: row.number("ambiguous")?,
+            not_found: row.number("not_found")?,
+            failed: row.number("failed")?,
+            pending: row.number("pending")?,
+        },
+        effort: Effort {
+            lookups: row.number("lookups")?,
+            refreshed: row.number("refreshed")?,
+            reviewed: row.number("reviewed")?,
+            amap_calls: row.number("amap_calls")?,
+            amap_other_calls: row.number("amap_other_calls")?,
+            model_calls: row.number("model_calls")?,
+            web_calls: row.number("web_calls")?,
+            tokens: row.number("tokens")?,
+            cost: row.get("cost")?,
+        },
+    })
+}

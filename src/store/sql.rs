@@ -1,0 +1,293 @@
+//! One way to run a statement on either database.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::query::Query;
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Transaction, Type};
+
+use super::Result;
+use crate::domain::failure::DatabaseError;
+
+const ROWS_PER_INSERT: usize = 256;
+/// A server that vanishes without closing the connection must not hang the job.
+const POSTGRES_DEADLINE: Duration = Duration::from_mins(2);
+
+/// The few things that the two databases spell differently.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+impl Dialect {
+    /// `column` is in the list bound as `$number`.
+    pub fn among(self, column: &str, number: usize) -> String {
+        match self {
+            Self::Sqlite => format!("{column} IN (SELECT value FROM json_each(${number}))"),
+            Self::Postgres => format!("{column} = ANY(${number})"),
+        }
+    }
+
+    /// The list bound as `$number`, as a table with the column `value`.
+    pub fn list_as_table(self, number: usize) -> String {
+        match self {
+            Self::Sqlite => format!("json_each(${number})"),
+            Self::Postgres => format!("unnest(${number}) AS list (value)"),
+        }
+    }
+
+    pub fn epoch_seconds(self, column: &str) -> String {
+        match self {
+            Self::Sqlite => format!("unixepoch({column}, 'subsec')"),
+            Self::Postgres => format!("date_part('epoch', {column})"),
+        }
+    }
+}
+
+/// A bound value. Even a NULL has a type, because Postgres asks.
+pub enum Param {
+    Bool(bool),
+    Int(Option<i64>),
+    Real(Option<f64>),
+    Text(Option<String>),
+    Time(Option<DateTime<Utc>>),
+    Bytes(Vec<u8>),
+    /// Only for [`Link::insert`], which casts it. Read it back with `CAST(column AS TEXT)`.
+    Json(String),
+    List(Vec<String>),
+}
+
+macro_rules! params_from {
+    ($($from:ty: $value:ident => $param:expr;)*) => {
+        $(impl From<$from> for Param {
+            fn from($value: $from) -> Self {
+                $param
+            }
+        })*
+    };
+}
+
+params_from! {
+    bool: value => Self::Bool(value);
+    i64: value => Self::Int(Some(value));
+    u64: value => Some(value).into();
+    usize: value => (value as u64).into();
+    Option<u64>: value => Self::Int(value.map(|number| number.try_into().unwrap_or(i64::MAX)));
+    f64: value => Self::Real(Some(value));
+    Option<f64>: value => Self::Real(value);
+    &str: value => Some(value).into();
+    &String: value => value.as_str().into();
+    // Postgres refuses NUL, and one stray byte from a service must not fail a whole batch.
+    Option<&str>: value => Self::Text(value.map(|text| text.replace('\0', "\u{fffd}")));
+    &Option<String>: value => value.as_deref().into();
+    DateTime<Utc>: value => Some(value).into();
+    Option<DateTime<Utc>>: value => Self::Time(value.map(|time| time.trunc_subsecs(3)));
+    Vec<String>: value => Self::List(value);
+}
+
+impl Param {
+    pub fn json(value: &impl Serialize) -> Self {
+        let text = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
+        if !text.contains(r"\u0000") {
+            return Self::Json(text);
+        }
+        let between_backslashes = text.split(r"\\").map(|part| part.replace(r"\u0000", "\u{fffd}"));
+        Self::Json(between_backslashes.collect::<Vec<_>>().join(r"\\"))
+    }
+}
+
+/// Builds a row of [`Param`]s from anything that converts to one.
+macro_rules! params {
+    ($($value:expr),* $(,)?) => { [$($crate::store::sql::Param::from($value)),*] };
+}
+pub(super) use params;
+
+/// A statement with `$1` placeholders. Its text is ours alone; everything from outside is bound.
+pub struct Sql {
+    text: String,
+    params: Vec<Param>,
+}
+
+pub fn sql(text: impl Into<String>, params: impl IntoIterator<Item = Param>) -> Sql {
+    Sql { text: text.into(), params: params.into_iter().collect() }
+}
+
+impl Sql {
+    fn for_sqlite(self) -> Query<'static, Sqlite, SqliteArguments> {
+        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
+            Param::Bool(value) => query.bind(value),
+            Param::Int(value) => query.bind(value),
+            Param::Real(value) => query.bind(value),
+            Param::Text(value) => query.bind(value),
+            Param::Time(value) => query.bind(value.map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true))),
+            Param::Bytes(value) => query.bind(value),
+            Param::Json(value) => query.bind(value),
+            Param::List(values) => query.bind(serde_json::Value::from(values).to_string()),
+        })
+    }
+
+    pub fn for_postgres(self) -> Query<'static, Postgres, PgArguments> {
+        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
+            Param::Bool(value) => query.bind(value),
+            Param::Int(value) => query.bind(value),
+            Param::Real(value) => query.bind(value),
+            Param::Text(value) => query.bind(value),
+            Param::Time(value) => query.bind(value),
+            Param::Bytes(value) => query.bind(value),
+            Param::Json(value) => query.bind(value),
+            Param::List(values) => query.bind(values),
+        })
+    }
+}
+
+pub enum Row {
+    Sqlite(SqliteRow),
+    Postgres(PgRow),
+}
+
+impl Row {
+    pub fn get<T>(&self, column: &str) -> Result<T>
+    where
+        T: for<'r> Decode<'r, Sqlite> + Type<Sqlite> + for<'r> Decode<'r, Postgres> + Type<Postgres>,
+    {
+        Ok(match self {
+            Self::Sqlite(row) => row.try_get(column)?,
+            Self::Postgres(row) => row.try_get(column)?,
+        })
+    }
+
+    /// A count or a line number. NULL is 0.
+    pub fn number(&self, column: &str) -> Result<u64> {
+        Ok(self.get::<Option<i64>>(column)?.unwrap_or_default().try_into().unwrap_or_default())
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
+        let text: Option<String> = self.get(column)?;
+        serde_json::from_str(text.as_deref().unwrap_or("null")).map_err(|error| unreadable(column, &error))
+    }
+
+    /// A word from one of the fixed vocabularies.
+    pub fn word<T: std::str::FromStr<Err = strum::ParseError>>(&self, column: &str) -> Result<Option<T>> {
+        let text: Option<String> = self.get(column)?;
+        text.map(|text| text.parse().map_err(|error| unreadable(column, &error))).transpose()
+    }
+}
+
+fn unreadable(column: &str, error: &dyn std::error::Error) -> DatabaseError {
+    let message = format!("the database holds a value in `{column}` that enrich did not write ({error}); restore it");
+    DatabaseError { message, needs_person: true }
+}
+
+/// A connection for reading, or a transaction that rolls back unless it is committed.
+pub enum Link {
+    Sqlite(PoolConnection<Sqlite>),
+    SqliteWrite(Transaction<'static, Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+    PostgresWrite(Transaction<'static, Postgres>),
+}
+
+macro_rules! run {
+    ($link:expr, $statement:expr, $method:ident, $from_sqlite:expr, $from_postgres:expr) => {
+        Ok(match $link {
+            Link::Sqlite(link) => $from_sqlite($statement.for_sqlite().$method(&mut **link).await?),
+            Link::SqliteWrite(link) => $from_sqlite($statement.for_sqlite().$method(&mut **link).await?),
+            Link::Postgres(link) => $from_postgres(in_time($statement.for_postgres().$method(&mut **link)).await?),
+            Link::PostgresWrite(link) => $from_postgres(in_time($statement.for_postgres().$method(&mut **link)).await?),
+        })
+    };
+}
+
+impl Link {
+    pub fn dialect(&self) -> Dialect {
+        match self {
+            Self::Sqlite(_) | Self::SqliteWrite(_) => Dialect::Sqlite,
+            Self::Postgres(_) | Self::PostgresWrite(_) => Dialect::Postgres,
+        }
+    }
+
+    /// Returns how many rows changed.
+    pub async fn execute(&mut self, statement: Sql) -> Result<u64> {
+        run!(
+            self,
+            statement,
+            execute,
+            |done: sqlx::sqlite::SqliteQueryResult| done.rows_affected(),
+            |done: sqlx::postgres::PgQueryResult| done.rows_affected()
+        )
+    }
+
+    pub async fn fetch(&mut self, query: Sql) -> Result<Vec<Row>> {
+        run!(
+            self,
+            query,
+            fetch_all,
+            |rows: Vec<_>| rows.into_iter().map(Row::Sqlite).collect(),
+            |rows: Vec<_>| rows.into_iter().map(Row::Postgres).collect()
+        )
+    }
+
+    /// The column `n` of the first row, or 0.
+    pub async fn count(&mut self, query: Sql) -> Result<u64> {
+        self.fetch(query).await?.first().map_or(Ok(0), |row| row.number("n"))
+    }
+
+    /// `INSERT INTO {target} VALUES {rows} {tail}`, in as few statements as will do.
+    pub async fn insert<const N: usize>(&mut self, target: &str, rows: Vec<[Param; N]>, tail: &str) -> Result<()> {
+        self.insert_flat(target, N, rows.into_flattened(), tail).await
+    }
+
+    async fn insert_flat(&mut self, target: &str, width: usize, params: Vec<Param>, tail: &str) -> Result<()> {
+        let mut rows_left = params.len() / width;
+        let mut params = params.into_iter();
+        while rows_left > 0 {
+            // Powers of two keep the number of prepared statements small.
+            let rows = (1 << rows_left.ilog2()).min(ROWS_PER_INSERT);
+            let params: Vec<Param> = params.by_ref().take(rows * width).collect();
+            let text = format!("INSERT INTO {target} VALUES {} {tail}", placeholders(self.dialect(), width, &params));
+            self.execute(Sql { text, params }).await?;
+            rows_left -= rows;
+        }
+        Ok(())
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::SqliteWrite(transaction) => Ok(transaction.commit().await?),
+            Self::PostgresWrite(transaction) => in_time(transaction.commit()).await,
+            Self::Sqlite(_) | Self::Postgres(_) => Ok(()),
+        }
+    }
+}
+
+/// `ON CONFLICT {key} DO UPDATE`, setting each of the comma-separated `columns` to its new value.
+pub fn or_update(key: &str, columns: &str) -> String {
+    let assignments: Vec<_> = columns.split(',').map(str::trim).map(|name| format!("{name} = excluded.{name}")).collect();
+    format!("ON CONFLICT {key} DO UPDATE SET {}", assignments.join(", "))
+}
+
+fn placeholders(dialect: Dialect, width: usize, params: &[Param]) -> String {
+    let mut text = String::from("(");
+    for (index, param) in params.iter().enumerate() {
+        if index > 0 {
+            text.push_str(if index % width == 0 { "),(" } else { "," });
+        }
+        // SQLite looks a numbered placeholder up in a list, which takes quadratic time over hundreds of them.
+        let _ = match (dialect, param) {
+            (Dialect::Sqlite, _) => text.write_char('?'),
+            (Dialect::Postgres, Param::Json(_)) => write!(text, "${}::jsonb", index + 1),
+            (Dialect::Postgres, _) => write!(text, "${}", index + 1),
+        };
+    }
+    text + ")"
+}
+
+pub async fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    Ok(tokio::time::timeout(POSTGRES_DEADLINE, work).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?)
+}
