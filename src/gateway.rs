@@ -40,6 +40,7 @@ pub struct Limits {
 /// How long trouble is borne.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
+    /// With 1, the first fault is final.
     pub attempts: u32,
     pub first_backoff: Duration,
     /// Nothing but faults for this long, or for one deadline if that is longer, is an outage.
@@ -157,7 +158,7 @@ impl Gateway {
             };
             faults += 1;
             // The row is blamed only if the service answered someone else meanwhile. Otherwise this is an outage.
-            if faults >= patience.attempts && self.health.answers() > answers_at_last_fault {
+            if patience.attempts == 1 || faults >= patience.attempts && self.health.answers() > answers_at_last_fault {
                 return Err(self.failure(exchange.stage(), kind, &message, faults));
             }
             answers_at_last_fault = self.health.answers();
@@ -254,7 +255,7 @@ fn backoff(first: Duration, faults: u32) -> Duration {
 
 fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
     let needs_person = error.downcast_ref::<DatabaseError>().is_some_and(|error| error.needs_person);
-    Failure::new(stage, if needs_person { FailureKind::Setup } else { FailureKind::Database }, format!("{error:#}"))
+    DatabaseError { message: format!("{error:#}"), needs_person }.into_failure(stage)
 }
 
 /// Locks state that stays valid if a holder panics: a panic must fail one row, not every later one.

@@ -1,13 +1,33 @@
 //! Turns a list of restaurant keywords into database records.
+//!
+//! Most people want the `enrich` command. To run the same job from Rust, describe it with [`Job`]:
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), enrich::Error> {
+//! let summary = enrich::Job::new("keywords.csv").places("places.csv").database("enrich.db").run().await?;
+//! println!("{} of {} rows matched", summary.matched(), summary.rows());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The results are in the database, whose tables are the other half of this crate's interface.
 
 mod agent;
+mod cli;
 mod domain;
 mod gateway;
 mod input;
+mod job;
 mod llm;
 mod matching;
+mod output;
+mod pipeline;
 mod places;
 mod resolve;
 mod reviews;
 mod store;
 mod web;
+
+pub use self::cli::run_command_line;
+pub use self::job::{Error, Job};
+pub use self::pipeline::Summary;

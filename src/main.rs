@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `enrich` command.
+
+fn main() -> std::process::ExitCode {
+    enrich::run_command_line()
+}

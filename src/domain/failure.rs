@@ -140,3 +140,9 @@ pub struct DatabaseError {
     /// Running again later will not help.
     pub needs_person: bool,
 }
+
+impl DatabaseError {
+    pub fn into_failure(self, stage: Stage) -> Failure {
+        Failure::new(stage, if self.needs_person { FailureKind::Setup } else { FailureKind::Database }, self.message)
+    }
+}

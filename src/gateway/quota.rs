@@ -95,7 +95,8 @@ impl Quota {
     ) -> Result<Reservation<'_>, Failure> {
         let _alone = self.refilling.lock().await;
         let month = month_of(Utc::now());
-        let ceiling = self.cap.map(|cap| if refresh { refresh_ceiling(cap) } else { cap });
+        let holds_back = refresh && service == Service::AmapSearch;
+        let ceiling = self.cap.map(|cap| if holds_back { refresh_ceiling(cap) } else { cap });
         let empty_handed = {
             let mut in_hand = lock(&self.in_hand);
             if in_hand.month != month {

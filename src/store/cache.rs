@@ -11,11 +11,13 @@ use super::{Result, Store};
 use crate::domain::period::Period;
 use crate::gateway::{Cache, CacheKey, lock};
 
+/// When the answer came, and the answer compressed.
+type Entry = (DateTime<Utc>, Vec<u8>);
+
 pub struct ReplyCache {
     store: Store,
     keep_for: Period,
-    /// When each was answered, and the answer compressed.
-    pending: Mutex<HashMap<CacheKey, (DateTime<Utc>, Vec<u8>)>>,
+    pending: Mutex<HashMap<CacheKey, Entry>>,
 }
 
 impl ReplyCache {

@@ -10,6 +10,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection};
 
 use super::errors::needs_person;
+use super::sql::sql;
 use super::{Backend, Result, Store};
 use crate::domain::failure::DatabaseError;
 
@@ -52,7 +53,24 @@ impl fmt::Display for Location {
     }
 }
 
+impl Location {
+    /// Whether a SQLite file that does not exist yet could be made.
+    pub fn check_folder(&self) -> Result<()> {
+        let Self::Sqlite(path) = self else { return Ok(()) };
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        tempfile::tempfile_in(folder).map(drop).map_err(|error| at(self, &cannot_create(&error)))
+    }
+}
+
+fn cannot_create(error: &std::io::Error) -> DatabaseError {
+    needs_person(format!("the database cannot be created ({error}). Check that its folder exists and is writable"))
+}
+
 impl Store {
+    pub async fn check_writable(&self) -> Result<()> {
+        self.execute(sql("UPDATE quota_usage SET calls = calls WHERE calls < 0", [])).await.map(drop)
+    }
+
     /// Opens the database, creating it if need be. Also says whether it was created.
     pub async fn open_or_create(location: &Location) -> Result<(Self, bool)> {
         let opening = async {
@@ -65,7 +83,7 @@ impl Store {
             let created = store.migrate().await?;
             Ok((store, created))
         };
-        opening.await.map_err(|error| at(location, error))
+        opening.await.map_err(|error| at(location, &error))
     }
 
     /// Opens the database if a run has created it.
@@ -78,7 +96,7 @@ impl Store {
             store.migrate().await?;
             Ok(Some(store))
         };
-        opening.await.map_err(|error| at(location, error))
+        opening.await.map_err(|error| at(location, &error))
     }
 
     async fn connect(location: &Location) -> Result<Option<Self>> {
@@ -99,8 +117,8 @@ impl Store {
     }
 }
 
-fn at(location: &Location, error: DatabaseError) -> DatabaseError {
-    DatabaseError { message: format!("{location}: {}", error.message), ..error }
+fn at(location: &Location, error: &DatabaseError) -> DatabaseError {
+    DatabaseError { message: format!("{location}: {}", error.message), ..*error }
 }
 
 fn sqlite_backend(path: &Path) -> Backend {
@@ -131,9 +149,7 @@ pub(super) async fn connect_postgres(options: &PgConnectOptions) -> sqlx::Result
 
 async fn create(location: &Location) -> Result<()> {
     match location {
-        Location::Sqlite(path) => std::fs::File::options().append(true).create(true).open(path).map(drop).map_err(|error| {
-            needs_person(format!("the database cannot be created ({error}). Check that its folder exists and is writable"))
-        }),
+        Location::Sqlite(path) => std::fs::File::options().append(true).create(true).open(path).map(drop).map_err(|error| cannot_create(&error)),
         Location::Postgres(options) => {
             let mut server = connect_postgres(&(**options).clone().database("postgres")).await?;
             let statement = format!("CREATE DATABASE \"{}\"", database_name(options).replace('"', "\"\""));

@@ -47,6 +47,13 @@ pub struct FailureCount {
     pub remedy: &'static str,
 }
 
+impl std::fmt::Display for FailureCount {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { stage, kind, count, example, remedy } = self;
+        write!(out, "{count} × {kind} at {stage} ({example}). {remedy}")
+    }
+}
+
 impl Store {
     /// Unresolved failures, most frequent first: of one input or all, and of one run or all.
     pub async fn open_failures(&self, input: Option<&str>, run_id: Option<u64>) -> Result<Vec<FailureCount>> {

@@ -16,6 +16,13 @@ pub struct StoredReviews {
     pub summary: Option<ReviewSummary>,
 }
 
+impl StoredReviews {
+    /// Whether these are the stored pages, in whatever order the search ranked them this time.
+    pub fn has_pages(&self, pages: &[Page]) -> bool {
+        self.pages.len() == pages.len() && pages.iter().all(|page| self.pages.contains(page))
+    }
+}
+
 /// A restaurant's reviews on their way in.
 #[derive(Clone, Debug)]
 pub struct ReviewUpdate {

@@ -25,6 +25,25 @@ pub struct Effort {
     pub cost: f64,
 }
 
+impl std::fmt::Display for Effort {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} lookups", self.lookups)?;
+        let others = [
+            (self.refreshed, "restaurants refreshed"),
+            (self.reviewed, "checked for reviews"),
+            (self.amap_calls, "Amap searches"),
+            (self.amap_other_calls, "other Amap calls"),
+            (self.web_calls, "web searches"),
+            (self.model_calls, "model calls"),
+            (self.tokens, "tokens"),
+        ];
+        for (count, what) in others.into_iter().filter(|(count, _)| *count > 0) {
+            write!(out, ", {count} {what}")?;
+        }
+        if self.cost > 0.0 { write!(out, " costing {:.4}", self.cost) } else { Ok(()) }
+    }
+}
+
 /// A row of `runs`.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Run {

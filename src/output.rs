@@ -1,0 +1,3 @@
+//! What leaves the database: exports, the report, decision sheets and explanations.
+
+pub mod explanation;

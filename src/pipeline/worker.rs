@@ -1,0 +1,200 @@
+//! One piece of work, from what is due to what must be written.
+
+use std::panic::AssertUnwindSafe;
+
+use chrono::Utc;
+use futures_util::FutureExt;
+use tracing::Instrument;
+
+use super::{Options, Services, Storage};
+use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Stage};
+use crate::domain::verdict::Status;
+use crate::gateway::{Context, redact};
+use crate::store::{
+    Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, ReviewUpdate, StoredReviews, Subject, Unanswered,
+};
+
+/// At the default period, a row that is never found is still searched for about once a year.
+const LONGEST_WAIT_FACTOR: u64 = 16;
+
+pub enum Task {
+    Lookup(Box<DueLookup>),
+    Refresh(Vec<DuePlace>),
+    Reviews(DuePlace),
+}
+
+impl Task {
+    /// How many lookups or restaurants it covers.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Refresh(places) => places.len() as u64,
+            Self::Lookup(_) | Self::Reviews(_) => 1,
+        }
+    }
+}
+
+/// What came of a task.
+#[derive(Default)]
+pub struct Done {
+    pub changes: Changes,
+    /// Lookups or restaurants that were dealt with, well or badly.
+    pub size: u64,
+    /// What a lookup came to.
+    pub status: Option<Status>,
+    /// The task is still to do, through no fault of its own.
+    pub put_off: Option<Failure>,
+    pub city_from_ip: Option<String>,
+}
+
+impl Done {
+    fn log(&mut self, subject: Subject, failure: &Failure) {
+        if failure.is_about_row() {
+            tracing::warn!(stage = <&str>::from(failure.stage), kind = %failure.kind, "{failure}");
+            self.changes.failures.push(LoggedFailure { subject, failure: failure.clone() });
+        } else {
+            self.put_off = Some(failure.clone());
+        }
+    }
+}
+
+pub struct Worker {
+    pub services: Services,
+    pub storage: Storage,
+    pub options: Options,
+    pub criteria: Criteria,
+}
+
+impl Worker {
+    pub async fn perform(&self, task: Task) -> Done {
+        let size = task.size();
+        let done = match task {
+            Task::Lookup(due) => {
+                let span = tracing::warn_span!("lookup", line = due.line);
+                self.look_up(*due).instrument(span).await
+            }
+            Task::Refresh(places) => self.refresh(&places).await,
+            Task::Reviews(place) => self.review(&place).instrument(tracing::warn_span!("reviews", place = place.id)).await,
+        };
+        Done { size: if done.put_off.is_some() { 0 } else { size }, ..done }
+    }
+
+    async fn look_up(&self, due: DueLookup) -> Done {
+        let DueLookup { id, line, query, need, has_failed, checked_at, wait_factor } = due;
+        let context = Context::new((need == Need::Stale).then(|| self.criteria.stale_before()), has_failed);
+        let subject = Subject::Lookup { id: id.clone(), line, keyword: query.keyword.clone() };
+        let mut done = Done::default();
+        match contain_panic(Stage::Search, self.services.resolver.resolve(&query, &context)).await {
+            Ok(resolution) => {
+                match &resolution.failure {
+                    Some(failure) => done.log(subject, failure),
+                    None => done.changes.resolved.extend(has_failed.then_some(subject)),
+                }
+                let guessing = self.criteria.guessing;
+                let verdict = if guessing { resolution.verdict.or_best_guess() } else { resolution.verdict };
+                // Judging old replies again tells nothing new about the world, so it does not restart the wait.
+                let (checked_at, wait_factor) = match checked_at {
+                    Some(_) if need == Need::Stale => (Utc::now(), (wait_factor * 2).min(LONGEST_WAIT_FACTOR)),
+                    Some(earlier) => (earlier, wait_factor),
+                    None => (Utc::now(), 1),
+                };
+                done.status = Some(verdict.status);
+                done.city_from_ip = resolution.city_from_ip;
+                done.changes.places.extend(verdict.place().cloned());
+                let (lookup_id, judged_with, usage) = (id.clone(), self.criteria.judged_with.clone(), context.usage());
+                let answer = Answer { lookup_id, query, verdict, judged_with, guessing, checked_at, wait_factor, usage };
+                done.changes.answers.push(answer);
+            }
+            Err(failure) => {
+                done.log(subject, &failure);
+                if done.put_off.is_some() {
+                    return done;
+                }
+                done.status = Some(Status::Failed);
+                done.changes.unanswered.push(Unanswered { lookup_id: id.clone(), query, reason: failure.message });
+            }
+        }
+        if !self.options.cache_for.is_zero()
+            && let Ok(steps) = serde_json::to_string(&context.take_trace())
+        {
+            done.changes.traces.push((id, redact(&steps).into_owned()));
+        }
+        done
+    }
+
+    async fn refresh(&self, places: &[DuePlace]) -> Done {
+        let context = Context::new(Some(self.criteria.stale_before()), false);
+        let mut done = Done::default();
+        let mut batches = vec![places];
+        while done.put_off.is_none()
+            && let Some(batch) = batches.pop()
+        {
+            let ids: Vec<String> = batch.iter().map(|place| place.id.clone()).collect();
+            let subject = |place: &DuePlace| Subject::Refresh { place_id: place.id.clone() };
+            match contain_panic(Stage::Refresh, self.services.source.details(&ids, &context)).await {
+                Ok(mut found) => {
+                    found.retain(|place| ids.contains(&place.id));
+                    done.changes.missing.extend(ids.into_iter().filter(|id| found.iter().all(|place| place.id != *id)));
+                    done.changes.places.extend(found);
+                    done.changes.resolved.extend(batch.iter().filter(|place| place.has_failed).map(subject));
+                }
+                // One bad id must not condemn the others in its call.
+                Err(failure) if batch.len() > 1 && failure.kind.consequence() == Consequence::Permanent => {
+                    batches.extend(batch.chunks(1));
+                }
+                Err(failure) => batch.iter().for_each(|place| done.log(subject(place), &failure)),
+            }
+        }
+        done
+    }
+
+    async fn review(&self, place: &DuePlace) -> Done {
+        let subject = Subject::Reviews { place_id: place.id.clone() };
+        let mut done = Done::default();
+        let mut update = None;
+        match contain_panic(Stage::WebSearch, self.update_reviews(place, &mut update)).await {
+            Ok(()) => done.changes.resolved.push(subject),
+            Err(failure) => done.log(subject, &failure),
+        }
+        done.changes.reviews.extend(update);
+        done
+    }
+
+    /// Fills `update` step by step, so that pages which were paid for are kept even if their summary fails.
+    async fn update_reviews(&self, due: &DuePlace, update: &mut Option<ReviewUpdate>) -> Result<(), Failure> {
+        let unreadable = |error: DatabaseError| error.into_failure(Stage::WebSearch);
+        let store = &self.storage.store;
+        let restaurant = store.restaurant(&due.id).await.map_err(unreadable)?;
+        let (Some(reviewer), Some(restaurant)) = (&self.services.reviewer, restaurant) else { return Ok(()) };
+        let place = restaurant.into_place();
+        let stale_before = self.options.reviews_refresh_after.before(self.criteria.started_at);
+        let context = Context::new(Some(stale_before), due.has_failed);
+
+        let (reviews, changed) = match store.reviews(&due.id).await.map_err(unreadable)? {
+            Some(stored) if stored.checked_at >= stale_before => (stored, false),
+            stored => {
+                let (pages, checked_at) = (reviewer.find_pages(&place, &context).await?, Utc::now());
+                match stored.filter(|stored| stored.has_pages(&pages)) {
+                    Some(same) => (StoredReviews { checked_at, ..same }, false),
+                    None => (StoredReviews { checked_at, pages, summarised_with: None, summary: None }, true),
+                }
+            }
+        };
+        let update = update.insert(ReviewUpdate { place_id: due.id.clone(), reviews, changed });
+        let edition = reviewer.edition();
+        if edition.is_some() && edition != update.reviews.summarised_with && !update.reviews.pages.is_empty() {
+            update.reviews.summary = reviewer.summarise(&place, &update.reviews.pages, &context).await?;
+            update.reviews.summarised_with = edition;
+            update.changed = true;
+        }
+        Ok(())
+    }
+}
+
+/// Turns a panic into the failure of one piece of work.
+async fn contain_panic<T>(stage: Stage, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+        let message = format!("enrich panicked: {}", redact(text.unwrap_or("no message")));
+        Err(Failure::new(stage, FailureKind::Panic, message))
+    })
+}
