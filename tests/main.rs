@@ -1,0 +1,8 @@
+//! Tests that drive the real binary against loopback servers and real databases. One binary, because linking is slow.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail the test by panicking")]
+
+#[macro_use]
+mod support;
+
+mod job;

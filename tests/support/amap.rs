@@ -1,0 +1,156 @@
+//! Amap's wire format over the invented places of `fixtures/places.csv`.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value, json};
+
+use super::server::{Request, Response};
+
+pub type Poi = HashMap<String, String>;
+
+const SAMPLE_PREFIX: &str = "样品餐厅";
+
+/// A keyword that names one restaurant of its own, for any number.
+pub fn sample_keyword(number: usize) -> String {
+    format!("{SAMPLE_PREFIX}{number}号")
+}
+
+/// Amap's way to say no: HTTP 200 and an infocode.
+pub fn refusal(infocode: &str, info: &str) -> Response {
+    Response::json(200, &json!({ "status": "0", "info": info, "infocode": infocode }))
+}
+
+/// What the test server's Amap knows.
+pub struct Atlas {
+    pub places: Vec<Poi>,
+    /// How many other places follow a sample restaurant in its reply.
+    pub decoys: usize,
+}
+
+impl Atlas {
+    pub fn from_fixtures() -> Self {
+        let rows = csv::Reader::from_reader(include_bytes!("../../fixtures/places.csv").as_slice()).into_deserialize();
+        Self { places: rows.map(Result::unwrap).collect(), decoys: 0 }
+    }
+
+    pub fn set(&mut self, id: &str, field: &str, value: &str) {
+        self.places.iter_mut().find(|place| place["id"] == id).unwrap().insert(field.into(), value.into());
+    }
+
+    pub fn answer(&self, request: &Request) -> Response {
+        let mut body = match request.path.as_str() {
+            "/v3/config/district" => json!({ "districts": [*CHINA] }),
+            "/v3/ip" => json!({ "province": "浙江省", "city": "杭州市", "adcode": "330100", "rectangle": [] }),
+            "/v3/geocode/geo" => match self.geocode(request.param("address")) {
+                Some(spot) => json!({ "count": "1", "geocodes": [spot] }),
+                None => return refusal("30001", "ENGINE_RESPONSE_DATA_ERROR"),
+            },
+            path if request.is_search() => {
+                let pois: Vec<_> = self.find(request).iter().map(|place| render(place, path.starts_with("/v5"))).collect();
+                json!({ "count": pois.len().to_string(), "pois": pois })
+            }
+            _ => return Response::Raw(404, "no such service".into()),
+        };
+        (body["status"], body["info"], body["infocode"]) = ("1".into(), "OK".into(), "10000".into());
+        Response::json(200, &body)
+    }
+
+    fn find(&self, request: &Request) -> Vec<Poi> {
+        let either = |v5: &str, v3: &str| format!("{}{}", request.param(v5), request.param(v3));
+        if request.path.ends_with("detail") {
+            let by_id = |id: &str| match id.strip_prefix("B1") {
+                Some(number) => Some(self.sample(number.parse().ok()?)),
+                None => self.places.iter().find(|place| place["id"] == id).cloned(),
+            };
+            return request.param("id").split('|').filter_map(by_id).collect();
+        }
+        if either("page_num", "page").parse().unwrap_or(1) > 1 {
+            return Vec::new();
+        }
+        let keywords = request.param("keywords");
+        if let Some(number) = keywords.strip_prefix(SAMPLE_PREFIX).and_then(|rest| rest.split('号').next()?.parse().ok()) {
+            let decoys = (0..self.decoys).map(|n| self.copy(n % 12, format!("B2{n:08}"), None));
+            return std::iter::once(self.sample(number)).chain(decoys).collect();
+        }
+        let area = if either("city_limit", "citylimit") == "true" { either("region", "city") } else { String::new() };
+        let area = area.trim_end_matches("00").trim_end_matches("01");
+        let (wanted, types) = (pairs(keywords), request.param("types").trim_end_matches("00"));
+        let shared = |place: &Poi| pairs(&format!("{} {}", place["name"], place["alias"])).intersection(&wanted).count();
+        let fits = |place: &&Poi| place["adcode"].starts_with(area) && place["typecode"].starts_with(types) && shared(place) > 0;
+        let mut found: Vec<Poi> = self.places.iter().filter(fits).cloned().collect();
+        found.sort_by_key(|place| std::cmp::Reverse(shared(place)));
+        if let Some((lng, lat)) = request.param("location").split_once(',') {
+            let offset = |centre: &str, value: &str| centre.parse::<f64>().unwrap() - value.parse::<f64>().unwrap();
+            let metres = |place: &Poi| (offset(lng, &place["lng"]) * 96_000.0).hypot(offset(lat, &place["lat"]) * 111_000.0);
+            found.retain(|place| metres(place) <= request.param("radius").parse().unwrap_or(5000.0));
+            found.sort_by(|one, other| metres(one).total_cmp(&metres(other)));
+        }
+        found
+    }
+
+    fn sample(&self, number: usize) -> Poi {
+        self.copy(0, format!("B1{number:08}"), Some(sample_keyword(number)))
+    }
+
+    fn copy(&self, index: usize, id: String, name: Option<String>) -> Poi {
+        let mut place = self.places[index].clone();
+        place.insert("id".into(), id);
+        place.extend(name.map(|name| ("name".into(), name)));
+        place
+    }
+
+    /// A landmark by its name, else the first place whose address holds the text.
+    fn geocode(&self, address: &str) -> Option<Value> {
+        let text = address.trim_start_matches("杭州市").trim_start_matches("杭州");
+        let is_named = |place: &&Poi| !place["typecode"].starts_with("05") && place["name"].replace(['(', ')'], "").starts_with(text);
+        let named = self.places.iter().find(is_named);
+        let place = named.or_else(|| self.places.iter().find(|place| place["address"].contains(text)))?;
+        let level = if named.is_some() { "兴趣点" } else if text.ends_with('号') { "门牌号" } else { "道路" };
+        Some(json!({
+            "formatted_address": format!("{}{}{text}", place["city"], place["district"]),
+            "city": place["city"], "district": place["district"], "adcode": place["adcode"], "street": [],
+            "location": format!("{},{}", place["lng"], place["lat"]), "level": level,
+        }))
+    }
+}
+
+fn pairs(text: &str) -> HashSet<(char, char)> {
+    let text = text.to_lowercase();
+    text.chars().zip(text.chars().skip(1)).filter(|(one, other)| one.is_alphanumeric() && other.is_alphanumeric()).collect()
+}
+
+/// v5 leaves an empty value out of `business`; v3 sends `[]` for it.
+fn render(place: &Poi, v5: bool) -> Value {
+    let fields = |names: &[(&str, &str)]| -> Map<String, Value> {
+        let filled = names.iter().filter(|(_, column)| !v5 || !place[*column].is_empty());
+        let value = |column: &str| if place[column].is_empty() { json!([]) } else { json!(place[column]) };
+        filled.map(|(name, column)| ((*name).into(), value(column))).collect()
+    };
+    let mut poi = fields(&["id", "name", "address", "type", "typecode", "adcode"].map(|name| (name, name)));
+    poi.extend(fields(&[("cityname", "city"), ("adname", "district")]));
+    poi.insert("location".into(), format!("{},{}", place["lng"], place["lat"]).into());
+    let mut extras = fields(&["tel", "tag", "keytag", "alias", "business_area"].map(|name| (name, name)));
+    let hours = if v5 { "opentime_week" } else { "opentime2" };
+    let business = fields(&[("rating", "rating"), ("cost", "cost"), (hours, "opening_hours")]);
+    if v5 {
+        extras.extend(business);
+        poi.insert("business".into(), extras.into());
+    } else {
+        poi.extend(extras);
+        poi.insert("biz_ext".into(), business.into());
+    }
+    poi.into()
+}
+
+static CHINA: LazyLock<Value> = LazyLock::new(|| {
+    let node = |adcode: &str, name: &str, level: &str, below: Vec<Value>| {
+        json!({ "adcode": adcode, "name": name, "level": level, "citycode": [], "center": [], "districts": below })
+    };
+    let districts = |all: &[(&str, &str)]| all.iter().map(|(adcode, name)| node(adcode, name, "district", vec![])).collect();
+    let hangzhou = districts(&[("330102", "上城区"), ("330105", "拱墅区"), ("330106", "西湖区"), ("330108", "滨江区")]);
+    let zhejiang = vec![node("330100", "杭州市", "city", hangzhou), node("330200", "宁波市", "city", vec![])];
+    let beijing = vec![node("110100", "北京城区", "city", districts(&[("110101", "东城区")]))];
+    let provinces = vec![node("330000", "浙江省", "province", zhejiang), node("110000", "北京市", "province", beijing)];
+    node("100000", "中华人民共和国", "country", provinces)
+});
