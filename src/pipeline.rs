@@ -10,6 +10,8 @@ mod progress;
 mod services;
 mod single;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::sync::Arc;

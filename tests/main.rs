@@ -5,4 +5,13 @@
 #[macro_use]
 mod support;
 
+mod config;
+mod faults;
 mod job;
+mod kills;
+mod lookup;
+mod operator;
+mod overlap;
+mod quota;
+mod refresh;
+mod secrets;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::config::Config;
 use super::wiring::{self, Plan, Wired};
 use super::{database, print, print_json};
-use crate::domain::failure::Failure;
+use crate::domain::failure::{Consequence, Failure};
 use crate::gateway::redact;
 use crate::pipeline::{Exit, Storage};
 
@@ -23,7 +23,10 @@ impl Check {
         match outcome {
             Ok(detail) => Self { check, ok: true, detail, exit: Exit::Done },
             Err(error) => {
-                let exit = Exit::of_error(&error).max(Exit::TryLater);
+                let exit = match error.downcast_ref::<Failure>().map(|failure| failure.kind.consequence()) {
+ Some(Consequence::Permanent) => Exit::NeedsPerson,
+ _ => Exit::of_error(&error).max(Exit::TryLater),
+};
                 Self { check, ok: false, detail: redact(&format!("{error:#}")).into_owned(), exit }
             }
         }

@@ -1,0 +1,81 @@
+//! What no outside service can provoke.
+
+use async_trait::async_trait;
+
+use super::*;
+use crate::domain::failure::Failure;
+use crate::domain::place::Place;
+use crate::domain::region::City;
+use crate::gateway::Context;
+use crate::input::ListOptions;
+use crate::places::{PlaceSource, Search, Spot};
+use crate::resolve::{AgentMode, Resolver};
+use crate::store::{Location, Store};
+
+struct Fragile;
+
+#[async_trait]
+impl PlaceSource for Fragile {
+    fn name(&self) -> &'static str {
+        "local:fragile"
+    }
+
+    fn revision(&self) -> String {
+        String::new()
+    }
+
+    async fn search(&self, search: &Search, _: &Context) -> Result<Vec<Place>, Failure> {
+        assert!(!search.keywords.contains("爆竹"), "a bug");
+        Ok(Vec::new())
+    }
+
+    async fn locate(&self, _: &str, _: Option<&City>, _: &Context) -> Result<Vec<Spot>, Failure> {
+        Ok(Vec::new())
+    }
+
+    fn ids_per_call(&self) -> usize {
+        1
+    }
+
+    async fn details(&self, _: &[String], _: &Context) -> Result<Vec<Place>, Failure> {
+        Ok(Vec::new())
+    }
+}
+
+#[tokio::test]
+async fn a_panic_fails_one_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("list.csv");
+    std::fs::write(&path, "keyword\n半山月面馆\n爆竹面馆\n鲸落寿司\n").unwrap();
+    let source: Arc<dyn PlaceSource> = Arc::new(Fragile);
+    let list = ListSource { path, name: None, options: ListOptions::default(), place_source: source.name().into() };
+    let (store, _) = Store::open_or_create(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
+    let month: Period = "30d".parse().unwrap();
+    let setup = Setup {
+        services: Services {
+            resolver: Resolver::new(source.clone(), None, AgentMode::Never),
+            source,
+            agent_mode: AgentMode::Never,
+            reviewer: None,
+            judged_with: String::new(),
+            meters: Meters::default(),
+        },
+        storage: Storage::new(store, month),
+        options: Options {
+            shard: None,
+            concurrency: 1,
+            limit: None,
+            guessing: false,
+            redo: false,
+            retry_failed: false,
+            refresh_after: month,
+            reviews_refresh_after: month,
+            cache_for: month,
+        },
+        interrupts: Interrupts::default(),
+        screen: Screen::Nowhere,
+    };
+    let summary = run(list.open().await.unwrap(), setup).await.unwrap();
+    assert_eq!((summary.exit_code(), summary.failed(), summary.not_found()), (1, 1, 2));
+    assert_eq!((summary.failures[0].kind.as_str(), summary.failures[0].example.as_str()), ("panic", "enrich panicked: a bug"));
+}

@@ -1,0 +1,56 @@
+//! Flags, variables, `.env` and `enrich.toml`.
+
+use crate::support::Scene;
+use crate::support::scene::{AMAP_KEY, Ran};
+
+#[test]
+fn flags_beat_variables_which_beat_dotenv_which_beats_the_file() {
+    let scene = Scene::new();
+    let name_used = |flags: &[&str], variable: &str| {
+        let mut command = scene.command(&["--input", "list.csv", "--dry-run", "--json"]);
+        Ran::of(command.args(flags).env("ENRICH_NAME", variable)).exits(0).json()["input"].clone()
+    };
+    scene.write("enrich.toml", "\u{feff}name = 'file'\r\namap-timeout = '20s'\r\nredo = false\r\n");
+    assert_eq!(name_used(&[], ""), "file");
+    scene.write(".env", "\u{feff}ENRICH_NAME=dotenv\r\n# a comment\r\n");
+    assert_eq!(name_used(&[], ""), "dotenv");
+    assert_eq!(name_used(&[], "variable"), "variable");
+    assert_eq!(name_used(&["--name", "flag"], "variable"), "flag");
+}
+
+#[test]
+fn with_config_the_keys_and_paths_are_found_beside_it() {
+    let scene = Scene::new();
+    scene.write("job/settings.toml", "input = 'shops.csv'\ncity = '杭州'\njson = true\n");
+    scene.write("job/shops.csv", "半山月面馆\n");
+    scene.write("job/.env", format!("AMAP_API_KEY={AMAP_KEY}\r\n"));
+    let run = |arguments: &[&str]| Ran::of(scene.command(arguments).env_remove("AMAP_API_KEY").env_remove("ENRICH_DB"));
+    assert_eq!(run(&["--config", "job/settings.toml"]).exits(0).json()["matched"], 1);
+    assert!(scene.path("job/enrich.db").exists());
+    assert_eq!(scene.server.take_searches()[0].param("key"), AMAP_KEY);
+    assert_eq!(run(&["status", "--config", "job/settings.toml"]).exits(0).json()["inputs"][0]["rows"], 1);
+}
+
+#[test]
+fn a_bad_setting_is_named_with_where_it_stands() {
+    let scene = Scene::new();
+    let cases = [
+        ("amap_qsp = 3", "unknown key `amap_qsp`. Did you mean `amap_qps`?"),
+        ("amap_api_key = 'x'", "only from the environment"),
+        ("amap_qps = 0", "`amap_qps` in enrich.toml"),
+        ("agent = 'sometimes'", "auto, always, never"),
+        ("reviews = 'perhaps'", "true or false"),
+        ("[prompts]\nagnet = 'x'", "agnet"),
+        ("city = '杭州'\nlimit =", "line 2"),
+        ("agent = 'always'", "needs a model"),
+        ("model = 'any'\nmax_cost = 1", "price_input"),
+    ];
+    for (content, message) in cases {
+        scene.write("enrich.toml", content);
+        scene.run(&[]).exits(2).logs(message);
+    }
+    scene.write("enrich.toml", "");
+    Ran::of(scene.command(&["status"]).env("ENRICH_SHARD", "2/2")).exits(2).logs("ENRICH_SHARD");
+    scene.run(&["--config", "absent.toml"]).exits(2).logs("absent.toml");
+    assert!(!scene.path("enrich.db").exists());
+}

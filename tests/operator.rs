@@ -1,0 +1,85 @@
+//! `--dry-run`, `status`, `doctor`, and the forms of output for cron.
+
+use serde_json::{Value, json};
+
+use crate::support::amap::refusal;
+use crate::support::{Response, Scene};
+
+on_both_databases!(a_dry_run_calls_nothing_and_stores_nothing, status_counts_rows_failures_and_quota, reading_never_creates_a_database);
+
+fn a_dry_run_calls_nothing_and_stores_nothing(scene: &Scene) {
+    let ran = scene.run(&["--dry-run"]);
+    ran.exits(0).prints("店名 as keyword").prints("ignored: 编号").prints("line 4").prints("it fits");
+    ran.prints("12 rows (0 unusable), 11 distinct, 0 already done");
+    assert!(scene.database.try_rows("SELECT 1 FROM runs").is_err());
+    assert_eq!(scene.server.take_requests().len(), 0);
+
+    scene.samples(40);
+    scene.run(&["--limit", "30"]).exits(0);
+    scene.server.take_requests();
+    let before = scene.database.dump();
+    let estimate = scene.run(&["--dry-run", "--json", "--refresh-after", "0s", "--amap-monthly-calls", "50"]).exits(0).json();
+    let picked = ["already_done", "searches_for_new_rows", "searches_for_refreshes", "quota_left", "fits_quota"];
+    assert_eq!(json!(picked.map(|key| &estimate[key])), json!([30, 13, 3, 20, false]));
+    assert_eq!(scene.server.take_requests().len(), 0);
+    assert_eq!(scene.database.dump(), before);
+}
+
+fn status_counts_rows_failures_and_quota(scene: &Scene) {
+    scene.samples(3);
+    scene.server.script(|request| request.param("keywords").contains("1号").then(|| refusal("20012", "ILLEGAL_CONTENT")));
+    scene.run(&["--name", "three"]).exits(1);
+    scene.enrich(&["status"]).exits(0).prints("three: 3 rows; 2 matched").prints("1 × rejected at search").prints("3 of 5000");
+    let status = scene.enrich(&["status", "--json"]).exits(0).json();
+    let picked = ["/inputs/0/failed", "/runs/0/exit_code", "/failures/0/kind", "/quota/amap_calls"].map(|at| status.pointer(at));
+    assert_eq!(json!(picked), json!([1, 1, "rejected", 3]));
+}
+
+fn reading_never_creates_a_database(scene: &Scene) {
+    for arguments in [&["status"][..], &["explain", "半山月面馆"], &["forget", "list.csv"]] {
+        scene.enrich(arguments).exits(2).logs("there is no database");
+    }
+    scene.enrich(&["doctor"]).exits(0).prints("does not exist yet");
+    assert!(scene.database.try_rows("SELECT 1").is_err());
+}
+
+#[test]
+fn doctor_checks_each_service_once_and_names_the_one_that_fails() {
+    let scene = Scene::new();
+    scene.enrich(&["doctor"]).exits(0).prints("ok      Amap search");
+    assert_eq!(scene.server.take_requests().len(), 2);
+
+    scene.server.script(|request| request.is_search().then(|| Response::Raw(503, String::new())));
+    scene.enrich(&["doctor"]).exits(75).prints("FAILED  Amap search").prints("ok      Amap geocoding");
+    assert_eq!(scene.server.take_requests().len(), 2);
+
+    scene.server.script(|request| request.path.starts_with("/v1").then(|| Response::Raw(401, "{}".into())));
+    scene.enrich(&["doctor", "--model", "any", "--reviews"]).exits(2).prints("FAILED  model").prints("FAILED  web search");
+}
+
+#[test]
+fn a_quiet_run_speaks_only_of_a_new_database_and_of_trouble() {
+    let scene = Scene::new();
+    assert_eq!(scene.run(&["--quiet"]).exits(0).logs("created a new database").stderr.lines().count(), 1);
+    let rerun = scene.run(&["--quiet"]);
+    assert_eq!((rerun.exits(0).stdout.as_str(), rerun.stderr.as_str()), ("", ""));
+    scene.samples(2);
+    scene.run(&["--quiet", "--amap-monthly-calls", "1"]).exits(75).logs("Left to do: 2 lookups");
+}
+
+#[test]
+fn json_logs_are_json_to_the_last_line() {
+    let scene = Scene::new();
+    scene.server.script(|_| Some(refusal("10001", "INVALID_USER_KEY")));
+    for ran in [scene.run(&["--log-format", "json"]), scene.run(&["--log-format", "json", "--input", "absent.csv"])] {
+        let lines: Vec<Value> = ran.exits(2).stderr.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert_eq!(lines.last().unwrap()["level"], "ERROR");
+    }
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        Scene::new().enrich(&["completions", shell]).exits(0).prints("amap-qps");
+    }
+}
