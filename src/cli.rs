@@ -110,7 +110,9 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
     let config = &invocation.config;
     match command {
         None if config.settings.work.dry_run => dry_run::run(config).await,
-        Some(_) if config.settings.work.dry_run => bail!("--dry-run goes with the main job only: enrich --input FILE --dry-run"),
+        Some(_) if config.settings.work.dry_run => {
+            bail!("--dry-run goes with the main job only: enrich --input FILE --dry-run")
+        }
         None => run::run(invocation).await,
         Some(Command::Lookup(arguments)) => lookup::run(arguments, invocation).await,
         Some(Command::Status) => status::run(config).await,

@@ -19,8 +19,8 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 use self::backlog::{Backlog, Scope};
-pub use self::ending::{Exit, Overlap};
 use self::ending::Phase;
+pub use self::ending::{Exit, Overlap};
 pub use self::estimate::{Estimate, Rates, estimate};
 pub use self::interrupts::Interrupts;
 pub use self::list::{ListSource, OpenList, default_name};

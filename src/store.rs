@@ -49,8 +49,15 @@ pub struct Store {
 #[derive(Clone)]
 enum Backend {
     /// One writing connection makes this process's writers queue in order rather than poll SQLite's lock.
-    Sqlite { readers: SqlitePool, writer: SqlitePool, lock_folder: PathBuf },
-    Postgres { pool: PgPool, options: Box<PgConnectOptions> },
+    Sqlite {
+        readers: SqlitePool,
+        writer: SqlitePool,
+        lock_folder: PathBuf,
+    },
+    Postgres {
+        pool: PgPool,
+        options: Box<PgConnectOptions>,
+    },
 }
 
 impl Store {
@@ -63,8 +70,8 @@ impl Store {
 
     async fn reader(&self) -> Result<Link> {
         Ok(match &self.backend {
-            Backend::Sqlite { readers, .. } => Link::Sqlite(readers.acquire().await?),
-            Backend::Postgres { pool, .. } => Link::Postgres(pool.acquire().await?),
+            Backend::Sqlite { readers, .. } => Link::Sqlite(Box::pin(readers.acquire()).await?),
+            Backend::Postgres { pool, .. } => Link::Postgres(Box::pin(pool.acquire()).await?),
         })
     }
 
@@ -83,7 +90,9 @@ impl Store {
     /// record the same change twice.
     async fn write(&self) -> Result<Link> {
         match &self.backend {
-            Backend::Sqlite { writer, .. } => Ok(Link::SqliteWrite(writer.begin_with("BEGIN IMMEDIATE").await?)),
+            Backend::Sqlite { writer, .. } => {
+                Ok(Link::SqliteWrite(Box::pin(writer.begin_with("BEGIN IMMEDIATE")).await?))
+            }
             Backend::Postgres { pool, .. } => {
                 let begin = "BEGIN; SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ' enrich', 0))";
                 Ok(Link::PostgresWrite(sql::in_time(pool.begin_with(begin)).await?))

@@ -37,7 +37,7 @@ fn a_bad_setting_is_named_with_where_it_stands() {
     let cases = [
         ("amap_qsp = 3", "unknown key `amap_qsp`. Did you mean `amap_qps`?"),
         ("amap_api_key = 'x'", "only from the environment"),
-        ("amap_qps = 0", "`amap_qps` in enrich.toml"),
+        ("llm_rpm = 0", "`llm_rpm` in enrich.toml"),
         ("agent = 'sometimes'", "auto, always, never"),
         ("reviews = 'perhaps'", "true or false"),
         ("[prompts]\nagnet = 'x'", "agnet"),

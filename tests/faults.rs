@@ -47,7 +47,9 @@ fn a_permanent_failure_waits_for_retry_failed(scene: &Scene) {
 fn an_outage_stops_the_run_and_blames_no_row(scene: &Scene) {
     scene.samples(30);
     let seen = AtomicUsize::new(0);
-    scene.server.script(move |request| (request.is_search() && seen.fetch_add(1, Ordering::Relaxed) >= 10).then_some(Response::Reset));
+    scene.server.script(move |request| {
+        (request.is_search() && seen.fetch_add(1, Ordering::Relaxed) >= 10).then_some(Response::Reset)
+    });
     // Long enough for every row to use up its attempts.
     scene.run(&["--outage-after", "4s", "--amap-timeout", "4s"]).exits(75).logs("no answer for");
     assert_eq!(scene.rows("SELECT end_reason, matched, failed, pending FROM runs"), ["outage|10|0|20"]);
@@ -69,7 +71,9 @@ fn every_passing_fault_is_retried() {
     let scene = Scene::new();
     scene.samples(faults.len());
     let seen = AtomicUsize::new(0);
-    scene.server.script(move |request| request.is_search().then(|| faults.get(seen.fetch_add(1, Ordering::Relaxed)).cloned())?);
+    scene.server.script(move |request| {
+        request.is_search().then(|| faults.get(seen.fetch_add(1, Ordering::Relaxed)).cloned())?
+    });
     scene.run(&["--amap-timeout", "3s"]).exits(0).prints("8 matched").prints("16 Amap searches");
 }
 

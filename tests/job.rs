@@ -44,7 +44,8 @@ fn every_row_gets_its_answer(scene: &Scene) {
     let searches = scene.server.take_searches().len();
     assert_eq!(summary["amap_calls"], searches);
     assert_eq!(
-        scene.rows("SELECT end_reason, exit_code, matched, ambiguous, not_found, failed, pending, amap_calls FROM runs"),
+        scene
+            .rows("SELECT end_reason, exit_code, matched, ambiguous, not_found, failed, pending, amap_calls FROM runs"),
         [format!("finished|0|10|1|1|0|0|{searches}")]
     );
     assert_eq!(scene.rows("SELECT calls FROM quota_usage"), [searches.to_string()]);
@@ -56,16 +57,21 @@ fn facts_are_the_sources_own(scene: &Scene) {
                    opening_hours, phone, business_status, missing_since";
     assert_eq!(
         scene.rows(&format!("SELECT {columns} FROM results WHERE line = 6")),
-        ["赤岩火锅(星澜广场店)|望潮街200号星澜广场5层|杭州市|上城区|星澜|餐饮服务;中餐厅;火锅店|火锅|鲜毛肚,手打虾滑|120.2105|30.2503|4.7|134|\
-          周一至周日 11:00-02:00|4000000004|open|NULL"]
+        [
+            "赤岩火锅(星澜广场店)|望潮街200号星澜广场5层|杭州市|上城区|星澜|餐饮服务;中餐厅;火锅店|火锅|鲜毛肚,手打虾滑|120.2105|30.2503|4.7|134|\
+          周一至周日 11:00-02:00|4000000004|open|NULL"
+        ]
     );
     assert_eq!(scene.rows("SELECT rating, price, phone FROM results WHERE line = 8"), ["NULL|NULL|NULL"]);
     assert_eq!(scene.rows("SELECT business_status FROM results WHERE line = 4"), ["suspended"]);
     // Around Hangzhou, GPS lies some 450 m west and 250 m north of GCJ-02.
-    let shifted = "city = '杭州市' AND lng - lng_wgs84 BETWEEN 0.004 AND 0.005 AND lat_wgs84 - lat BETWEEN 0.002 AND 0.003";
+    let shifted =
+        "city = '杭州市' AND lng - lng_wgs84 BETWEEN 0.004 AND 0.005 AND lat_wgs84 - lat BETWEEN 0.002 AND 0.003";
     assert_eq!(scene.count(&format!("restaurants WHERE {shifted}")), 8);
     assert_eq!(
-        scene.rows("SELECT opens, closes FROM opening_intervals WHERE place_id = 'amap:B0TEST0004' AND weekday = 5 ORDER BY 1"),
+        scene.rows(
+            "SELECT opens, closes FROM opening_intervals WHERE place_id = 'amap:B0TEST0004' AND weekday = 5 ORDER BY 1"
+        ),
         ["00:00|02:00", "11:00|24:00"]
     );
 }
@@ -91,7 +97,10 @@ fn an_edited_list_costs_only_its_new_keywords(scene: &Scene) {
     scene.list(&["样品餐厅4号", "样品餐厅3号", "样品餐厅5号", "样品餐厅1号"]);
     scene.run(&[]).exits(0).logs("2 came, 1 went; 1 decisions");
     assert_eq!(scene.server.take_searches().len(), 2);
-    assert_eq!(scene.rows("SELECT name FROM results ORDER BY line"), ["样品餐厅4号", "样品餐厅3号", "样品餐厅5号", "样品餐厅1号"]);
+    assert_eq!(
+        scene.rows("SELECT name FROM results ORDER BY line"),
+        ["样品餐厅4号", "样品餐厅3号", "样品餐厅5号", "样品餐厅1号"]
+    );
     assert_eq!((scene.count("input_rows"), scene.count("restaurants")), (4, 5));
 }
 
@@ -135,7 +144,10 @@ fn text_stays_text(scene: &Scene) {
     scene.list(&[keyword, "半山月面馆"]);
     scene.server.edit(|atlas| atlas.set("B0TEST0007", "address", "竹影巷\u{0}3号"));
     scene.run(&[]).exits(0);
-    assert_eq!(scene.rows("SELECT keyword, cells ->> 'keyword' FROM results WHERE line = 2"), [format!("{keyword}|{keyword}")]);
+    assert_eq!(
+        scene.rows("SELECT keyword, cells ->> 'keyword' FROM results WHERE line = 2"),
+        [format!("{keyword}|{keyword}")]
+    );
     assert_eq!(scene.rows("SELECT status FROM results WHERE line = 3"), ["matched"]);
     assert!(scene.server.take_requests().iter().all(|request| request.param("key") != "x"));
 }
@@ -164,7 +176,10 @@ fn local_places_need_no_key_and_give_the_same_answers() {
 #[test]
 fn with_no_source_both_ways_are_named_and_nothing_is_created() {
     let scene = Scene::new();
-    Ran::of(scene.command(&["--input", "list.csv"]).env_remove("AMAP_API_KEY")).exits(2).logs("AMAP_API_KEY").logs("--places");
+    Ran::of(scene.command(&["--input", "list.csv"]).env_remove("AMAP_API_KEY"))
+        .exits(2)
+        .logs("AMAP_API_KEY")
+        .logs("--places");
     assert!(!scene.path("enrich.db").exists());
 }
 
@@ -172,7 +187,8 @@ fn with_no_source_both_ways_are_named_and_nothing_is_created() {
 fn a_list_on_stdin_needs_a_name() {
     let scene = Scene::new();
     scene.enrich(&["--input", "-"]).exits(2).logs("--name");
-    let mut child = scene.command(&["--input", "-", "--name", "piped", "--city", "杭州"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        scene.command(&["--input", "-", "--name", "piped", "--city", "杭州"]).stdin(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all("半山月面馆\n".as_bytes()).unwrap();
     Ran::from(child).exits(0);
     assert_eq!(scene.rows("SELECT input, line, status FROM results"), ["piped|1|matched"]);

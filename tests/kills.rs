@@ -20,7 +20,9 @@ const MATCHED: &str = "results WHERE status = 'matched'";
 fn start_and_hang(scene: &Scene) -> Child {
     scene.samples(60);
     let seen = AtomicUsize::new(0);
-    scene.server.script(move |request| (request.is_search() && seen.fetch_add(1, Ordering::Relaxed) >= 20).then_some(Response::Held));
+    scene.server.script(move |request| {
+        (request.is_search() && seen.fetch_add(1, Ordering::Relaxed) >= 20).then_some(Response::Held)
+    });
     let child = scene.start(&["--concurrency", "4", "--amap-timeout", "10m"]);
     scene.server.wait_for_searches(24);
     scene.wait_for_rows(MATCHED, 20);
@@ -38,7 +40,11 @@ fn finish_the_rest(scene: &Scene) -> Ran {
 
 fn a_signal_commits_what_is_done_and_drops_what_hangs(scene: &Scene) {
     let child = start_and_hang(scene);
-    let (signal, code, reason) = if scene.database.is_postgres() { (Signal::TERM, 143, "terminated") } else { (Signal::INT, 130, "interrupted") };
+    let (signal, code, reason) = if scene.database.is_postgres() {
+        (Signal::TERM, 143, "terminated")
+    } else {
+        (Signal::INT, 130, "interrupted")
+    };
     kill_process(Pid::from_child(&child), signal).unwrap();
     Ran::from(child).exits(code).prints("40 pending");
     assert_eq!(scene.rows("SELECT end_reason, exit_code, amap_calls FROM runs"), [format!("{reason}|{code}|24")]);
@@ -71,7 +77,10 @@ fn a_full_disk_is_a_clear_error_and_the_next_run_carries_on(scene: &Scene) {
         let job = scene.command(&[]);
         let mut limited = Command::new("/bin/sh");
         limited.args(["-c", r#"ulimit -f 3000 && exec "$0" --input list.csv"#]).arg(job.get_program());
-        limited.current_dir(scene.path("")).env_clear().envs(job.get_envs().map(|(name, value)| (name, value.unwrap())));
+        limited
+            .current_dir(scene.path(""))
+            .env_clear()
+            .envs(job.get_envs().map(|(name, value)| (name, value.unwrap())));
         Ran::of(limited.stdout(Stdio::piped()).stderr(Stdio::piped()))
     };
     ran.exits(2).logs("disk may be full");

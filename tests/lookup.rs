@@ -5,7 +5,11 @@ use serde_json::json;
 use crate::support::Scene;
 use crate::support::amap::refusal;
 
-on_both_databases!(a_lookup_is_stored_but_adds_no_row, a_guess_is_marked_and_never_becomes_a_lists_match, explain_tells_the_story);
+on_both_databases!(
+    a_lookup_is_stored_but_adds_no_row,
+    a_guess_is_marked_and_never_becomes_a_lists_match,
+    explain_tells_the_story
+);
 
 fn a_lookup_is_stored_but_adds_no_row(scene: &Scene) {
     let expected = r#"{"name":"赤岩火锅(星澜广场店)","address":"望潮街200号星澜广场5层","price":"¥134","rate":"4.7","location":"120.210500,30.250300","open_time":"周一至周日 11:00-02:00"}"#;
@@ -23,7 +27,10 @@ fn a_guess_is_marked_and_never_becomes_a_lists_match(scene: &Scene) {
     assert!(ran.exits(0).json()["guess"].is_string());
     assert_eq!(ran.stderr.matches("also possible: 赤岩火锅").count(), 2);
     assert_eq!(scene.rows("SELECT status FROM results WHERE keyword = '赤岩火锅'"), ["ambiguous"]);
-    assert_eq!(scene.enrich(&["lookup", "赤岩火锅", "--city", "杭州", "--on-ambiguous", "hold"]).exits(0).json(), json!({}));
+    assert_eq!(
+        scene.enrich(&["lookup", "赤岩火锅", "--city", "杭州", "--on-ambiguous", "hold"]).exits(0).json(),
+        json!({})
+    );
 }
 
 fn explain_tells_the_story(scene: &Scene) {
@@ -31,7 +38,11 @@ fn explain_tells_the_story(scene: &Scene) {
     let keyword = "离栖霞桥地铁站最近的赤岩火锅";
     let ran = scene.enrich(&["explain", keyword]);
     ran.exits(0).prints("Parsed:").prints("Call to Amap geocoding").prints("Verdict: matched 赤岩火锅(栖霞桥店)");
-    scene.enrich(&["explain", keyword, "--format", "mermaid"]).exits(0).prints("sequenceDiagram\n").prints("enrich->>Amap_search: ");
+    scene
+        .enrich(&["explain", keyword, "--format", "mermaid"])
+        .exits(0)
+        .prints("sequenceDiagram\n")
+        .prints("enrich->>Amap_search: ");
     scene.enrich(&["explain", "never asked"]).exits(2);
     scene.rows("DELETE FROM traces");
     scene.enrich(&["explain", keyword]).exits(0).prints("expired").prints("赤岩火锅(栖霞桥店)");
@@ -41,7 +52,10 @@ fn explain_tells_the_story(scene: &Scene) {
 fn missing_fields_and_missing_places_have_their_forms() {
     let scene = Scene::new();
     let sparse = scene.enrich(&["lookup", "拾穗饺子馆 稻香路", "--city", "杭州"]).exits(0).json();
-    assert_eq!([&sparse["address"], &sparse["price"], &sparse["rate"], &sparse["open_time"]], ["稻香路105号", "暂无", "暂无", "暂无"]);
+    assert_eq!(
+        [&sparse["address"], &sparse["price"], &sparse["rate"], &sparse["open_time"]],
+        ["稻香路105号", "暂无", "暂无", "暂无"]
+    );
     assert_eq!(scene.enrich(&["lookup", "鲸落寿司", "--city", "杭州"]).exits(0).stdout, "{}\n");
     scene.enrich(&["lookup", " "]).exits(2);
 }

@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 use crate::support::amap::refusal;
 use crate::support::{Response, Scene};
 
-on_both_databases!(a_dry_run_calls_nothing_and_stores_nothing, status_counts_rows_failures_and_quota, reading_never_creates_a_database);
+on_both_databases!(
+    a_dry_run_calls_nothing_and_stores_nothing,
+    status_counts_rows_failures_and_quota,
+    reading_never_creates_a_database
+);
 
 fn a_dry_run_calls_nothing_and_stores_nothing(scene: &Scene) {
     let ran = scene.run(&["--dry-run"]);
@@ -18,7 +22,8 @@ fn a_dry_run_calls_nothing_and_stores_nothing(scene: &Scene) {
     scene.run(&["--limit", "30"]).exits(0);
     scene.server.take_requests();
     let before = scene.database.dump();
-    let estimate = scene.run(&["--dry-run", "--json", "--refresh-after", "0s", "--amap-monthly-calls", "50"]).exits(0).json();
+    let estimate =
+        scene.run(&["--dry-run", "--json", "--refresh-after", "0s", "--amap-monthly-calls", "50"]).exits(0).json();
     let picked = ["already_done", "searches_for_new_rows", "searches_for_refreshes", "quota_left", "fits_quota"];
     assert_eq!(json!(picked.map(|key| &estimate[key])), json!([30, 13, 3, 20, false]));
     assert_eq!(scene.server.take_requests().len(), 0);
@@ -27,11 +32,19 @@ fn a_dry_run_calls_nothing_and_stores_nothing(scene: &Scene) {
 
 fn status_counts_rows_failures_and_quota(scene: &Scene) {
     scene.samples(3);
-    scene.server.script(|request| request.param("keywords").contains("1号").then(|| refusal("20012", "ILLEGAL_CONTENT")));
+    scene
+        .server
+        .script(|request| request.param("keywords").contains("1号").then(|| refusal("20012", "ILLEGAL_CONTENT")));
     scene.run(&["--name", "three"]).exits(1);
-    scene.enrich(&["status"]).exits(0).prints("three: 3 rows; 2 matched").prints("1 × rejected at search").prints("3 of 5000");
+    scene
+        .enrich(&["status"])
+        .exits(0)
+        .prints("three: 3 rows; 2 matched")
+        .prints("1 × rejected at search")
+        .prints("3 of 5000");
     let status = scene.enrich(&["status", "--json"]).exits(0).json();
-    let picked = ["/inputs/0/failed", "/runs/0/exit_code", "/failures/0/kind", "/quota/amap_calls"].map(|at| status.pointer(at));
+    let picked =
+        ["/inputs/0/failed", "/runs/0/exit_code", "/failures/0/kind", "/quota/amap_calls"].map(|at| status.pointer(at));
     assert_eq!(json!(picked), json!([1, 1, "rejected", 3]));
 }
 
@@ -54,7 +67,11 @@ fn doctor_checks_each_service_once_and_names_the_one_that_fails() {
     assert_eq!(scene.server.take_requests().len(), 2);
 
     scene.server.script(|request| request.path.starts_with("/v1").then(|| Response::Raw(401, "{}".into())));
-    scene.enrich(&["doctor", "--model", "any", "--reviews"]).exits(2).prints("FAILED  model").prints("FAILED  web search");
+    scene
+        .enrich(&["doctor", "--model", "any", "--reviews"])
+        .exits(2)
+        .prints("FAILED  model")
+        .prints("FAILED  web search");
 }
 
 #[test]

@@ -15,7 +15,11 @@ fn a_spent_quota_stops_and_the_next_run_repeats_nothing(scene: &Scene) {
         let is_over = request.is_search() && seen.fetch_add(1, Ordering::Relaxed) >= 40;
         is_over.then(|| refusal("10044", "USER_DAILY_QUERY_OVER_LIMIT"))
     });
-    scene.run(&[]).exits(75).prints("40 matched, 0 ambiguous, 0 not found, 0 failed, 60 pending").logs("Left to do: 60 lookups");
+    scene
+        .run(&[])
+        .exits(75)
+        .prints("40 matched, 0 ambiguous, 0 not found, 0 failed, 60 pending")
+        .logs("Left to do: 60 lookups");
     assert_eq!(scene.count("failures"), 0);
 
     scene.server.release();

@@ -18,7 +18,12 @@ const NOW: [&str; 2] = ["--refresh-after", "0s"];
 /// Makes everything in the database this many days old.
 fn age(scene: &Scene, days: i64) {
     let then = (Utc::now() - TimeDelta::days(days)).to_rfc3339_opts(SecondsFormat::Millis, true);
-    for (table, column) in [("lookups", "checked_at"), ("restaurants", "checked_at"), ("reply_cache", "stored_at"), ("traces", "stored_at")] {
+    for (table, column) in [
+        ("lookups", "checked_at"),
+        ("restaurants", "checked_at"),
+        ("reply_cache", "stored_at"),
+        ("traces", "stored_at"),
+    ] {
         scene.rows(&format!("UPDATE {table} SET {column} = '{then}'"));
     }
     scene.server.take_requests();
@@ -124,7 +129,9 @@ fn an_id_that_is_refused_fails_alone_and_keeps_its_facts() {
     let scene = Scene::new();
     scene.samples(3);
     scene.run(&[]).exits(0);
-    scene.server.script(|request| request.param("id").contains("B100000001").then(|| refusal("20000", "INVALID_PARAMS")));
+    scene
+        .server
+        .script(|request| request.param("id").contains("B100000001").then(|| refusal("20000", "INVALID_PARAMS")));
     scene.run(&NOW).exits(1).prints("3 matched");
     assert_eq!(scene.rows("SELECT place_id, stage, line FROM failures"), ["amap:B100000001|refresh|NULL"]);
     assert_eq!(scene.count("restaurants WHERE missing_since IS NOT NULL"), 0);

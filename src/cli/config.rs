@@ -68,7 +68,8 @@ impl Environment {
 pub fn read(arguments: Vec<OsString>) -> anyhow::Result<(Option<Command>, Config)> {
     // Help is printed by this first pass, which has seen no variable and so can show no password.
     let named_file = Cli::try_parse_from(&arguments)?.settings.output.config;
-    let named_file = named_file.or_else(|| std::env::var_os("ENRICH_CONFIG").filter(|path| !path.is_empty()).map(Into::into));
+    let named_file =
+        named_file.or_else(|| std::env::var_os("ENRICH_CONFIG").filter(|path| !path.is_empty()).map(Into::into));
     let folder = named_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
     let environment = Environment::read(&folder)?;
     let file = named_file.or_else(|| Some(DEFAULT_FILE.into()).filter(|path: &PathBuf| path.is_file()));
@@ -115,7 +116,11 @@ fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-fn take_section<T: Default + serde::de::DeserializeOwned>(table: &mut toml::Table, name: &str, file: &str) -> anyhow::Result<T> {
+fn take_section<T: Default + serde::de::DeserializeOwned>(
+    table: &mut toml::Table,
+    name: &str,
+    file: &str,
+) -> anyhow::Result<T> {
     let section = table.remove(name).map(toml::Value::try_into).transpose();
     Ok(section.map_err(|error| anyhow!("[{name}] in {file}: {}", error.message()))?.unwrap_or_default())
 }
@@ -123,7 +128,9 @@ fn take_section<T: Default + serde::de::DeserializeOwned>(table: &mut toml::Tabl
 fn scalar(value: toml::Value, key: &str, file: &str) -> anyhow::Result<String> {
     match value {
         toml::Value::String(text) => Ok(text),
-        toml::Value::Array(_) | toml::Value::Table(_) => bail!("`{key}` in {file} takes one value, not a list or a section"),
+        toml::Value::Array(_) | toml::Value::Table(_) => {
+            bail!("`{key}` in {file} takes one value, not a list or a section")
+        }
         other => Ok(other.to_string()),
     }
 }

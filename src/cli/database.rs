@@ -29,7 +29,10 @@ pub async fn open_if_any(config: &Config) -> anyhow::Result<Option<Storage>> {
 }
 
 /// Runs a command that never creates a database, and closes the database whatever comes of it.
-pub async fn with_existing<T>(config: &Config, command: impl AsyncFnOnce(&Storage) -> anyhow::Result<T>) -> anyhow::Result<T> {
+pub async fn with_existing<T>(
+    config: &Config,
+    command: impl AsyncFnOnce(&Storage) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     let location = location(config)?;
     let missing = || format!("there is no database at {location}. Check --db, or fill one with `enrich --input FILE`");
     let storage = open_if_any(config).await?.with_context(missing)?;
@@ -57,12 +60,10 @@ pub async fn find_input(store: &Store, wanted: Option<&str>) -> anyhow::Result<I
     };
     let as_path = default_name(Path::new(wanted), None);
     let without_sheet = |name: &str| name.rsplit_once('#').map_or(name, |(file, _)| file).to_owned();
-    let ways: [&dyn Fn(&str) -> bool; 4] = [
-        &|name| name == wanted,
-        &|name| name == as_path,
-        &|name| without_sheet(name) == as_path,
-        &|name| Path::new(&without_sheet(name)).ends_with(wanted) || Path::new(name).ends_with(wanted),
-    ];
+    let ways: [&dyn Fn(&str) -> bool; 4] =
+        [&|name| name == wanted, &|name| name == as_path, &|name| without_sheet(name) == as_path, &|name| {
+            Path::new(&without_sheet(name)).ends_with(wanted) || Path::new(name).ends_with(wanted)
+        }];
     for fits in ways {
         match inputs.iter().filter(|input| fits(&input.name)).collect::<Vec<_>>().as_slice() {
             [] => {}
@@ -70,5 +71,8 @@ pub async fn find_input(store: &Store, wanted: Option<&str>) -> anyhow::Result<I
             _ => bail!("{wanted} fits several lists. Give the whole name: {names}"),
         }
     }
-    bail!("the database holds no list called {wanted}. Its lists are: {}", if names.is_empty() { "none" } else { &names })
+    bail!(
+        "the database holds no list called {wanted}. Its lists are: {}",
+        if names.is_empty() { "none" } else { &names }
+    )
 }

@@ -11,7 +11,7 @@ use crate::pipeline::{Exit, Storage};
 
 #[derive(Serialize)]
 struct Check {
-    check: &'static str,
+    name: &'static str,
     ok: bool,
     detail: String,
     #[serde(skip)]
@@ -19,21 +19,21 @@ struct Check {
 }
 
 impl Check {
-    fn new(check: &'static str, outcome: anyhow::Result<String>) -> Self {
+    fn new(name: &'static str, outcome: anyhow::Result<String>) -> Self {
         match outcome {
-            Ok(detail) => Self { check, ok: true, detail, exit: Exit::Done },
+            Ok(detail) => Self { name, ok: true, detail, exit: Exit::Done },
             Err(error) => {
                 let exit = match error.downcast_ref::<Failure>().map(|failure| failure.kind.consequence()) {
- Some(Consequence::Permanent) => Exit::NeedsPerson,
- _ => Exit::of_error(&error).max(Exit::TryLater),
-};
-                Self { check, ok: false, detail: redact(&format!("{error:#}")).into_owned(), exit }
+                    Some(Consequence::Permanent) => Exit::NeedsPerson,
+                    _ => Exit::of_error(&error).max(Exit::TryLater),
+                };
+                Self { name, ok: false, detail: redact(&format!("{error:#}")).into_owned(), exit }
             }
         }
     }
 
-    fn of_service(check: &'static str, outcome: Result<(), Failure>) -> Self {
-        Self::new(check, outcome.map(|()| "answers".into()).map_err(Into::into))
+    fn of_service(name: &'static str, outcome: Result<(), Failure>) -> Self {
+        Self::new(name, outcome.map(|()| "answers".into()).map_err(Into::into))
     }
 }
 
@@ -59,8 +59,8 @@ pub async fn run(config: &Config) -> anyhow::Result<Exit> {
     if config.settings.output.json {
         print_json(&checks)?;
     } else {
-        for Check { check, ok, detail, .. } in &checks {
-            print(format!("{:<7} {check}: {detail}", if *ok { "ok" } else { "FAILED" }))?;
+        for Check { name, ok, detail, .. } in &checks {
+            print(format!("{:<7} {name}: {detail}", if *ok { "ok" } else { "FAILED" }))?;
         }
     }
     Ok(checks.iter().map(|check| check.exit).max().unwrap_or(Exit::Done))

@@ -38,7 +38,8 @@ pub async fn run(config: &Config) -> anyhow::Result<Exit> {
 }
 
 fn describe(estimate: &Estimate) -> String {
-    let recognised: Vec<_> = estimate.recognised_columns.iter().map(|(role, column)| format!("{column} as {role}")).collect();
+    let recognised: Vec<_> =
+        estimate.recognised_columns.iter().map(|(role, column)| format!("{column} as {role}")).collect();
     let ignored = if estimate.ignored_columns.is_empty() { "none".into() } else { estimate.ignored_columns.join(", ") };
     let mut lines = vec![
         "Dry run: no paid call was made, and nothing was stored.".into(),
@@ -50,7 +51,8 @@ fn describe(estimate: &Estimate) -> String {
         let parts: Vec<_> = sample.parts.iter().map(|(label, text)| format!("{label}: {text}")).collect();
         lines.push(format!("  line {}: {} → {}", sample.line, sample.keyword, parts.join("; ")));
     }
-    let Estimate { rows, invalid_rows, distinct, already_done, lookups, tokens, model_cost, web_searches, .. } = estimate;
+    let Estimate { rows, invalid_rows, distinct, already_done, lookups, tokens, model_cost, web_searches, .. } =
+        estimate;
     lines.push(format!(
         "{rows} rows ({invalid_rows} unusable), {distinct} distinct, {already_done} already done; {lookups} lookups to do"
     ));

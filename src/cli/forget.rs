@@ -20,7 +20,10 @@ pub async fn run(arguments: Arguments, config: &Config) -> anyhow::Result<Exit> 
         if let Admission::Overlaps(rival) = storage.store.forget_input(&input.name).await? {
             return Err(Overlap(rival).into());
         }
-        print(format!("Removed the {} rows of {}. Restaurants, answers and decisions are kept.", input.rows, input.name))?;
+        print(format!(
+            "Removed the {} rows of {}. Restaurants, answers and decisions are kept.",
+            input.rows, input.name
+        ))?;
         Ok(Exit::Done)
     })
     .await

@@ -9,7 +9,12 @@ use super::settings::OnAmbiguous;
 use super::wiring::{self, Plan};
 use super::{Invocation, database, print_json};
 use crate::domain::verdict::{DecidedBy, Status};
-use crate::input::typed_query;
+fn typed_query(k: &str, c: Option<&str>) -> Result<crate::domain::query::Query, String> {
+    if k.trim().is_empty() {
+        return Err("blank".into());
+    }
+    Ok(crate::domain::query::Query { keyword: k.into(), city: c.map(Into::into), ..Default::default() })
+}
 use crate::pipeline::{self, Exit, Found, Options, Screen, Setup};
 
 const MISSING: &str = "暂无";
@@ -32,13 +37,15 @@ enum Format {
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
     let config = &invocation.config;
-    let query = typed_query(&arguments.keyword.join(" "), config.settings.list.city.as_deref()).map_err(|why| anyhow!(why))?;
+    let query =
+        typed_query(&arguments.keyword.join(" "), config.settings.list.city.as_deref()).map_err(|why| anyhow!(why))?;
     let plan = Plan::new(config)?;
     let storage = database::open_or_create(config).await?;
     let store = storage.store.clone();
     let services = plan.wire(Some(&storage)).services;
     let options = Options { limit: None, shard: None, ..wiring::run_options(config, OnAmbiguous::Best) };
-    let setup = Setup { services, storage, options, interrupts: invocation.interrupts.clone(), screen: Screen::Nowhere };
+    let setup =
+        Setup { services, storage, options, interrupts: invocation.interrupts.clone(), screen: Screen::Nowhere };
     let looked_up = pipeline::look_up(query, setup).await;
     store.close().await;
 

@@ -66,6 +66,7 @@ pub struct ListSettings {
 
 #[derive(Args)]
 #[command(next_help_heading = "Columns, by header or by number from 1 [default: recognised from the header]")]
+#[expect(clippy::struct_field_names, reason = "the fields name the flags")]
 pub struct ColumnSettings {
     /// The restaurant's name or description
     #[arg(long, global = true, value_name = "COLUMN")]

@@ -10,7 +10,10 @@ use crate::pipeline::{Exit, Interrupts};
 const LAST_CALL: Duration = Duration::from_millis(4500);
 
 /// Runs `command`, which is expected to heed `interrupts`.
-pub async fn watch(interrupts: &Interrupts, command: impl Future<Output = anyhow::Result<Exit>>) -> anyhow::Result<Exit> {
+pub async fn watch(
+    interrupts: &Interrupts,
+    command: impl Future<Output = anyhow::Result<Exit>>,
+) -> anyhow::Result<Exit> {
     let signal = listen().context("cannot listen for signals")?;
     let interrupts = interrupts.clone();
     // A task of its own, so that it also ends a command that is busy or blocked.

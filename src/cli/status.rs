@@ -52,7 +52,9 @@ async fn gather(config: &Config, store: &Store) -> anyhow::Result<Status> {
         None => None,
     };
     let mut inputs = Vec::new();
-    for input in store.inputs().await?.into_iter().filter(|input| chosen.as_ref().is_none_or(|name| *name == input.name)) {
+    for input in
+        store.inputs().await?.into_iter().filter(|input| chosen.as_ref().is_none_or(|name| *name == input.name))
+    {
         let counts = store.status_counts(&input.name).await?;
         inputs.push(InputStatus { name: input.name, rows: input.rows, loaded_at: input.loaded_at, counts });
     }
@@ -78,7 +80,8 @@ fn describe(status: &Status) -> String {
     };
     let inputs = status.inputs.iter().map(|input| format!("{}: {} rows; {}", input.name, input.rows, input.counts));
     let quota = &status.quota;
-    let used = |calls: u64, cap: u64| if cap == 0 { format!("{calls}, with no cap") } else { format!("{calls} of {cap}") };
+    let used =
+        |calls: u64, cap: u64| if cap == 0 { format!("{calls}, with no cap") } else { format!("{calls} of {cap}") };
     let quota_lines = vec![
         format!("Amap searches: {}", used(quota.amap_calls, quota.amap_monthly_calls)),
         format!("Web searches: {}", used(quota.web_calls, quota.search_monthly_calls)),

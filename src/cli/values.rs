@@ -27,7 +27,10 @@ pub fn amount(text: &str) -> Result<f64, &'static str> {
 
 pub fn time_span(text: &str) -> Result<Duration, &'static str> {
     let sensible = Duration::from_millis(1)..=Duration::from_hours(24);
-    humantime::parse_duration(text).ok().filter(|span| sensible.contains(span)).ok_or("write a time such as 30s or 2m, up to 24h")
+    humantime::parse_duration(text)
+        .ok()
+        .filter(|span| sensible.contains(span))
+        .ok_or("write a time such as 30s or 2m, up to 24h")
 }
 
 pub fn delimiter(text: &str) -> Result<char, &'static str> {

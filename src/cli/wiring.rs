@@ -74,17 +74,19 @@ impl<'a> Plan<'a> {
         let Self { config, http, source, chat, web, patience } = self;
         let Settings { places, model, reviews, work, .. } = &config.settings;
         let share = |rate: f64| work.shard.unwrap_or_default().part_of(rate);
-        let gateway = |service, rate: Option<f64>, deadline: Duration, cap: Option<(&'static str, u64, &'static str)>| {
-            let limits = Limits { calls_per_second: rate.map(share), deadline, patience };
-            let mut gateway = Gateway::new(service, http.clone().unwrap_or_default(), limits);
-            if let Some(Storage { store, cache }) = storage {
-                gateway = gateway.with_cache(cache.clone());
-                if let Some(((meter, cap, flag), rate)) = cap.zip(rate) {
-                    gateway = gateway.with_quota(Quota::new(Arc::new(store.clone()), meter, cap, flag, share(rate)));
+        let gateway =
+            |service, rate: Option<f64>, deadline: Duration, cap: Option<(&'static str, u64, &'static str)>| {
+                let limits = Limits { calls_per_second: rate.map(share), deadline, patience };
+                let mut gateway = Gateway::new(service, http.clone().unwrap_or_default(), limits);
+                if let Some(Storage { store, cache }) = storage {
+                    gateway = gateway.with_cache(cache.clone());
+                    if let Some(((meter, cap, flag), rate)) = cap.zip(rate) {
+                        gateway =
+                            gateway.with_quota(Quota::new(Arc::new(store.clone()), meter, cap, flag, share(rate)));
+                    }
                 }
-            }
-            Arc::new(gateway)
-        };
+                Arc::new(gateway)
+            };
 
         let mut meters = Meters::default();
         let (source, amap): (Arc<dyn PlaceSource>, _) = match source {
@@ -115,7 +117,8 @@ impl<'a> Plan<'a> {
             Agent::new(chat, source.clone(), web_tool, agent_settings(config))
         });
         let reviewer = web.clone().filter(|_| reviews.reviews);
-        let reviewer = reviewer.map(|web| Reviewer::new(web, chat, reviews.language, config.prompts.summariser.clone()));
+        let reviewer =
+            reviewer.map(|web| Reviewer::new(web, chat, reviews.language, config.prompts.summariser.clone()));
         let agent_choices = agent.as_ref().map(|_| (agent_mode, &model.model, &model.prefer));
         let judging = format!("{RULES_VERSION} {} {agent_choices:?}", source.revision());
         let judged_with = hex::encode(&Sha256::digest(judging)[..8]);
@@ -170,7 +173,9 @@ fn chat_settings(config: &Config) -> anyhow::Result<Option<ChatSettings>> {
         bail!("--model {name} needs a key. Set {} in the environment or in .env", endpoint.key_variables.join(" or "));
     }
     if model.max_cost.is_some() && (model.price_input.is_none() || model.price_output.is_none()) {
-        bail!("--max-cost needs the model's prices. Set price_input and price_output (per million tokens) in enrich.toml");
+        bail!(
+            "--max-cost needs the model's prices. Set price_input and price_output (per million tokens) in enrich.toml"
+        );
     }
     let share = |rate: u64| (work.shard.unwrap_or_default().part_of(rate as f64) as u64).max(1);
     Ok(Some(ChatSettings {
@@ -193,7 +198,11 @@ pub fn prices(config: &Config) -> Prices {
 
 fn agent_settings(config: &Config) -> AgentSettings {
     let model = &config.settings.model;
-    let caps = Caps { model_calls: model.agent_max_calls, tool_calls: model.agent_max_tool_calls, tokens: model.agent_max_tokens };
+    let caps = Caps {
+        model_calls: model.agent_max_calls,
+        tool_calls: model.agent_max_tool_calls,
+        tokens: model.agent_max_tokens,
+    };
     AgentSettings { prefer: model.prefer.clone(), caps, prompts: config.prompts.clone() }
 }
 
@@ -215,7 +224,8 @@ fn web_plan(config: &Config) -> anyhow::Result<Option<WebPlan>> {
     let base_url = reviews.search_base_url.as_deref().or(provider.default_base_url());
     let base_url = base_url.with_context(|| format!("{provider} needs its address: set --search-base-url"))?.to_owned();
     let key = provider.key_variable().map(|variable| {
-        let missing = || format!("web search with {provider} needs a key. Set {variable}, or choose another --search-provider");
+        let missing =
+            || format!("web search with {provider} needs a key. Set {variable}, or choose another --search-provider");
         config.environment.secret(variable).with_context(missing)
     });
     Ok(Some(WebPlan { provider, base_url, key: key.transpose()? }))
@@ -223,7 +233,10 @@ fn web_plan(config: &Config) -> anyhow::Result<Option<WebPlan>> {
 
 pub fn list_source(config: &Config) -> anyhow::Result<ListSource> {
     let Settings { list, columns, .. } = &config.settings;
-    let path = list.input.clone().context("there is no list to work on. Give one with --input FILE, or see `enrich --help`")?;
+    let path = list
+        .input
+        .clone()
+        .context("there is no list to work on. Give one with --input FILE, or see `enrich --help`")?;
     let table = TableOptions {
         encoding: list.encoding.clone(),
         delimiter: list.delimiter,

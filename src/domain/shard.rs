@@ -39,7 +39,9 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         text.split_once('/')
-            .and_then(|(index, count)| Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? }))
+            .and_then(|(index, count)| {
+                Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+            })
             .filter(|shard| shard.index < shard.count)
             .ok_or("write I/N with I from 0 to N-1, such as 0/4")
     }

@@ -12,7 +12,10 @@ pub fn as_text(answer: &StoredAnswer, steps: Option<&[Step]>) -> String {
         match step {
             Step::Parsed { parts } => lines.push(format!("Parsed: {}", labelled(parts))),
             Step::Call { service, request, outcome, cached } => {
-                lines.push(format!("Call to {service}{}: {request} → {outcome}", if *cached { " (cached)" } else { "" }));
+                lines.push(format!(
+                    "Call to {service}{}: {request} → {outcome}",
+                    if *cached { " (cached)" } else { "" }
+                ));
             }
             Step::Candidates { ranked } => {
                 lines.push("Candidates:".into());
@@ -27,7 +30,9 @@ pub fn as_text(answer: &StoredAnswer, steps: Option<&[Step]>) -> String {
     }
     if steps.is_none() {
         lines.extend([EXPIRED.into(), "Candidates:".into()]);
-        lines.extend(answer.candidates.iter().map(|kept| format!("  {:.2}  {}  {}", kept.score, kept.place.name, kept.place.id)));
+        lines.extend(
+            answer.candidates.iter().map(|kept| format!("  {:.2}  {}  {}", kept.score, kept.place.name, kept.place.id)),
+        );
     }
     lines.push(format!("Verdict: {}", verdict(answer)));
     lines.push(format!("Reason: {}", answer.reason));
@@ -50,7 +55,8 @@ pub fn as_mermaid(answer: &StoredAnswer, steps: Option<&[Step]>) -> String {
                 lines.push(format!("{name}-->>enrich: {}{}", label(outcome), if *cached { " (cached)" } else { "" }));
             }
             Step::Candidates { ranked } => {
-                let rows: Vec<_> = ranked.iter().map(|Scored { name, score, .. }| label(&format!("{score:.2} {name}"))).collect();
+                let rows: Vec<_> =
+                    ranked.iter().map(|Scored { name, score, .. }| label(&format!("{score:.2} {name}"))).collect();
                 lines.extend((!rows.is_empty()).then(|| format!("Note over enrich: {}", rows.join("<br/>"))));
             }
             Step::Message { role, text } => lines.push(note(&format!("{role}: {text}"))),

@@ -109,11 +109,13 @@ impl Stop {
     /// A spent allowance halts only the work that cannot do without it. Anything else halts everything.
     pub fn halts(&self, phase: Phase, agent_mode: AgentMode) -> bool {
         match self {
-            Self::Failure(Failure { service: Some(service), .. }) if self.is_spent_allowance() => match (service, phase) {
-                (Service::AmapSearch | Service::AmapOther, _) => phase != Phase::Reviews,
-                (Service::Model, Phase::Lookups | Phase::StaleLookups) => agent_mode == AgentMode::Always,
-                (Service::Model | Service::Web, _) => phase == Phase::Reviews,
-            },
+            Self::Failure(Failure { service: Some(service), .. }) if self.is_spent_allowance() => {
+                match (service, phase) {
+                    (Service::AmapSearch | Service::AmapOther, _) => phase != Phase::Reviews,
+                    (Service::Model, Phase::Lookups | Phase::StaleLookups) => agent_mode == AgentMode::Always,
+                    (Service::Model | Service::Web, _) => phase == Phase::Reviews,
+                }
+            }
             _ => true,
         }
     }

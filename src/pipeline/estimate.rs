@@ -11,7 +11,7 @@ use crate::gateway::refresh_ceiling;
 use crate::llm::Prices;
 use crate::matching::parse_offline;
 use crate::resolve::AgentMode;
-use crate::store::{NewRow, Need, PlaceChore, Store};
+use crate::store::{Need, NewRow, PlaceChore, Store};
 
 const SAMPLE_ROWS: usize = 3;
 // Planning figures, rounded up from those in docs/matching.md and docs/agent.md.
@@ -108,13 +108,19 @@ pub async fn estimate(
             }
         }
         let Some(store) = store else {
-            ids.iter().for_each(|_| due.lookups.add(Need::New));
+            for _ in ids {
+                due.lookups.add(Need::New);
+            }
             continue;
         };
         store.due_among(ids.clone(), &criteria).await?.iter().for_each(|lookup| due.lookups.add(lookup.need));
-        for (chore, places) in [(Some(&PlaceChore::Refresh), &mut due.refreshes), (review_chore.as_ref(), &mut due.reviews)] {
+        for (chore, places) in
+            [(Some(&PlaceChore::Refresh), &mut due.refreshes), (review_chore.as_ref(), &mut due.reviews)]
+        {
             if let Some(chore) = chore {
-                places.extend(store.due_places_among(ids.clone(), &criteria, chore).await?.into_iter().map(|place| place.id));
+                places.extend(
+                    store.due_places_among(ids.clone(), &criteria, chore).await?.into_iter().map(|place| place.id),
+                );
             }
         }
     }
@@ -146,7 +152,8 @@ impl Estimate {
         if let Some(rate) = rates.searches_per_second {
             let searches = |lookups: u64| (lookups as f64 * SEARCHES_PER_LOOKUP).ceil() as u64;
             self.searches_for_new_rows = searches(new);
-            self.searches_for_refreshes = searches(stale) + refreshed.div_ceil(services.source.ids_per_call().max(1) as u64);
+            self.searches_for_refreshes =
+                searches(stale) + refreshed.div_ceil(services.source.ids_per_call().max(1) as u64);
             seconds += (self.searches_for_new_rows + self.searches_for_refreshes) as f64 / rate;
         }
         self.fits_quota = true;

@@ -81,7 +81,8 @@ impl ListSource {
     }
 
     fn start_reading(&self) -> anyhow::Result<(List, String, Option<NamedTempFile>)> {
-        let spool = self.is_stream().then(|| self.spool()).transpose().context("cannot copy the list to a temporary file")?;
+        let spool =
+            self.is_stream().then(|| self.spool()).transpose().context("cannot copy the list to a temporary file")?;
         let path = spool.as_ref().map_or(self.path.as_path(), NamedTempFile::path);
         let list = List::open(path, &self.options).map_err(|error| self.renamed(error))?;
         let fingerprint = self.fingerprint(path).with_context(|| format!("cannot read {}", self.path.display()))?;

@@ -54,7 +54,9 @@ impl Progress {
         if let Some(status) = status {
             self.counts.add(status, size);
             let StatusCounts { matched, ambiguous, not_found, failed, .. } = self.counts;
-            self.bar.set_message(format!("({matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed)"));
+            self.bar.set_message(format!(
+                "({matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed)"
+            ));
         }
         self.bar.inc(size);
         if self.logged_at.is_some_and(|last| last.elapsed() >= LOG_INTERVAL) {

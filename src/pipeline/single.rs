@@ -46,7 +46,9 @@ async fn find(pool: &mut Pool, lookup_id: String, query: Query, wants_guess: boo
     let failures = store.open_failures(None, Some(worker.criteria.run_id)).await?;
     let has_failed = pool.has_work_left() || failures.iter().any(|group| group.stage != <&str>::from(Stage::Agent));
     let stored = store.answer(&lookup_id).await?;
-    let Some(mut answer) = stored.filter(|answer| !has_failed && answer.status != Status::Failed) else { return Ok(None) };
+    let Some(mut answer) = stored.filter(|answer| !has_failed && answer.status != Status::Failed) else {
+        return Ok(None);
+    };
 
     if wants_guess
         && answer.status == Status::Ambiguous

@@ -22,7 +22,13 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(run: Run, exit: Exit, mode: AgentMode, failures: Vec<FailureCount>, warnings: Vec<String>) -> Self {
+    pub(super) fn new(
+        run: Run,
+        exit: Exit,
+        mode: AgentMode,
+        failures: Vec<FailureCount>,
+        warnings: Vec<String>,
+    ) -> Self {
         Self { rows: run.counts.total(), run, rules_only: mode == AgentMode::Never, failures, warnings, exit }
     }
 

@@ -77,5 +77,8 @@ async fn a_panic_fails_one_row() {
     };
     let summary = run(list.open().await.unwrap(), setup).await.unwrap();
     assert_eq!((summary.exit_code(), summary.failed(), summary.not_found()), (1, 1, 2));
-    assert_eq!((summary.failures[0].kind.as_str(), summary.failures[0].example.as_str()), ("panic", "enrich panicked: a bug"));
+    assert_eq!(
+        (summary.failures[0].kind.as_str(), summary.failures[0].example.as_str()),
+        ("panic", "enrich panicked: a bug")
+    );
 }

@@ -11,7 +11,8 @@ use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, S
 use crate::domain::verdict::Status;
 use crate::gateway::{Context, redact};
 use crate::store::{
-    Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, ReviewUpdate, StoredReviews, Subject, Unanswered,
+    Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, ReviewUpdate, StoredReviews, Subject,
+    Unanswered,
 };
 
 /// At the default period, a row that is never found is still searched for about once a year.
@@ -73,7 +74,9 @@ impl Worker {
                 self.look_up(*due).instrument(span).await
             }
             Task::Refresh(places) => self.refresh(&places).await,
-            Task::Reviews(place) => self.review(&place).instrument(tracing::warn_span!("reviews", place = place.id)).await,
+            Task::Reviews(place) => {
+                self.review(&place).instrument(tracing::warn_span!("reviews", place = place.id)).await
+            }
         };
         Done { size: if done.put_off.is_some() { 0 } else { size }, ..done }
     }
@@ -101,7 +104,8 @@ impl Worker {
                 done.city_from_ip = resolution.city_from_ip;
                 done.changes.places.extend(verdict.place().cloned());
                 let (lookup_id, judged_with, usage) = (id.clone(), self.criteria.judged_with.clone(), context.usage());
-                let answer = Answer { lookup_id, query, verdict, judged_with, guessing, checked_at, wait_factor, usage };
+                let answer =
+                    Answer { lookup_id, query, verdict, judged_with, guessing, checked_at, wait_factor, usage };
                 done.changes.answers.push(answer);
             }
             Err(failure) => {

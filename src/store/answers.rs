@@ -87,7 +87,8 @@ impl Store {
             places.insert(place.id.clone(), place);
         }
 
-        let whole = |Ranked { id, score, distance }| Some(Candidate { place: places.get(&id)?.clone(), score, distance });
+        let whole =
+            |Ranked { id, score, distance }| Some(Candidate { place: places.get(&id)?.clone(), score, distance });
         let read = |(row, ranking): (&super::Row, Vec<Ranked>)| {
             let mut answer = StoredAnswer {
                 lookup_id: row.get("id")?,
@@ -151,9 +152,23 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
         }
         let (status, decided_by): (&str, &str) = (verdict.status.into(), verdict.decided_by.into());
         rows.push(params![
-            lookup_id, &query.keyword, Param::json(query), status, verdict.place().map(|place| place.id.as_str()),
-            verdict.confidence, decided_by, &verdict.reason, Param::json(&ranking), judged_with, *guessing,
-            *checked_at, *wait_factor, false, usage.tokens, usage.cost, run_id,
+            lookup_id,
+            &query.keyword,
+            Param::json(query),
+            status,
+            verdict.place().map(|place| place.id.as_str()),
+            verdict.confidence,
+            decided_by,
+            &verdict.reason,
+            Param::json(&ranking),
+            judged_with,
+            *guessing,
+            *checked_at,
+            *wait_factor,
+            false,
+            usage.tokens,
+            usage.cost,
+            run_id,
         ]);
     }
     link.insert(&format!("lookups (id, {COLUMNS})"), rows, &or_update("(id)", COLUMNS)).await?;

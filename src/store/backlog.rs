@@ -48,7 +48,16 @@ impl Criteria {
         let seconds = |time: DateTime<Utc>| time.timestamp_millis() as f64 / 1000.0;
         let (start, stale) = (seconds(self.started_at), seconds(self.stale_before()));
         let retry = self.retry_failed;
-        params![self.run_id, start, start - stale, &self.judged_with, self.guessing, self.redo, retry, self.stale_before()]
+        params![
+            self.run_id,
+            start,
+            start - stale,
+            &self.judged_with,
+            self.guessing,
+            self.redo,
+            retry,
+            self.stale_before()
+        ]
     }
 }
 
@@ -70,7 +79,10 @@ pub struct DueLookup {
 pub enum PlaceChore {
     Refresh,
     /// `edition` is the summariser's, if there is one.
-    Reviews { stale_before: DateTime<Utc>, edition: Option<String> },
+    Reviews {
+        stale_before: DateTime<Utc>,
+        edition: Option<String>,
+    },
 }
 
 /// A restaurant that is due.
@@ -178,7 +190,8 @@ impl Store {
     ) -> Result<Vec<DuePlace>> {
         if matches!(chore, PlaceChore::Refresh) {
             // Most runs have nothing to refresh, and the index can say so without a pass over the input.
-            let any = "SELECT COUNT(*) AS n FROM (SELECT 1 FROM restaurants WHERE checked_at < $1 LIMIT 1) AS stale";
+            let any = "SELECT COUNT(*) AS n WHERE EXISTS (SELECT 1 FROM restaurants WHERE checked_at < $1)
+                       OR EXISTS (SELECT 1 FROM failures WHERE resolved_at IS NULL AND stage = 'refresh')";
             if self.count(sql(any, params![criteria.stale_before()])).await? == 0 {
                 cursor.finished = true;
                 return Ok(Vec::new());
@@ -188,7 +201,12 @@ impl Store {
     }
 
     /// The restaurants of these lookups, at most a page of them, that are due for `chore`.
-    pub async fn due_places_among(&self, lookup_ids: Vec<String>, criteria: &Criteria, chore: &PlaceChore) -> Result<Vec<DuePlace>> {
+    pub async fn due_places_among(
+        &self,
+        lookup_ids: Vec<String>,
+        criteria: &Criteria,
+        chore: &PlaceChore,
+    ) -> Result<Vec<DuePlace>> {
         let source = format!("(SELECT value AS lookup_id FROM {})", self.dialect().list_as_table(1));
         self.due_places_of(&source, "TRUE", lookup_ids.into(), criteria, chore, &mut Cursor::default()).await
     }
@@ -223,15 +241,25 @@ impl Store {
              GROUP BY r.id ORDER BY since, r.id LIMIT {SORTED_PAGE}"
         );
         let Criteria { run_id, retry_failed, .. } = *criteria;
-        let values =
-            params![scope_value, run_id, retry_failed, stale_before, edition, cursor.time, &cursor.id, DateTime::UNIX_EPOCH];
+        let values = params![
+            scope_value,
+            run_id,
+            retry_failed,
+            stale_before,
+            edition,
+            cursor.time,
+            &cursor.id,
+            DateTime::UNIX_EPOCH
+        ];
         let rows = self.fetch(sql(query, values)).await?;
         cursor.finished = (rows.len() as u64) < SORTED_PAGE;
         if let Some(last) = rows.last() {
             (cursor.time, cursor.id) = (last.get("since")?, last.get("id")?);
         }
         rows.iter()
-            .map(|row| Ok(DuePlace { id: row.get("id")?, owner: row.get("owner")?, has_failed: row.number("failure_id")? > 0 }))
+            .map(|row| {
+                Ok(DuePlace { id: row.get("id")?, owner: row.get("owner")?, has_failed: row.number("failure_id")? > 0 })
+            })
             .collect()
     }
 }

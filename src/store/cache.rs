@@ -35,7 +35,8 @@ impl ReplyCache {
             .iter()
             .map(|(key, (at, answer))| (*key, params![Param::Bytes(key.0.into()), *at, Param::Bytes(answer.clone())]))
             .unzip();
-        link.insert("reply_cache (digest, stored_at, answer)", rows, &or_update("(digest)", "stored_at, answer")).await?;
+        link.insert("reply_cache (digest, stored_at, answer)", rows, &or_update("(digest)", "stored_at, answer"))
+            .await?;
         Ok(keys)
     }
 

@@ -47,7 +47,14 @@ impl fmt::Display for Location {
         match self {
             Self::Sqlite(path) => std::path::absolute(path).as_ref().unwrap_or(path).display().fmt(out),
             Self::Postgres(at) => {
-                write!(out, "postgres://{}@{}:{}/{}", at.get_username(), at.get_host(), at.get_port(), database_name(at))
+                write!(
+                    out,
+                    "postgres://{}@{}:{}/{}",
+                    at.get_username(),
+                    at.get_host(),
+                    at.get_port(),
+                    database_name(at)
+                )
             }
         }
     }
@@ -149,7 +156,12 @@ pub(super) async fn connect_postgres(options: &PgConnectOptions) -> sqlx::Result
 
 async fn create(location: &Location) -> Result<()> {
     match location {
-        Location::Sqlite(path) => std::fs::File::options().append(true).create(true).open(path).map(drop).map_err(|error| cannot_create(&error)),
+        Location::Sqlite(path) => std::fs::File::options()
+            .append(true)
+            .create(true)
+            .open(path)
+            .map(drop)
+            .map_err(|error| cannot_create(&error)),
         Location::Postgres(options) => {
             let mut server = connect_postgres(&(**options).clone().database("postgres")).await?;
             let statement = format!("CREATE DATABASE \"{}\"", database_name(options).replace('"', "\"\""));

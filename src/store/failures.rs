@@ -76,7 +76,9 @@ pub(super) async fn log(link: &mut Link, run_id: u64, input: Option<&str>, failu
     let rows = failures.iter().map(|LoggedFailure { subject, failure }| {
         let (lookup_id, place_id, line, keyword) = match subject {
             Subject::Lookup { id, line, keyword } => (Some(id.as_str()), None, *line, Some(keyword.as_str())),
-            Subject::Refresh { place_id } | Subject::Reviews { place_id } => (None, Some(place_id.as_str()), None, None),
+            Subject::Refresh { place_id } | Subject::Reviews { place_id } => {
+                (None, Some(place_id.as_str()), None, None)
+            }
         };
         let (stage, kind): (&str, &str) = (failure.stage.into(), failure.kind.into());
         let permanent = failure.kind.consequence() == Consequence::Permanent;
@@ -109,7 +111,13 @@ pub(super) async fn close_those_of_removed_rows(link: &mut Link, input: &str) ->
 }
 
 /// Logs a new load's unusable rows, and moves open failures to the lines that their rows now have.
-pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_id: u64, now: DateTime<Utc>) -> Result<()> {
+pub(super) async fn follow_rows(
+    link: &mut Link,
+    input: &str,
+    load_id: u64,
+    run_id: u64,
+    now: DateTime<Utc>,
+) -> Result<()> {
     let renumber = "UPDATE failures SET line = (SELECT k.line FROM input_lookups k
                                                 WHERE k.lookup_id = failures.lookup_id AND k.load_id = $2)
                     WHERE resolved_at IS NULL AND input = $1 AND lookup_id IS NOT NULL";

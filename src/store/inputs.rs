@@ -49,7 +49,10 @@ impl StatusCounts {
 impl std::fmt::Display for StatusCounts {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { matched, ambiguous, not_found, failed, pending } = self;
-        write!(out, "{matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed, {pending} pending")
+        write!(
+            out,
+            "{matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed, {pending} pending"
+        )
     }
 }
 

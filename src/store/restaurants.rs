@@ -122,9 +122,26 @@ impl Restaurant {
 
     fn params(&self) -> [Param; 20] {
         params![
-            &self.id, &self.name, &self.address, &self.city, &self.district, &self.business_area, &self.category,
-            &self.cuisine, &self.dishes, self.lng, self.lat, self.lng_wgs84, self.lat_wgs84, self.rating, self.price,
-            &self.opening_hours, &self.phone, &self.business_status, self.checked_at, self.missing_since,
+            &self.id,
+            &self.name,
+            &self.address,
+            &self.city,
+            &self.district,
+            &self.business_area,
+            &self.category,
+            &self.cuisine,
+            &self.dishes,
+            self.lng,
+            self.lat,
+            self.lng_wgs84,
+            self.lat_wgs84,
+            self.rating,
+            self.price,
+            &self.opening_hours,
+            &self.phone,
+            &self.business_status,
+            self.checked_at,
+            self.missing_since,
         ]
     }
 
@@ -224,6 +241,7 @@ pub(super) async fn mark_missing(link: &mut Link, place_ids: &[String]) -> Resul
          WHERE place_id IN (SELECT id FROM restaurants WHERE {among} AND missing_since IS NOT NULL)"
     );
     link.execute(sql(search_again, params![place_ids.to_vec()])).await?;
-    let mark = format!("UPDATE restaurants SET missing_since = COALESCE(missing_since, $2), checked_at = $2 WHERE {among}");
+    let mark =
+        format!("UPDATE restaurants SET missing_since = COALESCE(missing_since, $2), checked_at = $2 WHERE {among}");
     link.execute(sql(mark, params![place_ids.to_vec(), Utc::now()])).await.map(drop)
 }

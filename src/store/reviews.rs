@@ -36,7 +36,9 @@ impl Store {
     /// `None` when they were never searched for.
     pub async fn reviews(&self, place_id: &str) -> Result<Option<StoredReviews>> {
         let mut link = self.reader().await?;
-        let all = |table: &str, order: &str| sql(format!("SELECT * FROM {table} WHERE place_id = $1 {order}"), params![place_id]);
+        let all = |table: &str, order: &str| {
+            sql(format!("SELECT * FROM {table} WHERE place_id = $1 {order}"), params![place_id])
+        };
         let Some(check) = link.fetch(all("review_checks", "")).await?.pop() else { return Ok(None) };
         let mut pages = Vec::new();
         for row in link.fetch(all("review_sources", "ORDER BY position")).await? {
@@ -50,7 +52,12 @@ impl Store {
         let summary = match link.fetch(all("review_summaries", "")).await?.pop() {
             Some(row) => Some(ReviewSummary {
                 summary: row.get("summary")?,
-                dishes: row.get::<Option<String>>("dishes")?.iter().flat_map(|all| all.split(',')).map(Into::into).collect(),
+                dishes: row
+                    .get::<Option<String>>("dishes")?
+                    .iter()
+                    .flat_map(|all| all.split(','))
+                    .map(Into::into)
+                    .collect(),
                 points,
                 pages: row.number("pages")? as usize,
                 model: row.get("model")?,

@@ -167,8 +167,18 @@ pub(super) async fn record_effort(link: &mut Link, run_id: u64, effort: &Effort)
                   model_calls = $7, web_calls = $8, tokens = $9, cost = $10 WHERE id = $1";
     let Effort { lookups, refreshed, reviewed, amap_calls, amap_other_calls, model_calls, web_calls, tokens, cost } =
         *effort;
-    let values =
-        params![run_id, lookups, refreshed, reviewed, amap_calls, amap_other_calls, model_calls, web_calls, tokens, cost];
+    let values = params![
+        run_id,
+        lookups,
+        refreshed,
+        reviewed,
+        amap_calls,
+        amap_other_calls,
+        model_calls,
+        web_calls,
+        tokens,
+        cost
+    ];
     link.execute(sql(update, values)).await.map(drop)
 }
 

@@ -224,13 +224,10 @@ impl Link {
     }
 
     pub async fn fetch(&mut self, query: Sql) -> Result<Vec<Row>> {
-        run!(
-            self,
-            query,
-            fetch_all,
-            |rows: Vec<_>| rows.into_iter().map(Row::Sqlite).collect(),
-            |rows: Vec<_>| rows.into_iter().map(Row::Postgres).collect()
-        )
+        run!(self, query, fetch_all, |rows: Vec<_>| rows.into_iter().map(Row::Sqlite).collect(), |rows: Vec<_>| rows
+            .into_iter()
+            .map(Row::Postgres)
+            .collect())
     }
 
     /// The column `n` of the first row, or 0.
@@ -268,7 +265,8 @@ impl Link {
 
 /// `ON CONFLICT {key} DO UPDATE`, setting each of the comma-separated `columns` to its new value.
 pub fn or_update(key: &str, columns: &str) -> String {
-    let assignments: Vec<_> = columns.split(',').map(str::trim).map(|name| format!("{name} = excluded.{name}")).collect();
+    let assignments: Vec<_> =
+        columns.split(',').map(str::trim).map(|name| format!("{name} = excluded.{name}")).collect();
     format!("ON CONFLICT {key} DO UPDATE SET {}", assignments.join(", "))
 }
 
@@ -288,6 +286,8 @@ fn placeholders(dialect: Dialect, width: usize, params: &[Param]) -> String {
     text + ")"
 }
 
-pub async fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    Ok(tokio::time::timeout(POSTGRES_DEADLINE, work).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?)
+/// Boxes the driver's future, which is large enough to swell every future that awaits it.
+pub fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> impl Future<Output = Result<T>> {
+    let limited = Box::pin(tokio::time::timeout(POSTGRES_DEADLINE, work));
+    async { Ok(limited.await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?) }
 }

@@ -47,7 +47,8 @@ impl Atlas {
                 None => return refusal("30001", "ENGINE_RESPONSE_DATA_ERROR"),
             },
             path if request.is_search() => {
-                let pois: Vec<_> = self.find(request).iter().map(|place| render(place, path.starts_with("/v5"))).collect();
+                let pois: Vec<_> =
+                    self.find(request).iter().map(|place| render(place, path.starts_with("/v5"))).collect();
                 json!({ "count": pois.len().to_string(), "pois": pois })
             }
             _ => return Response::Raw(404, "no such service".into()),
@@ -69,20 +70,26 @@ impl Atlas {
             return Vec::new();
         }
         let keywords = request.param("keywords");
-        if let Some(number) = keywords.strip_prefix(SAMPLE_PREFIX).and_then(|rest| rest.split('号').next()?.parse().ok()) {
+        if let Some(number) =
+            keywords.strip_prefix(SAMPLE_PREFIX).and_then(|rest| rest.split('号').next()?.parse().ok())
+        {
             let decoys = (0..self.decoys).map(|n| self.copy(n % 12, format!("B2{n:08}"), None));
             return std::iter::once(self.sample(number)).chain(decoys).collect();
         }
         let area = if either("city_limit", "citylimit") == "true" { either("region", "city") } else { String::new() };
         let area = area.trim_end_matches("00").trim_end_matches("01");
         let (wanted, types) = (pairs(keywords), request.param("types").trim_end_matches("00"));
-        let shared = |place: &Poi| pairs(&format!("{} {}", place["name"], place["alias"])).intersection(&wanted).count();
-        let fits = |place: &&Poi| place["adcode"].starts_with(area) && place["typecode"].starts_with(types) && shared(place) > 0;
+        let shared =
+            |place: &Poi| pairs(&format!("{} {}", place["name"], place["alias"])).intersection(&wanted).count();
+        let fits = |place: &&Poi| {
+            place["adcode"].starts_with(area) && place["typecode"].starts_with(types) && shared(place) > 0
+        };
         let mut found: Vec<Poi> = self.places.iter().filter(fits).cloned().collect();
         found.sort_by_key(|place| std::cmp::Reverse(shared(place)));
         if let Some((lng, lat)) = request.param("location").split_once(',') {
             let offset = |centre: &str, value: &str| centre.parse::<f64>().unwrap() - value.parse::<f64>().unwrap();
-            let metres = |place: &Poi| (offset(lng, &place["lng"]) * 96_000.0).hypot(offset(lat, &place["lat"]) * 111_000.0);
+            let metres =
+                |place: &Poi| (offset(lng, &place["lng"]) * 96_000.0).hypot(offset(lat, &place["lat"]) * 111_000.0);
             found.retain(|place| metres(place) <= request.param("radius").parse().unwrap_or(5000.0));
             found.sort_by(|one, other| metres(one).total_cmp(&metres(other)));
         }
@@ -103,10 +110,18 @@ impl Atlas {
     /// A landmark by its name, else the first place whose address holds the text.
     fn geocode(&self, address: &str) -> Option<Value> {
         let text = address.trim_start_matches("杭州市").trim_start_matches("杭州");
-        let is_named = |place: &&Poi| !place["typecode"].starts_with("05") && place["name"].replace(['(', ')'], "").starts_with(text);
+        let is_named = |place: &&Poi| {
+            !place["typecode"].starts_with("05") && place["name"].replace(['(', ')'], "").starts_with(text)
+        };
         let named = self.places.iter().find(is_named);
         let place = named.or_else(|| self.places.iter().find(|place| place["address"].contains(text)))?;
-        let level = if named.is_some() { "兴趣点" } else if text.ends_with('号') { "门牌号" } else { "道路" };
+        let level = if named.is_some() {
+            "兴趣点"
+        } else if text.ends_with('号') {
+            "门牌号"
+        } else {
+            "道路"
+        };
         Some(json!({
             "formatted_address": format!("{}{}{text}", place["city"], place["district"]),
             "city": place["city"], "district": place["district"], "adcode": place["adcode"], "street": [],
@@ -117,7 +132,10 @@ impl Atlas {
 
 fn pairs(text: &str) -> HashSet<(char, char)> {
     let text = text.to_lowercase();
-    text.chars().zip(text.chars().skip(1)).filter(|(one, other)| one.is_alphanumeric() && other.is_alphanumeric()).collect()
+    text.chars()
+        .zip(text.chars().skip(1))
+        .filter(|(one, other)| one.is_alphanumeric() && other.is_alphanumeric())
+        .collect()
 }
 
 /// v5 leaves an empty value out of `business`; v3 sends `[]` for it.
@@ -144,10 +162,9 @@ fn render(place: &Poi, v5: bool) -> Value {
 }
 
 static CHINA: LazyLock<Value> = LazyLock::new(|| {
-    let node = |adcode: &str, name: &str, level: &str, below: Vec<Value>| {
-        json!({ "adcode": adcode, "name": name, "level": level, "citycode": [], "center": [], "districts": below })
-    };
-    let districts = |all: &[(&str, &str)]| all.iter().map(|(adcode, name)| node(adcode, name, "district", vec![])).collect();
+    let node = |adcode: &str, name: &str, level: &str, below: Vec<Value>| json!({ "adcode": adcode, "name": name, "level": level, "citycode": [], "center": [], "districts": below });
+    let districts =
+        |all: &[(&str, &str)]| all.iter().map(|(adcode, name)| node(adcode, name, "district", vec![])).collect();
     let hangzhou = districts(&[("330102", "上城区"), ("330105", "拱墅区"), ("330106", "西湖区"), ("330108", "滨江区")]);
     let zhejiang = vec![node("330100", "杭州市", "city", hangzhou), node("330200", "宁波市", "city", vec![])];
     let beijing = vec![node("110100", "北京城区", "city", districts(&[("110101", "东城区")]))];

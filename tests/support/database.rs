@@ -46,7 +46,10 @@ impl Database {
     /// The text of every table, with the cached replies unpacked.
     pub fn dump(&self) -> String {
         let (tables, cached) = if self.is_postgres() {
-            ("SELECT tablename FROM pg_tables WHERE schemaname = 'public'", "SELECT encode(answer, 'hex') FROM reply_cache")
+            (
+                "SELECT tablename FROM pg_tables WHERE schemaname = 'public'",
+                "SELECT encode(answer, 'hex') FROM reply_cache",
+            )
         } else {
             ("SELECT name FROM sqlite_master WHERE type = 'table'", "SELECT hex(answer) FROM reply_cache")
         };
@@ -68,23 +71,30 @@ impl Drop for Database {
 
 fn run(location: &str, statement: &str) -> sqlx::Result<Vec<Vec<String>>> {
     let statement = sqlx::raw_sql(AssertSqlSafe(statement));
-    let text = |bytes: Option<Vec<u8>>| bytes.map_or("NULL".into(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let text =
+        |bytes: Option<Vec<u8>>| bytes.map_or("NULL".into(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         if location.contains("://") {
             let mut connection = PgConnection::connect(location).await?;
             let rows = statement.fetch_all(&mut connection).await?;
             connection.close().await?;
-            let value = |row: &sqlx::postgres::PgRow, index| text(row.get_unchecked::<Option<String>, _>(index).map(Into::into));
+            let value = |row: &sqlx::postgres::PgRow, index| {
+                text(row.get_unchecked::<Option<String>, _>(index).map(Into::into))
+            };
             Ok(rows.iter().map(|row| (0..row.len()).map(|index| value(row, index)).collect()).collect())
         } else {
-            let mut connection = SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(location)).await?;
+            let mut connection =
+                SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(location)).await?;
             let rows = statement.fetch_all(&mut connection).await?;
             connection.close().await?;
             let whole = |value: String| match value.strip_suffix(".0") {
                 Some(digits) if digits.parse::<i64>().is_ok() => digits.to_owned(),
                 _ => value,
             };
-            Ok(rows.iter().map(|row| (0..row.len()).map(|index| whole(text(row.get_unchecked(index)))).collect()).collect())
+            Ok(rows
+                .iter()
+                .map(|row| (0..row.len()).map(|index| whole(text(row.get_unchecked(index)))).collect())
+                .collect())
         }
     })
 }

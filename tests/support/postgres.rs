@@ -31,7 +31,7 @@ pub fn server_url() -> Option<&'static str> {
         let advice = "install Postgres (initdb), or set ENRICH_TEST_POSTGRES_URL";
         assert!(std::env::var("ENRICH_REQUIRE_POSTGRES").as_deref() != Ok("1"), "Postgres is required: {advice}");
         // Straight to the stream, since the test runner hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED {}: {advice}", std::thread::current().name().unwrap_or_default()).unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {}: {advice}", std::thread::current().name().unwrap_or_default());
     }
     server.as_ref().map(|(url, _)| url.as_str())
 }
@@ -39,8 +39,13 @@ pub fn server_url() -> Option<&'static str> {
 /// The folder of `initdb`: on the path, or where Debian keeps it.
 pub fn programs() -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let debian = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|version| version.path().join("bin"));
-    let initdb = std::env::split_paths(&path).chain(debian).find_map(|folder| folder.join("initdb").canonicalize().ok());
+    let debian = std::fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|version| version.path().join("bin"));
+    let initdb =
+        std::env::split_paths(&path).chain(debian).find_map(|folder| folder.join("initdb").canonicalize().ok());
     Some(initdb?.parent()?.to_owned())
 }
 

@@ -114,7 +114,8 @@ impl Server {
 
     /// Returns once this many searches have arrived and not been taken.
     pub fn wait_for_searches(&self, count: usize) {
-        let too_few = |requests: &mut Vec<Request>| requests.iter().filter(|request| request.is_search()).count() < count;
+        let too_few =
+            |requests: &mut Vec<Request>| requests.iter().filter(|request| request.is_search()).count() < count;
         let requests = self.state.requests.lock().unwrap();
         let timed_out = self.state.arrived.wait_timeout_while(requests, LONGEST_WAIT, too_few).unwrap().1.timed_out();
         assert!(!timed_out, "{count} searches never came");
