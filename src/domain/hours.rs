@@ -3,6 +3,8 @@
 //! Reads Amap's weekly string and the common part of OpenStreetMap's `opening_hours`. Any word that is not
 //! understood might change the meaning of the rest, so it makes the whole text uncertain.
 
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use tokens::{Days, EVERY_DAY, MIDNIGHT, Span, Token};
@@ -63,6 +65,19 @@ impl Rule {
         self.closed || !self.spans.is_empty()
     }
 
+    fn is_unclear_after(&self, earlier: &Self) -> bool {
+        match (earlier.days, self.days) {
+            _ if earlier.closed || self.closed => false,
+            // In "周一 10:00-14:00；17:00-21:00" the evening may be Monday's or every day's.
+            (Some(days), None) => days != EVERY_DAY,
+            // In "10:00-14:00；周六 17:00-21:00" Saturday may or may not have the lunch too.
+            (None, Some(days)) => days != 0 && !self.replaces,
+            // Replacing a rule whole is a slip for a second shift more often than not.
+            (Some(days), Some(again)) => self.replaces && days == again && days != 0,
+            (None, None) => false,
+        }
+    }
+
     fn has_days(&self) -> bool {
         self.days.is_some() || self.dated
     }
@@ -103,12 +118,7 @@ fn week(rules: &[Rule]) -> Option<[Vec<Span>; 7]> {
     let mut week: [Vec<Span>; 7] = Default::default();
     let mut closed: Days = 0;
     for (index, rule) in rules.iter().enumerate() {
-        // In "周一 10:00-14:00；17:00-21:00" the evening may be Monday's or every day's.
-        if rule.days.is_none()
-            && rules[..index]
-                .iter()
-                .any(|earlier| !earlier.closed && earlier.days.is_some_and(|days| days != EVERY_DAY))
-        {
+        if rules[..index].iter().any(|earlier| rule.is_unclear_after(earlier)) {
             return None;
         }
         let days = rule.days.unwrap_or(EVERY_DAY & !closed);

@@ -10,6 +10,8 @@ const WEEKEND: Days = 0x60;
 /// Holidays are no day of the ordinary week.
 const HOLIDAYS: Days = 0;
 
+/// Far longer than any week. It bounds the work of comparing each rule with the others.
+const MAX_TEXT_BYTES: usize = 4096;
 const RANGE_MARKS: [&str; 6] = ["-", "至", "到", "~", "–", "—"];
 const ENGLISH_DAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const CHINESE_DAYS: [&[&str]; 7] = [&["一"], &["二"], &["三"], &["四"], &["五"], &["六"], &["日", "天"]];
@@ -30,7 +32,7 @@ const PHRASES: [(&[&str], Option<Token>); 9] = [
         Some(Token::Days(HOLIDAYS)),
     ),
     (&[";"], Some(Token::Break)),
-    (&["营业时间", "营业", "开放", "全年无休", "全年", "午市", "晚市", "早市"], None),
+    (&["营业时间", "营业", "开放", "全年无休", "全年", "01/01-12/31", "1/1-12/31", "午市", "晚市", "早市"], None),
     (&[",", "、", ":", "。", "及", "和", "/"], None),
 ];
 
@@ -55,6 +57,9 @@ pub enum Token {
 
 /// `None` when any part of `text` is not understood.
 pub fn read(text: &str) -> Option<Vec<Token>> {
+    if text.len() > MAX_TEXT_BYTES {
+        return None;
+    }
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
         '\n' => ';',
