@@ -9,18 +9,22 @@ mod delimited;
 mod encoding;
 mod error;
 mod formula;
+mod header_row;
 mod headers;
 mod layout;
 mod lines;
 mod list;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
+mod workbook;
 
 pub use error::InputError;
 pub use formula::{guard_formula, unguard_formula};
 pub use layout::Layout;
 pub use lines::read_text;
-pub use list::{List, Row};
+pub use list::{List, Row, typed_query};
 pub use source::Record;
 pub use table::Table;
 
@@ -28,6 +32,8 @@ use crate::domain::coordinates::Datum;
 
 /// The most text that one record may hold.
 const MAX_RECORD_BYTES: usize = 1 << 20;
+/// The most columns of a list that may have a header or a cell.
+const MAX_COLUMNS: usize = 1000;
 
 /// How to read a file. What is not given is detected.
 #[derive(Clone, Debug, Default)]

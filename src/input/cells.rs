@@ -36,6 +36,12 @@ pub fn clean(cell: &str) -> String {
     cleaned
 }
 
+/// Whether a header or a sheet's name is the one that the user typed.
+pub fn same_name(name: &str, typed: &str) -> bool {
+    let folded = |text| clean(text).nfkc().collect::<String>().to_lowercase();
+    folded(name) == folded(typed)
+}
+
 /// The cleaned cell, without the wrappers that exports add to keep it text: `'+86…` and `="0571…"`.
 fn unwrapped(cell: &str) -> String {
     let cleaned = clean(cell);
@@ -71,6 +77,11 @@ pub fn hint(cell: &str) -> Option<String> {
     (!hint.is_empty() && !says_nothing).then_some(hint)
 }
 
+/// A city's name or code.
+pub fn city(cell: &str) -> Option<String> {
+    digits_restored(hint(cell)?)
+}
+
 /// Undoes what being taken for a number does to digits. `None` when some are gone for good, as in `1.38E+10`.
 pub fn digits_restored(text: String) -> Option<String> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]+)(?:[.,]([0-9]+))?[eE]\+?([0-9]{1,2})$"));
@@ -88,11 +99,13 @@ pub fn is_number(cell: &str) -> bool {
 }
 
 /// The point in two cells, or why the row cannot be searched. A pair may also stand in `lng` alone.
-pub fn location(lng: &str, lat: &str, datum: Datum) -> Result<Option<Point>, String> {
+pub fn location(lng: &str, lat: &str, latitude_first: bool, datum: Datum) -> Result<Option<Point>, String> {
     let numbers = match (hint(lng), hint(lat)) {
         (None, None) => return Ok(None),
         (Some(lng), Some(lat)) => degrees(&lng).zip(degrees(&lat)),
-        (Some(both), None) => pair(&both),
+        (Some(both), None) => {
+            pair(&both).map(|(first, second)| if latitude_first { (second, first) } else { (first, second) })
+        }
         (None, Some(_)) => None,
     };
     let point = match numbers {

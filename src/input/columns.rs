@@ -1,16 +1,18 @@
-//! Which row is a list's header, and which column has which role.
+//! Which column of a list has which role.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
-use super::cells::{self, clean, is_blank};
+use super::cells::{self, clean, is_blank, same_name};
 use super::error::{Fault, Problem, numbered, quoted};
 use super::formula::unguard_formula;
+use super::header_row::is_title;
 use super::headers::{self, LOCATION_RANK, Meaning, Role, SHOP_RANK};
 use super::source::{Record, Source};
-use super::{ColumnChoices, ListOptions};
+use super::{ColumnChoices, ListOptions, MAX_COLUMNS};
 
-/// A header of one cell is weak evidence, and every line above it would be dropped as a title.
-const MAX_TITLES_OVER_ONE_CELL: usize = 5;
+/// Every row carries the names of its columns.
+const MAX_NAME_CHARS: usize = 200;
 const DETECTED: [Role; 9] = [
     Role::Keyword,
     Role::City,
@@ -24,7 +26,7 @@ const DETECTED: [Role; 9] = [
 ];
 
 impl ColumnChoices {
-    fn given(&self) -> impl Iterator<Item = (Role, &str)> {
+    pub(super) fn given(&self) -> impl Iterator<Item = (Role, &str)> {
         [
             (Role::Keyword, &self.keyword),
             (Role::City, &self.city),
@@ -38,92 +40,37 @@ impl ColumnChoices {
         .into_iter()
         .filter_map(|(role, choice)| Some((role, choice.as_deref()?)))
     }
-}
 
-/// The leading record that is most like a header, if any is.
-pub fn find_header(records: &[Record], choices: &ColumnChoices) -> Option<usize> {
-    let scored = records.iter().enumerate().filter_map(|(index, record)| {
-        let meanings: Vec<_> =
-            record.cells.iter().filter(|cell| !is_blank(cell)).map(|cell| Meaning::of(cell)).collect();
-        let by_name = choices.given().filter(|(_, choice)| !cells::is_number(choice));
-        let named = by_name.filter(|(_, choice)| record.cells.iter().any(|cell| same_name(cell, choice))).count();
-        let plain = meanings.iter().filter(|meaning| meaning.plain).count();
-        let has_keyword = meanings.iter().any(|meaning| meaning.role == Some(Role::Keyword));
-        let is_header = match meanings[..] {
-            _ if named > 0 => true,
-            [only] => heads_one_column(only, record, &records[..index]),
-            // A row of data may well hold one word such as 餐厅 or "Restaurant", as its type.
-            _ if index > 0 && plain == 1 && records[index - 1].filled() >= meanings.len() => false,
-            _ => plain > 1 || (plain == 1 && (has_keyword || index == 0) && !holds_data(record)),
-        };
-        is_header.then_some((index, (named, meanings.len() > 1, has_keyword, plain)))
-    });
-    // Notes above a header, such as `名称:,十月名单`, lose to it. Rows under a header as wide as they are never win.
-    let best = scored.reduce(|best, next| {
-        let is_wider = records[next.0].filled() > records[best.0].filled();
-        if next.1 > best.1
-            && (is_wider
-                || next.1.3 > best.1.3 + 1
-                || next.1.0 > best.1.0
-                || best.1.3 < 2 && next.1.3 == records[next.0].filled())
-        {
-            next
-        } else {
-            best
-        }
-    });
-    best.map(|(index, _)| index)
-}
-
-fn heads_one_column(meaning: Meaning, record: &Record, above: &[Record]) -> bool {
-    let ends_in_name = record.cells.iter().any(|cell| clean(cell).ends_with("名称"));
-    match meaning.role {
-        Some(Role::Keyword) if meaning.rank == SHOP_RANK => meaning.plain && above.iter().all(is_title),
-        Some(Role::Keyword) => (meaning.plain || ends_in_name) && above.len() <= MAX_TITLES_OVER_ONE_CELL,
-        _ => false,
+    /// Whether any choice is a column after the first.
+    pub(super) fn imply_several_columns(&self) -> bool {
+        self.given().any(|(_, choice)| choice.trim().parse().is_ok_and(|number: usize| number > 1))
     }
 }
 
-/// Whether a row has what no header has: a number of some length, such as a telephone or a coordinate.
-fn holds_data(record: &Record) -> bool {
-    record.cells.iter().any(|cell| cells::is_number(cell) && cell.trim().len() > 6)
-}
-
-fn is_title(record: &Record) -> bool {
-    let text = record.cells.concat().to_lowercase();
-    let text = text.trim();
-    text.starts_with('#')
-        || ["名单", "清单", "列表", "一览", "汇总", "导出", "制表", "export", "report"]
-            .iter()
-            .any(|word| text.contains(word))
-        || text.split_whitespace().any(|word| word == "list")
-}
-
-fn same_name(header: &str, choice: &str) -> bool {
-    clean(header).to_lowercase() == clean(choice).to_lowercase()
-}
-
 /// A list's columns.
+#[derive(Default)]
 pub struct Columns {
     /// By position, unique. Empty for a column that has no header and no role.
     pub names: Vec<String>,
     pub roles: Vec<(Role, usize)>,
     pub warnings: Vec<String>,
+    taken_names: HashSet<String>,
 }
 
 impl Columns {
     /// Gives each role its column. Takes the first row as the header when the options imply one.
     pub fn choose(source: &mut Source, options: &ListOptions) -> Result<Self, Fault> {
         let filled = filled_columns(source.leading.make_contiguous());
-        if source.header.is_none() && !options.table.no_header && filled.len() > 1 {
+        let is_recognised = source.header.is_some();
+        if !is_recognised && !options.table.no_header && filled.len() > 1 {
             let first = source.leading.iter().position(|record| record.filled() > 1).unwrap_or(0);
             source.titles = source.leading.drain(..=first).collect();
             source.header = source.titles.pop();
         }
         let sample = &*source.leading.make_contiguous();
-        let mut columns = Self { names: Vec::new(), roles: Vec::new(), warnings: Vec::new() };
+        let mut columns = Self::default();
         if let Some(header) = &source.header {
-            columns.name_from(header);
+            columns.name_from(header).map_err(|problem| problem.at(header.line))?;
         }
         let width = sample.iter().map(|record| record.cells.len()).max().unwrap_or(0).max(columns.names.len());
         columns.names.resize(width, String::new());
@@ -137,13 +84,13 @@ impl Columns {
             columns.roles.push((role, by_name.or_else(by_number).ok_or_else(unknown)?));
         }
         if let Some(header) = &source.header {
-            columns.detect(header, sample);
+            if is_recognised {
+                columns.detect(header, sample);
+            }
             if columns.of(Role::Keyword).is_none() {
                 return Err(Problem::NoKeywordColumn(numbered(&shown)).at(header.line));
             }
-            if header.cells.iter().all(|cell| !Meaning::of(cell).plain)
-                && options.columns.given().all(|(_, choice)| cells::is_number(choice))
-            {
+            if !is_recognised {
                 columns
                     .warnings
                     .push(format!("line {} is read as the header; if it is data, pass --no-header", header.line));
@@ -152,7 +99,7 @@ impl Columns {
             columns.guess_keyword(&filled, sample)?;
         }
         columns.pair_coordinates(sample, options);
-        columns.name_roles();
+        columns.name_roles()?;
         if let [first, ..] = &source.titles[..] {
             let (count, text) = (source.titles.len(), quoted(&clean(&first.cells.join(" "))));
             columns.warnings.push(format!("skipped {count} row(s) above the header, from line {}: {text}", first.line));
@@ -168,18 +115,28 @@ impl Columns {
         self.roles.iter().all(|&(_, taken)| taken != index)
     }
 
-    /// `wanted`, numbered if another column has that name.
-    pub fn unused_name(&self, wanted: &str) -> String {
-        let numbered = (2..=self.names.len() + 2).map(|number| format!("{wanted}_{number}"));
-        std::iter::once(wanted.to_owned()).chain(numbered).find(|name| !self.names.contains(name)).unwrap_or_default()
+    /// Calls the column at `index` `wanted`, with a number if another column has that name.
+    pub fn name(&mut self, index: usize, wanted: &str) -> Result<(), Problem> {
+        if self.taken_names.len() >= MAX_COLUMNS {
+            return Err(Problem::TooManyColumns);
+        }
+        let (mut name, mut number) = (wanted.to_owned(), 1);
+        while !self.taken_names.insert(name.clone()) {
+            number += 1;
+            name = format!("{wanted}_{number}");
+        }
+        self.names.resize(self.names.len().max(index + 1), String::new());
+        self.names[index] = name;
+        Ok(())
     }
 
-    fn name_from(&mut self, header: &Record) {
+    fn name_from(&mut self, header: &Record) -> Result<(), Problem> {
         let is_export = header.cells.iter().any(|cell| headers::is_ours(cell.trim()));
-        for cell in &header.cells {
+        for (index, cell) in header.cells.iter().enumerate().filter(|(_, cell)| !is_blank(cell)) {
             let name = clean(if is_export { unguard_formula(cell) } else { cell });
-            self.names.push(if name.is_empty() { name } else { self.unused_name(&name) });
+            self.name(index, name.chars().take(MAX_NAME_CHARS).collect::<String>().trim_end())?;
         }
+        Ok(())
     }
 
     /// Gives each role that the user left open to the column whose header fits it best.
@@ -198,8 +155,10 @@ impl Columns {
                 {
                     meaning.role = None;
                 }
-                // 维度 is a common slip for 纬度, but also means "dimension".
-                Some(Role::Lng | Role::Lat) if has_values && !values.any(|v| v.contains(char::is_numeric)) => {
+                // "Phone verified" holds no number. Nor does 维度 when it means "dimension", and is no slip for 纬度.
+                Some(Role::Lng | Role::Lat | Role::Phone)
+                    if has_values && !values.any(|v| v.contains(char::is_numeric)) =>
+                {
                     meaning.role = None;
                 }
                 _ => {}
@@ -268,12 +227,13 @@ impl Columns {
     }
 
     /// A column with a role and no header is named for the role, so that an export of it is recognised again.
-    fn name_roles(&mut self) {
-        for &(role, index) in &self.roles {
+    fn name_roles(&mut self) -> Result<(), Problem> {
+        for (role, index) in self.roles.clone() {
             if self.names[index].is_empty() {
-                self.names[index] = self.unused_name(role.into());
+                self.name(index, role.into())?;
             }
         }
+        Ok(())
     }
 }
 
@@ -289,5 +249,5 @@ fn holds_pairs(sample: &[Record], index: usize) -> bool {
 /// The positions at which any record has something.
 fn filled_columns(sample: &[Record]) -> Vec<usize> {
     let filled = sample.iter().flat_map(|record| record.cells.iter().enumerate()).filter(|(_, cell)| !is_blank(cell));
-    filled.map(|(index, _)| index).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    filled.map(|(index, _)| index).collect::<BTreeSet<_>>().into_iter().collect()
 }

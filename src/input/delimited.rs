@@ -42,7 +42,9 @@ impl Delimited {
                 continue;
             }
             let cells = self.split(line)?;
-            if !cells.iter().all(|cell| is_blank(cell)) {
+            // A spreadsheet writes a blank row as separators, even into a list that is read without them.
+            let only_separators = self.separator.is_none() && is_blank(cells[0].trim_matches([',', ';', ' ']));
+            if !only_separators && !cells.iter().all(|cell| is_blank(cell)) {
                 return Ok(Some(Record { line, cells }));
             }
         }

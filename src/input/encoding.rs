@@ -1,18 +1,23 @@
 //! Which encoding a text file is in.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek};
+use std::io::{Read, Seek};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
+use memchr::memrchr2;
 
 use super::MAX_RECORD_BYTES;
 use super::error::{Fault, Problem};
 
 /// How much of a file's start tells text from binary data.
 const HEAD_BYTES: u64 = 8 << 10;
+const BLOCK_BYTES: u64 = 64 << 10;
 /// How much text that is not UTF-8 is weighed to tell GBK from other encodings.
 const SAMPLE_BYTES: usize = 32 << 10;
+/// Letter frequencies say little about fewer different characters than this.
+const DETECTABLE_CHARACTERS: usize = 100;
 
 /// The byte-order mark decides, then `label`, then the content. Leaves `file` at its start.
 pub fn detect(file: &mut File, label: Option<&str>) -> Result<&'static Encoding, Fault> {
@@ -117,45 +122,34 @@ struct Survey {
     utf8: Tally,
     /// Lines that are valid UTF-8, but might be so by chance.
     maybe_utf8: Tally,
-    /// Whether all of those make nonsense as UTF-8 and sense as GBK.
-    doubt_is_latin: bool,
+    /// Whether any of those also makes sense as UTF-8.
+    reads_as_utf8: bool,
     not_utf8: Tally,
     sample: Vec<u8>,
 }
 
 impl Survey {
     fn of(file: &mut File) -> Result<Self, Fault> {
-        let mut reader = BufReader::with_capacity(64 << 10, file);
-        let (mut survey, mut line, mut number, mut after_return) = (Self::default(), Vec::new(), 1, false);
+        let (mut survey, mut block, mut number, mut after_return) = (Self::default(), Vec::new(), 1, false);
         loop {
-            let block = reader.fill_buf()?;
-            if block.is_empty() {
-                survey.weigh(&line, number);
+            let at_end = file.take(BLOCK_BYTES).read_to_end(&mut block)? == 0;
+            // An unfinished line waits for the next block, unless it is endless, as in minified JSON.
+            let whole = match memrchr2(b'\n', b'\r', &block) {
+                _ if at_end => block.len(),
+                Some(last) => last + 1,
+                None if block.len() < MAX_RECORD_BYTES => 0,
+                // In UTF-8, a byte that does not continue a character starts one.
+                None => block.iter().rposition(|byte| byte & 0xC0 != 0x80).filter(|&at| at > 0).unwrap_or(block.len()),
+            };
+            for line in block[..whole].split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+                survey.weigh(line, number);
+                let completes_crlf = std::mem::replace(&mut after_return, line.ends_with(b"\r")) && line == b"\n";
+                number += u64::from(after_return || (line.ends_with(b"\n") && !completes_crlf));
+            }
+            block.drain(..whole);
+            if at_end {
                 return Ok(survey);
             }
-            for piece in block.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
-                if std::mem::replace(&mut after_return, piece.ends_with(b"\r")) && piece == b"\n" {
-                    continue;
-                }
-                line.extend_from_slice(piece);
-                if line.len() > MAX_RECORD_BYTES && piece.len() < line.len() && !piece.ends_with(b"\n") {
-                    // One endless line, as in minified JSON, is weighed in parts that end on a whole character.
-                    let whole = line.iter().rposition(u8::is_ascii).map_or(line.len(), |last| last + 1);
-                    let whole = std::str::from_utf8(&line)
-                        .err()
-                        .filter(|e| e.error_len().is_none())
-                        .map_or(whole, |e| e.valid_up_to());
-                    survey.weigh(&line[..whole], number);
-                    line.drain(..whole);
-                }
-                if after_return || piece.ends_with(b"\n") {
-                    survey.weigh(&line, number);
-                    line.clear();
-                    number += 1;
-                }
-            }
-            let consumed = block.len();
-            reader.consume(consumed);
         }
     }
 
@@ -175,19 +169,19 @@ impl Survey {
             // A few common characters in GBK are also UTF-8, for a jumble of Greek, Cyrillic and phonetic signs.
             let jumble = text.chars().all(|c| c.is_ascii() || ('\u{250}'..'\u{800}').contains(&c))
                 && line.iter().all(|byte| !(0x80..=0xA0).contains(byte));
-            self.doubt_is_latin |= !jumble;
+            self.reads_as_utf8 |= !jumble;
         }
     }
 
     fn verdict(&self) -> Result<&'static Encoding, Fault> {
         if self.not_utf8.count == 0 {
-            let only_jumble = self.utf8.count == 0 && self.maybe_utf8.count > 0 && !self.doubt_is_latin;
+            let only_jumble = self.utf8.count == 0 && self.maybe_utf8.count > 0 && !self.reads_as_utf8;
             return Ok(if only_jumble { GB18030 } else { UTF_8 });
         }
         if self.utf8.count >= self.not_utf8.count {
             return Err(Problem::Undecodable("UTF-8").at(self.not_utf8.first));
         }
-        // About one short GBK line in 100,000 is Chinese in UTF-8 too.
+        // Very rarely, a short GBK line is Chinese in UTF-8 too.
         if self.utf8.count * 10_000 > self.not_utf8.count {
             return Err(Problem::MixedEncodings { this: "UTF-8", others: "not" }.at(self.utf8.first));
         }
@@ -199,8 +193,17 @@ impl Survey {
 
     /// Nearly any bytes are valid GBK, Big5 and Latin-1 among them, so being valid is not enough.
     fn likeliest(&self) -> &'static Encoding {
+        let mut bytes = self.sample.iter().copied();
+        let characters: HashSet<_> =
+            std::iter::from_fn(|| Some((bytes.find(|byte| !byte.is_ascii())?, bytes.next()))).collect();
+        // The punctuation and the simplified characters of GB2312.
+        let everyday =
+            characters.iter().filter(|pair| matches!(pair, (0xA1 | 0xA3 | 0xB0..=0xF7, Some(0xA1..)))).count();
+        if characters.len() < DETECTABLE_CHARACTERS && everyday * 10 >= characters.len() * 9 {
+            return GBK;
+        }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&self.sample, false);
-        detector.guess(Some(b"cn"), Utf8Detection::Deny)
+        detector.guess(None, Utf8Detection::Deny)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::MAX_RECORD_BYTES;
+use super::{MAX_COLUMNS, MAX_RECORD_BYTES};
 
 /// A file that cannot be read as it is.
 #[derive(Debug)]
@@ -86,7 +86,7 @@ pub(super) enum Problem {
     MixedEncodings { this: &'static str, others: &'static str },
     #[error(
         "the text is not UTF-8 and does not read as GBK. It looks like {0}: if so pass --encoding {0}, \
-         otherwise name the right encoding or save the file as UTF-8"
+         otherwise name the right one (such as gbk or big5) or save the file as UTF-8"
     )]
     ForeignEncoding(String),
     #[error("--delimiter {0:?} cannot separate cells. Give a comma, a semicolon, a tab or another mark")]
@@ -98,6 +98,24 @@ pub(super) enum Problem {
         MAX_RECORD_BYTES >> 20
     )]
     RecordTooLong,
+    #[error("there are more columns than the limit of {MAX_COLUMNS}. Delete some, or check --delimiter")]
+    TooManyColumns,
+    #[error("the workbook cannot be read: {0}. Open it in a spreadsheet program and save it again")]
+    DamagedWorkbook(String),
+    #[error("the workbook is encrypted. Save a copy without its password")]
+    Encrypted,
+    #[error("{what} more than the limit of {megabytes} MB. Save the sheet as CSV, or split it")]
+    WorkbookTooLarge { what: &'static str, megabytes: u64 },
+    #[error("the sheets span more than the limit of {0} cells. Delete stray cells, or save as .xlsx or CSV")]
+    TooManyCells(usize),
+    #[error("cannot unpack the sheet to a temporary file: {0}. Free some space, or set TMPDIR")]
+    NoTemporaryFile(io::Error),
+    #[error("several sheets have data: {0}. Name one with --sheet")]
+    SeveralSheets(String),
+    #[error("only hidden sheets have data: {0}. Name one with --sheet")]
+    OnlyHiddenSheets(String),
+    #[error("--sheet {wanted} matches no sheet. The sheets are: {found}")]
+    NoSuchSheet { wanted: String, found: String },
     #[error(
         "no column is recognisable as the keyword. The columns found are: {0}. Name one with --keyword-column. \
          If this line is data, add --no-header; if each whole line is one keyword, pass --delimiter tab"

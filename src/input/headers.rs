@@ -13,7 +13,7 @@ use super::cells::clean;
 use crate::domain::coordinates::Datum;
 
 /// The start of the name of every column that an export adds.
-pub const OUR_PREFIX: &str = "enrich_";
+const OUR_PREFIX: &str = "enrich_";
 const MAX_HEADER_CHARS: usize = 60;
 const LONGEST_CHINESE_WORD: usize = 4;
 
@@ -43,6 +43,8 @@ enum Word {
     Location,
     /// Something with no role.
     Other,
+    /// A person before "name", and nothing before "phone".
+    Contact,
     /// Changes nothing about the word beside it.
     Filler,
     /// An identifier, except after a word for telephone.
@@ -50,7 +52,7 @@ enum Word {
     Unknown,
 }
 
-const VOCABULARY: [(Word, &str); 15] = [
+const VOCABULARY: [(Word, &str); 16] = [
     (Word::Is(Role::Keyword), "keyword keywords query 关键词 关键字 關鍵詞 關鍵字 搜索词 查询词 检索词"),
     (Word::Is(Role::City), "city cities town 城市 地市 地级市 市 省市 縣市"),
     (Word::Is(Role::Address), "address addresses addr street 地址 住址 店址"),
@@ -59,10 +61,10 @@ const VOCABULARY: [(Word, &str); 15] = [
     (Word::Is(Role::Lng), "lng lon long longitude 经度 經度"),
     (Word::Is(Role::Lat), "lat latitude 纬度 緯度 维度"),
     (Word::Is(Role::Coordinates), "coordinates coordinate coords 经纬度 經緯度 坐标 座標 坐標"),
-    (Word::Is(Role::Notes), "notes note remark remarks comment memo 备注 備註 備注 附注 说明"),
+    (Word::Is(Role::Notes), "notes note remark remarks comment memo 备注 備註 附注 说明"),
     (
         Word::Shop,
-        "restaurant restaurants shop shops store stores merchant business venue place poi outlet eatery \
+        "restaurant restaurants shop shops store stores merchant business venue place poi outlet eatery vendor \
          店 餐厅 餐廳 餐馆 餐館 饭店 飯店 饭馆 商铺 商鋪 店铺 店鋪 店舖 门店 門店 商户 商戶 商家 店家 商店",
     ),
     (Word::Name, "name names title 名称 名稱 名字 名 全称 全名 简称 标题"),
@@ -72,14 +74,15 @@ const VOCABULARY: [(Word, &str); 15] = [
         "id code type category cuisine rating score price cost count url link date time status email mail ip web \
          website province district country region area owner manager user customer first last file dish tag hours \
          reviews index 编号 編號 编码 代码 序号 序號 类型 類型 类别 分类 品类 菜系 评分 星级 价格 人均 数 数量 评论 \
-         链接 网址 日期 时间 状态 邮箱 邮件 省 省份 区 区县 区域 地区 商圈 国家 联系人 负责人 店长 姓名 用户 客户 \
+         链接 网址 日期 时间 状态 邮箱 邮件 省 省份 区 区县 区域 地区 商圈 国家 负责人 店长 姓名 用户 客户 \
          菜 菜品 文件 标签 等级 排名",
     ),
     (
         Word::Filler,
-        "the of search term target full detailed contact chinese english zh cn en gps gcj wgs bd amap baidu \
+        "of search term target full detailed chinese english zh cn en gps gcj wgs bd amap baidu \
          所在 所在地 所属 详细 詳細 具体 完整 联系 聯繫 聯絡 目标 搜索 查询 待查 中文 英文 经营 信息 地理 的 高德 百度",
     ),
+    (Word::Contact, "contact 联系人"),
     (Word::Number, "number no num 号 號 号码 號碼"),
 ];
 
@@ -107,7 +110,7 @@ impl Meaning {
         if header.chars().nth(MAX_HEADER_CHARS).is_some() {
             return Self::default();
         }
-        let header: String = clean(header).nfkc().collect();
+        let header = clean(header).nfkc().collect::<String>().replace(" of the ", " of ");
         if is_ours(&header) {
             return Self { role: None, plain: true, rank: 0 };
         }
@@ -118,17 +121,22 @@ impl Meaning {
                 let meaning = Self::of_words(&words(aside));
                 Self { plain: meaning.plain && main.is_empty(), ..meaning }
             }
-            meaning => meaning,
+            // No restaurant is called anything that ends in 名称.
+            meaning => Self { plain: meaning.plain || main.trim_end().ends_with("名称"), ..meaning },
         }
     }
 
     fn of_words(words: &[Word]) -> Self {
-        let telling: Vec<_> = words.iter().copied().filter(|&word| word != Word::Filler).collect();
-        let plain = !telling.is_empty() && !telling.contains(&Word::Unknown);
+        let mut telling: Vec<_> = words.iter().copied().filter(|&word| word != Word::Filler).collect();
+        // A bilingual header says everything twice.
+        telling.dedup();
         let has = |word| telling.contains(&word);
         let (role, rank) = match telling[..] {
             _ if has(Word::Is(Role::Lng)) && has(Word::Is(Role::Lat)) => (Some(Role::Coordinates), 3),
-            [.., Word::Other, Word::Name | Word::Is(Role::Address | Role::Phone)] => (None, 0),
+            [.., Word::Is(axis @ (Role::Lng | Role::Lat)), Word::Is(Role::Coordinates)] => (Some(axis), 3),
+            [Word::Is(Role::Near), Word::Other | Word::Location] => (Some(Role::Near), 3),
+            [.., Word::Other | Word::Contact | Word::Number, Word::Name]
+            | [.., Word::Other, Word::Is(Role::Address | Role::Phone)] => (None, 0),
             [.., Word::Is(Role::Phone), Word::Number] => (Some(Role::Phone), 3),
             [.., Word::Is(Role::Keyword)] => (Some(Role::Keyword), 6),
             [.., Word::Is(role), Word::Name] | [.., Word::Is(role)] => (Some(role), 3),
@@ -136,7 +144,7 @@ impl Meaning {
             [.., Word::Shop] => (Some(Role::Keyword), SHOP_RANK),
             [.., Word::Name] => (Some(Role::Keyword), 3),
             [.., Word::Location] => (Some(Role::Address), LOCATION_RANK),
-            // "Address line 1", "lng_02", 电话2: not enough for the keyword, which 餐厅面积 must never be.
+            // "Address line 1", 电话2: not enough for the keyword, which 餐厅面积 must never be.
             [Word::Is(role), Word::Unknown, ..] | [Word::Shop, Word::Is(role), Word::Unknown]
                 if !matches!(role, Role::Keyword | Role::City) && !has(Word::Other) =>
             {
@@ -144,6 +152,9 @@ impl Meaning {
             }
             _ => (None, 0),
         };
+        // 城市餐厅 and "First Restaurant" are made of known words, and are names all the same.
+        let could_be_a_name = rank == SHOP_RANK && telling.len() > 1;
+        let plain = !telling.is_empty() && !has(Word::Unknown) && !could_be_a_name;
         Self { role, plain, rank }
     }
 }
@@ -151,6 +162,11 @@ impl Meaning {
 /// Whether a column was added by an export.
 pub fn is_ours(header: &str) -> bool {
     header.get(..OUR_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(OUR_PREFIX))
+}
+
+/// Whether a header such as `lat,lng` puts the latitude first.
+pub fn starts_with_latitude(header: &str) -> bool {
+    words(header).into_iter().find(|word| matches!(word, Word::Is(Role::Lng | Role::Lat))) == Some(Word::Is(Role::Lat))
 }
 
 /// The coordinate system that a header names.
@@ -164,7 +180,15 @@ pub fn datum_named(header: &str) -> Option<Datum> {
 /// Cuts a header into words: Latin ones at spaces, marks and capitals, Chinese ones by the longest that is known.
 fn words(header: &str) -> Vec<Word> {
     let mut words = Vec::new();
-    let mut rest = header;
+    // Chinese headers are often spaced out to fill their cell: 地 址.
+    let mut joined = String::new();
+    for part in header.split(' ') {
+        if joined.ends_with(|c: char| c.is_ascii()) {
+            joined.push(' ');
+        }
+        joined.push_str(part);
+    }
+    let mut rest = &joined[..];
     while let Some(first) = rest.chars().next() {
         let length = if first.is_ascii_alphabetic() {
             let bytes = rest.as_bytes();

@@ -86,7 +86,7 @@ impl Lines {
                 self.taken += 1;
                 continue;
             }
-            let stop = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
+            let stop = memchr::memchr3(b'\n', b'\r', 0, rest.as_bytes());
             text.push_str(&rest[..stop.unwrap_or(rest.len())]);
             if text.len() - start > self.max_line_bytes {
                 return Err(Problem::RecordTooLong.at(self.read + 1));

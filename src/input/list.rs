@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::ListOptions;
 use super::cells::{self, clean, is_blank};
-use super::columns::{Columns, find_header};
+use super::columns::Columns;
 use super::error::{Fault, InputError, Problem, quoted};
 use super::formula::unguard_formula;
-use super::headers::{Role, is_ours};
+use super::header_row::find_header;
+use super::headers::{Role, is_ours, starts_with_latitude};
 use super::layout::{Format, Layout};
 use super::source::{Record, Source};
 use crate::domain::coordinates::Datum;
@@ -29,13 +30,25 @@ pub struct Row {
     pub query: Result<Query, String>,
 }
 
-/// The rows of a list, streamed. Ends after its first error, which refuses the whole file.
+/// The query of a row that has just these two cells.
+pub fn typed_query(keyword: &str, city: Option<&str>) -> Result<Query, String> {
+    if is_blank(keyword) {
+        return Err("the keyword is empty".into());
+    }
+    Ok(Query { keyword: cells::keyword(keyword)?, city: city.and_then(cells::city), ..Query::default() })
+}
+
+/// The rows of a list, streamed. An error refuses the whole file.
 pub struct List {
     path: PathBuf,
     source: Source,
     columns: Columns,
     layout: Layout,
+    /// The position of each of the layout's columns.
+    positions: Vec<usize>,
     datum: Datum,
+    /// Whether a column of coordinate pairs is headed like `lat,lng`.
+    latitude_first: bool,
     city: Option<String>,
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
@@ -54,7 +67,9 @@ impl List {
     }
 
     fn detect(path: &Path, options: &ListOptions) -> Result<Self, Fault> {
-        let mut source = Source::open(path, &options.table, &|records| find_header(records, &options.columns))?;
+        let mut source = Source::open(path, &options.table, options.columns.imply_several_columns(), &|records| {
+            find_header(records, &options.columns)
+        })?;
         let mut columns = Columns::choose(&mut source, options)?;
         if source.leading.is_empty() {
             return Err(Problem::NoRows.into());
@@ -78,11 +93,13 @@ impl List {
         let mut list = Self {
             path: path.to_owned(),
             guarded: layout.sheet.is_none() && columns.names.iter().any(|name| is_ours(name)),
+            latitude_first: columns.of(Role::Coordinates).is_some_and(|at| starts_with_latitude(&columns.names[at])),
             source,
             columns,
             layout,
+            positions: Vec::new(),
             datum: options.datum,
-            city: options.city.as_deref().and_then(cells::hint),
+            city: options.city.as_deref().and_then(cells::city),
             warned_of_phone: false,
         };
         list.publish_columns();
@@ -91,23 +108,23 @@ impl List {
 
     fn publish_columns(&mut self) {
         let Layout { columns, recognised, ignored, .. } = &mut self.layout;
-        *columns = self.columns.names.iter().filter(|name| !name.is_empty() && !is_ours(name)).cloned().collect();
+        let own = self.columns.names.iter().cloned().enumerate().filter(|(_, name)| !name.is_empty() && !is_ours(name));
+        (self.positions, *columns) = own.unzip();
         *ignored = columns.iter().filter(|name| recognised.iter().all(|(_, used)| used != *name)).cloned().collect();
     }
 
     /// Gives a name to each column in which this record is the first to have something.
-    fn name_new_columns(&mut self, record: &Record) {
+    fn name_new_columns(&mut self, record: &Record) -> Result<(), Problem> {
         let known = self.layout.columns.len();
         let mut added = false;
         for (index, cell) in record.cells.iter().enumerate() {
             if self.columns.names.get(index).is_none_or(String::is_empty) && !is_blank(cell) {
-                self.columns.names.resize(self.columns.names.len().max(index + 1), String::new());
-                self.columns.names[index] = self.columns.unused_name(&format!("{UNNAMED}{}", index + 1));
+                self.columns.name(index, &format!("{UNNAMED}{}", index + 1))?;
                 added = true;
             }
         }
         if !added {
-            return;
+            return Ok(());
         }
         self.publish_columns();
         if self.source.header.as_ref().is_some_and(|header| header.filled() == known) {
@@ -116,6 +133,7 @@ impl List {
                 record.line
             ));
         }
+        Ok(())
     }
 
     /// Lists that were joined end to end have their header again in the middle.
@@ -127,23 +145,23 @@ impl List {
     }
 
     /// `None` for a record that is not a row.
-    fn row(&mut self, mut record: Record) -> Option<Row> {
+    fn row(&mut self, mut record: Record) -> Result<Option<Row>, Fault> {
         if self.repeats_header(&record) {
-            return None;
+            return Ok(None);
         }
         if self.guarded {
             for cell in record.cells.iter_mut().filter(|cell| unguard_formula(cell).len() < cell.len()) {
                 cell.remove(0);
             }
         }
-        self.name_new_columns(&record);
+        self.name_new_columns(&record).map_err(|problem| problem.at(record.line))?;
         let (line, keyword, query) = (record.line, self.cell(&record, Role::Keyword).to_owned(), self.query(&record));
-        let typed = record.cells.into_iter().chain(std::iter::repeat(String::new()));
-        let cells: Vec<_> = (self.columns.names.iter().zip(typed))
-            .filter(|(name, cell)| !(name.is_empty() || is_ours(name) || (name.starts_with(UNNAMED) && is_blank(cell))))
+        let typed = self.positions.iter().map(|&at| record.cells.get_mut(at).map(std::mem::take).unwrap_or_default());
+        let cells: Vec<_> = (self.layout.columns.iter().zip(typed))
+            .filter(|(name, cell)| !(name.starts_with(UNNAMED) && is_blank(cell)))
             .map(|(name, cell)| (name.clone(), cell))
             .collect();
-        cells.iter().any(|(_, cell)| !is_blank(cell)).then_some(Row { line, cells, keyword, query })
+        Ok(cells.iter().any(|(_, cell)| !is_blank(cell)).then_some(Row { line, cells, keyword, query }))
     }
 
     fn cell<'a>(&self, record: &'a Record, role: Role) -> &'a str {
@@ -156,11 +174,11 @@ impl List {
         let lng = if self.columns.of(Role::Coordinates).is_some() { Role::Coordinates } else { Role::Lng };
         Ok(Query {
             keyword: cells::keyword(cell(Role::Keyword))?,
-            city: cells::hint(cell(Role::City)).and_then(cells::digits_restored).or_else(|| self.city.clone()),
+            city: cells::city(cell(Role::City)).or_else(|| self.city.clone()),
             address: cells::hint(cell(Role::Address)),
             near: cells::hint(cell(Role::Near)),
             phone,
-            location: cells::location(cell(lng), cell(Role::Lat), self.datum)?,
+            location: cells::location(cell(lng), cell(Role::Lat), self.latitude_first, self.datum)?,
             notes: cells::hint(cell(Role::Notes)),
         })
     }
@@ -185,12 +203,8 @@ impl Iterator for List {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            match self.source.next()? {
-                Ok(record) => match self.row(record) {
-                    None => {}
-                    row => return row.map(Ok),
-                },
-                Err(fault) => return Some(Err(fault.in_file(&self.path))),
+            if let Some(row) = self.source.next()?.and_then(|record| self.row(record)).transpose() {
+                return Some(row.map_err(|fault| fault.in_file(&self.path)));
             }
         }
     }

@@ -12,7 +12,7 @@ use super::delimited::{Delimited, declared_separator};
 use super::error::{Fault, Problem};
 use super::layout::Format;
 use super::lines::{Lines, open_file};
-use super::{MAX_RECORD_BYTES, TableOptions, encoding};
+use super::{MAX_RECORD_BYTES, TableOptions, encoding, workbook};
 
 /// How many records are looked at to find the separator, the header and the columns' roles.
 const LEADING_RECORDS: usize = 50;
@@ -54,13 +54,25 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn open(path: &Path, options: &TableOptions, find_header: FindHeader) -> Result<Self, Fault> {
+    /// `several_columns` says that the file is known not to be a plain list.
+    pub fn open(
+        path: &Path,
+        options: &TableOptions,
+        several_columns: bool,
+        find_header: FindHeader,
+    ) -> Result<Self, Fault> {
         let find_header: FindHeader = if options.no_header { &|_| None } else { find_header };
         let mut file = open_file(path)?;
-        let encoding = encoding::detect(&mut file, options.encoding.as_deref())?;
-        let separator = choose_separator(&file, encoding, options.delimiter, find_header)?;
-        let format = Format::Text { encoding: encoding::name(encoding), separator };
-        let mut rest: Records = Box::new(Delimited::new(rewound(&file)?, encoding, separator));
+        let head = encoding::head(&mut file)?;
+        let (format, mut rest): (_, Records) = if workbook::is_workbook(&head) {
+            let (format, records) = workbook::open(file, &head, options.sheet.as_deref())?;
+            (format, Box::new(records))
+        } else {
+            let encoding = encoding::detect(&mut file, options.encoding.as_deref())?;
+            let separator = choose_separator(&file, encoding, options.delimiter, several_columns, find_header)?;
+            let records = Delimited::new(rewound(&file)?, encoding, separator);
+            (Format::Text { encoding: encoding::name(encoding), separator }, Box::new(records))
+        };
 
         let mut leading = leading_records(&mut rest).collect::<Result<Vec<_>, _>>()?;
         if leading.is_empty() {
@@ -113,6 +125,7 @@ fn choose_separator(
     file: &File,
     encoding: &'static Encoding,
     given: Option<char>,
+    several_columns: bool,
     find_header: FindHeader,
 ) -> Result<Option<char>, Fault> {
     match given {
@@ -133,7 +146,7 @@ fn choose_separator(
         // An error may come from trying the wrong separator. If not, the real reading meets it again.
         let trial = Delimited::new(rewound(file)?, encoding, Some(separator));
         let records: Vec<_> = leading_records(trial).map_while(Result::ok).collect();
-        let fit = Fit::of(&records, separator, find_header(&records));
+        let fit = Fit::of(&records, separator, find_header(&records), several_columns);
         if fit > best.map(|(fit, _)| fit) {
             best = fit.map(|fit| (fit, separator));
         }
@@ -165,7 +178,7 @@ struct Fit {
 
 impl Fit {
     /// `None` when the separator is only punctuation here.
-    fn of(records: &[Record], separator: char, header: Option<usize>) -> Option<Self> {
+    fn of(records: &[Record], separator: char, header: Option<usize>, several_columns: bool) -> Option<Self> {
         let widths: Vec<_> = records.iter().skip(header.unwrap_or(0)).map(|record| record.cells.len()).collect();
         let as_wide_as = |width: usize| widths.iter().filter(|&&other| other == width).count();
         if header.is_some() {
@@ -178,6 +191,7 @@ impl Fit {
         let is_table = match separator {
             '\t' => split * 2 >= widths.len(),
             _ if HEADER_SEPARATORS.contains(&separator) => false,
+            _ if several_columns => true,
             _ if split == widths.len() => split > 1 || width > 2,
             _ => split >= 3 && split * 4 >= widths.len() * 3,
         };

@@ -26,7 +26,7 @@ impl Table {
             let accepted = records.iter().enumerate().filter(|(_, record)| is_header(&cleaned(record)));
             accepted.min_by_key(|(_, record)| record.filled() < 2).map(|(index, _)| index)
         };
-        let mut source = Source::open(path, options, &find_header).map_err(|fault| fault.in_file(path))?;
+        let mut source = Source::open(path, options, false, &find_header).map_err(|fault| fault.in_file(path))?;
         let header = if options.no_header { None } else { source.header.take().or_else(|| source.leading.pop_front()) };
         Ok(Self { path: path.to_owned(), header: header.as_ref().map(cleaned).unwrap_or_default(), source })
     }

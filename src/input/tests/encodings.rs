@@ -1,0 +1,117 @@
+use encoding_rs::{BIG5, Encoding, GB18030, WINDOWS_1252};
+
+use super::*;
+
+fn encoded(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    encoding.encode(text).0.into_owned()
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+#[test]
+fn common_encodings_are_detected_and_named() {
+    let marked = format!("\u{FEFF}{CLEAN}");
+    for (name, bytes) in [
+        ("UTF-8", marked.clone().into_bytes()),
+        ("GBK", encoded(CLEAN, GB18030)),
+        ("UTF-16LE", utf16(&marked.replace(',', "\t").replace('\n', "\r\n"), u16::to_le_bytes)),
+        ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
+        ("UTF-16LE", utf16(CLEAN, u16::to_le_bytes)),
+        ("UTF-16BE", utf16(CLEAN, u16::to_be_bytes)),
+    ] {
+        assert_eq!(queries(&bytes), queries(CLEAN), "{name}");
+        assert_says(&read(&bytes).0.to_string(), &[name]);
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_read_even_with_little_ascii() {
+    let text = "一品一味海边小馆云杉路总店旗舰店\n一家人老陈家面馆东门外大街分店";
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(keywords(utf16(text, to_bytes)), keywords(text));
+    }
+}
+
+#[test]
+fn rare_and_traditional_characters_survive_gb18030() {
+    let text = "店名\n𰻞𰻞面馆\n海邊小館\n囍宴·老陈家\n";
+    assert_eq!(keywords(encoded(text, GB18030)), keywords(text));
+}
+
+#[test]
+fn gbk_that_is_valid_utf8_by_chance_is_still_gbk() {
+    let bytes = encoded("小谢\n", GB18030);
+    assert!(std::str::from_utf8(&bytes).is_ok());
+    assert_eq!(keywords(bytes), ["小谢"]);
+    assert_eq!(keywords("Café Lune\nТёплый дом\n"), ["Café Lune", "Тёплый дом"]);
+}
+
+#[test]
+fn a_file_may_turn_out_to_be_gbk_after_megabytes_of_ascii() {
+    let text = format!("name,notes\n{}海边小馆,\n", format!("Harbour Grill,{}\n", "x".repeat(1000)).repeat(2100));
+    assert_eq!(keywords(encoded(&text, GB18030)).last().unwrap(), "海边小馆");
+}
+
+#[test]
+fn other_encodings_are_refused_until_they_are_named() {
+    for (text, encoding, label) in [
+        ("店名,城市\n海邊小館,台北\n", BIG5, "big5"),
+        ("name,city\nCrème Brûlée,Shanghai\n", WINDOWS_1252, "windows-1252"),
+        ("name\nCafé Lune\n", WINDOWS_1252, "windows-1252"),
+    ] {
+        let bytes = encoded(text, encoding);
+        assert_says(&refusal(&bytes), &["line", &format!("--encoding {label}")]);
+        assert_eq!(queries_with(&bytes, &options(|o| o.table.encoding = Some(label.into()))), queries(text));
+    }
+}
+
+#[test]
+fn encodings_go_by_their_windows_and_python_names_too() {
+    let named = |label: &str| options(|o| o.table.encoding = Some(label.into()));
+    assert_eq!(queries_with(encoded(CLEAN, GB18030), &named("CP936")), queries(CLEAN));
+    assert_eq!(queries_with(CLEAN, &named("utf_8_sig")), queries(CLEAN));
+    assert_says(&read_with(CLEAN, &named("klingon")).unwrap_err(), &["--encoding klingon", "gbk"]);
+}
+
+#[test]
+fn undecodable_bytes_are_an_error_with_their_line() {
+    let damaged = |start: &[u8]| [start, b"\xFF\xFF,x\r\n"].concat();
+    let text = CLEAN.replace('\n', "\r\n");
+    assert_says(&refusal(damaged(text.as_bytes())), &["line 4", "UTF-8", "--encoding"]);
+    assert_says(&refusal(damaged(format!("\u{FEFF}{text}").as_bytes())), &["line 4", "UTF-8"]);
+    assert_says(&refusal(damaged(&encoded(&text, GB18030))), &["line 4", "GBK"]);
+    let half_a_pair = [utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes), vec![0, 0xD8, b'\n', 0]].concat();
+    assert_says(&refusal(half_a_pair), &["line 4", "UTF-16LE"]);
+}
+
+#[test]
+fn a_file_that_mixes_utf8_and_gbk_is_refused_at_the_odd_line() {
+    assert_says(&refusal([CLEAN.as_bytes(), &encoded("云杉茶楼,杭州,\n", GB18030)].concat()), &["line 4"]);
+    assert_says(&refusal([&encoded(CLEAN, GB18030), "云杉茶楼,杭州,\n".as_bytes()].concat()), &["line 4", "UTF-8"]);
+}
+
+#[test]
+fn binary_data_and_other_formats_are_refused() {
+    assert_says(&refusal(b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06"), &["binary"]);
+    assert_says(&refusal([0; 64]), &["binary"]);
+    assert_says(&refusal("name\nHarbour Grill\nSea\0side\n"), &["line 3", "binary"]);
+    assert_says(&refusal("<html><table><tr><td>海边小馆</td></tr></table>"), &["web page"]);
+    assert_says(&refusal("[\n{\"name\": \"海边小馆\"}\n]"), &["JSON"]);
+}
+
+#[test]
+fn whole_texts_lose_their_mark_and_their_carriage_returns() {
+    let text = "\u{FEFF}city = \"杭州\"\r\n\r\nqps = 3\r";
+    for bytes in [text.as_bytes().to_vec(), utf16(text, u16::to_le_bytes), encoded(&text[3..], GB18030)] {
+        assert_eq!(read_text(file(bytes).path()).unwrap(), "city = \"杭州\"\n\nqps = 3\n");
+    }
+    assert_eq!(read_text(file("").path()).unwrap(), "");
+}
+
+#[test]
+fn a_whole_text_may_be_one_line_of_megabytes() {
+    let text = "海边小馆".repeat(200_000);
+    assert!(read_text(file(&text).path()).unwrap() == text);
+}
