@@ -47,7 +47,7 @@ pub fn sample_xlsx() -> Vec<u8> {
         list.merge_range(3, 2, 4, 2, "杭州", &Format::new()).unwrap();
         list.write_with_format(3, 3, 57_100_000_001.0, &format("0000\\-00000000")).unwrap();
         list.write(4, 3, 13_800_000_000.0).unwrap();
-        list.write_with_format(3, 4, &ExcelDateTime::from_ymd(2024, 3, 9).unwrap(), &format("yyyy/m/d")).unwrap();
+        list.write_with_format(3, 4, ExcelDateTime::from_ymd(2024, 3, 9).unwrap(), &format("yyyy/m/d")).unwrap();
         workbook.add_worksheet();
         sheet(workbook, "选项", "杭州").set_hidden(true);
     })
