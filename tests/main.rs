@@ -5,6 +5,7 @@
 #[macro_use]
 mod support;
 
+mod agent;
 mod config;
 mod faults;
 mod job;
@@ -14,4 +15,5 @@ mod operator;
 mod overlap;
 mod quota;
 mod refresh;
+mod reviews;
 mod secrets;

@@ -11,6 +11,8 @@ const CONFIRMED_CONFIDENCE: f64 = 0.85;
 /// The most that the model's word alone is worth.
 const UNCONFIRMED_CONFIDENCE: f64 = 0.7;
 const HELD_CONFIDENCE: f64 = 0.4;
+/// A place scores less when its name is merely similar, or when it leaves a part of the keyword unexplained.
+const FULL_FIT: f64 = 0.6;
 
 /// Why a model could add nothing to `ruling`. `None` when it is worth asking.
 pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -> Option<&'static str> {
@@ -87,11 +89,18 @@ fn objection(ruling: &Ruling, support: &Support, findings: &Findings) -> Option<
         Some("it does not resemble the name, and no address, phone or distance confirms it".into())
     } else if support.contradicts {
         Some("it is not the branch or the location that the row names".into())
+    } else if chosen.score < FULL_FIT && !is_a_matter_of_wording(ruling) {
+        Some("it fits only a part of the keyword".into())
     } else if asks_by_distance && !is_nearest(&chosen.place, ruling, findings) {
         Some("no measured distance shows that it is the nearest".into())
     } else {
         None
     }
+}
+
+/// Whether what keeps the rules from a match is language, which a model judges better, and not a missing branch.
+fn is_a_matter_of_wording(ruling: &Ruling) -> bool {
+    ruling.parsed.is_description() || (ruling.doubt == Some(Doubt::Unconfirmed) && !ruling.parsed.names_branch())
 }
 
 /// Whether the landmark was located, by the rules or else by the model, and no other open branch is nearer to it.
