@@ -8,6 +8,7 @@ mod support;
 mod agent;
 mod config;
 mod faults;
+mod input;
 mod job;
 mod kills;
 mod lookup;

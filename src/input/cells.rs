@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::error::quoted;
 use super::formula::unguard_formula;
 use crate::domain::coordinates::{Datum, Point};
 
@@ -98,28 +97,10 @@ pub fn is_number(cell: &str) -> bool {
     cell.ends_with(|c: char| c.is_ascii_digit()) && cell.parse::<f64>().is_ok()
 }
 
-/// The point in two cells, or why the row cannot be searched. A pair may also stand in `lng` alone.
-pub fn location(lng: &str, lat: &str, latitude_first: bool, datum: Datum) -> Result<Option<Point>, String> {
-    let numbers = match (hint(lng), hint(lat)) {
-        (None, None) => return Ok(None),
-        (Some(lng), Some(lat)) => degrees(&lng).zip(degrees(&lat)),
-        (Some(both), None) => {
-            pair(&both).map(|(first, second)| if latitude_first { (second, first) } else { (first, second) })
-        }
-        (None, Some(_)) => None,
-    };
-    let point = match numbers {
-        // Exports write zeros for "unknown".
-        Some((0.0, 0.0)) => return Ok(None),
-        // China's longitudes and latitudes do not overlap, so the order is plain whichever way they were written.
-        Some((lat, lng)) if (3.0..=54.0).contains(&lat) && (73.0..=136.0).contains(&lng) => Point::new(lng, lat, datum),
-        Some((lng, lat)) => Point::new(lng, lat, datum),
-        None => None,
-    };
-    point.map(Some).ok_or_else(|| {
-        let typed = quoted(format!("{lng} {lat}").trim());
-        format!("the coordinates {typed} are not a longitude and a latitude. Write them like 120.15 and 30.25, or clear them")
-    })
+/// China's longitudes and latitudes do not overlap, so there the order is plain whichever way they were written.
+pub fn point((lng, lat): (f64, f64), datum: Datum) -> Option<Point> {
+    let is_swapped = (3.0..=54.0).contains(&lng) && (73.0..=136.0).contains(&lat);
+    if is_swapped { Point::new(lat, lng, datum) } else { Point::new(lng, lat, datum) }
 }
 
 /// Two angles in one cell.
@@ -136,7 +117,7 @@ pub fn pair(text: &str) -> Option<(f64, f64)> {
 }
 
 /// An angle: `120.15`, `120,15`, `120.15°E`, `东经120°9′0″`.
-fn degrees(text: &str) -> Option<f64> {
+pub fn degrees(text: &str) -> Option<f64> {
     static ANGLE: LazyLock<Regex> = LazyLock::new(|| {
         let number = r"([0-9]+(?:\.[0-9]+)?)";
         let side = "([NSEW-]|东经|西经|北纬|南纬)?";

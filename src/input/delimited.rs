@@ -38,7 +38,7 @@ impl Delimited {
     fn read(&mut self) -> Result<Option<Record>, Fault> {
         while self.next_line()? {
             let line = self.lines.number();
-            if line == 1 && declared_separator(&self.line).is_some() {
+            if (line == 1 && declared_separator(&self.line).is_some()) || is_markdown_frame(&self.line) {
                 continue;
             }
             let cells = self.split(line)?;
@@ -124,6 +124,11 @@ impl Iterator for Delimited {
     fn next(&mut self) -> Option<Self::Item> {
         self.read().transpose()
     }
+}
+
+/// The code fence or the table rule of a list that was copied from a chat.
+fn is_markdown_frame(line: &str) -> bool {
+    line.starts_with("```") || (line.starts_with('|') && line.bytes().all(|byte| b"|-: ".contains(&byte)))
 }
 
 /// The separator that Excel's `sep=;` line names.

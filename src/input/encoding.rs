@@ -6,7 +6,7 @@ use std::io::{Read, Seek};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
-use memchr::memrchr2;
+use memchr::{memchr_iter, memrchr2};
 
 use super::MAX_RECORD_BYTES;
 use super::error::{Fault, Problem};
@@ -69,25 +69,20 @@ fn by_label(label: &str) -> Result<&'static Encoding, Problem> {
 
 /// UTF-16 without a mark shows in its line ends and other ASCII, each of which has a zero byte on one side.
 fn utf16(head: &[u8]) -> Option<&'static Encoding> {
-    if !head.contains(&0) {
+    let zeros = memchr_iter(0, head).count();
+    let is_utf8 = std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
+    // Almost any bytes decode as UTF-16, so a stray zero in other text must not be enough.
+    if zeros == 0 || (is_utf8 && zeros * 4 < head.len()) {
         return None;
     }
     let ascii_in = |encoding: &'static Encoding| {
         let (text, _) = encoding.decode_without_bom_handling(head);
-        // The head may end inside a character.
-        let text = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
-        if text.contains(|c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace())) {
+        let is_usual = |c: &char| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FF}' | '\u{2010}'..='\u{2027}' | '\u{3000}'..='\u{9FFF}' | '！'..='～');
+        if text.chars().filter(is_usual).count() * 10 < text.chars().count() * 9 {
             return 0;
         }
         // 一 is U+4E00, which is `N` in the other byte order: line ends are better evidence than letters.
-        let weight = |c: char| if c == '\n' || c == '\r' { 16 } else { usize::from(c.is_ascii()) };
-        let evidence: usize = text.chars().map(weight).sum();
-        // A stray zero in a UTF-8 file also makes one ASCII character.
-        if evidence * 16 >= head.len() && std::str::from_utf8(head).map_or(true, |_| evidence > 1) {
-            evidence
-        } else {
-            0
-        }
+        text.chars().map(|c| if c == '\n' || c == '\r' { 16 } else { usize::from(c.is_ascii()) }).sum()
     };
     let (little, big) = (ascii_in(UTF_16LE), ascii_in(UTF_16BE));
     (little.max(big) > 0).then_some(if little >= big { UTF_16LE } else { UTF_16BE })

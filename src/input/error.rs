@@ -76,6 +76,10 @@ pub(super) enum Problem {
     NoRows,
     #[error("this is binary data, not text or a workbook. Save the file as CSV or .xlsx")]
     Binary,
+    #[error(
+        "this line has a NUL byte, which belongs to binary data. Remove it, or for UTF-16 pass --encoding utf-16le"
+    )]
+    Nul,
     #[error("this is {0}, not a table. Save it from a spreadsheet program as CSV or .xlsx")]
     OtherFormat(&'static str),
     #[error("--encoding {0} is not a known encoding. Try utf-8, gbk, big5, utf-16le, shift_jis or windows-1252")]

@@ -96,7 +96,7 @@ impl Lines {
                 continue;
             };
             match rest.as_bytes()[stop] {
-                0 => return Err(Problem::Binary.at(self.read + 1)),
+                0 => return Err(Problem::Nul.at(self.read + 1)),
                 ending => self.after_return = ending == b'\r',
             }
             self.taken += stop + 1;

@@ -11,7 +11,7 @@ use super::header_row::find_header;
 use super::headers::{Role, is_ours, starts_with_latitude};
 use super::layout::{Format, Layout};
 use super::source::{Record, Source};
-use crate::domain::coordinates::Datum;
+use crate::domain::coordinates::{Datum, Point};
 use crate::domain::query::Query;
 
 /// With its position from 1, the name of a column that has no header.
@@ -52,7 +52,8 @@ pub struct List {
     city: Option<String>,
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
-    warned_of_phone: bool,
+    /// The roles of which a cell has been set aside. Only the first of each is reported.
+    warned_of: Vec<Role>,
 }
 
 impl List {
@@ -100,7 +101,7 @@ impl List {
             positions: Vec::new(),
             datum: options.datum,
             city: options.city.as_deref().and_then(cells::city),
-            warned_of_phone: false,
+            warned_of: Vec::new(),
         };
         list.publish_columns();
         Ok(list)
@@ -169,32 +170,57 @@ impl List {
     }
 
     fn query(&mut self, record: &Record) -> Result<Query, String> {
-        let phone = self.phone(record);
-        let cell = |role| self.cell(record, role);
-        let lng = if self.columns.of(Role::Coordinates).is_some() { Role::Coordinates } else { Role::Lng };
         Ok(Query {
-            keyword: cells::keyword(cell(Role::Keyword))?,
-            city: cells::city(cell(Role::City)).or_else(|| self.city.clone()),
-            address: cells::hint(cell(Role::Address)),
-            near: cells::hint(cell(Role::Near)),
-            phone,
-            location: cells::location(cell(lng), cell(Role::Lat), self.latitude_first, self.datum)?,
-            notes: cells::hint(cell(Role::Notes)),
+            keyword: cells::keyword(self.cell(record, Role::Keyword))?,
+            city: cells::city(self.cell(record, Role::City)).or_else(|| self.city.clone()),
+            address: cells::hint(self.cell(record, Role::Address)),
+            near: cells::hint(self.cell(record, Role::Near)),
+            phone: self.phone(record),
+            location: self.location(record)?,
+            notes: cells::hint(self.cell(record, Role::Notes)),
         })
     }
 
     fn phone(&mut self, record: &Record) -> Option<String> {
         let typed = self.cell(record, Role::Phone);
         let phone = cells::digits_restored(cells::hint(typed)?);
-        if phone.is_none() && !std::mem::replace(&mut self.warned_of_phone, true) {
-            self.layout.warnings.push(format!(
-                "line {}: the phone number {} has lost digits, so it and others like it are not used; \
-                 format the column as text, or give the workbook itself",
-                record.line,
-                quoted(typed)
-            ));
+        if phone.is_none() {
+            let cause = format!("the phone number {} has lost digits", quoted(typed));
+            self.set_aside(record, Role::Phone, &cause, "format the column as text, or give the workbook itself");
         }
         phone
+    }
+
+    fn location(&mut self, record: &Record) -> Result<Option<Point>, String> {
+        let hint = |role| cells::hint(self.cell(record, role));
+        let (angles, typed) = match (hint(Role::Coordinates), hint(Role::Lng), hint(Role::Lat)) {
+            (Some(both), ..) if self.latitude_first => (cells::pair(&both).map(|(lat, lng)| (lng, lat)), both),
+            (Some(both), ..) => (cells::pair(&both), both),
+            (None, Some(lng), Some(lat)) => (cells::degrees(&lng).zip(cells::degrees(&lat)), format!("{lng} {lat}")),
+            (None, None, None) => return Ok(None),
+            (None, ..) => {
+                self.set_aside(record, Role::Coordinates, "one coordinate lacks the other", "fill in both");
+                return Ok(None);
+            }
+        };
+        // Exports write zeros for "unknown".
+        if angles == Some((0.0, 0.0)) {
+            return Ok(None);
+        }
+        angles.and_then(|angles| cells::point(angles, self.datum)).map(Some).ok_or_else(|| {
+            format!(
+                "the coordinates {} are not a longitude and a latitude. Write them like 120.15 and 30.25, or clear them",
+                quoted(&typed)
+            )
+        })
+    }
+
+    fn set_aside(&mut self, record: &Record, role: Role, cause: &str, remedy: &str) {
+        if !self.warned_of.contains(&role) {
+            self.warned_of.push(role);
+            let line = record.line;
+            self.layout.warnings.push(format!("line {line}: {cause}, so it and others like it are not used; {remedy}"));
+        }
     }
 }
 

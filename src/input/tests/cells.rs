@@ -81,15 +81,20 @@ fn blank_and_zero_coordinates_are_none() {
 
 #[test]
 fn unreadable_coordinates_fail_their_row() {
-    let (_, rows) = read("name,lng,lat\n甲,120.15,\n乙,东边,30.2\n丙,13375000,3535000\n丁,,30.2\n");
-    assert_eq!(rows.len(), 4);
+    let (_, rows) = read("name,lng,lat\n甲,inf,30.2\n乙,东边,30.2\n丙,13375000,3535000\n");
+    assert_eq!(rows.len(), 3);
     for row in rows {
         assert_says(&row.query.unwrap_err(), &["coordinates"]);
     }
 }
 
 #[test]
-fn half_a_pair_of_coordinate_columns_is_reported() {
+fn half_a_pair_of_coordinates_is_reported_and_not_used() {
+    let text = "name,lng,lat\n甲,120.15,\n乙,n/a,30.25\n";
+    assert_eq!(locations(text), [None, None]);
+    assert_eq!(read(text).0.warnings.len(), 1);
+    assert_says(&read(text).0.warnings[0], &["line 2", "coordinate"]);
+
     let (layout, rows) = read("name,lng\n甲,120.15\n");
     assert_eq!(rows[0].query.as_ref().unwrap().location, None);
     assert_says(&layout.warnings[0], &["--lat-column"]);

@@ -102,6 +102,16 @@ fn binary_data_and_other_formats_are_refused() {
 }
 
 #[test]
+fn a_stray_zero_does_not_make_text_utf16() {
+    for start in ["name\n", "name \n"] {
+        for encoding in [encoding_rs::UTF_8, GB18030] {
+            let bytes = encoded(&format!("{start}海边小馆\0\n云杉茶楼\nHarbour Grill\n"), encoding);
+            assert_says(&refusal(bytes), &["line 2", "NUL"]);
+        }
+    }
+}
+
+#[test]
 fn whole_texts_lose_their_mark_and_their_carriage_returns() {
     let text = "\u{FEFF}city = \"杭州\"\r\n\r\nqps = 3\r";
     for bytes in [text.as_bytes().to_vec(), utf16(text, u16::to_le_bytes), encoded(&text[3..], GB18030)] {

@@ -17,6 +17,8 @@ fn every_ordinary_layout_gives_the_same_queries() {
         format!("Restaurants, by city, 2026\n{}", CLEAN.replace(',', ";")),
         format!("{CLEAN}\u{1A}"),
         CLEAN.trim_end().to_owned(),
+        format!("```csv\n{CLEAN}```\n"),
+        format!("| {} |", CLEAN.trim_end().replace(',', " | ").replace('\n', " |\n|---|:--|\n| ")),
         format!(",{}", CLEAN.replace('\n', "\n,")),
         format!("\"{}\"", CLEAN.trim_end().replace(',', "\", \"").replace('\n', "\"\n\"")),
     ];
