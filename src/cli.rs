@@ -5,6 +5,7 @@ mod database;
 mod doctor;
 mod dry_run;
 mod explain;
+mod export;
 mod forget;
 mod logging;
 mod lookup;
@@ -14,6 +15,7 @@ mod signals;
 mod status;
 mod values;
 mod wiring;
+mod writing;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -59,6 +61,8 @@ enum Command {
     Status,
     /// Show how a keyword came to its answer
     Explain(explain::Arguments),
+    /// Write a list's rows, with the results beside them, as CSV, XLSX, JSON Lines or GeoJSON
+    Export(export::Arguments),
     /// Remove a list's rows; restaurants, answers and decisions stay
     Forget(forget::Arguments),
     /// Check the settings, the database and each service
@@ -117,6 +121,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Lookup(arguments)) => lookup::run(arguments, invocation).await,
         Some(Command::Status) => status::run(config).await,
         Some(Command::Explain(arguments)) => explain::run(arguments, config).await,
+        Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
         Some(Command::Forget(arguments)) => forget::run(arguments, config).await,
         Some(Command::Doctor) => doctor::run(config).await,
         Some(Command::Completions { shell }) => {

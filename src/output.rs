@@ -1,3 +1,11 @@
 //! What leaves the database: exports, the report, decision sheets and explanations.
 
+mod destination;
 pub mod explanation;
+pub mod export;
+mod formats;
+mod links;
+mod workbook;
+
+pub use self::destination::Destination;
+pub use self::formats::Format;

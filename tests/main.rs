@@ -7,6 +7,7 @@ mod support;
 
 mod agent;
 mod config;
+mod export;
 mod faults;
 mod input;
 mod job;

@@ -1,0 +1,57 @@
+//! What the commands that write a file share.
+
+use std::path::Path;
+
+use anyhow::bail;
+
+use super::config::Config;
+use super::{Invocation, database, print, print_json};
+use crate::output::{Destination, export};
+use crate::pipeline::{Exit, Storage};
+use crate::store::Store;
+
+/// Runs `command` on the existing database. A signal drops it, so that it leaves no temporary file and no raw terminal.
+pub async fn until_interrupted(
+    invocation: &Invocation,
+    command: impl AsyncFnOnce(&Storage) -> anyhow::Result<Exit>,
+) -> anyhow::Result<Exit> {
+    database::with_existing(&invocation.config, async |storage| {
+        tokio::select! {
+            biased;
+            exit = invocation.interrupts.raised() => Ok(exit),
+            result = Box::pin(command(storage)) => result,
+        }
+    })
+    .await
+}
+
+/// Refuses to replace the user's own list or file of places. A list that is itself an export may be replaced.
+pub async fn destination(path: &Path, config: &Config, store: &Store) -> anyhow::Result<Destination> {
+    if let Ok(target) = path.canonicalize() {
+        let is_target = |other: &Path| other.canonicalize().is_ok_and(|other| other == target);
+        let is_list = |name: &str| {
+            let file = name.rsplit_once('#').map_or(name, |(file, _sheet)| file);
+            [name, file].map(Path::new).into_iter().any(|file| file.is_absolute() && is_target(file))
+        };
+        let given = [&config.settings.list.input, &config.settings.places.places];
+        let is_source = given.into_iter().flatten().any(|source| is_target(source))
+            || store.inputs().await?.iter().any(|input| is_list(&input.name));
+        if is_source && !export::wrote(&target) {
+            bail!("{} is a file that enrich reads, and would be lost. Choose another file to write", path.display());
+        }
+    }
+    Destination::open(path)
+}
+
+/// Says what was written, unless that went to stdout itself.
+pub fn announce(config: &Config, path: &Path, count: u64, things: &str) -> anyhow::Result<()> {
+    let output = &config.settings.output;
+    if path == "-" || path == "/dev/stdout" || output.quiet && !output.json {
+        Ok(())
+    } else if output.json {
+        print_json(&serde_json::json!({ "output": path.to_string_lossy(), things: count }))
+    } else {
+        let things = if count == 1 { things.trim_end_matches('s') } else { things };
+        print(format!("Wrote {count} {things} to {}", path.display()))
+    }
+}

@@ -1,0 +1,104 @@
+//! One XLSX sheet, whose rows wait in a temporary file rather than in memory.
+
+use std::io::{self, Seek, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Context, anyhow, bail};
+use console::measure_text_width;
+use rust_xlsxwriter::{Format, FormatBorder, IgnoreError, XlsxError};
+use serde_json::Value;
+
+const MOST_ROWS: u32 = 1_048_575;
+const ROWS_THAT_SET_WIDTHS: u32 = 200;
+const WIDEST_COLUMN: usize = 44;
+/// Beside a header stands its filter's button.
+const HEADER_PADDING: usize = 3;
+
+pub struct Workbook {
+    book: rust_xlsxwriter::Workbook,
+    /// Keeps a cell text even after it has been edited, so that `0571…` does not lose its zero then.
+    text: Format,
+    widths: Vec<usize>,
+    rows: u32,
+}
+
+impl Workbook {
+    pub fn new(header: &[String]) -> anyhow::Result<Self> {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        let heading = Format::new().set_bold().set_background_color("#EEF1F4").set_border_bottom(FormatBorder::Thin);
+        let sheet = book.add_worksheet_with_constant_memory()?;
+        sheet.set_freeze_panes(1, 0)?;
+        for (column, name) in (0..).zip(header) {
+            sheet.write_string_with_format(0, column, as_xml_allows(name), &heading)?;
+        }
+        let widths = header.iter().map(|name| measure_text_width(name) + HEADER_PADDING).collect();
+        Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0 })
+    }
+
+    pub fn write(&mut self, header: &[String], cells: &[Value]) -> anyhow::Result<()> {
+        if self.rows == MOST_ROWS {
+            bail!("Excel holds only {MOST_ROWS} rows under a header. Write CSV instead, or filter with --status");
+        }
+        self.rows += 1;
+        let sheet = self.book.worksheet_from_index(0)?;
+        for (((column, cell), name), width) in (0..).zip(cells).zip(header).zip(&mut self.widths) {
+            let written = spooling(|| match cell {
+                Value::String(text) if !text.is_empty() => {
+                    sheet.write_string_with_format(self.rows, column, as_xml_allows(text), &self.text).map(drop)
+                }
+                _ => cell.as_f64().map_or(Ok(()), |number| sheet.write_number(self.rows, column, number).map(drop)),
+            })?;
+            if matches!(written, Err(XlsxError::MaxStringLengthExceeded)) {
+                bail!("its `{name}` is longer than the 32,767 characters of a cell in Excel. Write CSV instead");
+            }
+            written?;
+            if self.rows <= ROWS_THAT_SET_WIDTHS {
+                *width = cell.as_str().map_or(0, measure_text_width).max(*width);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn save(mut self, out: &mut impl Write) -> anyhow::Result<()> {
+        let sheet = self.book.worksheet_from_index(0)?;
+        for (column, width) in (0..).zip(&self.widths) {
+            sheet.set_column_width(column, (width + 1).min(WIDEST_COLUMN) as f64)?;
+        }
+        let last_column = self.widths.len().saturating_sub(1) as u16;
+        sheet.autofilter(0, 0, self.rows, last_column)?;
+        sheet.ignore_error_range(0, 0, self.rows, last_column, IgnoreError::NumberStoredAsText)?;
+        // A zip file is written with seeks, which stdout does not allow.
+        let mut packed = tempfile::tempfile().with_context(no_room)?;
+        spooling(|| self.book.save_to_writer(&mut packed))?.with_context(no_room)?;
+        packed.rewind()?;
+        io::copy(&mut packed, out)?;
+        Ok(())
+    }
+}
+
+/// The library panics when it cannot write to its temporary file.
+fn spooling<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!(no_room()))
+}
+
+fn no_room() -> String {
+    format!("cannot build the workbook in {}. Check that the disk has space", std::env::temp_dir().display())
+}
+
+/// Either of these two non-characters makes Excel refuse the whole file.
+fn as_xml_allows(text: &str) -> String {
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_past_excels_last_is_refused() {
+        let header = ["name".to_owned()];
+        let mut workbook = Workbook { rows: MOST_ROWS, ..Workbook::new(&header).unwrap() };
+        let refusal = workbook.write(&header, &["one too many".into()]).unwrap_err();
+        assert!(refusal.to_string().contains("Write CSV instead"), "{refusal}");
+    }
+}
