@@ -15,11 +15,13 @@ use crate::domain::privacy::safe_line;
 use crate::domain::review::{Page, ReviewSummary};
 use crate::gateway::Context;
 use crate::llm::{Chat, Conversation, as_data};
+use crate::matching::split_name;
 use crate::web::WebSearch;
 
 const SUMMARISER: &str = include_str!("reviews/summariser.txt");
 const LANGUAGE_PLACEHOLDER: &str = "{language}";
 const LONGEST_NAME: usize = 100;
+const LONGEST_ADDRESS: usize = 30;
 
 /// The language of a summary. Quotes and dishes stay as the pages have them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -61,7 +63,10 @@ impl Reviewer {
 
     /// The pages that are about this very branch. None is an answer: no reviews were found.
     pub async fn find_pages(&self, place: &Place, context: &Context) -> Result<Vec<Page>, Failure> {
-        let found = self.web.search(&format!("{} 评价", name_and_city(place)), context).await?;
+        // Without a branch in its name, only the address tells a shop from its namesakes.
+        let address = place.address.as_deref().filter(|_| split_name(&place.name).1.is_none());
+        let address = safe_line(address.unwrap_or_default(), LONGEST_ADDRESS);
+        let found = self.web.search(&format!("{} {address} 评价", name_and_city(place)), context).await?;
         Ok(relevance::select(place, found))
     }
 

@@ -168,6 +168,21 @@ fn a_spent_search_quota_ends_the_lookup_and_a_rejected_search_does_not() {
 }
 
 #[test]
+fn a_search_that_failed_is_never_recorded_as_not_found() {
+    let scene = Scene::new();
+    scene.list(&["Half Moon Noodles"]);
+    scene.server.script(|request| match request.param("keywords") {
+        "半山月" => Some(Response::Raw(502, String::new())),
+        _ if !model::is_chat(request) => None,
+        _ if tool_results(request).is_empty() => Some(searches_first(request)),
+        _ => Some(chooses(None)),
+    });
+    always(&scene, &[]).exits(1);
+    assert_eq!(scene.rows("SELECT status FROM results"), ["failed"]);
+    assert_eq!(scene.rows("SELECT stage, kind FROM failures"), ["search|server"]);
+}
+
+#[test]
 fn without_credit_the_rules_go_on_and_the_rest_stays_pending() {
     let scene = Scene::new();
     scene.list(&["Half Moon Noodles", "半山月面馆", "赤岩火锅"]);
