@@ -7,8 +7,10 @@ mod dry_run;
 mod explain;
 mod export;
 mod forget;
+mod keyboard;
 mod logging;
 mod lookup;
+mod review;
 mod run;
 mod settings;
 mod signals;
@@ -61,6 +63,8 @@ enum Command {
     Status,
     /// Show how a keyword came to its answer
     Explain(explain::Arguments),
+    /// Settle doubtful rows, correct a match or undo a decision, in the terminal or through a sheet
+    Review(review::Arguments),
     /// Write a list's rows, with the results beside them, as CSV, XLSX, JSON Lines or GeoJSON
     Export(export::Arguments),
     /// Remove a list's rows; restaurants, answers and decisions stay
@@ -121,6 +125,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Lookup(arguments)) => lookup::run(arguments, invocation).await,
         Some(Command::Status) => status::run(config).await,
         Some(Command::Explain(arguments)) => explain::run(arguments, config).await,
+        Some(Command::Review(arguments)) => review::run(arguments, invocation).await,
         Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
         Some(Command::Forget(arguments)) => forget::run(arguments, config).await,
         Some(Command::Doctor) => doctor::run(config).await,

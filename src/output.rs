@@ -5,6 +5,7 @@ pub mod explanation;
 pub mod export;
 mod formats;
 mod links;
+pub mod review;
 mod workbook;
 
 pub use self::destination::Destination;

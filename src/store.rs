@@ -6,6 +6,7 @@ mod cache;
 mod changes;
 mod connect;
 mod counters;
+mod decisions;
 mod errors;
 mod failures;
 mod inputs;

@@ -17,5 +17,6 @@ mod operator;
 mod overlap;
 mod quota;
 mod refresh;
+mod review;
 mod reviews;
 mod secrets;

@@ -8,7 +8,7 @@ use super::config::Config;
 use super::{Invocation, database, print, print_json};
 use crate::output::{Destination, export};
 use crate::pipeline::{Exit, Storage};
-use crate::store::Store;
+use crate::store::{Input, Store};
 
 /// Runs `command` on the existing database. A signal drops it, so that it leaves no temporary file and no raw terminal.
 pub async fn until_interrupted(
@@ -23,6 +23,14 @@ pub async fn until_interrupted(
         }
     })
     .await
+}
+
+/// The list that the settings name, else every list.
+pub async fn chosen_lists(config: &Config, store: &Store) -> anyhow::Result<Vec<Input>> {
+    Ok(match database::named_list(config) {
+        Some(name) => vec![database::find_input(store, Some(&name)).await?],
+        None => store.inputs().await?,
+    })
 }
 
 /// Refuses to replace the user's own list or file of places. A list that is itself an export may be replaced.

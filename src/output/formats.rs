@@ -80,6 +80,14 @@ impl RowWriter {
         Ok(Self { header, body, rows: 0 })
     }
 
+    /// Makes a workbook show `hint` beside each cell of this column.
+    pub fn ask_for(&mut self, column: &str, hint: &str) -> anyhow::Result<()> {
+        match (&mut self.body, self.header.iter().position(|name| name == column)) {
+            (Body::Xlsx(workbook, _), Some(index)) => workbook.ask_for(index as u16, hint),
+            _ => Ok(()),
+        }
+    }
+
     /// Each cell is text, a number or null. `wgs84` is the row's place on a map, longitude first.
     pub fn write(&mut self, cells: &[Value], wgs84: Option<(f64, f64)>) -> anyhow::Result<()> {
         let properties = Object(&self.header, cells);

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, anyhow, bail};
 use console::measure_text_width;
-use rust_xlsxwriter::{Format, FormatBorder, IgnoreError, XlsxError};
+use rust_xlsxwriter::{DataValidation, Format, FormatBorder, IgnoreError, XlsxError};
 use serde_json::Value;
 
 const MOST_ROWS: u32 = 1_048_575;
@@ -33,6 +33,12 @@ impl Workbook {
         }
         let widths = header.iter().map(|name| measure_text_width(name) + HEADER_PADDING).collect();
         Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0 })
+    }
+
+    pub fn ask_for(&mut self, column: u16, hint: &str) -> anyhow::Result<()> {
+        let anything = DataValidation::new().allow_any_value().set_input_message(hint)?;
+        self.book.worksheet_from_index(0)?.add_data_validation(1, column, MOST_ROWS, column, &anything)?;
+        Ok(())
     }
 
     pub fn write(&mut self, header: &[String], cells: &[Value]) -> anyhow::Result<()> {

@@ -1,0 +1,211 @@
+//! A sheet of cases for a colleague to fill in, and reading it back.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::bail;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::decider::{Intent, no_such_candidate, refusal};
+use super::{Case, Choice, Decider, PlaceReader, Refusal, Standing, standings, whereabouts};
+use crate::domain::text::tidy;
+use crate::domain::verdict::KEPT_CANDIDATES;
+use crate::input::{Record, Table, TableOptions};
+use crate::output::formats::RowWriter;
+use crate::output::{Destination, Format};
+use crate::store::Store;
+
+const LOOKUP_ID: &str = "lookup_id";
+const CHOICE: &str = "choice";
+const BEFORE_THE_ROW: [&str; 2] = [LOOKUP_ID, CHOICE];
+const AFTER_THE_ROW: [&str; 5] = ["status", "decided_by", "place_id", "place_name", "reason"];
+const LAST: [&str; 2] = ["input", "line"];
+const CANDIDATE: &str = "candidate_";
+const CASES_PER_READ: usize = 500;
+
+/// Writes a row for each case, and returns how many they were.
+pub async fn write(store: &Store, cases: &[Case], format: Format, destination: Destination) -> anyhow::Result<u64> {
+    let mut theirs: Vec<&str> = Vec::new();
+    for (column, _) in cases.iter().flat_map(|case| &case.cells) {
+        if !theirs.contains(&column.as_str()) {
+            theirs.push(column);
+        }
+    }
+    let mut writer = RowWriter::new(format, header(&theirs), destination)?;
+    writer.ask_for(CHOICE, "A candidate's number, an Amap id, none or undo.\n填候选序号、高德 ID、“无”或“撤销”。")?;
+    for cases in cases.chunks(CASES_PER_READ) {
+        for (case, standing) in cases.iter().zip(standings(store, cases).await?) {
+            writer.write(&row(case, &theirs, standing), None)?;
+        }
+    }
+    writer.finish()
+}
+
+fn header(theirs: &[&str]) -> Vec<String> {
+    let is_ours = |name: &str| {
+        let name = tidy(name).to_lowercase();
+        name.starts_with(CANDIDATE) || [&BEFORE_THE_ROW[..], &AFTER_THE_ROW, &LAST].concat().contains(&name.as_str())
+    };
+    let mut header = BEFORE_THE_ROW.map(String::from).to_vec();
+    for &column in theirs {
+        let mut name = column.to_owned();
+        while is_ours(&name) || name != column && theirs.contains(&name.as_str()) {
+            name.insert_str(0, "your_");
+        }
+        header.push(name);
+    }
+    header.extend(AFTER_THE_ROW.map(String::from));
+    for number in 1..=KEPT_CANDIDATES {
+        header.extend(["", "_address", "_id"].map(|part| format!("{CANDIDATE}{number}{part}")));
+    }
+    header.extend(LAST.map(String::from));
+    header
+}
+
+fn row(case: &Case, theirs: &[&str], standing: Standing) -> Vec<Value> {
+    let mut cells = vec![case.lookup_id.as_str().into(), Value::Null];
+    let cell = |column: &&str| case.cells.iter().find(|(name, _)| name == column).map(|(_, cell)| cell.as_str());
+    cells.extend(theirs.iter().map(cell).map(Value::from));
+    let (place_id, place_name) = standing.place.unzip();
+    let (status, decided_by) = (standing.status.to_string(), standing.decided_by.map(|by| by.to_string()));
+    cells.extend([Some(status), decided_by, place_id, place_name, Some(standing.reason)].map(Value::from));
+    for index in 0..KEPT_CANDIDATES {
+        let parts = standing.candidates.get(index).map(|candidate| {
+            [candidate.place.name.clone(), whereabouts(candidate), candidate.place.id.clone()].map(Value::from)
+        });
+        cells.extend(parts.unwrap_or_default());
+    }
+    let (input, line) = case.origin.clone().unzip();
+    cells.extend([input.into(), line.into()]);
+    cells
+}
+
+/// What came of a sheet, in rows.
+#[derive(Default, Serialize)]
+pub struct Imported {
+    pub decided: u64,
+    pub undone: u64,
+    /// The database said so already.
+    pub unchanged: u64,
+    pub blank: u64,
+    /// By line.
+    #[serde(skip)]
+    pub refused: BTreeMap<u64, Refusal>,
+}
+
+impl Imported {
+    /// Any other error ends the import.
+    fn refuse(&mut self, line: u64, error: anyhow::Error) -> anyhow::Result<()> {
+        self.refused.insert(line, error.downcast()?);
+        Ok(())
+    }
+}
+
+/// Where a sheet's columns are.
+struct Columns {
+    lookup_id: usize,
+    choice: usize,
+    /// By the candidate's number.
+    candidate_ids: HashMap<usize, usize>,
+}
+
+impl Columns {
+    fn find(header: &[String], path: &Path) -> anyhow::Result<Self> {
+        let only = |wanted: &str| {
+            let found: Vec<_> = (0..header.len()).filter(|&at| header[at].eq_ignore_ascii_case(wanted)).collect();
+            match found[..] {
+                [only] => Ok(only),
+                [] => {
+                    bail!("{} has no `{wanted}` column. Fill in a sheet from `enrich review --export`", path.display())
+                }
+                _ => bail!("{} has several `{wanted}` columns. Keep one", path.display()),
+            }
+        };
+        let number = |name: &str| name.to_lowercase().strip_prefix(CANDIDATE)?.strip_suffix("_id")?.parse().ok();
+        let candidate_ids = header.iter().enumerate().filter_map(|(at, name)| Some((number(name)?, at))).collect();
+        Ok(Self { lookup_id: only(LOOKUP_ID)?, choice: only(CHOICE)?, candidate_ids })
+    }
+
+    /// A number means the candidate that the sheet showed, since a run may have ranked them anew.
+    fn choice(&self, record: &Record) -> anyhow::Result<Choice> {
+        let choice = cell(record, self.choice).parse().map_err(refusal)?;
+        let Choice::Candidate(number) = choice else { return Ok(choice) };
+        match self.candidate_ids.get(&number).map(|&at| cell(record, at)) {
+            Some("") => {
+                let shown = self.candidate_ids.values().filter(|&&at| !cell(record, at).is_empty());
+                Err(no_such_candidate(number, shown.count()))
+            }
+            Some(id) => Ok(Choice::Place(id.into())),
+            None => Ok(choice),
+        }
+    }
+}
+
+fn cell(record: &Record, index: usize) -> &str {
+    record.cells.get(index).map_or("", |cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{200b}'))
+}
+
+fn open(path: &Path, options: &TableOptions) -> anyhow::Result<(Columns, Table)> {
+    let table = Table::open(path, options, |names| names.iter().any(|name| name.eq_ignore_ascii_case(LOOKUP_ID)))?;
+    Ok((Columns::find(table.header(), path)?, table))
+}
+
+/// Whether these options read the whole file as a sheet of choices.
+pub fn is_readable(path: &Path, options: &TableOptions) -> bool {
+    open(path, options).is_ok_and(|(_, mut table)| table.all(|record| record.is_ok()))
+}
+
+/// Applies every good row. Nothing is applied before the whole file has been read.
+pub async fn import(
+    path: &Path,
+    options: &TableOptions,
+    decider: &mut Decider<'_, impl PlaceReader>,
+) -> anyhow::Result<Imported> {
+    let (columns, table) = open(path, options)?;
+    let mut imported = Imported::default();
+    let mut intents: BTreeMap<String, Vec<(u64, Intent)>> = BTreeMap::new();
+    for record in table {
+        let record = record?;
+        if cell(&record, columns.choice).is_empty() {
+            imported.blank += 1;
+            continue;
+        }
+        let lookup_id = cell(&record, columns.lookup_id).to_lowercase();
+        match async { decider.interpret(&lookup_id, columns.choice(&record)?).await }.await {
+            Ok(intent) => intents.entry(lookup_id).or_default().push((record.line, intent)),
+            Err(error) => imported.refuse(record.line, error)?,
+        }
+    }
+    for (lookup_id, rows) in intents {
+        for (line, intent) in &rows {
+            let outcome = match rows.iter().find(|(_, other)| other != intent) {
+                Some((other, _)) => {
+                    Err(refusal(format!("line {other} has another choice for the same lookup_id. Keep one of them")))
+                }
+                None => decider.apply(&lookup_id, intent).await,
+            };
+            match outcome {
+                Ok(outcome) if !outcome.changed => imported.unchanged += 1,
+                Ok(_) if *intent == Intent::Undo => imported.undone += 1,
+                Ok(_) => imported.decided += 1,
+                Err(error) => imported.refuse(*line, error)?,
+            }
+        }
+    }
+    Ok(imported)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_columns_give_way_to_ours() {
+        let header = header(&["Choice", "your_Choice", "店名", "candidate_1_id"]);
+        assert_eq!(
+            header[..6],
+            ["lookup_id", "choice", "your_your_Choice", "your_Choice", "店名", "your_candidate_1_id"]
+        );
+    }
+}
