@@ -19,7 +19,7 @@ mod vocabulary;
 pub use self::case::{Case, Ruling, Support};
 pub use self::decision::Doubt;
 pub use self::evidence::may_serve_food;
-pub use self::keyword::{Parsed, parse, parse_offline};
+pub use self::keyword::{parse, parse_offline};
 pub use self::name::{names_landmark, split_name};
 
 /// Raised with every change that can alter a verdict, so that unmatched rows are judged again.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::branch::{holds, share_found, split_directions};
+use super::branch::{holds, share_found, split_directions, without_shop};
 use super::sentence::pattern;
 use crate::domain::text::{fold, simplify, tidy};
 
@@ -23,7 +23,7 @@ static AREAS: LazyLock<Regex> = LazyLock::new(|| {
 });
 static ROAD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"([^0-9与和() ,、-]{2,}?(?:大道|大街|公路|胡同|路|街|巷|弄|道)) *(?:([0-9]{1,6})(?: *[-~、—至] *([0-9]{1,6}))?)?",
+        r"([^0-9与() ,、-]{2,}?(?:大道|大街|公路|胡同|路|街|巷|弄|道)) *(?:([0-9]{1,6})(?: *[-~、—至] *([0-9]{1,6}))?)?",
     )
 });
 
@@ -70,7 +70,7 @@ impl Address {
             // 811-815 is a row of houses, and 491-5 a part of one.
             let doors =
                 number(2).map(|low| (low, number(3).filter(|high| (low..low + 30).contains(high)).unwrap_or(low)));
-            Road { name: found.get(1).map(|name| fold(name.as_str())).unwrap_or_default(), doors }
+            Road { name: found.get(1).map(|name| fold(road_proper(name.as_str()))).unwrap_or_default(), doors }
         });
         Self { local: fold(local), roads: roads.collect(), text }
     }
@@ -81,6 +81,14 @@ impl Address {
             Some(Road { name, doors: Some((number, _)) }) => format!("{name}{number}号"),
             _ => self.local.clone(),
         }
+    }
+
+    /// Ever vaguer forms to geocode: the whole, the road and number, the road.
+    pub fn wordings(&self) -> Vec<String> {
+        let road = self.roads.first().map(|road| road.name.clone());
+        let mut wordings: Vec<_> = [self.text.clone(), self.street()].into_iter().chain(road).collect();
+        wordings.dedup();
+        wordings
     }
 
     /// How well a place with this other address and this folded branch name answers.
@@ -102,22 +110,12 @@ impl Address {
             Some(0) => SAME_DOOR + 0.05 * share_found(&self.local, &[&other.local]),
             Some(1..=NEXT_DOOR) => 0.75,
             _ if building.chars().count() > 3 && (holds(&other.local, &building) || holds(branch, &building)) => 0.74,
-            _ if other_door => {
-                if on_road {
-                    0.3
-                } else {
-                    0.0
-                }
-            }
+            _ if other_door && on_road => 0.3,
+            _ if other_door => 0.0,
             _ if self.names_building_of(other, branch) => 0.72,
             _ if shared().count() > 1 => 0.72,
-            _ if on_road => {
-                if has_door(self) {
-                    0.5
-                } else {
-                    0.62
-                }
-            }
+            _ if on_road && has_door(self) => 0.5,
+            _ if on_road => 0.62,
             _ => 0.0,
         };
         Agreement { strength, other_door, other_road: !on_road && !self.roads.is_empty() && !other.roads.is_empty() }
@@ -140,11 +138,20 @@ impl Address {
     }
 
     fn names_building_of(&self, other: &Self, branch: &str) -> bool {
-        let named = [other.building(), super::branch::without_shop(branch).to_owned()];
+        let named = [other.building(), without_shop(branch).to_owned()];
         named
             .iter()
             .any(|name| name.chars().count() > 3 && !name.ends_with(['路', '街', '道']) && holds(&self.local, name))
     }
+}
+
+/// A road's name without the 和 that joins it to another, or the village or estate before it.
+fn road_proper(text: &str) -> &str {
+    let is_road = |rest: &&str| rest.chars().count() > 2 && !rest.starts_with(['东', '西', '南', '北', '中', '大']);
+    let after_area =
+        text.rsplit_once(['城', '村', '苑', '区', '镇', '园', '厦']).filter(|(area, _)| area.chars().count() > 1);
+    let text = after_area.map(|(_, rest)| rest).filter(is_road).unwrap_or(text);
+    text.strip_prefix('和').filter(|rest| is_road(rest) && !rest.starts_with('平')).unwrap_or(text)
 }
 
 impl Road {

@@ -1,6 +1,7 @@
 //! How well a place answers the branch, road, mall or district that a keyword names, from 0 to 1.
 
 use super::brand::is_homophone;
+use super::vocabulary::is_place_like;
 use crate::domain::place::Place;
 use crate::domain::region::short_name;
 use crate::domain::text::fold;
@@ -14,8 +15,8 @@ pub const PARTLY: f64 = 0.4;
 /// A sibling, such as the second shop where the first was asked for. Being next door must not save it.
 pub const SIBLING: f64 = 0.01;
 
-const SHOP_WORDS: [&str; 11] =
-    ["旗舰店", "直营店", "加盟店", "体验店", "概念店", "总店", "分店", "门店", "餐厅", "店", "branch"];
+const SHOP_WORDS: [&str; 10] =
+    ["旗舰店", "直营店", "加盟店", "体验店", "概念店", "总店", "分店", "餐厅", "店", "branch"];
 /// What a mall's name may or may not end in.
 const BUILDING_WORDS: [&str; 13] = [
     "购物中心",
@@ -68,6 +69,13 @@ impl Whereabouts {
 
     /// How well the place answers folded `wanted`. `None` when that names nothing narrower than the city.
     pub fn fit(&self, wanted: &str) -> Option<f64> {
+        // 里 and 上 may be particles, or the end of the name.
+        let forms = without_particles(wanted)
+            .map(|form| self.fit_exactly(form).map(|fit| if form == wanted { fit } else { fit.min(0.9) }));
+        forms.reduce(|one, other| one.zip(other).map(|(one, other)| one.max(other))).flatten()
+    }
+
+    fn fit_exactly(&self, wanted: &str) -> Option<f64> {
         if wanted == self.branch && !wanted.is_empty() {
             return Some(1.0);
         }
@@ -160,9 +168,23 @@ pub fn continues_road(rest: &str) -> bool {
     rest.starts_with(['路', '街', '道', '巷', '门', '桥']) || rest.starts_with("胡同")
 }
 
+/// Folded `text`, then what is left as each word of 位于…里的那家 is taken off.
+pub fn without_particles(text: &str) -> impl Iterator<Item = &str> {
+    const ENDINGS: [&str; 13] =
+        ["那家店", "那一家", "那家", "那个", "那间", "这家", "的", "那边", "这边", "里面", "里", "内", "上"];
+    std::iter::successors(Some(text), |text| {
+        let after = ["位于", "开在", "在"].iter().find_map(|word| text.strip_prefix(word));
+        after
+            .or_else(|| ENDINGS.iter().find_map(|word| text.strip_suffix(word)))
+            .filter(|rest| rest.chars().count() != 1)
+    })
+}
+
 /// Folded `text` without its 店 or 旗舰店.
 pub fn without_shop(text: &str) -> &str {
-    SHOP_WORDS.iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text)
+    // The 门 of 云杉路门店 belongs to 店, and that of 东门店 does not.
+    let outlet = text.strip_suffix("门店").filter(|rest| is_place_like(rest));
+    outlet.or_else(|| SHOP_WORDS.iter().find_map(|word| text.strip_suffix(word))).unwrap_or(text)
 }
 
 fn without_building(text: &str) -> &str {

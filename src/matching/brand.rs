@@ -1,9 +1,11 @@
 //! How alike two brands are, from 0 to 1.
 
 use super::name::DOTS;
-use super::vocabulary::{is_common, is_descriptor, is_distinctive, is_house, is_place_like};
+use super::vocabulary::{ends_in_food, is_common, is_descriptor, is_distinctive, is_house, is_place_like, own_part};
 use crate::domain::text::{fold, is_han, sound};
 
+/// The same but for a word such as 店 or 餐厅.
+pub const EQUAL: f64 = 0.92;
 /// Two ways of writing one chain.
 pub const SAME: f64 = 0.85;
 /// Enough for a match when no other place comes near.
@@ -44,11 +46,11 @@ impl Brand {
         let taglines_agree = mine.iter().any(|mine| theirs.iter().any(|theirs| shares_pair(mine, theirs)));
         let ceiling = match (mine.is_empty() || theirs.is_empty(), is_distinctive(self.first())) {
             (_, false) => 0.7,
-            (true, true) => 0.88,
+            (true, true) => 0.86,
             (false, true) if taglines_agree => SAME,
             (false, true) => 0.78,
         };
-        let firsts = compare(self.first(), other.first()).min(ceiling);
+        let firsts = compare(self.first(), other.first()) * ceiling;
         // An owner's or a group's name may stand before the brand.
         let is_among = |first: &str, rest: &[String]| rest.iter().any(|part| part == first) && is_distinctive(first);
         let inner = if is_among(self.first(), theirs) || is_among(other.first(), mine) { 0.76 } else { 0.0 };
@@ -137,7 +139,7 @@ fn compare_words(wanted: &str, offered: &str) -> f64 {
         return 0.0;
     }
     if is_homophone(wanted, offered) {
-        return if wanted.chars().count() > 3 && is_distinctive(offered) { 0.82 } else { 0.76 };
+        return if own_part(offered).chars().count() > 2 { 0.82 } else { 0.76 };
     }
     by_beginning(wanted, offered).max(by_content(wanted, offered))
 }
@@ -170,14 +172,15 @@ fn by_endings(stem: &str, mine: &str, theirs: &str) -> f64 {
     let is_long = stem.chars().count() > if stem.is_ascii() { 5 } else { 2 };
     let both_describe = || is_descriptor(mine) && is_descriptor(theirs);
     let likeness = match () {
-        () if is_house(mine) && is_house(theirs) => 0.92,
+        () if is_house(mine) && is_house(theirs) => EQUAL,
         () if shorter.is_empty() && is_descriptor(longer) => 0.88,
         // The place may be a line of the chain. What the keyword has to spare is likelier a branch.
+        () if mine.is_empty() && is_long => 0.76,
         () if mine.is_empty() => {
-            if is_long {
-                0.76
-            } else {
+            if theirs.chars().count() < 4 {
                 0.55
+            } else {
+                0.4
             }
         }
         () if theirs.is_empty() => {
@@ -249,10 +252,6 @@ fn sound_alike(one: char, other: char) -> bool {
         Some((initial, rest.trim_start_matches('h')))
     };
     blurred(one).is_some_and(|sound| Some(sound) == blurred(other))
-}
-
-fn ends_in_food(text: &str) -> bool {
-    text.char_indices().rev().take(4).any(|(at, _)| text.get(at..).is_some_and(|end| is_descriptor(end) && end != "店"))
 }
 
 fn numbers(text: &str) -> Vec<&str> {

@@ -1,15 +1,15 @@
 //! One row's candidates as they are gathered, and the ruling on them.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
-use super::branch::{AGREES, PARTLY, without_shop};
-use super::brand::{Brand, LIKELY, POSSIBLE, SAME, scripts};
+use super::branch::{AGREES, PARTLY, without_particles, without_shop};
+use super::brand::{LIKELY, POSSIBLE, SAME, scripts};
 use super::decision::{Decision, Doubt, Judge, Weighed};
 use super::evidence::{Bearings, Entry, Weight};
 use super::keyword::Parsed;
-use super::name::Signboard;
+use super::name::{DOTS, Signboard, split_name};
 use super::reading::Reading;
-use super::vocabulary::is_distinctive;
+use super::vocabulary::{is_distinctive, is_place_like};
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::region::City;
@@ -101,7 +101,7 @@ impl Case {
         found.sort();
         found.dedup();
         if found.len() > self.synonyms.len() {
-            self.synonyms = found.into_iter().map(|(name, rest)| Reading { brand: Brand::new(&name), rest }).collect();
+            self.synonyms = found.into_iter().map(|(name, rest)| Reading::new(&name, rest)).collect();
             let places = std::mem::take(&mut self.entries).into_iter().map(|entry| entry.place);
             self.entries = places.map(|place| Entry::new(&self.parsed, place, &self.synonyms)).collect();
         }
@@ -147,17 +147,37 @@ impl Case {
         of_brand.filter_map(|one| Some(one.entry.place.location?.metres_to(centre))).min_by(f64::total_cmp)
     }
 
-    /// The brand as the keyword has it, and the branch that no candidate's text accounts for.
-    pub fn unexplained_branch(&self) -> Option<(String, String)> {
+    /// Whether the match rests on no more than a district, a business area or scattered words.
+    pub fn is_thinly_matched(&self) -> bool {
+        self.weighed().first().is_some_and(|best| best.weight.is_singled_out() && best.weight.support() < 0.75)
+    }
+
+    /// The wanted brand as the source writes it.
+    pub fn listed_brand(&self) -> Option<String> {
+        let ranked = self.weighed();
+        let (brand, _) = split_name(&ranked.iter().find(|one| one.weight.brand >= LIKELY)?.entry.place.name);
+        brand.split(DOTS).next().map(str::to_owned)
+    }
+
+    /// The branch, mall or road that no candidate's text accounts for.
+    pub fn unexplained_branch(&self) -> Option<String> {
         let ranked = self.weighed();
         let best = ranked.iter().find(|one| one.weight.brand >= LIKELY).filter(|one| one.weight.branch.is_some())?;
         let (name, reading) = (&self.parsed.name, &best.entry.name.reading);
         let place = name.hotel.clone().unwrap_or_else(|| {
-            let text = name.branch.as_deref().map_or_else(|| reading.rest.clone(), fold);
+            let text = name.branch.as_deref().map_or_else(
+                || {
+                    without_particles(&reading.rest)
+                        .find(|form| is_place_like(form))
+                        .unwrap_or(&reading.rest)
+                        .to_owned()
+                },
+                fold,
+            );
             if text.ends_with("酒店") { text } else { without_shop(&text).to_owned() }
         });
         let is_narrow = place.chars().count() > 1 && !self.parsed.city_words.contains(&place);
-        is_narrow.then(|| (reading.brand.first().to_owned(), place))
+        is_narrow.then_some(place)
     }
 
     pub fn into_ruling(self, searched: Vec<String>) -> Ruling {
@@ -231,32 +251,28 @@ impl Case {
                 ranked.iter_mut().filter(|one| !one.entry.name.reading.rest.is_empty() && one.weight.branch.is_some());
             cut.for_each(|one| (one.weight.brand, one.weight.branch) = (one.weight.brand.min(0.55), Some(0.0)));
         }
-        let standing = |one: &Weighed| {
-            let place = &one.entry.place;
-            let is_home = self.preferred.as_ref().is_none_or(|city| city.contains(place));
-            // Between the branches of a chain, small differences in spelling say less than being open or close by.
-            let is_plain = one.weight.brand >= SAME && one.weight.support() < 0.5 && !one.weight.contradicted;
-            let score = if is_plain { 0.6 + 0.1 * one.weight.support() } else { one.weight.score() };
-            let nearness = -one.weight.distance.filter(|_| one.weight.brand >= POSSIBLE).unwrap_or(f64::MAX);
-            let is_open = one.entry.status == BusinessStatus::Open;
-            (
-                one.weight.is_singled_out(),
-                score,
-                is_open,
-                is_home,
-                nearness,
-                one.weight.brand,
-                one.entry.name.literal,
-                place.rating,
-            )
-        };
-        ranked.sort_by(|a, b| {
-            standing(b)
-                .partial_cmp(&standing(a))
-                .unwrap_or(Ordering::Equal)
-                .then_with(|| a.entry.place.id.cmp(&b.entry.place.id))
-        });
+        let is_kind = self.parsed.is_kind();
+        ranked.sort_by_cached_key(|one| Reverse(self.standing(one, is_kind)));
         ranked
+    }
+
+    /// What candidates are ranked by, the weightiest first. Shares are counted in thousandths.
+    fn standing<'a>(&self, one: &Weighed<'a>, is_kind: bool) -> impl Ord + use<'a> {
+        let (weight, place) = (one.weight, &one.entry.place);
+        let thousandths = |share: f64| (share * 1e3).round() as i64;
+        // Between the branches of a chain, small differences in spelling say less than being open or close by.
+        let is_plain = weight.brand >= SAME && weight.support() < 0.5 && !weight.contradicted;
+        let score = if is_plain { 0.6 + 0.1 * weight.support() } else { weight.score() };
+        (
+            weight.is_singled_out(),
+            if is_kind { 0 } else { thousandths(score) },
+            one.entry.status == BusinessStatus::Open,
+            self.preferred.as_ref().is_none_or(|city| city.contains(place)),
+            Reverse(weight.distance.map_or(i64::MAX, thousandths)),
+            (one.entry.name.literal, thousandths(weight.brand)),
+            place.rating.map(thousandths),
+            Reverse(place.id.as_str()),
+        )
     }
 }
 

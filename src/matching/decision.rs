@@ -2,7 +2,7 @@
 
 use super::address::SAME_DOOR;
 use super::branch::{AGREES, NAMED, PARTLY};
-use super::brand::{CLOSE, LIKELY, SAME};
+use super::brand::{CLOSE, EQUAL, LIKELY, SAME};
 use super::evidence::{Bearings, Entry, NEAR_METRES, Weight};
 use super::keyword::Parsed;
 use super::sentence::Closeness;
@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
         }
         let singled_out = self.those(|one| one.weight.is_singled_out());
         let contenders = if singled_out.is_empty() { self.namesakes() } else { contenders(&singled_out) };
-        let contenders = self.narrowed(contenders, !singled_out.is_empty());
+        let contenders = self.narrowed(contenders);
         match contenders.as_slice() {
             [] => self.nothing_fits(),
             [best] if !singled_out.is_empty() => self.by_evidence(best),
@@ -127,7 +127,9 @@ impl<'a> Judge<'a> {
     fn namesakes(&self) -> Vec<Weighed<'a>> {
         let all = self.those(|one| one.weight.brand >= LIKELY && one.weight.branch.is_none());
         let is_exact = all.iter().any(|one| one.weight.brand >= 1.0);
-        all.into_iter().filter(|one| !is_exact || one.weight.brand >= SAME).collect()
+        // Beside the very name, a longer or shorter one counts only if it is a chain's.
+        let least = |one: &Weighed| if one.entry.name.label.is_some() { SAME } else { EQUAL };
+        all.into_iter().filter(|one| !is_exact || one.weight.brand >= least(one)).collect()
     }
 
     /// The chain itself if it is there, else what comes close.
@@ -138,14 +140,14 @@ impl<'a> Judge<'a> {
     }
 
     /// Drops second listings, and what is closed or in another city while an equal is not.
-    fn narrowed(&self, mut contenders: Vec<Weighed<'a>>, singled_out: bool) -> Vec<Weighed<'a>> {
+    fn narrowed(&self, mut contenders: Vec<Weighed<'a>>) -> Vec<Weighed<'a>> {
         let mut prefer = |wanted: &dyn Fn(&Weighed) -> bool| {
             if contenders.iter().any(wanted) {
                 contenders.retain(wanted);
             }
         };
         prefer(&|one| one.entry.status != BusinessStatus::Closed);
-        if let Some(city) = self.preferred.filter(|_| singled_out) {
+        if let Some(city) = self.preferred {
             prefer(&|one| city.contains(&one.entry.place));
         }
         let mut distinct: Vec<Weighed> = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::address::{Address, Agreement, SAME_DOOR};
 use super::branch::{AGREES, NAMED, PARTLY, SIBLING};
-use super::brand::{CLOSE, FAINT, LIKELY, POSSIBLE, SAME};
+use super::brand::{CLOSE, EQUAL, FAINT, LIKELY, POSSIBLE, SAME};
 use super::keyword::Parsed;
 use super::phone::{own_numbers, same_number};
 use super::reading::{self, NameFit, Reading};
@@ -11,7 +11,7 @@ use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{BusinessStatus, Extent, Place, Spot};
 
 /// Metres within which a place counts as near a landmark.
-pub const NEAR_METRES: f64 = 3_000.0;
+pub const NEAR_METRES: f64 = 5_000.0;
 /// Metres from a row's own address or coordinates beyond which a place cannot be the one meant.
 const ELSEWHERE_METRES: f64 = 1_500.0;
 /// The least that an address, a phone or coordinates must give to single out a branch.
@@ -101,10 +101,16 @@ impl Entry {
         let (from_row, from_address) = (parsed.location.and_then(metres), from(&bearings.address));
         let (from_landmark, from_branch) = (from(&bearings.landmark), from(&bearings.branch));
 
+        // A corner shop has two addresses, but a common name at another door is another shop.
+        let reach = if !self.address.other_door {
+            200.0
+        } else if self.is_distinctive() {
+            60.0
+        } else {
+            0.0
+        };
         let by_geocode = match from_address {
-            Some((metres, Extent::Point)) if metres <= if self.address.other_door { 60.0 } else { 200.0 } => {
-                0.84 - metres / 1e3
-            }
+            Some((metres, Extent::Point)) if metres < reach => 0.84 - metres / 1e3,
             _ => 0.0,
         };
         let options = [
@@ -115,35 +121,18 @@ impl Entry {
         ];
         let cells = options.into_iter().fold((0.0, ""), |best, option| if option.0 > best.0 { option } else { best });
 
-        let reach = |extent| match extent {
-            Extent::Point => ELSEWHERE_METRES,
-            Extent::Stretch => 4.0 * ELSEWHERE_METRES,
-            Extent::Region => f64::INFINITY,
-        };
-        // A geocoder can be wrong, so the very name of a branch outweighs it.
-        let is_named_exactly = self.name.branch.is_some_and(|fit| fit >= NAMED);
-        let is_named = is_named_exactly && !self.address.other_road;
-        let contradicted = cells.0 < AGREES
-            && (from_row.is_some_and(|metres| metres > ELSEWHERE_METRES)
-                || !is_named
-                    && cells.0 < SUPPORTS
-                    && from_address.is_some_and(|(metres, extent)| metres > reach(extent)));
-        let contradicted = contradicted
-            || self.address.other_road
-                && self.address.other_door
-                && !is_named_exactly
-                && cells.0 < SUPPORTS
-                && self.name.branch.is_some();
-        let from_own =
-            from_row.or(from_address.filter(|(_, extent)| *extent == Extent::Point).map(|(metres, _)| metres));
-        let is_independent = self.name.label.is_none() && is_distinctive(&self.name.reading.brand.whole);
-        let may_stand_alone = match from_own {
-            Some(metres) => is_independent || metres <= 300.0 && is_distinctive(&self.name.reading.brand.whole),
-            None => is_independent || !(self.address.other_road || self.address.other_door),
-        };
+        let from_own = from_row.map(|metres| (metres, Extent::Point)).or(from_address);
+        let may_stand_alone = self.may_stand_alone(from_own, parsed.address.is_some() && self.place.address.is_some());
+        let contradicted = cells.0 < AGREES && self.is_elsewhere(from_row, from_address.filter(|_| cells.0 < SUPPORTS));
         Weight {
             brand: self.name.brand,
-            branch: self.name.branch.map(|fit| fit.max(by_branch_location(parsed, fit, from_branch))),
+            branch: self.name.branch.map(|fit| {
+                fit.max(by_branch_location(
+                    &self.name.reading.rest,
+                    fit,
+                    from_branch.filter(|_| self.name.brand >= SAME && parsed.address.is_none() && from_row.is_none()),
+                ))
+            }),
             cells,
             contradicted,
             may_stand_alone: may_stand_alone && from_landmark.is_none_or(|(metres, _)| metres <= NEAR_METRES),
@@ -152,6 +141,44 @@ impl Entry {
                 _ => from_row.or(from_address.or(from_branch).map(|(metres, _)| metres)),
             },
         }
+    }
+
+    /// Whether the row's address or coordinates speak against the place, given that they do not speak for it.
+    fn is_elsewhere(&self, from_row: Option<f64>, from_address: Option<(f64, Extent)>) -> bool {
+        let is_far = from_address.is_some_and(|(metres, extent)| match extent {
+            Extent::Point => metres > ELSEWHERE_METRES,
+            Extent::Stretch => metres > 4.0 * ELSEWHERE_METRES,
+            Extent::Region => false,
+        });
+        let Agreement { other_door, other_road, .. } = self.address;
+        let by_address = match self.name.branch {
+            // Shops move and geocoders err, so the very name of a branch stands until both speak against it.
+            Some(fit) if fit >= NAMED && self.is_distinctive() => is_far && other_road,
+            Some(_) => is_far || other_door,
+            None => is_far,
+        };
+        by_address || from_row.is_some_and(|metres| metres > ELSEWHERE_METRES)
+    }
+
+    /// Whether being the only place of its name is enough, given how far it is from where the row says.
+    fn may_stand_alone(&self, from_row: Option<(f64, Extent)>, has_address: bool) -> bool {
+        let is_chain = self.name.label.is_some();
+        let is_exact = self.name.brand >= EQUAL;
+        let Agreement { strength, other_door, other_road } = self.address;
+        match from_row {
+            Some((metres, Extent::Point)) => {
+                self.is_distinctive() && metres <= if is_chain || !is_exact { 300.0 } else { 1_000.0 }
+            }
+            Some((metres, Extent::Stretch)) => {
+                self.is_distinctive() && is_exact && metres <= if is_chain { 500.0 } else { 2_000.0 }
+            }
+            _ if has_address => is_exact && !other_door && (strength > 0.0 || self.is_distinctive() && !other_road),
+            _ => self.is_distinctive() || self.name.brand >= if is_chain { 0.95 } else { 1.0 },
+        }
+    }
+
+    fn is_distinctive(&self) -> bool {
+        is_distinctive(&self.name.reading.brand.whole)
     }
 
     fn by_coordinates(&self, wanted: Option<Point>) -> f64 {
@@ -176,10 +203,11 @@ fn shared_phones(parsed: &Parsed, place: &Place) -> Vec<String> {
 }
 
 /// A branch may go by another name than the mall or the station where it is.
-fn by_branch_location(parsed: &Parsed, by_text: f64, from_branch: Option<(f64, Extent)>) -> f64 {
+fn by_branch_location(rest: &str, by_text: f64, from_branch: Option<(f64, Extent)>) -> f64 {
     let reach = match () {
         () if (by_text - SIBLING).abs() < f64::EPSILON => return 0.0,
-        () if by_text >= PARTLY || !parsed.names_branch() => 500.0,
+        () if by_text >= PARTLY || rest.ends_with('站') => 500.0,
+        () if !rest.is_empty() => 300.0,
         () => 200.0,
     };
     match from_branch {

@@ -1,8 +1,8 @@
 //! What a row asks for, in parts.
 
 use super::address::Address;
-use super::brand::{Brand, scripts};
-use super::locality::{city_of_address, city_of_district, glued_city, take_city};
+use super::brand::scripts;
+use super::locality::{city_of_address, city_of_district, glued_city, named_district, take_city};
 use super::name::{DOTS, Name};
 use super::phone::own_numbers;
 use super::reading::{Reading, readings};
@@ -46,6 +46,8 @@ pub struct Parsed {
     pub landmark: Option<String>,
     /// A city that the keyword or the address plainly names.
     pub city: Option<City>,
+    /// A district of the row's city that the keyword names in full.
+    pub district: Option<City>,
     /// A city glued to the name or the landmark, which may as well be a part of it.
     pub possible_city: Option<City>,
     /// The folded names of the row's city and province.
@@ -73,6 +75,8 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
     }
     let parts = Name::new(&name);
     let mut possible_city = None;
+    // A district's edge is no reason to pass over the nearest branch.
+    let district = named_district(&name, gazetteer, given.or(city.as_ref())).filter(|_| landmark.is_none());
     if given.is_none() && city.is_none() {
         city = city_of_district(&name, gazetteer).or_else(|| city_of_address(&address.as_ref()?.text, gazetteer));
         let texts = [
@@ -97,6 +101,7 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
             .map(|city| city_words(city, gazetteer))
             .unwrap_or_default(),
         city,
+        district,
         possible_city,
         address,
         phones: query.phone.as_deref().map(own_numbers).unwrap_or_default(),
@@ -135,8 +140,9 @@ impl Parsed {
             ("hotel", self.name.hotel.clone()),
             (landmark_label, self.landmark.clone()),
             ("city", self.city.as_ref().map(|city| city.name.clone())),
+            ("district", self.district.as_ref().map(|district| district.name.clone())),
             ("possible city", self.possible_city.as_ref().map(|city| city.name.clone())),
-            ("address", self.address().map(str::to_owned)),
+            ("address", self.address.as_ref().map(|address| address.text.clone())),
             ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
             ("coordinates", self.location.map(|point| point.to_string())),
         ];
@@ -172,24 +178,29 @@ impl Parsed {
         !self.phones.is_empty()
     }
 
-    /// The address cell, without its label.
-    pub fn address(&self) -> Option<&str> {
-        self.address.as_ref().map(|address| address.text.as_str())
-    }
-
-    /// The road and house number of the address.
-    pub fn street(&self) -> Option<String> {
-        self.address.as_ref().map(Address::street)
+    /// Ever vaguer forms of the address cell to geocode.
+    pub fn address_wordings(&self) -> Vec<String> {
+        self.address.as_ref().map(Address::wordings).unwrap_or_default()
     }
 
     /// What to search for first: the name, then whatever says which branch.
     pub fn search_words(&self) -> String {
-        let place = self.name.branch.clone().or_else(|| self.name.hotel.clone()).or_else(|| self.street());
+        let place = self
+            .name
+            .branch
+            .clone()
+            .or_else(|| self.name.hotel.clone())
+            .or_else(|| self.address.as_ref().map(Address::street));
         place.map_or_else(|| self.name.head.clone(), |place| format!("{} {place}", self.name.head))
     }
 
     /// The name without taglines, for a search around a point.
     pub fn brand_words(&self) -> String {
+        if let Some(kind) =
+            self.name.head.rsplit('的').next().filter(|last| self.is_description() && is_kind(&fold(last)))
+        {
+            return kind.strip_suffix('店').filter(|rest| rest.chars().count() > 1).unwrap_or(kind).to_owned();
+        }
         let mut segments = self.name.head.split(DOTS).map(str::trim).filter(|segment| !segment.is_empty());
         segments.next().filter(|first| is_distinctive(&fold(first))).unwrap_or(&self.name.head).to_owned()
     }
@@ -199,8 +210,11 @@ impl Parsed {
         let brand = self.brand_words();
         let words: Vec<_> = brand.split(' ').filter(|word| !is_place_like(&fold(word))).collect();
         let brand = if words.is_empty() { brand.clone() } else { words.join(" ") };
-        let (han, latin) = scripts(&Brand::new(&brand).whole);
-        let name = if !latin.is_empty() && is_distinctive(&han) { han } else { brand };
+        let mixed = brand
+            .split(' ')
+            .map(|word| scripts(&fold(word)))
+            .find(|(han, latin)| !latin.is_empty() && is_distinctive(han));
+        let name = mixed.map_or(brand, |(han, _)| han);
         let cuts = name.char_indices().skip(2).map(|(at, _)| name.split_at(at));
         let mut own = cuts.filter(|(own, rest)| !rest.is_ascii() && is_descriptor(rest) && is_distinctive(own));
         own.next().map_or(name.as_str(), |(own, _)| own).to_owned()

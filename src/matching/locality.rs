@@ -33,15 +33,23 @@ pub fn take_city(text: &str, gazetteer: &Gazetteer, given: Option<&City>) -> Opt
     })
 }
 
-/// The city of a district that `text` starts or ends with, written with its 区 or 县 and found in one city only.
-pub fn city_of_district(text: &str, gazetteer: &Gazetteer) -> Option<City> {
-    text.split([' ', '(']).map(fold).find_map(|word| {
-        let found = gazetteer.leading(&word);
-        let (district, _) =
-            found.iter().find(|(area, _)| area.level == Level::District && word.starts_with(&area.name))?;
-        let is_unique = gazetteer.spelled(&district.name).count() == 1;
-        gazetteer.find(district.parent.as_deref().filter(|_| is_unique)?)
+/// A district that a word of `text` starts with, written with its 区 or 县, unless several in `city` or anywhere have that name.
+pub fn named_district(text: &str, gazetteer: &Gazetteer, city: Option<&City>) -> Option<City> {
+    text.split(' ').filter(|word| word.contains(['区', '县'])).map(fold).find_map(|word| {
+        let mut found = gazetteer.leading(&word).into_iter().filter(|(area, rest)| {
+            let is_in_full = word.strip_prefix(&area.name) == Some(rest);
+            is_in_full
+                && area.level == Level::District
+                && area.name.chars().count() > 2
+                && city.is_none_or(|city| city.encloses(area))
+        });
+        found.next().filter(|_| found.next().is_none()).map(|(district, _)| district.clone())
     })
+}
+
+/// The city of such a district.
+pub fn city_of_district(text: &str, gazetteer: &Gazetteer) -> Option<City> {
+    gazetteer.find(&named_district(text, gazetteer, None)?.parent?)
 }
 
 /// The city that an address begins with.

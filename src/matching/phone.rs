@@ -8,7 +8,7 @@ const LONGEST: usize = 11;
 
 /// The numbers in a cell that could be one shop's own, without country code or trunk zero. Hotlines are left out.
 pub fn own_numbers(cell: &str) -> Vec<String> {
-    let cell = tidy(cell);
+    let cell = tidy(cell).replace("+86", ";");
     let mut numbers = Vec::new();
     for part in cell.split(|c: char| !(c.is_ascii_digit() || " -+()‐–—.".contains(c))) {
         // Spaces and dashes stand both within numbers and between them, so groups are joined until they make one.

@@ -1,10 +1,12 @@
 //! Which part of a keyword is the brand and which the branch. Without brackets only a candidate can show that.
 
 use super::branch::{AGREES, Whereabouts, without_shop};
-use super::brand::{Brand, FAINT, LIKELY, is_homophone, scripts};
+use super::brand::{Brand, EQUAL, FAINT, LIKELY, is_homophone, scripts};
 use super::keyword::Parsed;
 use super::name::{DOTS, Name, Signboard};
-use super::vocabulary::{annex_words, is_common, is_descriptor, is_distinctive, is_kind, is_place_like};
+use super::vocabulary::{
+    annex_words, ends_in_food, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, own_part,
+};
 use crate::domain::place::Place;
 use crate::domain::text::fold;
 
@@ -17,6 +19,14 @@ pub struct Reading {
     pub brand: Brand,
     /// The rest, folded, which has to say where.
     pub rest: String,
+    /// Only a part of a place's brand was found in the keyword, which counts only if the rest names that place too.
+    is_loose: bool,
+}
+
+impl Reading {
+    pub fn new(brand: &str, rest: String) -> Self {
+        Self { brand: Brand::new(brand), rest, is_loose: false }
+    }
 }
 
 /// How a place's name and surroundings answer a keyword, under the reading that suits it best.
@@ -35,15 +45,20 @@ pub struct NameFit {
 /// The whole head as the brand, then each cut at a gap, in both orders.
 pub fn readings(name: &Name) -> Vec<Reading> {
     let head = &name.head;
-    let mut found = vec![Reading { brand: Brand::new(head), rest: String::new() }];
+    // A tagline may be ignored, so words that stand apart after one must not pass for a part of it.
+    let trails = head
+        .rsplit_once(' ')
+        .is_some_and(|(_, last)| !last.is_ascii() && !last.contains(DOTS) && !is_descriptor(&fold(last)));
+    let mut found = vec![Reading::new(&if trails { fold(head) } else { head.clone() }, String::new())];
     let gaps = head.char_indices().filter(|(_, c)| DOTS.contains(c) || " -—–_/,、@的".contains(*c));
     for (at, gap) in gaps.take(MOST_GAPS) {
         let (Some(left), Some(right)) = (head.get(..at), head.get(at + gap.len_utf8()..)) else { continue };
-        // A space between Latin words is inside a name, unless much stands on both sides.
-        let splits_word_pair = left.is_ascii() && right.is_ascii() && is_common(&fold(right));
+
         for (brand, rest) in [(left, right), (right, left)] {
-            let reading = Reading { brand: Brand::new(brand), rest: fold(rest) };
-            if !splits_word_pair && reading.brand.whole.chars().count() > 1 && !reading.rest.is_empty() {
+            let reading = Reading::new(brand, fold(rest));
+            let is_backwards =
+                is_descriptor(&reading.rest) || is_place_like(&reading.brand.whole) && ends_in_food(&reading.rest);
+            if !is_backwards && reading.brand.whole.chars().count() > 1 && !reading.rest.is_empty() {
                 found.push(reading);
             }
         }
@@ -75,7 +90,7 @@ pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Reading]) -> NameFit {
         && (board.literal == parsed.literal || (best.brand >= FAINT && board.literal == typed()))
     {
         let branch = (board.branch.is_some() || board.hotel.is_some()).then_some(1.0);
-        let reading = Reading { brand: board.brand, rest: String::new() };
+        let reading = Reading { brand: board.brand, ..Reading::default() };
         return NameFit { brand: 1.0, branch, literal: true, reading, label: board.branch };
     }
     // A branch may be named for a head office or a car park, so only its last words count.
@@ -92,7 +107,7 @@ pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Reading]) -> NameFit {
 fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Reading]) -> NameFit {
     let mut best = NameFit { label: board.branch.clone(), ..NameFit::default() };
     let Some(whole) = parsed.readings.first().map(|reading| &reading.brand.whole) else { return best };
-    let shares_nothing = !whole.is_ascii() && !whole.chars().any(|c| board.brand.whole.contains(c));
+    let shares_nothing = !whole.chars().any(|c| c.is_ascii_alphabetic() || board.brand.whole.contains(c));
     if shares_nothing && synonyms.is_empty() {
         return best;
     }
@@ -100,7 +115,7 @@ fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Read
     let mut whereabouts = None;
     for reading in parsed.readings.iter().chain(&shown).chain(synonyms) {
         let (brand, label) = match unbracketed_branch(&reading.brand, board) {
-            Some(label) => (0.92, Some(label)),
+            Some(label) => (EQUAL, Some(label)),
             None => (reading.brand.likeness(&board.brand), board.branch.as_deref()),
         };
         if brand < FAINT {
@@ -115,7 +130,16 @@ fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Read
             }
             () => fit_branch(parsed, reading, &surroundings()),
         };
-        let brand = if has_spare_words { brand.min(0.55) } else { brand };
+        if reading.is_loose && branch.is_none_or(|fit| fit < AGREES) {
+            continue;
+        }
+        // What stands before a dish and names no place is likelier another shop's own name.
+        let is_another_shop = !reading.rest.is_empty()
+            && branch.is_some_and(|fit| fit < AGREES)
+            && !whole.starts_with(&reading.brand.whole)
+            && !is_place_like(&reading.rest)
+            && is_common(&reading.brand.whole);
+        let brand = if has_spare_words || is_another_shop { brand.min(0.55) } else { brand };
         // With a city's name taken off, what is left of 兰州拉面 is no brand; nor is a hotel's 中餐厅.
         let is_remnant =
             branch.is_none() && (!reading.rest.is_empty() || board.hotel.is_some()) && is_common(&reading.brand.whole);
@@ -144,32 +168,25 @@ fn fit_branch(parsed: &Parsed, reading: &Reading, whereabouts: &Whereabouts) -> 
 
 /// The cuts that a candidate suggests: around its brand, or around its branch.
 fn cuts_shown_by(whole: &str, board: &Signboard) -> Vec<Reading> {
-    let cut = |brand: &str, rest: String| Reading {
-        brand: Brand { whole: brand.into(), segments: vec![brand.into()] },
-        rest,
-    };
     let mut cuts = Vec::new();
     let first = board.brand.first();
     let (han, latin) = scripts(first);
-    let own = han
-        .char_indices()
-        .skip(2)
-        .map(|(at, _)| han.split_at(at))
-        .find(|(_, rest)| is_common(rest))
-        .map(|(own, _)| own);
-    let mut forms = vec![board.brand.whole.as_str(), first, &han, &latin];
-    forms.extend(own.filter(|own| whole.contains(own) && is_distinctive(own)));
-    forms.dedup();
-    for form in forms.into_iter().filter(|form| form.chars().count() > 1 && form.len() < whole.len() && !is_kind(form))
+    let own = Some(own_part(&han)).filter(|own| is_distinctive(own)).unwrap_or_default();
+    let forms = [(board.brand.whole.as_str(), false), (first, false), (&han, false), (&latin, false), (own, true)];
+    let usable =
+        forms.into_iter().filter(|(form, _)| form.chars().count() > 1 && form.len() < whole.len() && !is_kind(form));
+    if let Some(((before, brand, after), is_loose)) =
+        usable.into_iter().find_map(|(form, is_loose)| Some((find(whole, form)?, is_loose)))
     {
-        let Some((before, brand, after)) = find(whole, form) else { continue };
+        let cut = |brand: &str, after: &str| Reading {
+            is_loose,
+            ..Reading::new(brand, format!("{before}{}", after.trim_start_matches('的')))
+        };
         // The keyword may say more of what is served than the place's name does.
-        let served =
-            after.char_indices().rev().map(|(at, _)| after.split_at(at)).find(|(served, _)| is_descriptor(served));
-        let before = before.trim_end_matches('的');
-        cuts.push(cut(brand, format!("{before}{}", after.trim_start_matches('的'))));
-        cuts.extend(served.map(|(served, after)| cut(&format!("{brand}{served}"), format!("{before}{after}"))));
-        break;
+        let splits = after.char_indices().map(|(at, c)| after.split_at(at + c.len_utf8()));
+        let served = splits.rev().find(|(served, _)| is_descriptor(served));
+        cuts.extend(served.map(|(served, after)| cut(&format!("{brand}{served}"), after)));
+        cuts.push(cut(brand, after));
     }
     if let Some(label) = &board.branch {
         for place in [label.as_str(), without_shop(label)].into_iter().filter(|place| place.chars().count() > 1) {
@@ -177,7 +194,7 @@ fn cuts_shown_by(whole: &str, board: &Signboard) -> Vec<Reading> {
                 .strip_suffix(place)
                 .or_else(|| whole.strip_prefix(place))
                 .filter(|brand| brand.chars().count() > 1);
-            cuts.extend(brand.map(|brand| cut(brand, place.to_owned())));
+            cuts.extend(brand.map(|brand| Reading::new(brand, place.to_owned())));
         }
     }
     // What is served, or the rest of the place's own name, does not say where.

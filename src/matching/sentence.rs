@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::vocabulary::is_common;
+
 /// How a place should stand to a landmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Closeness {
@@ -28,7 +30,7 @@ pub fn pattern(text: &str) -> Regex {
 }
 
 const COURTESY: &str = "请问|请你|请|麻烦你|麻烦您|麻烦|劳驾|你好|您好|能不能|能否|可不可以|可以|你能|能|帮我们|帮我|帮忙|给我|替我|\
-    我们想要?|我想要?|我们要|我要|我需要|想要?|告诉我|有没有";
+    我们?(?:最近|今天|明天|今晚|晚上|中午|周末)?想要?|我们要|我要|我需要|想要?|告诉我|有没有";
 const VERB: &str = "查询|查找|查看|查一查|查查|查|搜索|搜一搜|搜搜|搜|找一找|找找|寻找|找到|找|看一看|看看|看|了解|知道|问问|问|推荐|导航到|导航去|去吃|去|吃|喝";
 const FACT: &str = "详细信息|基本信息|详细地址|信息|资料|详情|地址|位置|联系电话|联系方式|电话号码|电话|营业时间|人均消费|人均价格|人均|价格|评分|评价|口碑";
 const QUESTION: &str = "在哪里|在哪儿|在哪|在什么地方|怎么走|怎么去|怎么样|好不好吃|好吃吗|是哪一?[家个间]店?|是多少|是什么|多少钱|多少|有哪些|\
@@ -43,7 +45,7 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("(?:{lead})(?:{VERB})?(?:一下|下 )?(?:{WHICH})?[ :]*"))
 });
 static CLOSING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!("(?:(?:这家店?)?[ 的和及与、还有]*(?:{FACT})|{QUESTION}|[ ,.。!?~])+$")));
+    LazyLock::new(|| pattern(&format!("(?:(?:这家店?)?[ 的和及与、还有]*(?:{FACT})|{QUESTION}|这家店|[ ,.。!?~])+$")));
 static ENGLISH_OPENING: LazyLock<Regex> = LazyLock::new(|| {
     let lead =
         "please|can you|could you|help me|find me|find|look up|search for|show me|where is|where's|what is|which is";
@@ -53,7 +55,7 @@ static STANDPOINT: LazyLock<Regex> =
     LazyLock::new(|| pattern("^我们?(?:现在|目前|正|就)?住?在(.+?)(?:附近|这边|这里)?$"));
 static FILLER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        "^(?:的|是|有没有|有什么|有|{WHICH}| )+|(?:的|在|有没有|{WHICH}(?:分店|门店|店)?|的(?:分店|门店|店)|[ ,(-])+$"
+        "^(?:的|是|有没有|有什么|有|找?{WHICH}| )+|(?:的|在|有没有|{WHICH}(?:分店|门店|店)?|的(?:分店|门店|店)|[ ,(-])+$"
     ))
 });
 
@@ -64,6 +66,7 @@ static PHRASINGS: LazyLock<Vec<(Closeness, Regex)>> = LazyLock::new(|| {
     let around = "(?:附近|周边|周围|旁边|一带)";
     let beside = "(?:边上|对面|门口|楼下|隔壁|跟前|那边|旁|边)";
     [
+        (Nearest, "^(?<before>|.*[ ,])(?:从|跟|和|与|到)(?<landmark>.+?)(?:出发|走|过去|的?距离|离得)最近(?<after>.*)$".into()),
         (Nearest, format!("^(?<before>.*?){from}(?<landmark>.+?){around}?最近(?<after>.*)$")),
         (Nearest, "^(?<before>.*?)最(?:靠近|接近)(?<landmark>[^的]+)(?<after>.*)$".into()),
         (Near, format!("^(?<before>.*?){from}(?<landmark>.+?)(?:比较近|较近|很近|不远|近一?点儿?|近)(?<after>的.*|\\)?)$")),
@@ -71,7 +74,7 @@ static PHRASINGS: LazyLock<Vec<(Closeness, Regex)>> = LazyLock::new(|| {
         (Nearest, format!("^(?<landmark>.*?){around}?[ ,]*最近(?<after>(?:的|一家).+)$")),
         (Near, format!("^(?<before>.+)[ ,(在](?<landmark>.+?)(?:{around}|{beside})(?:的?(?:{WHICH})?|的(?:{WHICH})?(?:分店|门店|店))\\)?$")),
         (Near, format!("^(?:位于|在)?(?<landmark>[^(]*?){around}(?<after>[^)]{{2}}.*)$")),
-        (Near, format!("^(?:位于|在)?(?<landmark>[^(]{{2,}}?){beside}(?<after>[的 ].+)$")),
+        (Near, format!("^(?:位于|在)?(?<landmark>[^(]{{2,}}?){beside}(?<after>(?:[的 ]|{WHICH}).+)$")),
         (Near, "^(?<before>.*?)(?:靠近|邻近|临近|紧邻|挨着|[ (]近)(?<landmark>[^的)]+[^的)店])\\)?(?<after>的.*)?$".into()),
         (Nearest, "^(?i-u:(?:the )?(?:nearest|closest) )(?<after>.+?)(?i-u: (?:to|from|near) (?:the )?)(?<landmark>.+)$".into()),
         (Nearest, "^(?<before>.+?)(?i-u: (?:nearest|closest)(?: to)? (?:the )?)(?<landmark>.+)$".into()),
@@ -90,7 +93,9 @@ pub fn read(text: &str) -> Request {
         request.closeness.get_or_insert(Closeness::Near);
         request.landmark = standpoint;
     }
-    if !request.name.chars().any(char::is_alphanumeric) {
+    // Taking the words of a request from a name as short as 想吃烤鱼 would leave only a dish.
+    let was_a_name = request.closeness.is_none() && text.chars().count() < 6 && is_common(&request.name);
+    if was_a_name || !request.name.chars().any(char::is_alphanumeric) {
         return Request { name: text.to_owned(), ..Request::default() };
     }
     request
@@ -108,7 +113,11 @@ fn main_clause(text: &str) -> (String, Option<String>) {
         // Only a long clause has a preamble: a short one with such words inside is a name.
         let opening = OPENING.find(clause).filter(|found| found.start() == 0 || clause.chars().count() > 12);
         let body = opening.map_or(clause, |found| clause.get(found.end()..).unwrap_or_default());
-        let body = CLOSING.replace(body, "");
+        // In 故宫附近有没有烤鸭店 the question stands between the landmark and the name.
+        let preamble = opening
+            .and_then(|found| clause.get(..found.start()))
+            .filter(|text| ["附近", "周边", "周围", "旁边"].iter().any(|word| text.ends_with(word)));
+        let body = format!("{}{}", preamble.unwrap_or_default(), CLOSING.replace(body, ""));
         let is_located = mentions_distance(&body) && relation(&format!("名 {body}")).is_some();
         if body.is_empty() || ["你好", "您好", "请问", "麻烦了"].contains(&&*body) || (asked && !is_located) {
             continue;
@@ -119,7 +128,7 @@ fn main_clause(text: &str) -> (String, Option<String>) {
             });
             asked = true;
         }
-        kept.push(body.into_owned());
+        kept.push(body);
     }
     (kept.join(" "), standpoint)
 }

@@ -9,18 +9,18 @@ use crate::domain::region::Gazetteer;
 const HOUSES: &str = "restaurant 大酒楼 大饭店 专门店 专卖店 餐饮店 餐厅 餐馆 饭店 饭馆 饭庄 菜馆 酒楼 酒家 食府 小馆 餐饮 连锁 美食 \
     小店 店 馆 铺";
 /// What is served, how, and in what sort of room.
-const FOOD: &str = "火锅 烧烤 小吃 快餐 料理 咖啡 奶茶 甜品 蛋糕 面包 烘焙 西点 糕点 点心 海鲜 河鲜 湖鲜 自助 食堂 饭堂 排档 大排档 \
+const FOOD: &str = "火锅 烧烤 小吃 快餐 料理 咖啡 奶茶 甜品 蛋糕 面包 烘焙 西点 糕点 点心 海鲜 河鲜 湖鲜 自助 食堂 饭堂 超市 排档 大排档 \
     酒吧 酒馆 酒场 酒屋 啤酒 精酿 居酒屋 茶楼 茶室 茶饮 饮品 鲜果 果茶 水果 酸奶 冰淇淋 私房 私厨 小厨 厨房 家宴 家常 农家 土菜 小炒 热炒 \
     中餐 西餐 简餐 早餐 早点 早茶 夜宵 宵夜 便当 套餐 轻食 沙拉 素食 蔬食 寿司 刺身 铁板 烧鸟 披萨 比萨 汉堡 三明治 咖喱 牛排 鸡排 \
-    拉面 米线 米粉 馄饨 水饺 饺子 包子 馒头 生煎 小笼 烧麦 年糕 豆腐 豆浆 凉皮 肉夹馍 盖浇 煲仔 砂锅 香锅 干锅 地锅 麻辣 麻辣烫 冒菜 \
-    酸菜 龙虾 小龙虾 牛蛙 螺蛳 黄焖 猪脚 排骨 肥肠 花甲 卤味 熟食 炭火 泥炉 手擀 手打 过桥 脆皮 打边炉 大厨 宴会 \
+    拉面 米线 米粉 馄饨 水饺 饺子 包子 馒头 生煎 小笼 烧麦 年糕 豆腐 豆浆 凉皮 肉夹馍 盖浇 煲仔 香锅 干锅 地锅 麻辣 麻辣烫 冒菜 \
+    酸菜 龙虾 小龙虾 牛蛙 螺蛳 黄焖 猪脚 排骨 肥肠 花甲 卤味 熟食 炭火 泥炉 手擀 手打 过桥 脆皮 打边炉 大厨 宴会 大堂 粉丝 杂粮 骨头 瓦罐 砂锅 麻花 抄手 云吞 肠粉 板面 刀削 盖饭 木桶 油条 \
     coffee cafe tea bar bistro bakery kitchen grill pizza burger burgers steak steakhouse sushi hotpot bbq noodles brunch";
 const FOOD_CHARACTERS: &str =
-    "面饭菜汤粉饺包饼粥糕茶酒奶鸡鸭鹅鱼虾蟹蛙牛羊猪肉蛋锅煲串烤烧炸炒蒸煮炖卤涮拌煎焖捞味餐厅吧屋坊房";
+    "面饭菜汤粉饺包饼粥糕茶酒奶鸡鸭鹅鱼虾蟹蛙牛羊猪肉蛋锅煲串烤烧炸炒蒸煮炖卤涮拌煎焖捞烩酱腊馅味餐厅吧屋坊房";
 /// Praise and styles, which describe only together with a word for food.
 const MANNER: &str = "正宗 传统 特色 精品 品质 创意 时尚 新派 经典 地道 秘制 手工 现做 老字号 老牌 清真 中国 中华 中式 西式 日式 韩式 港式 \
     泰式 意式 法式 美式 台式 广式 日本 韩国 泰国 越南 印度 意大利 东北 西北 江南 潮汕 客家 本帮 杭帮 淮扬 江浙 风味 融合 主题 音乐 花园 \
-    庭院 景观 养生 and the";
+    庭院 景观 养生 滋补 and the";
 const MANNER_CHARACTERS: &str = "老大小鲜香辣川湘粤鲁浙徽京闽";
 /// Eateries as a class: nobody who types one of these alone means a name.
 const KINDS: &str = "火锅 烧烤 烤肉 烤鸭 小吃 快餐 咖啡 咖啡厅 奶茶 甜品 海鲜 自助餐 酒吧 西 中 西餐 中餐 早餐 日料 日本料理 面 川 湘 粤 \
@@ -65,10 +65,14 @@ pub fn is_descriptor(text: &str) -> bool {
     last_common_word(text) == Some(Word::Food)
 }
 
+/// A folded name without the common words that it ends in.
+pub fn own_part(text: &str) -> &str {
+    text.char_indices().map(|(at, _)| text.split_at(at)).find(|(_, rest)| is_common(rest)).map_or(text, |(own, _)| own)
+}
+
 /// Whether the folded start of a name could tell one business from another. 王记 and 老李 cannot.
 pub fn is_distinctive(text: &str) -> bool {
-    let own = text.char_indices().map(|(at, _)| text.split_at(at)).find(|(_, rest)| is_common(rest));
-    let own = own.map_or(text, |(own, _)| own);
+    let own = own_part(text);
     let mut letters = own.chars();
     match (letters.next(), letters.next(), letters.next()) {
         (None, ..) => false,
@@ -136,4 +140,9 @@ fn classify(word: &str) -> Option<Word> {
     }
     let is_region = || !word.is_ascii() && Gazetteer::major().spelled(word).next().is_some();
     (MANNERS.contains(word) || is_region()).then_some(Word::Manner)
+}
+
+/// Whether the last word of folded `text` is one for food or for an eatery.
+pub fn ends_in_food(text: &str) -> bool {
+    text.char_indices().rev().take(4).any(|(at, _)| text.get(at..).is_some_and(|end| is_descriptor(end) && end != "店"))
 }

@@ -35,7 +35,7 @@ impl Rules {
         let parsed = matching::parse(query, &gazetteer, given.as_ref());
         context.record(Step::Parsed { parts: parsed.parts() });
 
-        let city = given.or_else(|| parsed.city.clone());
+        let city = parsed.district.clone().or(given).or_else(|| parsed.city.clone());
         let ruling = Hunt::new(&*self.source, context, Case::new(parsed, city)).run().await?;
 
         let best = ruling.ranked.iter().take(KEPT_CANDIDATES);

@@ -22,9 +22,9 @@ pub(super) fn read(
 ) -> anyhow::Result<Vec<String>> {
     let mut reader = Reader { datum, take, problems: Vec::new() };
     if is_json(path) {
-        reader.geojson(path)?
+        reader.geojson(path)?;
     } else {
-        reader.table(path)?
+        reader.table(path)?;
     }
     Ok(reader.problems)
 }

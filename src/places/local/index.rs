@@ -205,7 +205,7 @@ fn terms(folded: &str) -> Vec<u64> {
     for c in folded.chars() {
         match (c.to_digit(10), units.last_mut()) {
             (Some(digit), Some(number)) if *number >= NUMBER => {
-                *number = NUMBER | number.wrapping_mul(10).wrapping_add(digit)
+                *number = NUMBER | number.wrapping_mul(10).wrapping_add(digit);
             }
             (Some(digit), _) => units.push(NUMBER | digit),
             (None, _) => units.push(c.into()),

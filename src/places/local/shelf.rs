@@ -33,12 +33,13 @@ pub(super) struct Shelf {
     content: Sha256,
 }
 
-fn texts(place: &Place) -> [&str; 11] {
+fn texts(place: &Place) -> Vec<&str> {
     let Place { alias, address, business_area, category, typecode, cuisine, dishes, opening_hours, phone, .. } = place;
-    let [a, b, c, d, e, f, g, h, i] =
-        [alias, address, business_area, category, typecode, cuisine, dishes, opening_hours, phone]
-            .map(|text| text.as_deref().unwrap_or_default());
-    [&place.id, &place.name, a, b, c, d, e, f, g, h, i]
+    let optional = [alias, address, business_area, category, typecode, cuisine, dishes, opening_hours, phone];
+    [place.id.as_str(), &place.name]
+        .into_iter()
+        .chain(optional.map(|text| text.as_deref().unwrap_or_default()))
+        .collect()
 }
 
 impl Shelf {

@@ -46,7 +46,8 @@ impl<'a> Hunt<'a> {
             (Some(centre), _) if parsed.asks_by_distance() => self.find_nearest(centre).await?,
             (_, Some(centre)) if !parsed.asks_by_distance() => {
                 self.search(self.around(self.case.parsed.brand_words(), centre, LOCAL_RADIUS)).await?;
-                if self.case.doubt().is_some_and(|doubt| doubt != Doubt::CloseCall) {
+                // That a name is rare around one point does not make it the only one.
+                if !self.case.is_settled() && self.case.doubt() != Some(Doubt::CloseCall) {
                     self.search(self.by_words(self.case.parsed.search_words())).await?;
                 }
             }
@@ -92,13 +93,13 @@ impl<'a> Hunt<'a> {
         if self.case.doubt().is_some() && !self.case.parsed.asks_by_distance() {
             self.find_at_branch(page).await?;
         }
-        // Only the listing can show which branch has the row's phone number.
+        // Only the listing can show which branch has the row's phone number, or that a vague fit is the only one.
         let mut search = self.by_words(words);
-        while page.is_crowded
-            && self.case.parsed.has_phone()
-            && search.page + 1 < MOST_PAGES
-            && self.case.doubt() == Some(Doubt::ChainNameAlone)
-        {
+        let needs_more = |case: &Case, pages: u32| match case.doubt() {
+            Some(doubt) => doubt == Doubt::ChainNameAlone && case.parsed.has_phone() && pages < MOST_PAGES,
+            None => pages == 1 && case.is_thinly_matched(),
+        };
+        while page.is_crowded && needs_more(&self.case, search.page + 1) {
             search.page += 1;
             page = self.search(search.clone()).await?;
         }
@@ -124,12 +125,14 @@ impl<'a> Hunt<'a> {
 
     /// Looks on the map for a branch that no candidate's name or address mentions.
     async fn find_at_branch(&mut self, page: Page) -> Result<(), Failure> {
-        let Some((brand, place)) = self.case.unexplained_branch() else { return Ok(()) };
-        self.case.bearings.branch = self.geocode(&place).await?;
-        let centre =
-            self.case.bearings.branch.as_ref().filter(|spot| spot.extent != Extent::Region).map(|spot| spot.point);
-        let centre = centre.or(self.case.bearings.landmark.as_ref().map(|spot| spot.point));
-        if let Some(centre) = centre.filter(|_| page.is_crowded && self.case.doubt() != Some(Doubt::CloseCall)) {
+        if let Some(place) = self.case.unexplained_branch() {
+            self.case.bearings.branch = self.geocode(&place).await?;
+        }
+        let bearings = &self.case.bearings;
+        let spots = [&bearings.branch, &bearings.address, &bearings.landmark].into_iter().flatten();
+        let centre = spots.filter(|spot| spot.extent != Extent::Region).map(|spot| spot.point).next();
+        let may_be_unlisted = page.is_crowded && self.case.doubt() != Some(Doubt::CloseCall);
+        if let Some((centre, brand)) = centre.zip(self.case.listed_brand()).filter(|_| may_be_unlisted) {
             self.search(self.around(brand, centre, LOCAL_RADIUS)).await?;
         }
         Ok(())

@@ -12,16 +12,9 @@ const ONE_CITY_METRES: f64 = 50_000.0;
 
 impl Hunt<'_> {
     pub async fn locate_row(&mut self) -> Result<(), Failure> {
-        let parsed = &self.case.parsed;
-        let (landmark, street, location) = (parsed.landmark.clone(), parsed.street(), parsed.location);
-        if let Some(address) = parsed.address().filter(|_| location.is_none()).map(str::to_owned) {
-            let mut spot = self.geocode_anywhere(&address).await?;
-            if let Some(street) = street
-                .filter(|street| *street != address && spot.as_ref().is_none_or(|spot| spot.extent != Extent::Point))
-            {
-                spot = self.geocode(&street).await?.or(spot);
-            }
-            self.case.bearings.address = spot;
+        let (landmark, location) = (self.case.parsed.landmark.clone(), self.case.parsed.location);
+        if location.is_none() {
+            self.locate_address().await?;
         }
         self.case.bearings.landmark = match landmark {
             Some(landmark) => match self.geocode_anywhere(&landmark).await? {
@@ -36,6 +29,22 @@ impl Hunt<'_> {
             }
             None => None,
         };
+        Ok(())
+    }
+
+    async fn locate_address(&mut self) -> Result<(), Failure> {
+        for wording in self.case.parsed.address_wordings() {
+            // A road may be answered with the station that is named for it.
+            let finest =
+                if wording.ends_with(['路', '街', '道', '巷', '弄']) { Extent::Stretch } else { Extent::Point };
+            let spot =
+                self.geocode_anywhere(&wording).await?.map(|spot| Spot { extent: spot.extent.max(finest), ..spot });
+            let found = [self.case.bearings.address.take(), spot];
+            self.case.bearings.address = found.into_iter().flatten().min_by_key(|spot| spot.extent);
+            if self.case.bearings.address.as_ref().is_some_and(|spot| spot.extent == Extent::Point) {
+                break;
+            }
+        }
         Ok(())
     }
 

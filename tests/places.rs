@@ -1,0 +1,53 @@
+//! `--places`: a local file as the source.
+
+use crate::support::Scene;
+
+const FACTS: &str = "SELECT name, address, city, rating, price, phone, opening_hours, lng, lat FROM results \
+                     WHERE status = 'matched' ORDER BY line";
+
+#[test]
+fn an_export_can_be_the_source_of_the_next_run() {
+    let first = Scene::new();
+    first.run(&[]).exits(0);
+    for file in ["dump.csv", "dump.geojson"] {
+        first.enrich(&["export", "--output", file]).exits(0);
+        let second = Scene::new();
+        second.list(&first.rows("SELECT name FROM results WHERE status = 'matched' AND city = '杭州市' ORDER BY line"));
+        second.run(&["--places", first.path(file).to_str().unwrap()]).exits(0);
+        assert_eq!(second.rows(FACTS), first.rows(&FACTS.replace("WHERE", "WHERE city = '杭州市' AND")), "{file}");
+        assert_eq!(second.server.take_requests().len(), 0);
+    }
+}
+
+#[test]
+fn an_openstreetmap_extract_keeps_its_ids_and_its_coordinates() {
+    let scene = Scene::new();
+    scene.write("osm.csv", "osm_type,osm_id,lon,lat,name,name:en,amenity\nway,7,116.404,39.915,松果咖啡,Pinecone,cafe\nnode,8,116.4,39.9,,,cafe\n");
+    scene.list(&["pinecone"]);
+    scene.run(&["--places", "osm.csv"]).exits(0).logs("osm.csv, line 3: left out, because it has no name");
+    assert_eq!(
+        scene.rows("SELECT place_id, lng, lng_wgs84, lat_wgs84 FROM results"),
+        ["local:osm:way/7|116.410244|116.404|39.915"]
+    );
+}
+
+#[test]
+fn a_place_that_is_added_to_the_file_is_found_by_the_next_run() {
+    let scene = Scene::new();
+    scene.list(&["半亩塘"]);
+    for (rows, status) in
+        [("渡口人家,120.1,30.1\n", "not_found"), ("渡口人家,120.1,30.1\n半亩塘,120.2,30.2\n", "matched")]
+    {
+        scene.write("shops.csv", format!("名称,经度,纬度\n{rows}"));
+        scene.run(&["--places", "shops.csv"]).exits(0);
+        assert_eq!(scene.rows("SELECT status FROM results"), [status]);
+    }
+}
+
+#[test]
+fn a_file_that_holds_no_places_stops_the_run() {
+    let scene = Scene::new();
+    scene.write("notes.csv", "date,text\n1,2\n");
+    scene.run(&["--places", "notes.csv"]).exits(2).logs("its columns are: date, text");
+    scene.run(&["--places", "missing.csv"]).exits(2).logs("missing.csv");
+}
