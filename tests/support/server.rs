@@ -36,6 +36,8 @@ impl Request {
 
 #[derive(Clone)]
 pub enum Response {
+    /// What Amap would say.
+    Amap,
     Raw(u16, String),
     /// Breaks the connection in the middle of the reply.
     Reset,
@@ -131,7 +133,7 @@ async fn serve(state: Arc<State>, uri: Uri, body: Bytes) -> axum::response::Resp
     state.arrived.notify_all();
     let (status, body) = loop {
         scripted = match scripted {
-            None => Some(state.atlas.read().unwrap().answer(&request)),
+            None | Some(Response::Amap) => Some(state.atlas.read().unwrap().answer(&request)),
             Some(Response::Raw(status, text)) => break (status, Body::from(text)),
             Some(Response::Reset) => {
                 let pieces = [Ok("{\"sta"), Err(std::io::Error::other("reset"))];

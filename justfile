@@ -1,0 +1,28 @@
+# List the recipes
+default:
+    @just --list
+
+# Do the main job on the sample list, with no key
+sample:
+    cargo run --release -- --input fixtures/keywords.csv --places fixtures/places.csv
+
+# Run the tests, or those whose names hold FILTER
+test *FILTER:
+    cargo test {{ FILTER }}
+
+# Check formatting and lints
+lint:
+    cargo fmt --check
+    cargo clippy --all-targets -- -D warnings
+
+# Check the licences of the dependencies
+licences:
+    cargo test --test integration licences
+
+# Measure the release binary. PARTS: rate, cpu, sqlite, postgres, places
+bench *PARTS:
+    cargo bench --bench job -- {{ PARTS }}
+
+# Run all that CI runs
+ci:
+    .ci/run
