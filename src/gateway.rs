@@ -164,7 +164,8 @@ impl Gateway {
             answers_at_last_fault = self.health.answers();
             tracing::debug!(service = %self.service, %kind, faults, "retrying: {message}");
             self.unless_closed(tokio::time::sleep(backoff(patience.first_backoff, faults))).await?;
-            if faults + 1 >= patience.attempts {
+            // Time-outs are slow enough to pass for an outage before the attempts run out.
+            if faults + 1 >= patience.attempts || kind == FailureKind::Timeout {
                 self.probe_if_silent(exchange, answers_at_last_fault, context).await?;
             }
         }

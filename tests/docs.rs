@@ -42,7 +42,8 @@ fn the_readmes_commands_work_in_their_order() {
             _ => None,
         }
     });
-    let outputs: Vec<_> = commands(&readme).iter().map(|arguments| run(&scene, arguments).exits(0).stdout.clone()).collect();
+    let outputs: Vec<_> =
+        commands(&readme).iter().map(|arguments| run(&scene, arguments).exits(0).stdout.clone()).collect();
     assert!(outputs.len() >= 8, "{outputs:?}");
     assert!(readme.contains(outputs[0].lines().next().unwrap()), "the README does not show {}", outputs[0]);
     assert_eq!(commands(&read("README.zh-CN.md")), commands(&readme));
@@ -51,7 +52,8 @@ fn the_readmes_commands_work_in_their_order() {
 #[test]
 fn the_manuals_commands_use_flags_that_exist() {
     let scene = Scene::new();
-    let pages = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let all: Vec<_> = pages.flat_map(|page| commands(&read(page))).collect();
     assert!(all.len() >= 4);
@@ -65,7 +67,8 @@ fn the_manuals_commands_use_flags_that_exist() {
 #[test]
 fn the_example_settings_are_complete_and_valid_and_show_the_real_defaults() {
     let example = read("enrich.example.toml");
-    let lines: Vec<_> = example.lines().filter_map(|line| line.strip_prefix('#')).filter(|line| !line.starts_with(' ')).collect();
+    let lines: Vec<_> =
+        example.lines().filter_map(|line| line.strip_prefix('#')).filter(|line| !line.starts_with(' ')).collect();
     let scene = Scene::new();
     scene.write("enrich.toml", lines.join("\n"));
     scene.write(".env", read(".env.example"));
@@ -81,7 +84,10 @@ fn the_example_settings_are_complete_and_valid_and_show_the_real_defaults() {
             continue;
         }
         let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
-        let line = lines.iter().find(|line| line.starts_with(&format!("{key} = "))).unwrap_or_else(|| panic!("{key} is missing"));
+        let line = lines
+            .iter()
+            .find(|line| line.starts_with(&format!("{key} = ")))
+            .unwrap_or_else(|| panic!("{key} is missing"));
         if description.contains("[default: ") && !line.contains("example") && !key.ends_with("column") {
             let value = table[&key].as_str().map_or_else(|| table[&key].to_string(), Into::into);
             assert!(description.contains(&format!("[default: {value}")), "{line} against {description}");

@@ -95,3 +95,12 @@ fn a_bad_key_stops_the_run_at_once() {
     scene.run(&["--concurrency", "4"]).exits(2).logs("AMAP_API_KEY").prints("200 pending");
     assert!(scene.server.take_requests().len() <= 4);
 }
+
+#[test]
+fn one_row_that_hangs_is_not_an_outage() {
+    let scene = Scene::new();
+    scene.samples(2);
+    scene.server.script(|request| is_about_second_sample(request).then_some(Response::Held));
+    scene.run(&["--amap-timeout", "2s", "--outage-after", "6s"]).exits(1).prints("1 matched");
+    assert_eq!(scene.rows(OPEN_FAILURES), ["3|样品餐厅1号|search|timeout"]);
+}

@@ -40,5 +40,8 @@ fn every_dependency_has_an_allowed_licence() {
 
 #[test]
 fn copyleft_and_missing_licences_are_refused() {
-    assert_eq!(["MIT OR GPL-3.0-only", "MIT AND GPL-3.0-only", "MPL-2.0", ""].map(is_allowed), [true, false, false, false]);
+    assert_eq!(
+        ["MIT OR GPL-3.0-only", "MIT AND GPL-3.0-only", "MPL-2.0", ""].map(is_allowed),
+        [true, false, false, false]
+    );
 }

@@ -7,11 +7,13 @@ mod support;
 
 mod agent;
 mod config;
+mod docs;
 mod export;
 mod faults;
 mod input;
 mod job;
 mod kills;
+mod licences;
 mod lookup;
 mod matching;
 mod operator;

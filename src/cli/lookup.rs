@@ -9,12 +9,7 @@ use super::settings::OnAmbiguous;
 use super::wiring::{self, Plan};
 use super::{Invocation, database, print_json};
 use crate::domain::verdict::{DecidedBy, Status};
-fn typed_query(k: &str, c: Option<&str>) -> Result<crate::domain::query::Query, String> {
-    if k.trim().is_empty() {
-        return Err("blank".into());
-    }
-    Ok(crate::domain::query::Query { keyword: k.into(), city: c.map(Into::into), ..Default::default() })
-}
+use crate::input::typed_query;
 use crate::pipeline::{self, Exit, Found, Options, Screen, Setup};
 
 const MISSING: &str = "暂无";

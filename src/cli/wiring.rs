@@ -55,7 +55,16 @@ pub struct Wired {
 
 impl<'a> Plan<'a> {
     pub fn new(config: &'a Config) -> anyhow::Result<Self> {
-        let (chat, web, source) = (chat_settings(config)?, web_plan(config)?, source(config)?);
+        Self::with(config, chat_settings(config)?, web_plan(config)?)
+    }
+
+    /// For a command that needs the place source alone, and so no other key.
+    pub fn places_only(config: &'a Config) -> anyhow::Result<Self> {
+        Self::with(config, None, None)
+    }
+
+    fn with(config: &'a Config, chat: Option<ChatSettings>, web: Option<WebPlan>) -> anyhow::Result<Self> {
+        let source = source(config)?;
         // Building a client reads the system's certificates, which a job on local places alone can do without.
         let is_online = chat.is_some() || web.is_some() || matches!(source, Source::Amap(_));
         let http = is_online.then(http_client).transpose().context("cannot set up HTTPS; install ca-certificates")?;
@@ -127,7 +136,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn local_name(config: &Config) -> Option<String> {
+pub fn local_name(config: &Config) -> Option<String> {
     let places = &config.settings.places;
     let stem = places.places.as_ref()?.file_stem().unwrap_or_default().to_string_lossy();
     Some(places.places_name.clone().unwrap_or_else(|| stem.into_owned()))

@@ -87,8 +87,9 @@ impl Pool {
             while tasks.len() < self.worker.options.concurrency
                 && allowance > 0
                 && !self.is_halted(phase)
-                && let Some(task) = backlog.next().await?
+                && let Some(mut task) = backlog.next().await?
             {
+                task.cut_to(allowance);
                 allowance = allowance.saturating_sub(task.size());
                 let worker = self.worker();
                 tasks.spawn(async move { worker.perform(task).await });
@@ -210,6 +211,7 @@ impl Pool {
         };
         let mut sentences: Vec<String> = self.stops.iter().map(Stop::message).collect();
         if !self.left.is_empty() {
+            sentences.extend(self.stops.is_empty().then(|| "--limit was reached.".into()));
             let left: Vec<_> = self.left.iter().map(|(phase, count)| format!("{count} {phase}")).collect();
             sentences.push(format!("Left to do: {}.", left.join(", ")));
         }

@@ -32,6 +32,12 @@ impl Task {
             Self::Lookup(_) | Self::Reviews(_) => 1,
         }
     }
+
+    pub fn cut_to(&mut self, size: u64) {
+        if let Self::Refresh(places) = self {
+            places.truncate(size.try_into().unwrap_or(usize::MAX));
+        }
+    }
 }
 
 /// What came of a task.

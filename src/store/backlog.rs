@@ -114,10 +114,10 @@ fn need(dialect: Dialect) -> String {
     format!(
         "CASE
             WHEN d.lookup_id IS NOT NULL OR l.run_id = $1 AND NOT l.search_again OR f.run_id = $1 THEN NULL
-            WHEN f.permanent AND f.stage <> 'agent' AND NOT $6 AND NOT $7 THEN NULL
+            WHEN f.permanent AND f.stage <> 'agent' AND NOT $7 THEN NULL
             WHEN l.id IS NULL OR l.status = 'failed' AND f.id IS NULL THEN 'new'
             WHEN l.search_again OR {unsettled} AND l.checked_at < $8 AND {checked} + $3 * l.wait_factor <= $2 THEN 'stale'
-            WHEN f.id IS NOT NULL AND (NOT f.permanent OR $6 OR $7) THEN 'retry'
+            WHEN f.id IS NOT NULL AND (NOT f.permanent OR $7) THEN 'retry'
             WHEN $6 OR {unsettled} AND (l.judged_with <> $4 OR l.guessing <> $5) THEN 'rejudge'
         END"
     )
