@@ -10,6 +10,7 @@ mod forget;
 mod keyboard;
 mod logging;
 mod lookup;
+mod report;
 mod review;
 mod run;
 mod settings;
@@ -67,6 +68,8 @@ enum Command {
     Review(review::Arguments),
     /// Write a list's rows, with the results beside them, as CSV, XLSX, JSON Lines or GeoJSON
     Export(export::Arguments),
+    /// Write one page with a plot, charts and tables, which works offline
+    Report(report::Arguments),
     /// Remove a list's rows; restaurants, answers and decisions stay
     Forget(forget::Arguments),
     /// Check the settings, the database and each service
@@ -127,6 +130,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Explain(arguments)) => explain::run(arguments, config).await,
         Some(Command::Review(arguments)) => review::run(arguments, invocation).await,
         Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
+        Some(Command::Report(arguments)) => report::run(arguments, invocation).await,
         Some(Command::Forget(arguments)) => forget::run(arguments, config).await,
         Some(Command::Doctor) => doctor::run(config).await,
         Some(Command::Completions { shell }) => {

@@ -5,6 +5,9 @@ pub mod explanation;
 pub mod export;
 mod formats;
 mod links;
+#[cfg(test)]
+mod manual;
+pub mod report;
 pub mod review;
 mod workbook;
 

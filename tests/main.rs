@@ -21,6 +21,8 @@ mod overlap;
 mod places;
 mod quota;
 mod refresh;
+mod report;
 mod review;
 mod reviews;
 mod secrets;
+mod tables;

@@ -244,3 +244,213 @@ LEFT JOIN lookups l ON l.id = w.lookup_id
 LEFT JOIN decisions d ON d.lookup_id = w.lookup_id
 LEFT JOIN restaurants r ON r.id = CASE WHEN d.lookup_id IS NULL THEN l.place_id ELSE d.place_id END
 LEFT JOIN review_summaries s ON s.place_id = r.id;
+
+-- The meanings are those of docs/tables.md.
+
+COMMENT ON VIEW results IS 'One row for each row of each list, with a person''s decision laid over the verdict.';
+COMMENT ON COLUMN results.input IS 'The list''s name: --name, else its absolute path and sheet';
+COMMENT ON COLUMN results.line IS 'Where the row starts in the file, from 1, counting the header and blank lines';
+COMMENT ON COLUMN results.lookup_id IS 'The key of what the row asks. Rows that ask the same share it. NULL for an unusable row';
+COMMENT ON COLUMN results.keyword IS 'The keyword as typed';
+COMMENT ON COLUMN results.cells IS 'Your whole row as a JSON object of text, by header';
+COMMENT ON COLUMN results.status IS 'matched, ambiguous, not_found, failed (never had an answer) or pending (not tried yet)';
+COMMENT ON COLUMN results.place_id IS 'The restaurant''s id. Only a matched row has one, and with it the restaurant''s columns';
+COMMENT ON COLUMN results.confidence IS 'From 0 to 1, and 1 for a person''s decision';
+COMMENT ON COLUMN results.decided_by IS 'rules, agent, person or guess';
+COMMENT ON COLUMN results.reason IS 'Why, in prose. When the agent decided, it holds the model''s words';
+COMMENT ON COLUMN results.review_summary IS 'A model''s prose about the restaurant''s reviews';
+COMMENT ON COLUMN results.name IS 'The source''s name, with its branch and any mark such as (暂停营业)';
+COMMENT ON COLUMN results.address IS 'The street address';
+COMMENT ON COLUMN results.city IS 'The city';
+COMMENT ON COLUMN results.district IS 'The district or county';
+COMMENT ON COLUMN results.business_area IS 'The business area (商圈)';
+COMMENT ON COLUMN results.category IS 'Amap''s type, from broad to narrow, joined by semicolons';
+COMMENT ON COLUMN results.cuisine IS 'Amap''s keytag. NULL when the source gives none';
+COMMENT ON COLUMN results.dishes IS 'Amap''s tag: signature dishes, joined by commas';
+COMMENT ON COLUMN results.lng IS 'Longitude in GCJ-02, for Amap and Tencent maps';
+COMMENT ON COLUMN results.lat IS 'Latitude in GCJ-02';
+COMMENT ON COLUMN results.lng_wgs84 IS 'Longitude in WGS-84, for GPS, GIS and OpenStreetMap';
+COMMENT ON COLUMN results.lat_wgs84 IS 'Latitude in WGS-84';
+COMMENT ON COLUMN results.rating IS 'The source''s rating, which Amap gives out of 5';
+COMMENT ON COLUMN results.price IS 'Yuan a person';
+COMMENT ON COLUMN results.opening_hours IS 'The weekly hours as the source wrote them';
+COMMENT ON COLUMN results.phone IS 'Phone numbers as the source wrote them';
+COMMENT ON COLUMN results.business_status IS 'open, suspended or closed, going only by the source''s mark on the name';
+COMMENT ON COLUMN results.checked_at IS 'When the source was last asked about it';
+COMMENT ON COLUMN results.missing_since IS 'When the source first failed to return its id. Its facts are kept';
+
+COMMENT ON TABLE restaurants IS 'One row for each place that was ever matched. Every fact is copied from the place source.';
+COMMENT ON COLUMN restaurants.id IS 'amap:ID, or local:NAME:ID for a local file';
+COMMENT ON COLUMN restaurants.name IS 'The source''s name, with its branch and any mark such as (暂停营业)';
+COMMENT ON COLUMN restaurants.address IS 'The street address';
+COMMENT ON COLUMN restaurants.city IS 'The city';
+COMMENT ON COLUMN restaurants.district IS 'The district or county';
+COMMENT ON COLUMN restaurants.business_area IS 'The business area (商圈)';
+COMMENT ON COLUMN restaurants.category IS 'Amap''s type, from broad to narrow, joined by semicolons';
+COMMENT ON COLUMN restaurants.cuisine IS 'Amap''s keytag. NULL when the source gives none';
+COMMENT ON COLUMN restaurants.dishes IS 'Amap''s tag: signature dishes, joined by commas';
+COMMENT ON COLUMN restaurants.lng IS 'Longitude in GCJ-02, for Amap and Tencent maps';
+COMMENT ON COLUMN restaurants.lat IS 'Latitude in GCJ-02';
+COMMENT ON COLUMN restaurants.lng_wgs84 IS 'Longitude in WGS-84, for GPS, GIS and OpenStreetMap';
+COMMENT ON COLUMN restaurants.lat_wgs84 IS 'Latitude in WGS-84';
+COMMENT ON COLUMN restaurants.rating IS 'The source''s rating, which Amap gives out of 5';
+COMMENT ON COLUMN restaurants.price IS 'Yuan a person';
+COMMENT ON COLUMN restaurants.opening_hours IS 'The weekly hours as the source wrote them';
+COMMENT ON COLUMN restaurants.phone IS 'Phone numbers as the source wrote them';
+COMMENT ON COLUMN restaurants.business_status IS 'open, suspended or closed, going only by the source''s mark on the name';
+COMMENT ON COLUMN restaurants.checked_at IS 'When the source was last asked about it';
+COMMENT ON COLUMN restaurants.missing_since IS 'When the source first failed to return its id. Its facts are kept';
+
+COMMENT ON TABLE opening_intervals IS 'One row for each span in which a restaurant is open. Hours that cannot be read with certainty give no rows.';
+COMMENT ON COLUMN opening_intervals.place_id IS 'The restaurant';
+COMMENT ON COLUMN opening_intervals.weekday IS 'From 1 for Monday to 7 for Sunday';
+COMMENT ON COLUMN opening_intervals.opens IS 'Local time as text, HH:MM';
+COMMENT ON COLUMN opening_intervals.closes IS 'Local time as text, HH:MM. A span past midnight ends at 24:00 and goes on in the next day''s row';
+
+COMMENT ON TABLE restaurant_changes IS 'One row for each time that a field of a restaurant changed.';
+COMMENT ON COLUMN restaurant_changes.id IS 'Rises with each change';
+COMMENT ON COLUMN restaurant_changes.place_id IS 'The restaurant';
+COMMENT ON COLUMN restaurant_changes.field IS 'The name of the column of restaurants';
+COMMENT ON COLUMN restaurant_changes.old_value IS 'The value before, as text';
+COMMENT ON COLUMN restaurant_changes.new_value IS 'The value after, as text';
+COMMENT ON COLUMN restaurant_changes.changed_at IS 'When the new value was first seen';
+
+COMMENT ON TABLE decisions IS 'One row for each lookup that a person has settled with enrich review. Runs never write it.';
+COMMENT ON COLUMN decisions.lookup_id IS 'The lookup. The decision covers every row that has it';
+COMMENT ON COLUMN decisions.place_id IS 'The chosen restaurant, or NULL for none of the candidates';
+COMMENT ON COLUMN decisions.decided_at IS 'When it was chosen';
+
+COMMENT ON TABLE review_summaries IS 'One row for each restaurant whose reviews a model has summarised.';
+COMMENT ON COLUMN review_summaries.place_id IS 'The restaurant';
+COMMENT ON COLUMN review_summaries.summary IS 'The model''s prose';
+COMMENT ON COLUMN review_summaries.dishes IS 'Dishes that the pages name, joined by commas';
+COMMENT ON COLUMN review_summaries.pages IS 'How many pages it rests on';
+COMMENT ON COLUMN review_summaries.model IS 'The model that wrote it';
+COMMENT ON COLUMN review_summaries.summarised_at IS 'When it was written';
+
+COMMENT ON TABLE review_points IS 'One row for each quote that was found in the page that it cites.';
+COMMENT ON COLUMN review_points.place_id IS 'The restaurant';
+COMMENT ON COLUMN review_points.position IS 'Its order within the restaurant, from 1';
+COMMENT ON COLUMN review_points.aspect IS 'taste, service, environment, value, waiting or location, as the model labelled it';
+COMMENT ON COLUMN review_points.sentiment IS 'positive, neutral or negative, as the model labelled it';
+COMMENT ON COLUMN review_points.quote IS 'The page''s own words';
+COMMENT ON COLUMN review_points.url IS 'The page';
+
+COMMENT ON TABLE review_sources IS 'One row for each web page about a restaurant.';
+COMMENT ON COLUMN review_sources.place_id IS 'The restaurant';
+COMMENT ON COLUMN review_sources.position IS 'Its order within the restaurant, from 1';
+COMMENT ON COLUMN review_sources.url IS 'The page''s address';
+COMMENT ON COLUMN review_sources.title IS 'The page''s title';
+COMMENT ON COLUMN review_sources.excerpt IS 'The whole cleaned text that the model saw';
+
+COMMENT ON TABLE failures IS 'One row for each thing that failed. Further tries update it until it is resolved.';
+COMMENT ON COLUMN failures.id IS 'Rises with each new failure';
+COMMENT ON COLUMN failures.subject IS 'What was attempted, as a key. A subject has at most one open failure';
+COMMENT ON COLUMN failures.run_id IS 'The run of the latest try';
+COMMENT ON COLUMN failures.lookup_id IS 'The lookup, if one failed';
+COMMENT ON COLUMN failures.place_id IS 'The restaurant, if its refresh or its reviews failed';
+COMMENT ON COLUMN failures.input IS 'The list that was being worked on';
+COMMENT ON COLUMN failures.line IS 'The line of the first row that is affected';
+COMMENT ON COLUMN failures.keyword IS 'That row''s keyword';
+COMMENT ON COLUMN failures.stage IS 'The part of the job that failed, from a fixed list';
+COMMENT ON COLUMN failures.kind IS 'What went wrong, from a fixed list';
+COMMENT ON COLUMN failures.permanent IS 'Whether it is tried again only with --retry-failed';
+COMMENT ON COLUMN failures.message IS 'What went wrong, in words';
+COMMENT ON COLUMN failures.attempts IS 'How many attempts have failed, over all runs';
+COMMENT ON COLUMN failures.failed_at IS 'When the latest try failed';
+COMMENT ON COLUMN failures.resolved_at IS 'When a try succeeded, a person decided, or the row left the list. NULL while it is open';
+
+COMMENT ON TABLE runs IS 'One row for each run, and for each enrich lookup.';
+COMMENT ON COLUMN runs.id IS 'Rises with each run';
+COMMENT ON COLUMN runs.input IS 'The list''s name. NULL for enrich lookup';
+COMMENT ON COLUMN runs.shard IS 'I/N, if --shard was given';
+COMMENT ON COLUMN runs.started_at IS 'When it started';
+COMMENT ON COLUMN runs.ended_at IS 'When it ended, or was found dead. NULL until then';
+COMMENT ON COLUMN runs.end_reason IS 'Why it ended, from a fixed list';
+COMMENT ON COLUMN runs.exit_code IS 'Its exit code. NULL for a dead run';
+COMMENT ON COLUMN runs.message IS 'Why it stopped early and what was left, in words';
+COMMENT ON COLUMN runs.matched IS 'The list''s matched rows when it ended';
+COMMENT ON COLUMN runs.ambiguous IS 'The list''s ambiguous rows when it ended';
+COMMENT ON COLUMN runs.not_found IS 'The list''s rows that were not found when it ended';
+COMMENT ON COLUMN runs.failed IS 'The list''s failed rows when it ended';
+COMMENT ON COLUMN runs.pending IS 'The list''s pending rows when it ended';
+COMMENT ON COLUMN runs.lookups IS 'Lookups that it worked on';
+COMMENT ON COLUMN runs.refreshed IS 'Restaurants whose facts it read again';
+COMMENT ON COLUMN runs.reviewed IS 'Restaurants whose reviews it checked';
+COMMENT ON COLUMN runs.amap_calls IS 'Attempts at Amap''s place search, which the monthly cap counts';
+COMMENT ON COLUMN runs.amap_other_calls IS 'Attempts at Amap''s geocoding, districts and IP location';
+COMMENT ON COLUMN runs.model_calls IS 'Attempts at the model';
+COMMENT ON COLUMN runs.web_calls IS 'Attempts at web search';
+COMMENT ON COLUMN runs.tokens IS 'Tokens that the model used';
+COMMENT ON COLUMN runs.cost IS 'What those tokens cost at the configured prices, or 0 without prices';
+
+COMMENT ON TABLE inputs IS 'One row for each list.';
+COMMENT ON COLUMN inputs.name IS 'The list''s name';
+COMMENT ON COLUMN inputs.load_id IS 'The load that holds its current rows';
+COMMENT ON COLUMN inputs.fingerprint IS 'A digest of the file and the reading options. An unchanged list is not loaded again';
+COMMENT ON COLUMN inputs.columns IS 'Your headers as a JSON array, in the file''s order';
+COMMENT ON COLUMN inputs.row_count IS 'How many rows it has';
+COMMENT ON COLUMN inputs.loaded_at IS 'When its current rows were loaded';
+
+COMMENT ON TABLE loads IS 'One row for each generation of a list''s rows. A list switches to a load only when that is whole.';
+COMMENT ON COLUMN loads.id IS 'Rises with each load';
+COMMENT ON COLUMN loads.input IS 'The list''s name';
+
+COMMENT ON TABLE input_rows IS 'One row for each row of a load.';
+COMMENT ON COLUMN input_rows.load_id IS 'The load';
+COMMENT ON COLUMN input_rows.line IS 'Where the row starts in the file';
+COMMENT ON COLUMN input_rows.lookup_id IS 'The key of what it asks. NULL for an unusable row';
+COMMENT ON COLUMN input_rows.keyword IS 'The keyword as typed';
+COMMENT ON COLUMN input_rows.cells IS 'The whole row as a JSON object of text';
+COMMENT ON COLUMN input_rows.problem IS 'Why the row is unusable';
+
+COMMENT ON TABLE input_lookups IS 'One row for each distinct lookup of a load.';
+COMMENT ON COLUMN input_lookups.load_id IS 'The load';
+COMMENT ON COLUMN input_lookups.lookup_id IS 'The lookup''s key';
+COMMENT ON COLUMN input_lookups.line IS 'The first line that asks for it';
+COMMENT ON COLUMN input_lookups.query IS 'The cleaned keyword and hints, as JSON';
+
+COMMENT ON TABLE lookups IS 'One row for each lookup that was tried, with its verdict before any decision by a person. All lists share it.';
+COMMENT ON COLUMN lookups.id IS 'SHA-256 of the place source, the keyword and the hints';
+COMMENT ON COLUMN lookups.keyword IS 'The cleaned keyword';
+COMMENT ON COLUMN lookups.query IS 'The cleaned keyword and hints, as JSON';
+COMMENT ON COLUMN lookups.status IS 'matched, ambiguous, not_found or failed';
+COMMENT ON COLUMN lookups.place_id IS 'The matched restaurant';
+COMMENT ON COLUMN lookups.confidence IS 'From 0 to 1';
+COMMENT ON COLUMN lookups.decided_by IS 'rules, agent or guess';
+COMMENT ON COLUMN lookups.reason IS 'Why, in prose';
+COMMENT ON COLUMN lookups.candidates IS 'A JSON array, best first, of each candidate''s id, score and distance in metres';
+COMMENT ON COLUMN lookups.judged_with IS 'A digest of the settings that could change the verdict';
+COMMENT ON COLUMN lookups.guessing IS 'Whether --on-ambiguous best was in force';
+COMMENT ON COLUMN lookups.checked_at IS 'When it was last searched for';
+COMMENT ON COLUMN lookups.wait_factor IS 'How many refresh periods pass before an unsettled lookup is searched again';
+COMMENT ON COLUMN lookups.search_again IS 'Whether it is due because its restaurant stays missing';
+COMMENT ON COLUMN lookups.tokens IS 'Tokens that its latest verdict used';
+COMMENT ON COLUMN lookups.cost IS 'What those tokens cost';
+COMMENT ON COLUMN lookups.run_id IS 'The run that last wrote it';
+
+COMMENT ON TABLE candidate_places IS 'One row for each place that was ever a candidate, so that choosing it costs no call.';
+COMMENT ON COLUMN candidate_places.id IS 'The place''s id';
+COMMENT ON COLUMN candidate_places.facts IS 'What the source said of it, as JSON';
+COMMENT ON COLUMN candidate_places.seen_at IS 'When the source said so';
+
+COMMENT ON TABLE review_checks IS 'One row for each restaurant whose reviews were searched for, whether or not any were found.';
+COMMENT ON COLUMN review_checks.place_id IS 'The restaurant';
+COMMENT ON COLUMN review_checks.checked_at IS 'When they were last searched for';
+COMMENT ON COLUMN review_checks.pages IS 'How many pages were kept';
+COMMENT ON COLUMN review_checks.summarised_with IS 'Identifies the model, language and prompt that have read those pages';
+
+COMMENT ON TABLE traces IS 'One row for each lookup that enrich explain can retrace. It expires after --cache-for.';
+COMMENT ON COLUMN traces.lookup_id IS 'The lookup';
+COMMENT ON COLUMN traces.stored_at IS 'When it was stored';
+COMMENT ON COLUMN traces.steps IS 'Its calls, candidates and messages, as JSON text';
+
+COMMENT ON TABLE reply_cache IS 'One row for each reply of a service. It expires after --cache-for.';
+COMMENT ON COLUMN reply_cache.digest IS 'A digest of the request';
+COMMENT ON COLUMN reply_cache.stored_at IS 'When the reply came';
+COMMENT ON COLUMN reply_cache.answer IS 'What was read from the reply, compressed with LZ4';
+
+COMMENT ON TABLE quota_usage IS 'One row for each metered service and month.';
+COMMENT ON COLUMN quota_usage.meter IS 'amap_search or web_search';
+COMMENT ON COLUMN quota_usage.month IS 'The month in UTC+8, as YYYY-MM';
+COMMENT ON COLUMN quota_usage.calls IS 'Attempts reserved in it. A killed run may have reserved a few that it never made';

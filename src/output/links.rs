@@ -1,5 +1,6 @@
-//! Links to a place on Amap's own site.
+//! Links that are safe to put in a file.
 
+use url::Url;
 use url::form_urlencoded::byte_serialize;
 
 use crate::domain::coordinates::Point;
@@ -11,6 +12,11 @@ pub fn amap_link(place_id: &str, name: &str, location: Option<Point>) -> Option<
         Some(id) => format!("https://www.amap.com/place/{}", encoded(id)),
         None => format!("https://uri.amap.com/marker?position={}&name={}", location?, encoded(name)),
     })
+}
+
+/// `None` unless it is an `http(s)` address.
+pub fn web_link(address: &str) -> Option<String> {
+    Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).map(Into::into)
 }
 
 #[cfg(test)]
