@@ -7,8 +7,9 @@ use crate::domain::place::Place;
 use crate::domain::privacy::safe_line;
 use crate::domain::query::Query;
 use crate::domain::region::City;
+use crate::domain::verdict::Candidate;
 use crate::llm::as_data;
-use crate::matching::{Ruling, Support};
+use crate::matching::Ruling;
 
 const LONGEST_HINT: usize = 300;
 const LONGEST_DRAFT: usize = 400;
@@ -16,6 +17,9 @@ const LONGEST_DRAFT: usize = 400;
 const LIST_BUDGET: u64 = 400;
 /// The formatter gets one list in place of all the others, and a preference needs all the branches to choose from.
 const LONG_LIST_BUDGET: u64 = 1500;
+
+/// Below this score the rules' order is noise, and the source's is the better guide.
+const FAINTEST_FIT: f64 = 0.3;
 
 pub(super) struct Brief<'a> {
     query: &'a Query,
@@ -60,16 +64,9 @@ impl<'a> Brief<'a> {
     /// A search's result, and the places that it shows. Those that resemble the row come first.
     pub fn search_result(&self, places: &[Place], centre: Option<Point>) -> (String, Vec<Place>) {
         let admitted = places.iter().filter(|place| self.admits(place));
-        let mut assessed: Vec<_> = admitted.map(|place| (self.ruling.assess(place), place)).collect();
-        let fit = |(support, place): &(Support, &Place)| {
-            let is_rules_match = self.ruling.verdict.place().is_some_and(|matched| matched.id == place.id);
-            f64::from(is_rules_match) + if support.resembles { support.candidate.score } else { 0.0 }
-        };
-        assessed.sort_by(|one, other| fit(other).total_cmp(&fit(one)));
-        let listed = assessed.into_iter().map(|(support, place)| {
-            let from_centre = centre.zip(place.location).map(|(centre, point)| centre.metres_to(point));
-            Listed { place, metres: from_centre.or(support.candidate.distance) }
-        });
+        let mut listed: Vec<_> = admitted.map(|place| self.weigh(place, centre)).collect();
+        listed.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        let listed = listed.into_iter().map(|(_, listed)| listed);
         self.list(listed.collect(), LIST_BUDGET)
     }
 
@@ -78,8 +75,7 @@ impl<'a> Brief<'a> {
         let mut places: Vec<_> = findings.places().iter().collect();
         // If the list must be cut, the place that the model spoke of stays.
         places.sort_by_cached_key(|place| !draft.contains(&shown_id(place)));
-        let listed =
-            places.into_iter().map(|place| Listed { place, metres: self.ruling.assess(place).candidate.distance });
+        let listed = places.into_iter().map(|place| self.weigh(place, None).1);
         let mut parts = vec![self.row(&[]), "Candidates:".to_owned(), self.list(listed.collect(), LONG_LIST_BUDGET).0];
         if !findings.background.is_empty() {
             parts.push(format!("The assistant looked up:\n{}", findings.background.join("\n")));
@@ -88,6 +84,17 @@ impl<'a> Brief<'a> {
             parts.push(format!("The assistant's last words:\n{}", as_data(&safe_line(draft, LONGEST_DRAFT))));
         }
         parts.join("\n")
+    }
+
+    /// A rank for `place`, higher first, and its entry in a list. Only a place that is new to the rules is assessed.
+    fn weigh<'p>(&self, place: &'p Place, centre: Option<Point>) -> (f64, Listed<'p>) {
+        let figures = |candidate: &Candidate| (candidate.score, candidate.distance);
+        let known = self.ruling.ranked.iter().find(|candidate| candidate.place.id == place.id);
+        let (score, distance) = known.map_or_else(|| figures(&self.ruling.assess(place).candidate), figures);
+        let is_rules_match = self.ruling.verdict.place().is_some_and(|matched| matched.id == place.id);
+        let rank = f64::from(is_rules_match) + if score < FAINTEST_FIT { 0.0 } else { score };
+        let from_centre = centre.zip(place.location).map(|(centre, point)| centre.metres_to(point));
+        (rank, Listed { place, metres: from_centre.or(distance) })
     }
 
     /// The user's own words and hints.
