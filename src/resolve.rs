@@ -55,7 +55,8 @@ impl Resolver {
             None => (ruling.verdict, None),
             Some(agent) => match agent.choose(query, &ruling, context).await {
                 Ok((choice, findings)) => {
-                    let verdict = consult::verdict(&ruling, choice, &findings);
+                    let verdict =
+                        consult::verdict(&ruling, choice, &findings, consult::is_blind_pick(query, &ruling, agent));
                     if let Some(failure) = findings.failed_search.filter(|_| verdict.status == Status::NotFound) {
                         return Err(failure);
                     }

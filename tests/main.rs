@@ -21,6 +21,7 @@ mod overlap;
 mod places;
 mod quota;
 mod refresh;
+mod released;
 mod report;
 mod review;
 mod reviews;

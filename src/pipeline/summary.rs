@@ -105,6 +105,9 @@ impl fmt::Display for Summary {
         if counts.ambiguous > 0 {
             write!(out, "\nSettle the ambiguous rows with `enrich review`.")?;
         }
+        if effort.lookups > 0 {
+            write!(out, "\nSee the results with `enrich export --output results.xlsx` or `enrich report`.")?;
+        }
         self.message().map_or(Ok(()), |message| write!(out, "\nStopped early. {message}"))
     }
 }

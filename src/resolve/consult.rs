@@ -21,9 +21,7 @@ pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -
     match ruling.doubt {
         None => Some("the rules settled the row"),
         Some(_) if ruling.by_distance => Some("the distances are known"),
-        Some(Doubt::ChainNameAlone) if !can_tell_branches_apart(query, ruling, agent) => {
-            Some("nothing in the row could tell the branches apart")
-        }
+        Some(_) if is_blind_pick(query, ruling, agent) => Some("nothing in the row could tell the branches apart"),
         Some(Doubt::LandmarkUnknown) if ruling.parsed.landmark.is_none() => Some("the row names no landmark"),
         Some(Doubt::NothingResembles) if !has_lead && !agent.has_web_search() => {
             Some("nothing resembles the name, and the row holds no other lead")
@@ -32,13 +30,16 @@ pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -
     }
 }
 
-/// Whether there are words that the rules cannot weigh. They read an address, but not "opposite the old cinema".
-fn can_tell_branches_apart(query: &Query, ruling: &Ruling, agent: &Agent) -> bool {
-    agent.has_preference() || query.notes.is_some() || query.address.is_some() || ruling.parsed.is_description()
+/// Whether the row is a chain's name, with no words beside it that a model could weigh better than the rules.
+/// They read an address, but not "opposite the old cinema".
+pub(super) fn is_blind_pick(query: &Query, ruling: &Ruling, agent: &Agent) -> bool {
+    let has_words =
+        agent.has_preference() || query.notes.is_some() || query.address.is_some() || ruling.parsed.is_description();
+    ruling.doubt == Some(Doubt::ChainNameAlone) && !has_words
 }
 
 /// The verdict once the model has spoken.
-pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings) -> Verdict {
+pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_blind_pick: bool) -> Verdict {
     let rules = &ruling.verdict;
     let words =
         if choice.reason.is_empty() { String::new() } else { format!("; the model's words: \"{}\"", choice.reason) };
@@ -67,6 +68,12 @@ pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings) -> V
         None if support.confirmed => {
             (Status::Matched, CONFIRMED_CONFIDENCE, ", and the row's address, phone or coordinates agree".to_owned())
         }
+        // Only `--agent always` gets here, where the user has asked for the model's pick.
+        None if is_blind_pick => (
+            Status::Matched,
+            score.min(HELD_CONFIDENCE),
+            ", although nothing in the row tells the branches apart".to_owned(),
+        ),
         None => (Status::Matched, score.min(UNCONFIRMED_CONFIDENCE), String::new()),
     };
     let home = ruling.city_from_ip.as_ref().map(|city| format!("; {city} was preferred, from the IP location"));
