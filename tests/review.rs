@@ -21,7 +21,9 @@ const UNKNOWN: &str = "鲸落寿司";
 
 fn write_csv(scene: &Scene, name: &str, rows: &[Vec<String>]) {
     let mut writer = csv::Writer::from_path(scene.path(name)).unwrap();
-    rows.iter().for_each(|row| writer.write_record(row).unwrap());
+    for row in rows {
+        writer.write_record(row).unwrap();
+    }
 }
 
 fn sheet(scene: &Scene, flags: &[&str]) -> Vec<Vec<String>> {
@@ -53,7 +55,9 @@ fn a_filled_sheet_settles_every_row_of_its_lookups_without_a_call(scene: &Scene)
 
     (rows[1][1], rows[2][1]) = ("2".into(), "无".into());
     rows.swap(1, 2);
-    rows.iter_mut().for_each(|row| row.reverse());
+    for row in &mut rows {
+        row.reverse();
+    }
     write_csv(scene, "filled.csv", &rows);
     let text = std::fs::read_to_string(scene.path("filled.csv")).unwrap();
     scene.write("filled.csv", encoding_rs::GB18030.encode(&text).0);

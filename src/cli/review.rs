@@ -10,7 +10,7 @@ use super::config::Config;
 use super::keyboard::Keyboard;
 use super::logging::NOTICE;
 use super::values::one_of;
-use super::wiring::Plan;
+use super::wiring::{self, Plan};
 use super::{Invocation, print, print_json, writing};
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
@@ -64,7 +64,7 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
         match (&arguments.export, arguments.choose.clone().or(arguments.undo.then_some(Choice::Undo))) {
             (Some(path), _) => export(path, &cases, config, store).await,
             (None, Some(choice)) => choose(&cases, choice, config, &mut decider).await,
-            (None, None) => ask(&cases, &mut decider).await,
+            (None, None) => ask(cases, &mut decider).await,
         }
     })
     .await
@@ -92,13 +92,15 @@ async fn select(arguments: &Arguments, config: &Config, store: &Store) -> anyhow
     Ok(cases)
 }
 
-async fn ask(cases: &[Case], decider: &mut Decider<'_, Source<'_>>) -> anyhow::Result<Exit> {
+async fn ask(mut cases: Vec<Case>, decider: &mut Decider<'_, Source<'_>>) -> anyhow::Result<Exit> {
     let mut keyboard = Keyboard::open().context(NO_TERMINAL)?;
     if cases.is_empty() {
         print("There is nothing to settle. To correct a match, give its keyword, --status matched or --decided.")?;
         return Ok(Exit::Done);
     }
-    let ending = session::run(cases, decider, &mut keyboard).await?;
+    // Time is best spent where a candidate is likely to be right.
+    cases.sort_by_key(|case| case.was_not_found);
+    let ending = session::run(&cases, decider, &mut keyboard).await?;
     print(format!("Decided {} of {}.", ending.decided, cases.len()))?;
     Ok(if ending.interrupted { Exit::Interrupted } else { Exit::Done })
 }
@@ -186,9 +188,7 @@ struct Source<'a> {
 
 impl PlaceReader for Source<'_> {
     fn local_source(&self) -> Option<String> {
-        let places = &self.config.settings.places;
-        let stem = places.places.as_ref()?.file_stem()?.to_string_lossy();
-        Some(local_source_name(places.places_name.as_deref().unwrap_or(&stem)))
+        wiring::local_name(self.config).map(|name| local_source_name(&name))
     }
 
     async fn read(&mut self, place_id: &str) -> anyhow::Result<Option<Place>> {
@@ -203,7 +203,7 @@ impl PlaceReader for Source<'_> {
         }
         let services = match &mut self.services {
             Some(services) => services,
-            none => none.insert(Plan::new(self.config)?.wire(Some(self.storage)).services),
+            none => none.insert(Plan::places_only(self.config)?.wire(Some(self.storage)).services),
         };
         let found = services.source.details(&[place_id.into()], &gateway::Context::default()).await;
         services.meters.settle().await?;

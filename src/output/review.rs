@@ -44,6 +44,7 @@ pub struct Case {
     pub keyword: String,
     /// The list and the line. `None` for what only `enrich lookup` has asked.
     pub origin: Option<(String, u64)>,
+    pub was_not_found: bool,
     /// The user's columns and cells.
     pub cells: Vec<(String, String)>,
 }
@@ -84,6 +85,7 @@ pub async fn cases(store: &Store, inputs: &[Input], selection: &Selection) -> an
                     lookup_id,
                     keyword: row.keyword.unwrap_or_default(),
                     origin: Some((input.name.clone(), row.line)),
+                    was_not_found: row.status == Status::NotFound,
                     cells: input.columns.iter().cloned().zip(row.cells).collect(),
                 });
             }
@@ -97,7 +99,7 @@ pub async fn unlisted_case(store: &Store, lookup_id: String) -> anyhow::Result<C
     let query = store.query_of(&lookup_id).await?.unwrap_or_default();
     let cells = [("keyword", Some(query.keyword.clone())), ("city", query.city), ("address", query.address)];
     let cells = cells.into_iter().filter_map(|(name, cell)| Some((name.to_owned(), cell?))).collect();
-    Ok(Case { lookup_id, keyword: query.keyword, origin: None, cells })
+    Ok(Case { lookup_id, keyword: query.keyword, cells, ..Case::default() })
 }
 
 /// One for each of `cases`, in their order.

@@ -19,7 +19,7 @@ function drawHistogram(figure, values, steps, labels, colourOf) {
   const unknown = values.length - known.length;
   figure.querySelector("figcaption span").textContent = joined(
     known.length && `median ${median(known)}`,
-    unknown && `${counted(unknown)} without one`,
+    unknown && `unknown for ${counted(unknown)}`,
   );
 }
 

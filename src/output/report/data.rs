@@ -39,9 +39,9 @@ struct Listed {
 #[derive(Serialize)]
 struct Asked(String, String);
 
-/// A row, its status, the reason, and each candidate's name, whereabouts and link.
+/// A row, its address, its status, the reason, and each candidate's name, whereabouts and link.
 #[derive(Serialize)]
-struct Doubt(Asked, String, String, Vec<(String, String, Option<String>)>);
+struct Doubt(Asked, Option<String>, String, String, Vec<(String, String, Option<String>)>);
 
 impl Data {
     pub async fn gather(store: &Store, inputs: &[Input]) -> anyhow::Result<Self> {
@@ -68,14 +68,21 @@ impl Data {
         let with_ids = doubtful.filter_map(|row| Some((row.lookup_id.clone()?, row)));
         let rows: Vec<_> = with_ids.filter(|(id, _)| self.doubted.insert(id.clone())).collect();
         let answers = store.answers(rows.iter().map(|(id, _)| id.clone()).collect()).await?;
-        let candidates: HashMap<_, _> = answers.iter().map(|answer| (&answer.lookup_id, &answer.candidates)).collect();
+        let answers: HashMap<_, _> = answers.iter().map(|answer| (&answer.lookup_id, answer)).collect();
         for (id, row) in &rows {
-            let shown = candidates.get(id).copied().into_iter().flatten().map(|candidate| {
+            let Some(answer) = answers.get(id) else { continue };
+            let shown = answer.candidates.iter().map(|candidate| {
                 let place = &candidate.place;
                 (place.name.clone(), whereabouts(candidate), amap_link(&place.id, &place.name, place.location))
             });
             let status = if row.decided_by == Some(DecidedBy::Guess) { "guess".into() } else { row.status.to_string() };
-            self.doubts.push(Doubt(asked(row), status, row.reason.clone().unwrap_or_default(), shown.collect()));
+            self.doubts.push(Doubt(
+                asked(row),
+                answer.query.address.clone(),
+                status,
+                answer.reason.clone(),
+                shown.collect(),
+            ));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 // In the order in which data.rs writes them.
 const RESTAURANT_FIELDS =
   "name link address city district area cuisine dishes rating price hours phone lng lat marks rows summary points sources";
-const DOUBT_FIELDS = "row status reason candidates";
+const DOUBT_FIELDS = "row address status reason candidates";
 const MOST_OPTIONS = 400;
 
 function named(records, fields) {
@@ -47,7 +47,7 @@ function narrow(places, field) {
 
 function showRestaurants(places) {
   const hasReviews = places.some((place) => place.sources.length > 0);
-  const table = new PagedTable(byId("restaurant-table"), RESTAURANT_COLUMNS.concat(hasReviews ? REVIEW_COLUMN : []), 20);
+  const table = new PagedTable(byId("restaurant-table"), RESTAURANT_COLUMNS.concat(hasReviews ? REVIEW_COLUMN : []), 15);
   const plot = new Plot(byId("plot"));
   const filters = ["city", "district", "cuisine"];
   const partsOf = (place) => [
@@ -67,8 +67,10 @@ function showRestaurants(places) {
 }
 
 function showDoubts(doubts) {
+  // A choice among candidates comes before a name that was not found.
+  doubts.sort((one, other) => (one.status === "not_found") - (other.status === "not_found"));
   const table = new PagedTable(byId("doubt-table"), DOUBT_COLUMNS, 10);
-  const partsOf = ({ row, status, reason, candidates }) => [row, status, reason, candidates.map(([name]) => name)];
+  const partsOf = ({ row, address, status, reason, candidates }) => [row, address, status.replace("_", " "), reason, candidates.map(([name]) => name)];
   onSearch(byId("doubt-search"), () => {
     const shown = matching(doubts, byId("doubt-search"), partsOf);
     byId("doubt-count").textContent = shareOf(shown, doubts);

@@ -78,7 +78,17 @@ class Plot {
       cities: areas((place) => place.city, (place) => place.city),
       districts: areas((place) => place.district && place.city + place.district, (place) => place.district),
     };
-    this.fit(this.places);
+    this.fit(Plot.withoutStrays(this.places));
+  }
+
+  // A few far places would shrink all the others to one dot.
+  static withoutStrays(places) {
+    if (places.length < 40) return places;
+    const middle = (axis) => median(places.map((place) => place[axis]));
+    const [lng, lat] = [middle("lng"), middle("lat")];
+    const away = (place) => Math.hypot(place.lng - lng, place.lat - lat);
+    const reach = 3 * Float64Array.from(places, away).sort()[Math.floor(places.length * 0.9)];
+    return places.filter((place) => away(place) <= reach);
   }
 
   fit(places) {
@@ -154,8 +164,13 @@ class Plot {
     if (this.places.length === 0) return pen.fillText("No restaurants with coordinates", 0, 0);
     const inView = (point) => Math.abs(this.x(point)) < width / 2 + 5 && Math.abs(this.y(point)) < height / 2 + 5;
     this.drawGrid(pen, width, height);
-    this.drawDots(pen, this.bands.map(([band, places]) => [band, places.filter(inView)]));
+    const bands = this.bands.map(([band, places]) => [band, places.filter(inView)]);
+    const count = bands.reduce((sum, [, places]) => sum + places.length, 0);
+    this.drawDots(pen, bands, count);
     this.drawLabels(pen, (this.scale < 150 ? this.labels.cities : this.labels.districts).filter(inView));
+    const outside = this.places.length - count;
+    Object.assign(pen, { textAlign: "right", fillStyle: "#626d7c" });
+    if (outside > 0) pen.fillText(`${counted(outside)} more outside this view`, width / 2 - 12, height / 2 - 12);
   }
 
   // Squares of a round length, one of which is named.
@@ -173,8 +188,7 @@ class Plot {
     pen.fillText(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, 14 - width / 2 + side / 2, height / 2 - 20);
   }
 
-  drawDots(pen, bands) {
-    const count = bands.reduce((sum, [, places]) => sum + places.length, 0);
+  drawDots(pen, bands, count) {
     const radius = count > 5000 ? 1 : count > 300 ? 2.8 : 4.5;
     pen.globalAlpha = 0.85;
     for (const [band, places] of bands) {

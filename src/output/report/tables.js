@@ -101,10 +101,10 @@ const RESTAURANT_COLUMNS = [
 ];
 const REVIEW_COLUMN = { title: "Reviews", highestFirst: true, key: (place) => place.sources.length, cell: reviewsOf };
 
-const candidateOf = ([name, whereabouts, url]) => element("li", {}, link(name, url), small(whereabouts));
+const candidateOf = ([name, whereabouts, url]) => element("li", {}, link(name, url), " ", small(whereabouts));
 const DOUBT_COLUMNS = [
-  { title: "Your row", key: (doubt) => doubt.order, cell: (doubt) => askedIn([doubt.row]) },
+  { title: "Your row", key: (doubt) => doubt.order, cell: (doubt) => [...askedIn([doubt.row]), small(doubt.address)] },
   { title: "Status", key: (doubt) => doubt.status, cell: (doubt) => badge(doubt.status) },
-  { title: "Reason", cell: (doubt) => doubt.reason },
-  { title: "Candidates", cell: (doubt) => element("ol", {}, doubt.candidates.map(candidateOf)) },
+  { title: "Reason", className: "reason", cell: (doubt) => doubt.reason },
+  { title: "Candidates", className: "candidates", cell: (doubt) => element("ol", {}, doubt.candidates.map(candidateOf)) },
 ];
