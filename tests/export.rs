@@ -51,7 +51,9 @@ fn the_users_rows_come_back_in_order_with_ours_beside_them(scene: &Scene) {
 
     let rows = read_csv(scene, "out.csv");
     assert_eq!(rows.iter().map(|row| &row[..4]).collect::<Vec<_>>(), read_csv(scene, "list.csv"));
-    assert!(rows[0][4..].iter().all(|name| name.starts_with("enrich_")));
+    for ours in rows[0][4..].iter().map(|name| name.strip_prefix("enrich_").unwrap()) {
+        assert!(include_str!("../docs/analysts.md").contains(&format!("`{ours}`")), "the manual lacks {ours}");
+    }
     assert_eq!(column(&rows, "enrich_status")[9..], ["matched", "ambiguous", "not_found"]);
     let first = |name| column(&rows, name)[0];
     assert_eq!(
@@ -210,4 +212,21 @@ fn a_file_gets_ordinary_permissions_or_keeps_its_own() {
     std::os::unix::fs::symlink("out.csv", scene.path("link.csv")).unwrap();
     scene.enrich(&["export", "--output", "link.csv", "--status", "not_found"]).exits(0);
     assert_eq!((mode("out.csv"), read_csv(&scene, "out.csv").len()), (0o640, 2));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_export_leaves_no_file() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let scene = Scene::new();
+    load_only(&scene, &format!("keyword\n{}", "面馆\n".repeat(40_000)));
+    std::fs::create_dir(scene.path("out")).unwrap();
+    let files = || std::fs::read_dir(scene.path("out")).unwrap().count();
+    let mut export = scene.command(&["export", "--output", "out/shops.xlsx"]).spawn().unwrap();
+    while files() == 0 && export.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    kill_process(Pid::from_child(&export), Signal::TERM).unwrap();
+    assert_eq!((export.wait().unwrap().code(), files()), (Some(143), 0));
 }

@@ -140,7 +140,7 @@ fn search_filters_and_sorting_drive_the_table_the_charts_and_the_plot() {
     let scene = Scene::new();
     scene.run(&[]).exits(0);
     let page = scene.enrich(&["report", "--output", "-"]).exits(0).stdout.clone();
-    let steps = "const seen = {};
+    let steps = "const seen = { medians: texts('figcaption span') };
         sortBy('Price'); seen.cheapest = texts('#restaurant-table td:nth-child(5)');
         sortBy('Price'); seen.dearest = names()[0];
         sortBy('Rating'); seen.best = [names()[0], names()[8]];
@@ -153,6 +153,7 @@ fn search_filters_and_sorting_drive_the_table_the_charts_and_the_plot() {
     assert_eq!(
         chromium.drive(&scene, &page, steps),
         json!({
+            "medians": ["median 4.5 · unknown for 1", "median 90 · unknown for 1"],
             "cheapest": ["¥26", "¥35", "¥80", "¥88", "¥92", "¥120", "¥128", "¥134", ""],
             "dearest": "赤岩火锅(星澜广场店)",
             "best": ["雾屿咖啡(云杉路店)", "拾穗饺子馆"],
@@ -169,13 +170,13 @@ fn search_filters_and_sorting_drive_the_table_the_charts_and_the_plot() {
 fn a_long_table_is_shown_a_page_at_a_time() {
     let Some(chromium) = Chromium::find() else { return };
     let scene = Scene::new();
-    scene.samples(45);
+    scene.samples(35);
     scene.run(&[]).exits(0);
     let page = scene.enrich(&["report", "--output", "-"]).exits(0).stdout.clone();
     let steps = "const next = all('#restaurant-table .pager button')[1];
         return [0, 1, 2].map(() => { const page = [names()[0], names().length, next.disabled]; next.click(); return page; });";
     assert_eq!(
         chromium.drive(&scene, &page, steps),
-        json!([["样品餐厅0号", 20, false], ["样品餐厅20号", 20, false], ["样品餐厅40号", 5, true]])
+        json!([["样品餐厅0号", 15, false], ["样品餐厅15号", 15, false], ["样品餐厅30号", 5, true]])
     );
 }

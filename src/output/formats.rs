@@ -80,7 +80,7 @@ impl RowWriter {
         Ok(Self { header, body, rows: 0 })
     }
 
-    /// Makes a workbook show `hint` beside each cell of this column.
+    /// Makes a workbook mark this empty column as the one to fill in, and show `hint` beside it.
     pub fn ask_for(&mut self, column: &str, hint: &str) -> anyhow::Result<()> {
         match (&mut self.body, self.header.iter().position(|name| name == column)) {
             (Body::Xlsx(workbook, _), Some(index)) => workbook.ask_for(index as u16, hint),

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, anyhow, bail};
 use console::measure_text_width;
-use rust_xlsxwriter::{DataValidation, Format, FormatBorder, IgnoreError, XlsxError};
+use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, IgnoreError, XlsxError};
 use serde_json::Value;
 
 const MOST_ROWS: u32 = 1_048_575;
@@ -20,6 +20,8 @@ pub struct Workbook {
     text: Format,
     widths: Vec<usize>,
     rows: u32,
+    /// The column to fill in.
+    asked: Option<u16>,
 }
 
 impl Workbook {
@@ -32,12 +34,15 @@ impl Workbook {
             sheet.write_string_with_format(0, column, as_xml_allows(name), &heading)?;
         }
         let widths = header.iter().map(|name| measure_text_width(name) + HEADER_PADDING).collect();
-        Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0 })
+        Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0, asked: None })
     }
 
+    /// Marks a column as the one to fill in, and keeps it in sight. Those before it are keys, and are kept narrow.
     pub fn ask_for(&mut self, column: u16, hint: &str) -> anyhow::Result<()> {
         let anything = DataValidation::new().allow_any_value().set_input_message(hint)?;
-        self.book.worksheet_from_index(0)?.add_data_validation(1, column, MOST_ROWS, column, &anything)?;
+        let sheet = self.book.worksheet_from_index(0)?;
+        sheet.add_data_validation(1, column, MOST_ROWS, column, &anything)?.set_freeze_panes(1, column + 1)?;
+        self.asked = Some(column);
         Ok(())
     }
 
@@ -49,6 +54,14 @@ impl Workbook {
         let sheet = self.book.worksheet_from_index(0)?;
         for (((column, cell), name), width) in (0..).zip(cells).zip(header).zip(&mut self.widths) {
             let written = spooling(|| match cell {
+                _ if self.asked == Some(column) => {
+                    sheet.write_blank(self.rows, column, &self.text.clone().set_background_color("#FFF6D6")).map(drop)
+                }
+                // It would otherwise spill into the empty cell beside it, which would then look filled.
+                Value::String(key) if self.asked > Some(column) => {
+                    let clipped = self.text.clone().set_align(FormatAlign::Fill);
+                    sheet.write_string_with_format(self.rows, column, key, &clipped).map(drop)
+                }
                 Value::String(text) if !text.is_empty() => {
                     sheet.write_string_with_format(self.rows, column, as_xml_allows(text), &self.text).map(drop)
                 }
@@ -58,7 +71,7 @@ impl Workbook {
                 bail!("its `{name}` is longer than the 32,767 characters of a cell in Excel. Write CSV instead");
             }
             written?;
-            if self.rows <= ROWS_THAT_SET_WIDTHS {
+            if self.rows <= ROWS_THAT_SET_WIDTHS && self.asked < Some(column) {
                 *width = cell.as_str().map_or(0, measure_text_width).max(*width);
             }
         }

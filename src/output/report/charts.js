@@ -18,7 +18,7 @@ function drawHistogram(figure, values, steps, labels, colourOf) {
   figure.querySelector(".bars").replaceChildren(...counts.map(bar));
   const unknown = values.length - known.length;
   figure.querySelector("figcaption span").textContent = joined(
-    known.length && `median ${median(known)}`,
+    known.length && `median ${counted(median(known))}`,
     unknown && `unknown for ${counted(unknown)}`,
   );
 }

@@ -28,4 +28,7 @@ function groupBy(items, keyOf) {
   return [...groups].sort((one, other) => other[1].length - one[1].length);
 }
 
-const median = (numbers) => Float64Array.from(numbers).sort()[numbers.length >> 1];
+function median(numbers) {
+  const sorted = Float64Array.from(numbers).sort();
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}

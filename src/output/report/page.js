@@ -78,6 +78,7 @@ function showDoubts(doubts) {
   });
 }
 
+for (const tile of document.querySelectorAll(".tile b")) tile.textContent = counted(Number(tile.textContent));
 const data = JSON.parse(byId("data").textContent);
 showRestaurants(named(data.restaurants, RESTAURANT_FIELDS));
 showDoubts(named(data.doubts, DOUBT_FIELDS));

@@ -148,7 +148,9 @@ class Plot {
     this.popup.hidden = found.length === 0;
     const [x, y] = this.fromCentre(event);
     const within = (offset, room, size) => `${Math.max(8, Math.min(room / 2 + offset + 12, room - size - 8))}px`;
-    this.popup.style.left = within(x, this.canvas.clientWidth, this.popup.offsetWidth);
+    // Beside the pointer and never under it, where the second click of a double click would follow a link.
+    const side = x > 0 ? x - this.popup.offsetWidth - 24 : x;
+    this.popup.style.left = within(side, this.canvas.clientWidth, this.popup.offsetWidth);
     this.popup.style.top = within(y, this.canvas.clientHeight, this.popup.offsetHeight);
   }
 

@@ -99,7 +99,7 @@ const RESTAURANT_COLUMNS = [
   { title: "Hours and phone", cell: (place) => [small(place.hours), small(place.phone)] },
   { title: "Your row", key: (place) => place.order, cell: (place) => askedIn(place.rows) },
 ];
-const REVIEW_COLUMN = { title: "Reviews", highestFirst: true, key: (place) => place.sources.length, cell: reviewsOf };
+const REVIEW_COLUMN = { title: "Reviews", className: "reviews", highestFirst: true, key: (place) => place.sources.length, cell: reviewsOf };
 
 const candidateOf = ([name, whereabouts, url]) => element("li", {}, link(name, url), " ", small(whereabouts));
 const DOUBT_COLUMNS = [
