@@ -33,7 +33,7 @@ pub use self::changes::Changes;
 pub use self::connect::Location;
 pub use self::failures::{FailureCount, LoggedFailure, Subject};
 pub use self::inputs::{Input, StatusCounts};
-pub use self::loading::{LoadChange, NewRow};
+pub use self::loading::NewRow;
 pub use self::locks::Lock;
 pub use self::overview::{FieldChange, OpenFailure, ReviewEvidence};
 pub use self::restaurants::Restaurant;
