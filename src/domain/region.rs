@@ -181,6 +181,10 @@ impl Gazetteer {
         self.areas.push(area);
     }
 
+    pub fn areas(&self) -> &[City] {
+        &self.areas
+    }
+
     /// The areas that go by exactly this folded word.
     pub fn spelled(&self, word: &str) -> impl Iterator<Item = &City> + use<'_> {
         self.by_spelling.get(word).into_iter().flatten().filter_map(|index| self.areas.get(*index as usize))

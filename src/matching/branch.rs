@@ -156,13 +156,13 @@ impl Whereabouts {
     fn without_district<'a>(&self, text: &'a str) -> &'a str {
         let names = [self.district.as_str(), short_name(&self.district)];
         let rest = names.iter().filter(|name| !name.is_empty()).find_map(|name| text.strip_prefix(name));
-        // In 西湖天地 and 滨江路 the district's name is a part of another.
+        // In 滨江广场 and 滨江路 the district's name is a part of another.
         rest.filter(|rest| rest.chars().count() != 1 && !continues_road(rest) && !BUILDING_WORDS.contains(rest))
             .unwrap_or(text)
     }
 }
 
-/// Whether `rest`, following the name of an area, makes a road of it, as in 南京东路.
+/// Whether `rest`, following the name of an area, makes a road of it, as in 南京西路.
 pub fn continues_road(rest: &str) -> bool {
     let rest = rest.strip_prefix(['东', '西', '南', '北', '中', '一', '二', '三', '大']).unwrap_or(rest);
     rest.starts_with(['路', '街', '道', '巷', '门', '桥']) || rest.starts_with("胡同")

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use super::branch::{AGREES, PARTLY, without_particles, without_shop};
 use super::brand::{LIKELY, POSSIBLE, SAME, scripts};
 use super::decision::{Decision, Doubt, Judge, Weighed};
-use super::evidence::{Bearings, Entry, Weight};
+use super::evidence::{Bearings, DEFINITE, Entry, Weight};
 use super::keyword::Parsed;
 use super::name::{DOTS, Signboard, split_name};
 use super::reading::Reading;
@@ -15,6 +15,9 @@ use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Verdict};
+
+/// So many branches among the places found make a large chain.
+const LARGE_CHAIN: usize = 5;
 
 /// A row, the places found for it so far, and where its landmarks are.
 #[derive(Clone, Debug, Default)]
@@ -149,7 +152,7 @@ impl Case {
 
     /// Whether the match rests on no more than a district, a business area or scattered words.
     pub fn is_thinly_matched(&self) -> bool {
-        self.weighed().first().is_some_and(|best| best.weight.is_singled_out() && best.weight.support() < 0.75)
+        self.weighed().first().is_some_and(|best| best.weight.is_singled_out() && best.weight.support() < DEFINITE)
     }
 
     /// The wanted brand as the source writes it.
@@ -250,6 +253,11 @@ impl Case {
             let cut =
                 ranked.iter_mut().filter(|one| !one.entry.name.reading.rest.is_empty() && one.weight.branch.is_some());
             cut.for_each(|one| (one.weight.brand, one.weight.branch) = (one.weight.brand.min(0.55), Some(0.0)));
+        }
+        // A large chain has several branches on one road, so there another name means another branch.
+        if ranked.iter().filter(|one| one.weight.brand >= SAME).count() >= LARGE_CHAIN {
+            let neighbours = ranked.iter_mut().filter(|one| one.entry.merely_shares_road(&self.parsed));
+            neighbours.for_each(|one| one.weight.branch = one.weight.branch.map(|fit| fit.min(0.6)));
         }
         let is_kind = self.parsed.is_kind();
         ranked.sort_by_cached_key(|one| Reverse(self.standing(one, is_kind)));

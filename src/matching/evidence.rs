@@ -1,7 +1,7 @@
 //! Weighs everything that a row says about one place: name, branch, address, phone and distance.
 
 use super::address::{Address, Agreement, SAME_DOOR};
-use super::branch::{AGREES, NAMED, PARTLY, SIBLING};
+use super::branch::{AGREES, NAMED, PARTLY, SIBLING, continues_road, without_shop};
 use super::brand::{CLOSE, EQUAL, FAINT, LIKELY, POSSIBLE, SAME};
 use super::keyword::Parsed;
 use super::phone::{own_numbers, same_number};
@@ -9,6 +9,7 @@ use super::reading::{self, NameFit, Reading};
 use super::vocabulary::is_distinctive;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{BusinessStatus, Extent, Place, Spot};
+use crate::domain::text::fold;
 
 /// Metres within which a place counts as near a landmark.
 pub const NEAR_METRES: f64 = 5_000.0;
@@ -16,6 +17,8 @@ pub const NEAR_METRES: f64 = 5_000.0;
 const ELSEWHERE_METRES: f64 = 1_500.0;
 /// The least that an address, a phone or coordinates must give to single out a branch.
 const SUPPORTS: f64 = 0.6;
+/// Above what a district, a business area or a spot some way off gives.
+pub const DEFINITE: f64 = 0.74;
 /// Amap's classes of things that are never restaurants: vehicles, housing, offices, transport, addresses, gates.
 const FACILITY_TYPES: [&str; 13] = ["01", "02", "03", "04", "12", "13", "15", "16", "17", "18", "19", "20", "99"];
 
@@ -54,7 +57,7 @@ pub struct Weight {
 
 /// Whether a place of this type could be an eatery that was filed as something else: a shop, a bar, a farm.
 pub fn may_serve_food(place: &Place) -> bool {
-    has_type(place, &["05", "06", "0700", "0800", "0803", "0804", "0805"]).unwrap_or(true)
+    has_type(place, &["05", "0600", "0602", "070000", "080000", "080304", "0804", "080500"]).unwrap_or(true)
 }
 
 fn has_type(place: &Place, prefixes: &[&str]) -> Option<bool> {
@@ -66,7 +69,7 @@ impl Entry {
         let mut name = reading::fit(parsed, &place, synonyms);
         // Something not filed under food needs the very name, and a car park is not saved even by that.
         if has_type(&place, &["05"]) == Some(false)
-            && (name.brand < 0.95 || has_type(&place, &FACILITY_TYPES) == Some(true))
+            && (name.brand < 1.0 || has_type(&place, &FACILITY_TYPES) == Some(true))
         {
             name.brand = name.brand.min(0.4);
         }
@@ -92,6 +95,15 @@ impl Entry {
             entry.address = wanted.agreement(&theirs, entry.name.label.as_deref().unwrap_or_default());
         }
         entry
+    }
+
+    /// Whether the row names a branch for a road, and this one is only on that road, under another name.
+    pub fn merely_shares_road(&self, parsed: &Parsed) -> bool {
+        let (Some(wanted), Some(label)) = (&parsed.name.branch, &self.name.label) else { return false };
+        let wanted = fold(wanted);
+        let road = without_shop(&wanted).trim_end_matches(['路', '街']);
+        let address = self.place.address.as_deref().unwrap_or_default();
+        !label.contains(road) && address.split_once(road).is_some_and(|(_, rest)| continues_road(rest))
     }
 
     /// `has_own_phone`: the row's number is this place's and no other candidate's.
@@ -207,8 +219,7 @@ fn by_branch_location(rest: &str, by_text: f64, from_branch: Option<(f64, Extent
     let reach = match () {
         () if (by_text - SIBLING).abs() < f64::EPSILON => return 0.0,
         () if by_text >= PARTLY || rest.ends_with('站') => 500.0,
-        () if !rest.is_empty() => 300.0,
-        () => 200.0,
+        () => 150.0,
     };
     match from_branch {
         Some((metres, Extent::Point)) if metres <= reach => AGREES + 0.1 * (1.0 - metres / reach),
@@ -228,7 +239,8 @@ impl Weight {
         let (branch, cells) = (self.branch.unwrap_or_default(), self.cells.0);
         let cells_needed = if self.branch.is_some_and(|fit| fit < 0.5) { AGREES } else { SUPPORTS };
         !self.contradicted
-            && (self.brand >= LIKELY && (branch >= AGREES || cells >= cells_needed)
+            && (self.brand >= SAME && (branch >= AGREES || cells >= cells_needed)
+                || self.brand >= LIKELY && branch.max(cells) >= DEFINITE
                 || self.brand >= POSSIBLE && (branch >= NAMED || branch.min(cells) >= SUPPORTS)
                 || self.brand >= FAINT && cells >= SAME_DOOR)
     }

@@ -38,6 +38,8 @@ const DESCRIBING: [&str; 16] = [
 pub struct Parsed {
     /// The whole keyword, folded: a name can look like a sentence.
     pub(super) literal: String,
+    /// The keyword's traditional characters, each after its simplified form.
+    traditional: Vec<(char, char)>,
     pub(super) name: Name,
     pub(super) readings: Vec<Reading>,
     /// Set when the keyword itself asks by distance.
@@ -59,7 +61,8 @@ pub struct Parsed {
 
 /// Parses a row whose city cell, if it has one, names `given`.
 pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Parsed {
-    let text = simplify(&tidy(&query.keyword));
+    let typed = tidy(&query.keyword);
+    let text = simplify(&typed);
     let request = sentence::read(text.replace(['“', '”', '"', '「', '」', '《', '》'], " ").trim());
     let address = query.address.as_deref().map(Address::new).filter(|address| !fold(&address.text).is_empty());
     let mut landmark = request.landmark.or_else(|| query.near.as_deref().and_then(near_cell));
@@ -91,6 +94,7 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
     }
     Parsed {
         literal: fold(&text),
+        traditional: text.chars().zip(typed.chars()).filter(|(simple, typed)| simple != typed).collect(),
         readings: readings(&parts),
         name: parts,
         closeness: request.closeness,
@@ -206,6 +210,8 @@ impl Parsed {
     }
 
     /// The least that still names the brand, for when the first search showed nothing like it.
+    ///
+    /// Traditional characters are put back, since some shops are listed in them.
     pub fn simpler_words(&self) -> String {
         let brand = self.brand_words();
         let words: Vec<_> = brand.split(' ').filter(|word| !is_place_like(&fold(word))).collect();
@@ -217,7 +223,8 @@ impl Parsed {
         let name = mixed.map_or(brand, |(han, _)| han);
         let cuts = name.char_indices().skip(2).map(|(at, _)| name.split_at(at));
         let mut own = cuts.filter(|(own, rest)| !rest.is_ascii() && is_descriptor(rest) && is_distinctive(own));
-        own.next().map_or(name.as_str(), |(own, _)| own).to_owned()
+        let as_typed = |c| self.traditional.iter().find(|(simple, _)| *simple == c).map_or(c, |(_, typed)| *typed);
+        own.next().map_or(name.as_str(), |(own, _)| own).chars().map(as_typed).collect()
     }
 
     pub(super) fn is_kind(&self) -> bool {

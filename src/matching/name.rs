@@ -10,7 +10,7 @@ pub const DOTS: [char; 7] = ['·', '•', '・', '‧', '∙', '丨', '|'];
 const OPENING: [char; 4] = ['(', '[', '【', '〔'];
 const CLOSING: [char; 4] = [')', ']', '】', '〕'];
 const HOTELS: [&str; 6] = ["酒店", "宾馆", "度假村", "山庄", "大饭店", "饭店"];
-const ROOMS: [char; 7] = ['厅', '吧', '轩', '阁', '廊', '宫', '苑'];
+const ROOMS: [char; 6] = ['厅', '吧', '轩', '阁', '廊', '宫'];
 
 /// A name in its parts, as typed.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -70,11 +70,8 @@ pub fn readings(name: &Name) -> Vec<Reading> {
 pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Reading]) -> NameFit {
     let board = Signboard::new(&place.name);
     let typed = || {
-        [&parsed.name.hotel, &Some(parsed.name.head.clone()), &parsed.name.branch]
-            .into_iter()
-            .flatten()
-            .map(|part| fold(part))
-            .collect::<String>()
+        let Name { hotel, head, branch } = &parsed.name;
+        hotel.iter().chain([head]).chain(branch).map(|part| fold(part)).collect::<String>()
     };
     let mut best = fit_board(parsed, place, &board, synonyms);
     for alias in place.alias.iter().flat_map(|aliases| aliases.split(['|', ';'])) {
@@ -133,23 +130,27 @@ fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Read
         if reading.is_loose && branch.is_none_or(|fit| fit < AGREES) {
             continue;
         }
-        // What stands before a dish and names no place is likelier another shop's own name.
-        let is_another_shop = !reading.rest.is_empty()
-            && branch.is_some_and(|fit| fit < AGREES)
-            && !whole.starts_with(&reading.brand.whole)
-            && !is_place_like(&reading.rest)
-            && is_common(&reading.brand.whole);
-        let brand = if has_spare_words || is_another_shop { brand.min(0.55) } else { brand };
-        // With a city's name taken off, what is left of 兰州拉面 is no brand; nor is a hotel's 中餐厅.
-        let is_remnant =
-            branch.is_none() && (!reading.rest.is_empty() || board.hotel.is_some()) && is_common(&reading.brand.whole);
-        let brand = if is_remnant { brand.min(0.7) } else { brand };
+        let brand = brand.min(if has_spare_words { 0.55 } else { ceiling(parsed, reading, board, branch) });
         let fit = NameFit { brand, branch, literal: false, reading: reading.clone(), label: label.map(str::to_owned) };
         if fit.merit() > best.merit() {
             best = fit;
         }
     }
     best
+}
+
+/// The most that a brand of common words can count for, since many shops end in it.
+fn ceiling(parsed: &Parsed, reading: &Reading, board: &Signboard, branch: Option<f64>) -> f64 {
+    let (brand, rest) = (&reading.brand.whole, &reading.rest);
+    let stands_before = || !rest.is_empty() && !is_place_like(rest) && !parsed.literal.starts_with(brand);
+    let most = match branch {
+        // Another hotel's 中餐厅, or a dish after words that name no place and so name another shop.
+        Some(fit) if fit < AGREES && (parsed.name.hotel.is_some() || stands_before()) => 0.55,
+        // Some hotel's 中餐厅, or what is left of 成都火锅 without the city.
+        None if !rest.is_empty() || board.hotel.is_some() => 0.7,
+        _ => return 1.0,
+    };
+    if is_common(brand) { most } else { 1.0 }
 }
 
 /// The fit of the branch, and whether words beside the brand are left that neither name nor branch accounts for.

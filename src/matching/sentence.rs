@@ -113,7 +113,7 @@ fn main_clause(text: &str) -> (String, Option<String>) {
         // Only a long clause has a preamble: a short one with such words inside is a name.
         let opening = OPENING.find(clause).filter(|found| found.start() == 0 || clause.chars().count() > 12);
         let body = opening.map_or(clause, |found| clause.get(found.end()..).unwrap_or_default());
-        // In 故宫附近有没有烤鸭店 the question stands between the landmark and the name.
+        // In 东门附近有没有面馆 the question stands between the landmark and the name.
         let preamble = opening
             .and_then(|found| clause.get(..found.start()))
             .filter(|text| ["附近", "周边", "周围", "旁边"].iter().any(|word| text.ends_with(word)));

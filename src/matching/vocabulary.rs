@@ -1,6 +1,6 @@
 //! The common words of restaurant names, which say what a place is but not which one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use crate::domain::region::Gazetteer;
@@ -31,13 +31,33 @@ const PLACE_ENDINGS: &str = "路 街 道 巷 弄 胡同 广场 中心 大厦 大
 /// A part of a brand's premises that is not its restaurant.
 const ANNEXES: &str = "停车场 停车点 停车位 停车库 出入口 公司 办公室 办公楼 办事处 总部 仓库 配送中心 中央厨房 工厂 宿舍 培训中心 公交站 \
     充电站 卫生间 洗手间 甜品站 取餐点 自提点 外送 外卖 宅急送";
-const LONGEST_WORD: usize = 10;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Word {
-    Food,
     Manner,
+    Food,
 }
+
+/// Every common word with its class, and every mere beginning of one with `None`.
+static LEXICON: LazyLock<HashMap<String, Option<Word>>> = LazyLock::new(|| {
+    let mut lexicon = HashMap::new();
+    let mut add = |word: &str, class| {
+        for (at, _) in word.char_indices().skip(1) {
+            lexicon.entry(word.split_at(at).0.to_owned()).or_default();
+        }
+        lexicon.insert(word.to_owned(), Some(class));
+    };
+    for area in Gazetteer::major().areas() {
+        add(&area.name, Word::Manner);
+        add(&area.short_name(), Word::Manner);
+    }
+    let lists =
+        [(MANNER, MANNER_CHARACTERS, Word::Manner), (HOUSES, "", Word::Food), (FOOD, FOOD_CHARACTERS, Word::Food)];
+    for (words, characters, class) in lists {
+        words.split_whitespace().chain(characters.split_inclusive(|_| true)).for_each(|word| add(word, class));
+    }
+    lexicon
+});
 
 /// `text` without the last word, if that only says "restaurant".
 pub fn without_house(text: &str) -> &str {
@@ -52,7 +72,8 @@ pub fn is_house(text: &str) -> bool {
 
 /// Whether folded `text` is a class of eatery, such as 火锅店.
 pub fn is_kind(text: &str) -> bool {
-    is_house(text) || KINDS.split_whitespace().any(|kind| kind == text || kind == without_house(text))
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| KINDS.split_whitespace().collect());
+    is_house(text) || WORDS.contains(text) || WORDS.contains(without_house(text))
 }
 
 /// Whether folded `text` is made of common words alone, such as 正宗牛肉面馆.
@@ -115,31 +136,18 @@ fn last_common_word(text: &str) -> Option<Word> {
             continue;
         }
         let rest = text.get(start..)?;
-        let longest = if rest.starts_with(|c: char| c.is_ascii()) { LONGEST_WORD } else { 4 };
-        for (at, c) in rest.char_indices().take(longest) {
+        for (at, c) in rest.char_indices() {
             let end = at + c.len_utf8();
-            if let Some(word) = rest.get(..end).and_then(classify) {
+            let Some(word) = rest.get(..end).and_then(|piece| LEXICON.get(piece)) else { break };
+            if word.is_some() {
                 reached |= 1 << (start + end);
-                if end == rest.len() && last != Some(Word::Food) {
-                    last = Some(word);
-                }
+            }
+            if end == rest.len() {
+                last = last.max(*word);
             }
         }
     }
     last
-}
-
-fn classify(word: &str) -> Option<Word> {
-    fn set(words: &[&'static str], characters: &'static str) -> HashSet<&'static str> {
-        words.iter().flat_map(|list| list.split_whitespace()).chain(characters.split_inclusive(|_| true)).collect()
-    }
-    static FOODS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(&[HOUSES, FOOD], FOOD_CHARACTERS));
-    static MANNERS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(&[MANNER], MANNER_CHARACTERS));
-    if FOODS.contains(word) {
-        return Some(Word::Food);
-    }
-    let is_region = || !word.is_ascii() && Gazetteer::major().spelled(word).next().is_some();
-    (MANNERS.contains(word) || is_region()).then_some(Word::Manner)
 }
 
 /// Whether the last word of folded `text` is one for food or for an eatery.

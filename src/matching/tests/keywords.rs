@@ -153,3 +153,9 @@ fn a_places_name_splits_into_brand_and_branch() {
     assert_eq!(split_name("云边小馆（东门店）(装修中)"), ("云边小馆".into(), Some("东门店".into())));
     assert_eq!(split_name("半亩塘·江南菜"), ("半亩塘·江南菜".into(), None));
 }
+
+#[test]
+fn the_second_search_asks_for_less_and_in_the_characters_that_were_typed() {
+    let parsed = parse_offline(&keyword("雲邊小館·江南菜(東門店)"));
+    assert_eq!([parsed.search_words(), parsed.simpler_words()], ["云边小馆·江南菜 东门店", "雲邊"]);
+}

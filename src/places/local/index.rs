@@ -10,7 +10,7 @@ use crate::domain::text::{fold, sound};
 use crate::gateway::lock;
 
 /// Once the rarest terms have brought in this many places, commoner ones only add to their scores.
-const MOST_CANDIDATES: usize = 4_000;
+const MOST_CANDIDATES: usize = 3_000;
 /// So many of the best are looked at closely.
 const SHORTLIST: usize = 200;
 /// Around a point, places count as found if they score this share of the best.
@@ -18,7 +18,7 @@ const AROUND_FLOOR: f32 = 0.55;
 const METRES_PER_DEGREE: f64 = 111_319.5;
 
 /// Where in a place a term occurs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Part {
     /// The name outside its brackets, and the aliases.
     Brand,
@@ -26,6 +26,15 @@ enum Part {
     Sound,
     /// The branch, the address and the business area.
     Surroundings,
+}
+
+impl Part {
+    fn weight(self) -> f32 {
+        match self {
+            Self::Brand => 1.0,
+            Self::Sound | Self::Surroundings => 0.6,
+        }
+    }
 }
 
 /// A circle on the map.
@@ -60,7 +69,10 @@ impl Index {
         let aliases = place.alias.iter().flat_map(|aliases| aliases.split(['|', ';']));
         for name in aliases.chain([place.name.as_str()]) {
             let (brand, branch) = split(name);
-            post(Part::Sound, sound_terms(&brand));
+            post(
+                Part::Sound,
+                brand.chars().zip(brand.chars().skip(1)).filter_map(|(one, next)| sound_term(one, next)).collect(),
+            );
             post(Part::Brand, terms(&brand));
             post(Part::Surroundings, terms(&branch));
         }
@@ -126,14 +138,17 @@ impl Index {
     /// Sums the weights of the terms that each place shares with the keywords. Rare terms weigh more.
     fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
         let mut sheet = lock(&self.sheets).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
-        let mut touched = Vec::new();
+        let (mut touched, mut leaders) = (Vec::new(), None);
         for (weight, places) in self.lists(keywords, parts) {
             let is_open = touched.len() < most && (touched.is_empty() || places.len() / 4 < most);
-            if !is_open && touched.len() * 16 < places.len() {
-                for place in touched.iter().filter(|place| places.binary_search(&(**place as u32)).is_ok()) {
-                    sheet.get_mut(*place).into_iter().for_each(|score: &mut f32| *score += weight);
+            if !is_open {
+                let leaders = leaders.get_or_insert_with(|| leaders_of(&touched, &sheet));
+                if leaders.len() * 16 < places.len() {
+                    for place in leaders.iter().filter(|place| places.binary_search(&(**place as u32)).is_ok()) {
+                        sheet.get_mut(*place).into_iter().for_each(|score| *score += weight);
+                    }
+                    continue;
                 }
-                continue;
             }
             for place in places.iter().map(|place| *place as usize) {
                 let Some(score) = sheet.get_mut(place) else { continue };
@@ -156,29 +171,32 @@ impl Index {
         let list = |part, term| self.postings.get(&(part, term)).map_or(&[][..], Vec::as_slice);
         let rarity = |places: usize| (1.0 + self.names.len() as f32 / places as f32).ln();
         let words: Vec<_> = keywords.split([' ', '(', ')', '·']).map(fold).collect();
-        let distinct = |terms_of: fn(&str) -> Vec<u64>| {
-            let mut terms: Vec<_> = words.iter().flat_map(|word| terms_of(word)).collect();
-            terms.sort_unstable();
-            terms.dedup();
-            terms
-        };
-        let mut lists = Vec::new();
-        for term in distinct(terms) {
-            for part in parts {
-                let places = list(*part, term);
-                lists.push((rarity(places.len()) * if *part == Part::Brand { 1.0 } else { 0.6 }, places));
-            }
-        }
-        lists.extend(
-            distinct(sound_terms)
-                .into_iter()
-                .map(|term| list(Part::Sound, term))
-                .map(|places| (0.4 * rarity(places.len()), places)),
-        );
+        let mut wanted: Vec<_> = words
+            .iter()
+            .flat_map(|word| terms(word))
+            .flat_map(|term| parts.iter().map(move |part| (*part, term)))
+            .collect();
+        // Only a pair that no brand has is suspected of being a slip.
+        let pairs = words.iter().flat_map(|word| word.chars().zip(word.chars().skip(1)));
+        let unknown = pairs.filter(|(one, next)| list(Part::Brand, pair((*one).into(), (*next).into())).is_empty());
+        wanted.extend(unknown.filter_map(|(one, next)| Some((Part::Sound, sound_term(one, next)?))));
+        wanted.sort_unstable();
+        wanted.dedup();
+        let found = wanted.into_iter().map(|(part, term)| (part, list(part, term)));
+        let mut lists: Vec<_> = found.map(|(part, places)| (part.weight() * rarity(places.len()), places)).collect();
         lists.retain(|(_, places)| !places.is_empty());
         lists.sort_by_key(|(_, places)| places.len());
         lists
     }
+}
+
+/// The places that the rare terms put far enough ahead for the common ones to matter, in rising order.
+fn leaders_of(places: &[usize], sheet: &[f32]) -> Vec<usize> {
+    let score = |place: &usize| sheet.get(*place).copied().unwrap_or_default();
+    let floor = 0.5 * places.iter().map(score).fold(0.0, f32::max);
+    let mut leaders: Vec<_> = places.iter().copied().filter(|place| score(place) >= floor).collect();
+    leaders.sort_unstable();
+    leaders
 }
 
 fn best_first(one: &(f32, usize), other: &(f32, usize)) -> std::cmp::Ordering {
@@ -212,21 +230,15 @@ fn terms(folded: &str) -> Vec<u64> {
         }
     }
     let alone = units.iter().filter(|unit| **unit >= NUMBER || units.len() == 1).map(|unit| u64::from(*unit));
-    units
-        .iter()
-        .zip(units.iter().skip(1))
-        .map(|(one, next)| u64::from(*one) << 32 | u64::from(*next))
-        .chain(alone)
-        .collect()
+    units.iter().zip(units.iter().skip(1)).map(|(one, next)| pair(*one, *next)).chain(alone).collect()
 }
 
-fn sound_terms(folded: &str) -> Vec<u64> {
-    let sounds = folded.chars().map(sound);
-    let pairs = sounds.clone().zip(sounds.skip(1)).filter_map(|(one, next)| one.zip(next));
-    let hash = |pair: (&str, &str)| {
-        let mut hasher = DefaultHasher::new();
-        pair.hash(&mut hasher);
-        hasher.finish()
-    };
-    pairs.map(hash).collect()
+fn pair(one: u32, next: u32) -> u64 {
+    u64::from(one) << 32 | u64::from(next)
+}
+
+fn sound_term(one: char, next: char) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    (sound(one)?, sound(next)?).hash(&mut hasher);
+    Some(hasher.finish())
 }

@@ -13,7 +13,7 @@ const ONE_STRETCH_METRES: f64 = 5_000.0;
 /// `search` gives the places that are most like some words.
 pub(super) fn locate(text: &str, gazetteer: &Gazetteer, search: impl Fn(&str) -> Vec<Place>) -> Vec<Spot> {
     let whole = fold(text);
-    // 杭州 only names the city in 杭州武林广场, but is a part of the name in 杭州大厦.
+    // 杭州 only names the city in 杭州星河广场, but is a part of the name in 杭州塔楼.
     let forms: Vec<&str> = std::iter::successors(Some(whole.as_str()), |form| {
         gazetteer.leading(form).first().map(|(_, rest)| *rest).filter(|rest| rest.chars().count() > 2)
     })

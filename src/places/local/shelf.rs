@@ -18,7 +18,6 @@ type Area = [Option<String>; 3];
 struct Record {
     /// The texts joined in one allocation, in the order of [`texts`].
     texts: Box<str>,
-    area: usize,
     location: Option<Point>,
     rating: Option<f64>,
     price: Option<f64>,
@@ -27,6 +26,8 @@ struct Record {
 #[derive(Default)]
 pub(super) struct Shelf {
     records: Vec<Record>,
+    /// Each record's area, apart from the records because a search reads thousands of them.
+    record_areas: Vec<u32>,
     by_id: HashMap<Box<str>, usize>,
     areas: Vec<Area>,
     area_positions: HashMap<Area, usize>,
@@ -51,14 +52,18 @@ impl Shelf {
         self.by_id.insert(place.id.as_str().into(), self.records.len());
         let area = [place.adcode.clone(), place.city.clone(), place.district.clone()];
         let texts = texts(place).join(SEPARATOR);
-        self.content.update(format!("{texts}{area:?}{:?}{:?}{:?}", place.location, place.rating, place.price));
+        let area_names = area.iter().map(|name| name.as_deref().unwrap_or_default());
+        area_names.chain([texts.as_str()]).for_each(|text| self.content.update([text, SEPARATOR].concat()));
+        let figures =
+            [place.location.map(|point| point.lng), place.location.map(|point| point.lat), place.rating, place.price];
+        self.content.update(figures.map(|figure| figure.unwrap_or_default().to_le_bytes()).as_flattened());
         let area = *self.area_positions.entry(area).or_insert_with_key(|area| {
             self.areas.push(area.clone());
             self.areas.len() - 1
         });
+        self.record_areas.push(area as u32);
         self.records.push(Record {
             texts: texts.into(),
-            area,
             location: place.location,
             rating: place.rating,
             price: place.price,
@@ -69,7 +74,7 @@ impl Shelf {
     /// The place as `source` gives it now.
     pub fn get(&self, position: usize, source: &str) -> Option<Place> {
         let record = self.records.get(position)?;
-        let [adcode, city, district] = self.areas.get(record.area)?.clone();
+        let [adcode, city, district] = self.areas.get(self.area_of(position))?.clone();
         let mut texts = record.texts.split(SEPARATOR);
         let id = format!("{source}:{}", texts.next()?);
         let mut next = || texts.next().filter(|text| !text.is_empty()).map(str::to_owned);
@@ -100,7 +105,7 @@ impl Shelf {
     }
 
     pub fn area_of(&self, position: usize) -> usize {
-        self.records.get(position).map_or(0, |record| record.area)
+        self.record_areas.get(position).map_or(0, |area| *area as usize)
     }
 
     /// For each area, whether its places pass a limit to `city`.

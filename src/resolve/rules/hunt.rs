@@ -72,7 +72,12 @@ impl<'a> Hunt<'a> {
         }
         if self.case.doubt().is_some_and(is_empty_handed) && !self.case.parsed.is_description() {
             // Perhaps it is filed under another type, or is farther off than a search around a point reaches.
-            self.search(Search { any_type: true, ..self.by_words(self.case.parsed.search_words()) }).await?;
+            let words = self.case.parsed.simpler_words();
+            let page = self.search(Search { any_type: true, ..self.by_words(words.clone()) }).await?;
+            if page.is_crowded {
+                // Some of a chain's branches, in no order of distance, cannot show which is nearest.
+                self.search(Search { any_type: true, ..self.around(words, centre, WIDEST_RADIUS) }).await?;
+            }
         }
         Ok(())
     }
