@@ -6,6 +6,7 @@ mod exchange;
 mod health;
 mod pacer;
 mod quota;
+mod retry;
 mod secrets;
 #[cfg(test)]
 mod tests;
@@ -14,17 +15,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub use self::cache::{Cache, CacheKey};
-pub use self::context::{Context, Usage};
+pub use self::context::{Context, Demands, Usage};
 pub use self::exchange::{Exchange, Fault, Reply, http_client};
 use self::health::Health;
 use self::pacer::Pacer;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
 pub use self::secrets::{keep_secret, redact};
-use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Service, Stage};
+use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 
 /// How hard a service may be used.
@@ -58,8 +58,6 @@ impl Default for Patience {
         }
     }
 }
-
-const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
 
 /// Everything that stands between a client and its service.
 pub struct Gateway {
@@ -141,95 +139,6 @@ impl Gateway {
         Ok((answer, false))
     }
 
-    async fn ask<E: Exchange>(&self, exchange: &E, context: &Context) -> Result<E::Answer, Failure> {
-        // Held across retries, so that a budget is reserved only for calls that the cache cannot answer.
-        let _admission = exchange.admit().await?;
-        let patience = self.limits.patience;
-        let mut faults = 0;
-        let mut answers_at_last_fault = self.health.answers();
-        loop {
-            let (kind, message) = match self.attempt(exchange, exchange.request(&self.http), context).await? {
-                Ok(answer) => return Ok(answer),
-                Err(Fault::Throttled { .. }) => continue,
-                Err(Fault::Refused { kind, message, retries }) if faults >= retries => {
-                    return Err(self.failure(exchange.stage(), kind, &message, faults + 1));
-                }
-                Err(Fault::Passing { kind, message } | Fault::Refused { kind, message, .. }) => (kind, message),
-            };
-            faults += 1;
-            // The row is blamed only if the service answered someone else meanwhile. Otherwise this is an outage.
-            if patience.attempts == 1 || faults >= patience.attempts && self.health.answers() > answers_at_last_fault {
-                return Err(self.failure(exchange.stage(), kind, &message, faults));
-            }
-            answers_at_last_fault = self.health.answers();
-            tracing::debug!(service = %self.service, %kind, faults, "retrying: {message}");
-            self.unless_closed(tokio::time::sleep(backoff(patience.first_backoff, faults))).await?;
-            // Time-outs are slow enough to pass for an outage before the attempts run out.
-            if faults + 1 >= patience.attempts || kind == FailureKind::Timeout {
-                self.probe_if_silent(exchange, answers_at_last_fault, context).await?;
-            }
-        }
-    }
-
-    /// With no other traffic, only a harmless request can tell a dead service from one that dislikes this row.
-    async fn probe_if_silent<E: Exchange>(&self, exchange: &E, answers: u64, context: &Context) -> Result<(), Failure> {
-        if self.health.answers() == answers
-            && let Some(probe) = exchange.probe(&self.http)
-            && self.health.claim_probe(self.limits.patience.first_backoff * 50)
-        {
-            // Its whole effect is on the service's health.
-            let _ = self.attempt(exchange, probe, context).await?;
-        }
-        Ok(())
-    }
-
-    /// Sends once. The outer error ends the call; the inner one is for the retry policy.
-    async fn attempt<E: Exchange>(
-        &self,
-        exchange: &E,
-        request: reqwest::RequestBuilder,
-        context: &Context,
-    ) -> Result<Result<E::Answer, Fault>, Failure> {
-        let reservation = match &self.quota {
-            Some(quota) => Some(quota.reserve(self.service, exchange.stage(), context.is_refresh()).await?),
-            None => None,
-        };
-        self.unless_closed(self.pacer.wait_turn()).await?;
-        if let Some(reservation) = reservation {
-            reservation.spend();
-        }
-        self.sent.fetch_add(1, Ordering::Relaxed);
-        let sent_at = Instant::now();
-        let result = exchange::send(request, self.limits.deadline).await.and_then(|reply| exchange.read(&reply));
-
-        let patience = self.limits.patience;
-        let (trouble, borne, message) = match &result {
-            Err(Fault::Refused { kind, message, .. })
-                if matches!(kind.consequence(), Consequence::Later | Consequence::NeedsPerson) =>
-            {
-                return Err(self.close(self.failure(exchange.stage(), *kind, message, 1)));
-            }
-            Ok(_) | Err(Fault::Refused { .. }) => {
-                self.health.note_answer();
-                self.pacer.ease();
-                return Ok(result);
-            }
-            Err(Fault::Throttled { wait, message }) => {
-                tracing::debug!(service = %self.service, "throttled: {message}");
-                self.pacer.slow_down(sent_at, wait.map(|wait| wait.min(patience.throttling_for)));
-                (self.health.note_throttling(), patience.throttling_for, message)
-            }
-            Err(Fault::Passing { message, .. }) => {
-                (self.health.note_fault(sent_at), patience.faults_for.max(self.limits.deadline), message)
-            }
-        };
-        if trouble >= borne {
-            let message = format!("no answer for {} seconds; the last error was: {message}", trouble.as_secs());
-            return Err(self.close(self.failure(exchange.stage(), FailureKind::Outage, &message, 1)));
-        }
-        Ok(result)
-    }
-
     fn failure(&self, stage: Stage, kind: FailureKind, message: &str, attempts: u32) -> Failure {
         let message = format!("{}: {}", self.service, redact(message));
         Failure { stage, kind, message, service: Some(self.service), attempts }
@@ -246,12 +155,6 @@ impl Gateway {
         self.closed.run_until_cancelled(wait).await;
         self.closed_because.get().map_or(Ok(()), |failure| Err(failure.clone()))
     }
-}
-
-/// Doubles with each fault, and is jittered so that calls that failed together do not return together.
-fn backoff(first: Duration, faults: u32) -> Duration {
-    let ceiling = first.saturating_mul(1 << faults.saturating_sub(1).min(16)).min(LONGEST_BACKOFF);
-    ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
 }
 
 fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {

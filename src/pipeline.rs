@@ -37,6 +37,7 @@ use crate::store::{Admission, Criteria, Need, PlaceChore, Run};
 
 /// How a run goes about its work.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 pub struct Options {
     pub shard: Option<Shard>,
     pub concurrency: usize,
@@ -46,6 +47,8 @@ pub struct Options {
     pub redo: bool,
     pub retry_failed: bool,
     pub refresh_after: Period,
+    /// Whether refreshes stop short of the monthly cap. Someone who is waiting for one keyword is not held back.
+    pub refresh_spares_quota: bool,
     pub reviews_refresh_after: Period,
     pub cache_for: Period,
 }
@@ -113,25 +116,31 @@ async fn work_on(list: OpenList, pool: &mut Pool) -> anyhow::Result<()> {
     let (input, warnings) = loaded?;
     pool.warnings.extend(warnings);
 
-    let scope = Scope::Load(input.load_id);
-    settle_lookups(pool, &scope).await?;
-    if let Some(chore) = worker.options.review_chore(worker.criteria.started_at, &worker.services) {
-        pool.drain(Phase::Reviews, Backlog::of_places(&worker, &scope, chore).await?).await?;
+    // Another shard may load a changed list meanwhile, which takes this one's rows away.
+    let mut next_load = Some(input.load_id);
+    while let Some(load_id) = next_load {
+        let scope = Scope::Load(load_id);
+        settle_lookups(pool, &scope, &[Need::New, Need::Retry, Need::Rejudge]).await?;
+        if let Some(chore) = worker.options.review_chore(worker.criteria.started_at, &worker.services) {
+            pool.drain(Phase::Reviews, Backlog::of_places(&worker, &scope, chore).await?).await?;
+        }
+        let current = store.input(&input.name).await?.map(|input| input.load_id);
+        next_load = current.filter(|&current| current != load_id && !pool.has_work_left());
     }
     pool.unless_interrupted(store.prune(worker.options.cache_for.before(Utc::now()))).await.transpose()?;
     Ok(())
 }
 
 /// New rows come first, so that they never wait for quota that a refresh has used.
-async fn settle_lookups(pool: &mut Pool, scope: &Scope) -> Result<(), DatabaseError> {
+async fn settle_lookups(pool: &mut Pool, scope: &Scope, first_needs: &[Need]) -> Result<(), DatabaseError> {
     let worker = pool.worker();
     let due = Backlog::count_lookups(&worker, scope).await?;
-    let first = Backlog::of_lookups(&worker, scope, &[Need::New, Need::Retry, Need::Rejudge], &due);
+    let first = Backlog::of_lookups(&worker, scope, first_needs, &due);
     pool.drain(Phase::Lookups, first).await?;
     if !pool.is_halted(Phase::Refresh) {
         pool.drain(Phase::Refresh, Backlog::of_places(&worker, scope, PlaceChore::Refresh).await?).await?;
     }
-    // A place found missing for the second time has just made its lookups stale.
-    let due = if pool.saw_missing_places { Backlog::count_lookups(&worker, scope).await? } else { due };
+    // A place that a refresh found gone has just made its lookups stale.
+    let due = if pool.has_refreshed() { Backlog::count_lookups(&worker, scope).await? } else { due };
     pool.drain(Phase::StaleLookups, Backlog::of_lookups(&worker, scope, &[Need::Stale], &due)).await
 }

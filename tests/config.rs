@@ -51,6 +51,7 @@ fn a_bad_setting_is_named_with_where_it_stands() {
     }
     scene.write("enrich.toml", "");
     Ran::of(scene.command(&["status"]).env("ENRICH_SHARD", "2/2")).exits(2).logs("ENRICH_SHARD");
+    Ran::of(scene.command(&["status"]).env("ENRICH_MAX_TOKEN", "9")).exits(2).logs("ENRICH_MAX_TOKENS?");
     scene.run(&["--config", "absent.toml"]).exits(2).logs("absent.toml");
     assert!(!scene.path("enrich.db").exists());
 }

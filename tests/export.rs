@@ -230,3 +230,16 @@ fn an_interrupted_export_leaves_no_file() {
     kill_process(Pid::from_child(&export), Signal::TERM).unwrap();
     assert_eq!((export.wait().unwrap().code(), files()), (Some(143), 0));
 }
+
+#[test]
+fn a_renamed_list_and_a_filled_sheet_are_not_overwritten() {
+    let scene = Scene::new();
+    scene.run(&["--name", "shops"]).exits(0);
+    scene.enrich(&["export", "--output", "list.csv"]).exits(2).logs("would be lost");
+
+    let doubt = &scene.rows("SELECT lookup_id FROM results WHERE status = 'ambiguous'")[0];
+    scene.write("sheet.csv", format!("lookup_id,choice\n{doubt},1\n"));
+    scene.enrich(&["review", "--export", "sheet.csv"]).exits(2).logs("--import");
+    scene.enrich(&["review", "--import", "sheet.csv"]).exits(0);
+    scene.enrich(&["review", "--export", "sheet.csv"]).exits(0);
+}

@@ -104,3 +104,61 @@ fn one_row_that_hangs_is_not_an_outage() {
     scene.run(&["--amap-timeout", "2s", "--outage-after", "6s"]).exits(1).prints("1 matched");
     assert_eq!(scene.rows(OPEN_FAILURES), ["3|样品餐厅1号|search|timeout"]);
 }
+
+#[test]
+fn a_service_that_refuses_everything_is_stopped_before_it_fails_the_list() {
+    for (infocode, code) in [("10099", 2), ("20003", 75)] {
+        let scene = Scene::new();
+        scene.samples(100);
+        scene.server.script(move |request| request.is_search().then(|| refusal(infocode, "NO")));
+        scene.run(&["--concurrency", "4"]).exits(code).logs("refuses every request").prints("10 failed, 90 pending");
+    }
+}
+
+#[test]
+fn many_refused_rows_are_still_their_own_fault_if_the_service_works() {
+    let scene = Scene::new();
+    scene.samples(30);
+    scene
+        .server
+        .script(|request| request.param("keywords").starts_with("样品").then(|| refusal("20012", "ILLEGAL_CONTENT")));
+    scene.run(&[]).exits(1).prints("30 failed");
+
+    // Each limited retry takes those that have waited longest.
+    for _ in 0..3 {
+        scene.run(&["--retry-failed", "--limit", "10"]).exits(1);
+    }
+    assert_eq!(scene.count("failures WHERE attempts = 2"), 30);
+}
+
+#[test]
+fn a_firewall_that_dislikes_one_row_does_not_block_the_list() {
+    let scene = Scene::new();
+    scene.samples(5);
+    scene.server.script(|request| is_about_second_sample(request).then(|| Response::Raw(405, String::new())));
+    scene.run(&[]).exits(1).prints("4 matched");
+    assert_eq!(scene.rows(OPEN_FAILURES), ["3|样品餐厅1号|search|rejected"]);
+}
+
+#[test]
+fn a_failure_shows_under_every_list_that_has_its_row_and_closes_with_the_last() {
+    let scene = Scene::new();
+    scene.samples(2);
+    scene.server.script(|request| is_about_second_sample(request).then(|| refusal("20012", "ILLEGAL_CONTENT")));
+    scene.run(&["--name", "one"]).exits(1);
+    scene.run(&["--name", "two"]).exits(0).prints("1 earlier failures");
+    for (list, still_open) in [("one", 1), ("two", 0)] {
+        scene.enrich(&["forget", list]).exits(0);
+        assert_eq!(scene.rows(OPEN_FAILURES).len(), still_open);
+    }
+}
+
+#[test]
+fn a_model_that_is_down_holds_up_only_the_rows_that_need_it() {
+    let scene = Scene::new();
+    scene.list(&["赤岩火锅", "样品餐厅1号", "样品餐厅2号"]);
+    scene.server.script(|request| request.path.ends_with("completions").then(|| Response::Raw(503, String::new())));
+    let flags =
+        ["--model", "any", "--prefer", "便宜的", "--concurrency", "1", "--outage-after", "1s", "--llm-timeout", "1s"];
+    scene.run(&flags).exits(75).prints("2 matched, 0 ambiguous, 0 not found, 0 failed, 1 pending");
+}

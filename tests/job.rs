@@ -119,6 +119,9 @@ fn an_unusable_row_fails_alone_and_only_once(scene: &Scene) {
     scene.run(&[]).exits(1).prints("2 matched").prints("1 failed");
     assert_eq!(scene.rows("SELECT line, stage, kind FROM failures WHERE resolved_at IS NULL"), ["3|input|invalid_row"]);
     scene.run(&[]).exits(0).prints("1 earlier failures");
+    scene.list(&["样品餐厅0号", "样品餐厅1号", "", "样品餐厅2号"]);
+    scene.run(&[]).exits(0);
+    assert_eq!(scene.rows("SELECT line, resolved_at FROM failures"), ["4|NULL"]);
 
     scene.list(&["样品餐厅1号", "样品餐厅3号", "样品餐厅2号"]);
     scene.run(&[]).exits(0).prints("3 matched");

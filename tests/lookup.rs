@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::Scene;
 use crate::support::amap::refusal;
+use crate::support::{Response, Scene};
 
 on_both_databases!(
     a_lookup_is_stored_but_adds_no_row,
@@ -77,4 +77,15 @@ fn a_failure_prints_nothing_and_is_tried_again() {
     }
     scene.server.release();
     scene.enrich(&arguments).exits(0).prints("竹影巷3号");
+}
+
+#[test]
+fn a_lookup_without_a_model_leaves_a_models_veto_alone() {
+    let scene = Scene::new();
+    scene.list(&["半山月面馆"]);
+    let veto = json!({ "choices": [{ "message": { "content": r#"{"place_id": null, "reason": "no"}"# } }] });
+    scene.server.script(move |request| request.path.ends_with("completions").then(|| Response::json(200, &veto)));
+    scene.run(&["--model", "any", "--agent", "always"]).exits(0);
+    scene.enrich(&["lookup", "半山月面馆", "--city", "杭州"]).exits(0).prints("guess");
+    assert_eq!(scene.rows("SELECT status, decided_by FROM results"), ["ambiguous|agent"]);
 }

@@ -8,6 +8,7 @@ use crate::support::{Response, Scene};
 on_both_databases!(
     a_live_run_turns_its_rivals_away_and_nobody_else,
     shards_that_start_together_on_nothing_cover_each_lookup_once,
+    a_shard_follows_a_list_that_another_shard_reloads,
     forgetting_a_list_keeps_its_answers,
     a_newer_database_is_refused_untouched,
 );
@@ -44,10 +45,27 @@ fn shards_that_start_together_on_nothing_cover_each_lookup_once(scene: &Scene) {
     assert_eq!(scene.count("runs WHERE lookups BETWEEN 1 AND 199"), 4);
 }
 
+fn a_shard_follows_a_list_that_another_shard_reloads(scene: &Scene) {
+    scene.samples(10);
+    scene.server.script(|request| request.is_search().then_some(Response::Held));
+    let first = scene.start(&["--shard", "0/2", "--amap-timeout", "10m"]);
+    scene.server.wait_for_searches(1);
+    scene.samples(40);
+    scene.run(&["--shard", "1/2", "--limit", "0"]).exits(0);
+    scene.server.release();
+    Ran::from(first).exits(0);
+    scene.run(&["--shard", "1/2"]).exits(0).prints("40 matched");
+}
+
 fn forgetting_a_list_keeps_its_answers(scene: &Scene) {
     scene.run(&["--name", "kept"]).exits(0);
     scene.run(&[]).exits(0);
-    scene.enrich(&["forget", "missing"]).exits(2).logs("kept");
+    scene.write("elsewhere/twin.csv", "keyword,city\n半山月面馆,杭州\n");
+    scene.enrich(&["--input", "elsewhere/twin.csv"]).exits(0);
+    for not_its_name in ["missing", "twin.csv", ""] {
+        scene.enrich(&["forget", not_its_name]).exits(2).logs("kept");
+    }
+    scene.enrich(&["forget", "elsewhere/twin.csv"]).exits(0);
     scene.enrich(&["forget", "list.csv"]).exits(0).prints("12 rows");
     assert_eq!(scene.rows("SELECT input, COUNT(*) FROM results GROUP BY input"), ["kept|12"]);
     assert_eq!(scene.count("input_rows"), 12);

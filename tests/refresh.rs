@@ -1,9 +1,10 @@
 //! Keeping old answers true.
 
 use chrono::{SecondsFormat, TimeDelta, Utc};
+use serde_json::json;
 
 use crate::support::amap::refusal;
-use crate::support::{Request, Scene};
+use crate::support::{Request, Response, Scene};
 
 on_both_databases!(
     a_refresh_records_real_changes_and_keeps_missing_fields,
@@ -139,4 +140,55 @@ fn an_id_that_is_refused_fails_alone_and_keeps_its_facts() {
     scene.server.release();
     scene.run(&["--retry-failed"]).exits(0);
     assert_eq!(scene.count("failures WHERE resolved_at IS NULL"), 0);
+}
+
+#[test]
+fn an_id_that_now_belongs_to_another_place_does_not_keep_the_match() {
+    let scene = Scene::new();
+    scene.list(&["半山月面馆"]);
+    scene.run(&[]).exits(0);
+    scene.server.edit(|atlas| {
+        atlas.set("B0TEST0007", "id", "B0TEST0070");
+        atlas.set("B0TEST0010", "id", "B0TEST0007");
+    });
+    scene.run(&NOW).exits(0);
+    assert_eq!(scene.rows("SELECT place_id, name FROM results"), ["amap:B0TEST0070|半山月面馆"]);
+}
+
+#[test]
+fn a_review_summary_gives_way_only_to_a_new_one() {
+    let scene = Scene::new();
+    scene.list(&["半山月面馆"]);
+    let serve = |text: Option<&'static str>, model_status: u16| {
+        scene.server.script(move |request| {
+            let url = "https://food.example/1";
+            let pages: Vec<_> =
+                text.iter().map(|text| json!({ "url": url, "name": "半山月面馆怎么样", "summary": text })).collect();
+            let point = json!({ "aspect": "taste", "sentiment": "positive", "quote": text, "source": url });
+            let content = json!({ "summary": text, "dishes": [], "points": [point] }).to_string();
+            match request.path.as_str() {
+                "/v1/web-search" => {
+                    Some(Response::json(200, &json!({ "code": 200, "data": { "webPages": { "value": pages } } })))
+                }
+                "/v1/chat/completions" => {
+                    Some(Response::json(model_status, &json!({ "choices": [{ "message": { "content": content } }] })))
+                }
+                _ => None,
+            }
+        });
+    };
+    let (old, new) = ("面条很筋道，汤头也鲜", "浇头比以前更足了");
+    let steps = [
+        (Some(old), 200, "any", 0, old),
+        (Some(new), 402, "any", 75, old),
+        (Some(new), 200, "", 0, old),
+        (None, 200, "any", 0, old),
+        (Some(new), 200, "any", 0, new),
+    ];
+    for (page, model_status, model, code, kept) in steps {
+        serve(page, model_status);
+        scene.run(&["--reviews", "--reviews-refresh-after", "0s", "--model", model]).exits(code);
+        assert_eq!(scene.rows("SELECT summary FROM review_summaries"), [kept]);
+        assert!(scene.rows("SELECT excerpt FROM review_sources")[0].contains(kept));
+    }
 }

@@ -54,6 +54,9 @@ fn a_password_stays_out_of_errors_about_settings() {
         (scene.run(&["--db", &format!("postgres://analyst:hunter2@{closed_port}/food")]), 75),
         (scene.run(&["--db", "postgres://analyst:hunter2@127.0.0.1:port/food"]), 2),
         (scene.run(&["--db", "mysql://analyst:hunter2@127.0.0.1/food"]), 2),
+        (scene.run(&["--db", "host=127.0.0.1 password=hunter2 dbname=food"]), 2),
+        (scene.run(&["--db", &format!("postgres://analyst@{closed_port}/food?pwd=hunter2")]), 75),
+        (scene.enrich(&["status", "postgres://127.0.0.1/food?password=hunter2"]), 2),
     ];
     scene.write("enrich.toml", "db = postgres://analyst:hunter2@127.0.0.1/food\n");
     runs.push((scene.run(&[]), 2));

@@ -32,6 +32,7 @@ CREATE TABLE loads (
 CREATE TABLE inputs (
     name        TEXT PRIMARY KEY,
     load_id     BIGINT NOT NULL UNIQUE,
+    path        TEXT,
     fingerprint TEXT NOT NULL,
     columns     JSONB NOT NULL,
     row_count   BIGINT NOT NULL,
@@ -387,6 +388,7 @@ COMMENT ON COLUMN runs.cost IS 'What those tokens cost at the configured prices,
 COMMENT ON TABLE inputs IS 'One row for each list.';
 COMMENT ON COLUMN inputs.name IS 'The list''s name';
 COMMENT ON COLUMN inputs.load_id IS 'The load that holds its current rows';
+COMMENT ON COLUMN inputs.path IS 'The file that it was loaded from, which no command then overwrites. NULL for stdin';
 COMMENT ON COLUMN inputs.fingerprint IS 'A digest of the file and the reading options. An unchanged list is not loaded again';
 COMMENT ON COLUMN inputs.columns IS 'Your headers as a JSON array, in the file''s order';
 COMMENT ON COLUMN inputs.row_count IS 'How many rows it has';

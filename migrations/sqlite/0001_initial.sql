@@ -34,6 +34,7 @@ CREATE TABLE loads (
 CREATE TABLE inputs (
     name        TEXT PRIMARY KEY,
     load_id     INTEGER NOT NULL UNIQUE,
+    path        TEXT,
     fingerprint TEXT NOT NULL,
     columns     TEXT NOT NULL,
     row_count   INTEGER NOT NULL,

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser};
+use regex::Regex;
 use secrecy::SecretString;
 use serde_json::{Map, Value};
 
@@ -90,6 +91,7 @@ pub fn read(arguments: Vec<OsString>) -> anyhow::Result<(Option<Command>, Config
             (None, None) => flag.get_default_values().first().map(|value| value.to_string_lossy().into_owned()),
         };
         if let Some(value) = value {
+            let value = value.strip_prefix("sqlite://").map_or_else(|| value.clone(), Into::into);
             let is_path = PATH_SETTINGS.contains(&key) && value != "-" && !value.contains("://");
             let value = if is_path { folder.join(value).into_os_string() } else { value.into() };
             command = command.mut_arg(key, |flag| flag.default_value(value));
@@ -98,8 +100,26 @@ pub fn read(arguments: Vec<OsString>) -> anyhow::Result<(Option<Command>, Config
     if let Some(unknown) = table.keys().next() {
         bail!("{file_name}: unknown key `{unknown}`. {}", advice_on_unknown(unknown, &flags));
     }
+    refuse_misspelt_variables(&environment, &flags)?;
     let Cli { command, settings } = Cli::from_arg_matches(&command.try_get_matches_from(arguments)?)?;
     Ok((command, Config { settings, prompts, llm_extra, file, environment }))
+}
+
+/// A misspelt cap would silently not apply. Names far from any setting belong to someone else, such as Kubernetes.
+fn refuse_misspelt_variables(environment: &Environment, flags: &clap::Command) -> anyhow::Result<()> {
+    let inherited = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    for variable in inherited.chain(environment.dotenv.keys().cloned()) {
+        let nearest = variable.strip_prefix("ENRICH_").and_then(|key| nearest_key(&key.to_lowercase(), flags));
+        if let Some((1, key)) = nearest {
+            bail!("{variable} is not a setting. Did you mean ENRICH_{}?", key.to_uppercase());
+        }
+    }
+    Ok(())
+}
+
+/// The most similar setting, and how many edits away it is.
+fn nearest_key<'a>(key: &str, flags: &'a clap::Command) -> Option<(usize, &'a str)> {
+    flags.get_arguments().map(|flag| flag.get_id().as_str()).map(|name| (strsim::osa_distance(name, key), name)).min()
 }
 
 fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
@@ -156,20 +176,14 @@ fn advice_on_unknown(key: &str, flags: &clap::Command) -> String {
     if key.to_lowercase().ends_with("key") || key.to_lowercase().ends_with("secret") {
         return "Keys come only from the environment: move it to .env".into();
     }
-    let known = flags.get_arguments().map(|flag| flag.get_id().as_str());
-    match known.map(|name| (strsim::levenshtein(name, key), name)).min() {
+    match nearest_key(key, flags) {
         Some((..=3, nearest)) => format!("Did you mean `{nearest}`?"),
         _ => "The keys are the flags of `enrich --help`, with underscores".into(),
     }
 }
 
-/// Blanks what stands before the `@` of each URL. A mistyped command line is quoted back, `--db` and all.
+/// Blanks the passwords of a connection. A mistyped command line is quoted back, `--db` and all.
 pub fn without_passwords(text: &str) -> String {
-    let blanked = text.split_inclusive(char::is_whitespace).map(|word| {
-        match word.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1))) {
-            Some((scheme, host)) => format!("{scheme}://[redacted]@{host}"),
-            None => word.to_owned(),
-        }
-    });
-    blanked.collect()
+    let Ok(password) = Regex::new(r"(?i)(://)\S*(@)|((?:password|pwd)=)[^\s&']*") else { return String::new() };
+    password.replace_all(text, "${1}${3}[redacted]${2}").into_owned()
 }

@@ -49,6 +49,15 @@ pub fn named_list(config: &Config) -> Option<String> {
 
 /// The list called `wanted`, or loaded from that path, or whose file has that name. With `None`, the only list.
 pub async fn find_input(store: &Store, wanted: Option<&str>) -> anyhow::Result<Input> {
+    find(store, wanted, true).await
+}
+
+/// For removing a list, where a namesake in another folder must not be taken for it.
+pub async fn find_exact_input(store: &Store, wanted: &str) -> anyhow::Result<Input> {
+    find(store, Some(wanted), false).await
+}
+
+async fn find(store: &Store, wanted: Option<&str>, by_file_name: bool) -> anyhow::Result<Input> {
     let inputs = store.inputs().await?;
     let names = inputs.iter().map(|input| input.name.as_str()).collect::<Vec<_>>().join(", ");
     let Some(wanted) = wanted else {
@@ -62,7 +71,7 @@ pub async fn find_input(store: &Store, wanted: Option<&str>) -> anyhow::Result<I
     let without_sheet = |name: &str| name.rsplit_once('#').map_or(name, |(file, _)| file).to_owned();
     let ways: [&dyn Fn(&str) -> bool; 4] =
         [&|name| name == wanted, &|name| name == as_path, &|name| without_sheet(name) == as_path, &|name| {
-            Path::new(&without_sheet(name)).ends_with(wanted) || Path::new(name).ends_with(wanted)
+            by_file_name && [name, &without_sheet(name)].iter().any(|name| Path::new(name).ends_with(wanted))
         }];
     for fits in ways {
         match inputs.iter().filter(|input| fits(&input.name)).collect::<Vec<_>>().as_slice() {

@@ -60,6 +60,12 @@ fn describe(estimate: &Estimate) -> String {
         "Amap searches: about {} for new rows and {} for refreshes",
         estimate.searches_for_new_rows, estimate.searches_for_refreshes
     ));
+    if estimate.searches_for_judging_again > 0 {
+        lines.push(format!(
+            "Judging again: up to {} more, where replies are not cached",
+            estimate.searches_for_judging_again
+        ));
+    }
     if *web_searches > 0 {
         lines.push(format!("Web searches: at most {web_searches}"));
     }

@@ -37,7 +37,7 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
     writing::until_interrupted(invocation, async |storage| {
         let store = &storage.store;
         let input = database::find_input(store, database::named_list(config).as_deref()).await?;
-        let destination = writing::destination(&output, config, store).await?;
+        let destination = writing::destination(&output, status.is_empty().then_some(&input), config, store).await?;
         let rows = export::write(store, &input, &status, format, destination).await?;
         writing::announce(config, &output, rows, "rows")?;
         Ok(Exit::Done)

@@ -16,7 +16,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, config: &Config) -> anyhow::Result<Exit> {
     database::with_existing(config, async |storage| {
-        let input = database::find_input(&storage.store, Some(&arguments.list)).await?;
+        let input = database::find_exact_input(&storage.store, &arguments.list).await?;
         if let Admission::Overlaps(rival) = storage.store.forget_input(&input.name).await? {
             return Err(Overlap(rival).into());
         }

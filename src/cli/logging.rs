@@ -13,6 +13,9 @@ use crate::pipeline::Screen;
 /// The target of what must be said at any log level.
 pub const NOTICE: &str = "enrich::notice";
 
+/// The driver logs a URL's unknown parameters, and a malformed .pgpass line, with their values.
+const QUOTES_PASSWORDS: &str = "sqlx_postgres::options";
+
 /// Starts the log, and says where progress goes.
 pub fn start(config: &Config) -> Screen {
     let output = &config.settings.output;
@@ -23,7 +26,7 @@ pub fn start(config: &Config) -> Screen {
     let default_level = if output.quiet { "warn" } else { "warn,enrich=info" };
     let level = config.environment.get("RUST_LOG").unwrap_or_else(|| default_level.into());
     let log = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::new(format!("{level},{NOTICE}=info")))
+        .with_env_filter(EnvFilter::new(format!("{level},{NOTICE}=info,{QUOTES_PASSWORDS}=off")))
         .with_writer(move || Redacting(bars.clone()))
         .with_target(false)
         .log_internal_errors(false)

@@ -38,7 +38,12 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
     let storage = database::open_or_create(config).await?;
     let store = storage.store.clone();
     let services = plan.wire(Some(&storage)).services;
-    let options = Options { limit: None, shard: None, ..wiring::run_options(config, OnAmbiguous::Best) };
+    let options = Options {
+        limit: None,
+        shard: None,
+        refresh_spares_quota: false,
+        ..wiring::run_options(config, OnAmbiguous::Best)
+    };
     let setup =
         Setup { services, storage, options, interrupts: invocation.interrupts.clone(), screen: Screen::Nowhere };
     let looked_up = pipeline::look_up(query, setup).await;

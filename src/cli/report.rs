@@ -23,7 +23,8 @@ pub async fn run(Arguments { output }: Arguments, invocation: &Invocation) -> an
         if inputs.is_empty() {
             anyhow::bail!("there is no list to report on. Load one with `enrich --input FILE`");
         }
-        let restaurants = report::write(store, &inputs, writing::destination(&output, config, store).await?).await?;
+        let restaurants =
+            report::write(store, &inputs, writing::destination(&output, None, config, store).await?).await?;
         writing::announce(config, &output, restaurants, "restaurants")?;
         Ok(Exit::Done)
     })

@@ -134,7 +134,7 @@ async fn export(path: &Path, cases: &[Case], config: &Config, store: &Store) -> 
     let Some(format @ (Format::Csv | Format::Xlsx)) = format else {
         bail!("{} is not a sheet's name. End it in .xlsx or .csv", path.display());
     };
-    let rows = sheet::write(store, cases, format, writing::destination(path, config, store).await?).await?;
+    let rows = sheet::write(store, cases, format, writing::destination(path, None, config, store).await?).await?;
     writing::announce(config, path, rows, "rows")?;
     if rows > 0 {
         tracing::info!("fill in `choice` with a candidate's number, a place id, none or undo; then use --import");

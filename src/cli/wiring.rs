@@ -279,6 +279,7 @@ pub fn run_options(config: &Config, default_on_ambiguous: OnAmbiguous) -> Option
         redo: work.redo,
         retry_failed: work.retry_failed,
         refresh_after: work.refresh_after,
+        refresh_spares_quota: true,
         reviews_refresh_after: reviews.reviews_refresh_after,
         cache_for: work.cache_for,
     }

@@ -6,6 +6,7 @@ use anyhow::bail;
 
 use super::config::Config;
 use super::{Invocation, database, print, print_json};
+use crate::output::review::sheet;
 use crate::output::{Destination, export};
 use crate::pipeline::{Exit, Storage};
 use crate::store::{Input, Store};
@@ -33,19 +34,29 @@ pub async fn chosen_lists(config: &Config, store: &Store) -> anyhow::Result<Vec<
     })
 }
 
-/// Refuses to replace the user's own list or file of places. A list that is itself an export may be replaced.
-pub async fn destination(path: &Path, config: &Config, store: &Store) -> anyhow::Result<Destination> {
-    if let Ok(target) = path.canonicalize() {
+/// Refuses to replace a loaded list or a file of places, or a sheet with choices that were never imported.
+///
+/// `exported` is the list that is being exported whole, if one is. That may replace itself, if it was an export before.
+pub async fn destination(
+    path: &Path,
+    exported: Option<&Input>,
+    config: &Config,
+    store: &Store,
+) -> anyhow::Result<Destination> {
+    if let Some(target) = path.canonicalize().ok().filter(|target| target.is_file()) {
         let is_target = |other: &Path| other.canonicalize().is_ok_and(|other| other == target);
-        let is_list = |name: &str| {
-            let file = name.rsplit_once('#').map_or(name, |(file, _sheet)| file);
-            [name, file].map(Path::new).into_iter().any(|file| file.is_absolute() && is_target(file))
-        };
+        let was_loaded = |input: &Input| input.path.as_ref().is_some_and(|path| is_target(Path::new(path)));
         let given = [&config.settings.list.input, &config.settings.places.places];
-        let is_source = given.into_iter().flatten().any(|source| is_target(source))
-            || store.inputs().await?.iter().any(|input| is_list(&input.name));
-        if is_source && !export::wrote(&target) {
+        let is_source =
+            given.into_iter().flatten().any(|source| is_target(source)) || store.inputs().await?.iter().any(was_loaded);
+        if is_source && !(exported.is_some_and(was_loaded) && export::wrote(&target)) {
             bail!("{} is a file that enrich reads, and would be lost. Choose another file to write", path.display());
+        }
+        if sheet::has_open_choices(&target, store).await? {
+            bail!(
+                "{} holds choices that would be lost. Read them with `enrich review --import`, or choose another file",
+                path.display()
+            );
         }
     }
     Destination::open(path)

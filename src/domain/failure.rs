@@ -90,7 +90,9 @@ impl FailureKind {
             Self::InvalidRow => (Permanent, "Correct that line of the list and run again."),
             Self::UnknownCity => (Permanent, "Write the city as Amap does (杭州, 杭州市 or 330100) and run again."),
             Self::Rejected => (Permanent, "Reword the row, or mend the cause and run with --retry-failed."),
-            Self::Moderation => (Permanent, "Settle the row with `enrich review`, or try another provider."),
+            Self::Moderation => {
+                (Permanent, "Settle the row with `enrich review`, or use another provider with --retry-failed.")
+            }
             Self::TooLarge => (Permanent, "Check the base URL and the model's context size, then use --retry-failed."),
             Self::InvalidAnswer => (Permanent, "Try a stronger model with --retry-failed, or use `enrich review`."),
             Self::CapReached => (Permanent, "Raise the agent's caps and use --retry-failed, or use `enrich review`."),

@@ -19,29 +19,33 @@ pub struct Usage {
 /// One lookup's demands on the cache, and the record of what it did.
 #[derive(Debug, Default)]
 pub struct Context {
-    refresh_from: Option<DateTime<Utc>>,
-    asks_model_afresh: bool,
+    demands: Demands,
     trace: Mutex<Vec<Step>>,
     usage: Mutex<Usage>,
 }
 
+/// The default takes any cached reply, and any quota.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demands {
+    /// A refresh accepts no older facts.
+    pub facts_from: Option<DateTime<Utc>>,
+    /// The model's words from before a failure would fail in the same way again. Otherwise they never age.
+    pub model_replies_from: Option<DateTime<Utc>>,
+    /// Whether to leave the last part of the monthly cap to new rows.
+    pub spares_quota: bool,
+}
+
 impl Context {
-    /// A refresh accepts no reply older than `refresh_from`, and gets only a share of the monthly cap.
-    /// A retry asks the model afresh, because its cached words would fail in the same way again.
-    pub fn new(refresh_from: Option<DateTime<Utc>>, is_retry: bool) -> Self {
-        Self { refresh_from, asks_model_afresh: is_retry, ..Self::default() }
+    pub fn new(demands: Demands) -> Self {
+        Self { demands, ..Self::default() }
     }
 
-    pub(super) fn is_refresh(&self) -> bool {
-        self.refresh_from.is_some()
+    pub(super) fn spares_quota(&self) -> bool {
+        self.demands.spares_quota
     }
 
     pub(super) fn oldest_reply(&self, service: Service) -> Option<DateTime<Utc>> {
-        match service {
-            // The same question about the same facts has the same answer, however old.
-            Service::Model => self.asks_model_afresh.then(Utc::now),
-            _ => self.refresh_from,
-        }
+        if service == Service::Model { self.demands.model_replies_from } else { self.demands.facts_from }
     }
 
     pub fn record(&self, step: Step) {

@@ -43,7 +43,7 @@ pub trait Exchange: Sync {
         None
     }
 
-    /// Runs once before the service is asked, and never for a cached answer. Its value is dropped when the call ends.
+    /// Runs before each attempt, and never for a cached answer. Its value is dropped once the reply has been read.
     fn admit(&self) -> impl Future<Output = Result<impl Send, Failure>> + Send {
         std::future::ready(Ok(()))
     }

@@ -13,6 +13,7 @@ pub(super) struct Health(Mutex<State>);
 #[derive(Default)]
 struct State {
     answers: u64,
+    refusals_in_a_row: u32,
     last_sign_of_life: Option<Instant>,
     faults_since: Option<Instant>,
     throttled_since: Option<Instant>,
@@ -25,9 +26,22 @@ impl Health {
         lock(&self.0).answers
     }
 
-    pub fn note_answer(&self) {
+    pub fn note_answer(&self, is_success: bool) {
         let mut state = lock(&self.0);
-        *state = State { answers: state.answers + 1, last_sign_of_life: Some(Instant::now()), ..State::default() };
+        let refusals_in_a_row = if is_success { 0 } else { state.refusals_in_a_row };
+        *state = State {
+            answers: state.answers + 1,
+            refusals_in_a_row,
+            last_sign_of_life: Some(Instant::now()),
+            ..State::default()
+        };
+    }
+
+    /// Returns how many calls have ended in a refusal since the last success.
+    pub fn note_refusal(&self) -> u32 {
+        let mut state = lock(&self.0);
+        state.refusals_in_a_row += 1;
+        state.refusals_in_a_row
     }
 
     /// Returns how long there have been nothing but faults. A call that hung counts from when it was sent.

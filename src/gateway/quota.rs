@@ -22,7 +22,7 @@ pub struct Grant {
 /// Monthly counts of calls, shared by every process.
 #[async_trait]
 pub trait Counters: Send + Sync {
-    /// Adds as many of `wanted` as fit under `ceiling`, atomically.
+    /// Adds some of `wanted`, atomically: at least one if that fits under `ceiling`.
     async fn reserve(&self, meter: &str, month: &str, wanted: u64, ceiling: Option<u64>) -> anyhow::Result<Grant>;
 
     async fn release(&self, meter: &str, month: &str, unused: u64) -> anyhow::Result<()>;
@@ -91,11 +91,11 @@ impl Quota {
         &self,
         service: Service,
         stage: Stage,
-        refresh: bool,
+        spares_quota: bool,
     ) -> Result<Reservation<'_>, Failure> {
         let _alone = self.refilling.lock().await;
         let month = month_of(Utc::now());
-        let holds_back = refresh && service == Service::AmapSearch;
+        let holds_back = spares_quota && service == Service::AmapSearch;
         let ceiling = self.cap.map(|cap| if holds_back { refresh_ceiling(cap) } else { cap });
         let empty_handed = {
             let mut in_hand = lock(&self.in_hand);
@@ -123,7 +123,8 @@ impl Quota {
         } else {
             (FailureKind::Quota, "")
         };
-        let message = format!("{service}: {used} of this month's quota of {cap} calls ({flag}) are used{rule}");
+        let message =
+            format!("{service}: {used} of this month's quota of {cap} calls ({flag}) are used or reserved{rule}");
         Err(Failure::new(stage, kind, message).of(service))
     }
 

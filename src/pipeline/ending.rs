@@ -100,22 +100,21 @@ impl Stop {
         }
     }
 
-    /// Whether calls in flight are worth finishing. When only an allowance is spent, they have been paid for.
-    pub fn is_spent_allowance(&self) -> bool {
-        use FailureKind::{Budget, Quota, RefreshShare};
-        matches!(self, Self::Failure(Failure { kind: Quota | Budget | RefreshShare, .. }))
+    /// Whether it leaves other work possible, and the calls in flight worth finishing.
+    pub fn is_confined(&self) -> bool {
+        use FailureKind::{Budget, Outage, Quota, RefreshShare};
+        let Self::Failure(Failure { kind, service, .. }) = self else { return false };
+        matches!((kind, service), (Quota | Budget | RefreshShare, _) | (Outage, Some(Service::Model | Service::Web)))
     }
 
-    /// A spent allowance halts only the work that cannot do without it. Anything else halts everything.
+    /// A confined stop halts only the work that cannot do without its service. Any other halts everything.
     pub fn halts(&self, phase: Phase, agent_mode: AgentMode) -> bool {
         match self {
-            Self::Failure(Failure { service: Some(service), .. }) if self.is_spent_allowance() => {
-                match (service, phase) {
-                    (Service::AmapSearch | Service::AmapOther, _) => phase != Phase::Reviews,
-                    (Service::Model, Phase::Lookups | Phase::StaleLookups) => agent_mode == AgentMode::Always,
-                    (Service::Model | Service::Web, _) => phase == Phase::Reviews,
-                }
-            }
+            Self::Failure(Failure { service: Some(service), .. }) if self.is_confined() => match (service, phase) {
+                (Service::AmapSearch | Service::AmapOther, _) => phase != Phase::Reviews,
+                (Service::Model, Phase::Lookups | Phase::StaleLookups) => agent_mode == AgentMode::Always,
+                (Service::Model | Service::Web, _) => phase == Phase::Reviews,
+            },
             _ => true,
         }
     }

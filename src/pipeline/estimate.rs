@@ -14,8 +14,8 @@ use crate::resolve::AgentMode;
 use crate::store::{Need, NewRow, PlaceChore, Store};
 
 const SAMPLE_ROWS: usize = 3;
-// Planning figures, rounded up from those in docs/matching.md and docs/agent.md.
-const SEARCHES_PER_LOOKUP: f64 = 1.3;
+// Planning figures, on the safe side of those in docs/matching.md and docs/agent.md.
+const SEARCHES_PER_LOOKUP: f64 = 1.5;
 const TOKENS_PER_LOOKUP_ALWAYS: u64 = 1500;
 const TOKENS_PER_LOOKUP_AUTO: u64 = 300;
 const TOKENS_PER_SUMMARY: u64 = 3000;
@@ -59,6 +59,8 @@ pub struct Estimate {
     pub lookups: u64,
     pub searches_for_new_rows: u64,
     pub searches_for_refreshes: u64,
+    /// At most: a reply that is still cached costs nothing.
+    pub searches_for_judging_again: u64,
     pub web_searches: u64,
     pub tokens: u64,
     pub model_cost: f64,
@@ -143,7 +145,7 @@ impl Estimate {
             taken
         };
         let of = |need| due.lookups.of(need);
-        self.already_done = self.distinct - of(Need::New) - of(Need::Retry);
+        self.already_done = self.distinct - of(Need::New) - of(Need::Retry) - of(Need::Rejudge);
         let (new, rejudged) = (take(of(Need::New) + of(Need::Retry)), take(of(Need::Rejudge)));
         let (refreshed, stale) = (take(due.refreshes.len() as u64), take(of(Need::Stale)));
         self.lookups = new + rejudged + stale;
@@ -152,13 +154,16 @@ impl Estimate {
         if let Some(rate) = rates.searches_per_second {
             let searches = |lookups: u64| (lookups as f64 * SEARCHES_PER_LOOKUP).ceil() as u64;
             self.searches_for_new_rows = searches(new);
+            self.searches_for_judging_again = searches(rejudged);
             self.searches_for_refreshes =
                 searches(stale) + refreshed.div_ceil(services.source.ids_per_call().max(1) as u64);
-            seconds += (self.searches_for_new_rows + self.searches_for_refreshes) as f64 / rate;
+            seconds += (self.searches_for_new_rows + self.searches_for_judging_again + self.searches_for_refreshes)
+                as f64
+                / rate;
         }
         self.fits_quota = true;
         if rates.searches_per_second.is_some() && rates.monthly_cap > 0 {
-            let after_new_rows = rates.used_this_month + self.searches_for_new_rows;
+            let after_new_rows = rates.used_this_month + self.searches_for_new_rows + self.searches_for_judging_again;
             let in_all = after_new_rows + self.searches_for_refreshes;
             let ceiling = if in_all > after_new_rows { refresh_ceiling(rates.monthly_cap) } else { rates.monthly_cap };
             self.quota_left = Some(rates.monthly_cap.saturating_sub(rates.used_this_month));

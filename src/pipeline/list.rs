@@ -32,6 +32,7 @@ pub struct OpenList {
     pub name: String,
     /// Complete only once every row has been read.
     pub layout: Layout,
+    path: Option<String>,
     fingerprint: String,
     pieces: mpsc::Receiver<anyhow::Result<Piece>>,
 }
@@ -58,6 +59,7 @@ impl ListSource {
         if name.is_none() && self.is_stream() {
             bail!("a list from stdin or a pipe has no path to be called by; name it with --name");
         }
+        let absolute = (!self.is_stream()).then(|| default_name(&path, None));
         let (opened, opening) = oneshot::channel();
         let (sender, pieces) = mpsc::channel(2);
         std::thread::spawn(move || match self.start_reading() {
@@ -69,7 +71,7 @@ impl ListSource {
         });
         let (layout, fingerprint) = opening.await.map_err(|_| reader_died())??;
         let name = name.unwrap_or_else(|| default_name(&path, layout.sheet.as_deref()));
-        Ok(OpenList { name, layout, fingerprint, pieces })
+        Ok(OpenList { name, layout, path: absolute, fingerprint, pieces })
     }
 
     fn is_stdin(&self) -> bool {
@@ -186,7 +188,7 @@ impl OpenList {
             rows += chunk.len() as u64;
         }
         let (name, fingerprint, columns) = (self.name.clone(), self.fingerprint.clone(), self.layout.columns.clone());
-        let input = Input { name, load_id, fingerprint, columns, rows, loaded_at: Utc::now() };
+        let input = Input { name, load_id, path: self.path.clone(), fingerprint, columns, rows, loaded_at: Utc::now() };
         store.switch_to_load(&input, run_id).await?;
         match earlier {
             None => tracing::info!("loaded {rows} rows"),

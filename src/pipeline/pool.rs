@@ -33,7 +33,6 @@ pub struct Pool {
     /// Lookups that took their city from the IP address, and that city.
     located_by_ip: Option<(u64, String)>,
     pub warnings: Vec<String>,
-    pub saw_missing_places: bool,
 }
 
 /// Finished work that awaits its commit.
@@ -46,7 +45,7 @@ struct Batch {
 impl Pool {
     pub fn new(run: Run, worker: Arc<Worker>, interrupts: Interrupts, screen: Screen) -> Self {
         let (stops, left, warnings) = Default::default();
-        Self { run, worker, interrupts, screen, stops, left, located_by_ip: None, warnings, saw_missing_places: false }
+        Self { run, worker, interrupts, screen, stops, left, located_by_ip: None, warnings }
     }
 
     pub fn worker(&self) -> Arc<Worker> {
@@ -55,6 +54,10 @@ impl Pool {
 
     pub fn is_halted(&self, phase: Phase) -> bool {
         self.stops.iter().any(|stop| stop.halts(phase, self.worker.services.agent_mode))
+    }
+
+    pub fn has_refreshed(&self) -> bool {
+        self.run.effort.refreshed > 0
     }
 
     pub fn has_work_left(&self) -> bool {
@@ -115,7 +118,7 @@ impl Pool {
                 finished = tasks.try_join_next();
             }
             let now = Instant::now();
-            if self.stops.iter().any(|stop| !stop.is_spent_allowance()) && now >= *drop_at.get_or_insert(now + GRACE) {
+            if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *drop_at.get_or_insert(now + GRACE) {
                 tasks.abort_all();
             }
             if batch.tasks >= BATCH_SIZE || now >= commit_at {
@@ -149,7 +152,6 @@ impl Pool {
         if let Some(city) = done.city_from_ip {
             self.located_by_ip.get_or_insert((0, city)).0 += 1;
         }
-        self.saw_missing_places |= !done.changes.missing.is_empty();
         batch.changes.absorb(done.changes);
         batch.tasks += 1;
     }
@@ -191,7 +193,7 @@ impl Pool {
         }
         if old_failures > 0 {
             self.warnings.push(format!(
-                "{old_failures} earlier failures are still open. `enrich status` lists them; --retry-failed tries again."
+                "{old_failures} earlier failures are still open. `enrich status` gives each remedy, such as --retry-failed."
             ));
         }
         if let Some((lookups, city)) = &self.located_by_ip {

@@ -69,6 +69,7 @@ async fn a_panic_fails_one_row() {
             redo: false,
             retry_failed: false,
             refresh_after: month,
+            refresh_spares_quota: true,
             reviews_refresh_after: month,
             cache_for: month,
         },

@@ -2,14 +2,14 @@
 
 use std::panic::AssertUnwindSafe;
 
-use chrono::Utc;
+use chrono::{DateTime, TimeDelta, Utc};
 use futures_util::FutureExt;
 use tracing::Instrument;
 
 use super::{Options, Services, Storage};
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Stage};
 use crate::domain::verdict::Status;
-use crate::gateway::{Context, redact};
+use crate::gateway::{Context, Demands, redact};
 use crate::store::{
     Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, ReviewUpdate, StoredReviews, Subject,
     Unanswered,
@@ -89,9 +89,14 @@ impl Worker {
 
     async fn look_up(&self, due: DueLookup) -> Done {
         let DueLookup { id, line, query, need, has_failed, checked_at, wait_factor } = due;
-        let context = Context::new((need == Need::Stale).then(|| self.criteria.stale_before()), has_failed);
         let subject = Subject::Lookup { id: id.clone(), line, keyword: query.keyword.clone() };
         let mut done = Done::default();
+        let mut demands = if need == Need::Stale { self.refresh_demands() } else { Demands::default() };
+        match self.after_refusal(&subject, has_failed).await {
+            Ok(time) => demands.model_replies_from = time,
+            Err(error) => return Done { put_off: Some(error.into_failure(Stage::Search)), ..done },
+        }
+        let context = Context::new(demands);
         match contain_panic(Stage::Search, self.services.resolver.resolve(&query, &context)).await {
             Ok(resolution) => {
                 match &resolution.failure {
@@ -131,8 +136,19 @@ impl Worker {
         done
     }
 
+    fn refresh_demands(&self) -> Demands {
+        let facts_from = Some(self.criteria.stale_before());
+        Demands { facts_from, spares_quota: self.options.refresh_spares_quota, ..Demands::default() }
+    }
+
+    /// The first moment after the subject's open permanent failure, if it has one.
+    async fn after_refusal(&self, subject: &Subject, has_failed: bool) -> Result<Option<DateTime<Utc>>, DatabaseError> {
+        let failed_at = if has_failed { self.storage.store.failed_for_good_at(subject).await? } else { None };
+        Ok(failed_at.map(|time| time + TimeDelta::milliseconds(1)))
+    }
+
     async fn refresh(&self, places: &[DuePlace]) -> Done {
-        let context = Context::new(Some(self.criteria.stale_before()), false);
+        let context = Context::new(self.refresh_demands());
         let mut done = Done::default();
         let mut batches = vec![places];
         while done.put_off.is_none()
@@ -161,7 +177,7 @@ impl Worker {
         let subject = Subject::Reviews { place_id: place.id.clone() };
         let mut done = Done::default();
         let mut update = None;
-        match contain_panic(Stage::WebSearch, self.update_reviews(place, &mut update)).await {
+        match contain_panic(Stage::WebSearch, self.update_reviews(place, &subject, &mut update)).await {
             Ok(()) => done.changes.resolved.push(subject),
             Err(failure) => done.log(subject, &failure),
         }
@@ -169,33 +185,48 @@ impl Worker {
         done
     }
 
-    /// Fills `update` step by step, so that pages which were paid for are kept even if their summary fails.
-    async fn update_reviews(&self, due: &DuePlace, update: &mut Option<ReviewUpdate>) -> Result<(), Failure> {
+    /// Leaves in `update` what is worth storing even if it fails: pages that were paid for, unless a summary would be lost.
+    async fn update_reviews(
+        &self,
+        due: &DuePlace,
+        subject: &Subject,
+        update: &mut Option<ReviewUpdate>,
+    ) -> Result<(), Failure> {
         let unreadable = |error: DatabaseError| error.into_failure(Stage::WebSearch);
         let store = &self.storage.store;
         let restaurant = store.restaurant(&due.id).await.map_err(unreadable)?;
         let (Some(reviewer), Some(restaurant)) = (&self.services.reviewer, restaurant) else { return Ok(()) };
         let place = restaurant.into_place();
         let stale_before = self.options.reviews_refresh_after.before(self.criteria.started_at);
-        let context = Context::new(Some(stale_before), due.has_failed);
+        let model_replies_from = self.after_refusal(subject, due.has_failed).await.map_err(unreadable)?;
+        let context = Context::new(Demands { facts_from: Some(stale_before), model_replies_from, spares_quota: false });
 
-        let (reviews, changed) = match store.reviews(&due.id).await.map_err(unreadable)? {
-            Some(stored) if stored.checked_at >= stale_before => (stored, false),
-            stored => {
-                let (pages, checked_at) = (reviewer.find_pages(&place, &context).await?, Utc::now());
-                match stored.filter(|stored| stored.has_pages(&pages)) {
-                    Some(same) => (StoredReviews { checked_at, ..same }, false),
-                    None => (StoredReviews { checked_at, pages, summarised_with: None, summary: None }, true),
-                }
-            }
+        let mut stored = store.reviews(&due.id).await.map_err(unreadable)?;
+        let (checked_at, pages) = match &stored {
+            Some(fresh) if fresh.checked_at >= stale_before => (fresh.checked_at, fresh.pages.clone()),
+            _ => (Utc::now(), reviewer.find_pages(&place, &context).await?),
         };
-        let update = update.insert(ReviewUpdate { place_id: due.id.clone(), reviews, changed });
-        let edition = reviewer.edition();
-        if edition.is_some() && edition != update.reviews.summarised_with && !update.reviews.pages.is_empty() {
-            update.reviews.summary = reviewer.summarise(&place, &update.reviews.pages, &context).await?;
-            update.reviews.summarised_with = edition;
-            update.changed = true;
+        let to_store = |reviews, changed| Some(ReviewUpdate { place_id: due.id.clone(), reviews, changed });
+        let summarised_with = reviewer.edition();
+        let is_summarised =
+            stored.as_ref().is_some_and(|old| old.has_pages(&pages) && old.summarised_with == summarised_with);
+        let has_summary = stored.as_ref().is_some_and(|old| old.summary.is_some());
+        let mut new = StoredReviews { checked_at, pages, summarised_with: None, summary: None };
+        if summarised_with.is_some() && !is_summarised && !new.pages.is_empty() {
+            if !has_summary {
+                *update = to_store(new.clone(), true);
+            }
+            new.summary = reviewer.summarise(&place, &new.pages, &context).await?;
+            new.summarised_with.clone_from(&summarised_with);
         }
+        // A summary and the pages that it quotes give way only to a new summary.
+        *update = match stored.take_if(|old| new.summary.is_none() && (has_summary || old.has_pages(&new.pages))) {
+            Some(old) => {
+                let summarised_with = summarised_with.or(old.summarised_with);
+                to_store(StoredReviews { checked_at, summarised_with, ..old }, false)
+            }
+            None => to_store(new, true),
+        };
         Ok(())
     }
 }

@@ -127,7 +127,7 @@ fn select_due(dialect: Dialect, source: &str, filter: &str) -> String {
     let need = need(dialect);
     format!(
         "SELECT k.lookup_id, k.line, CAST(k.query AS TEXT) AS query, {need} AS need, f.id AS failure_id,
-                l.checked_at, l.wait_factor
+                f.failed_at, l.checked_at, l.wait_factor
          FROM {source} k {ABOUT_LOOKUP} WHERE {need} {filter}"
     )
 }
@@ -145,7 +145,8 @@ fn read_due(row: &Row) -> Result<DueLookup> {
 }
 
 impl Store {
-    /// The next page of a load's lookups with this need, or with any. Stale ones come stalest first, others by line.
+    /// The next page of a load's lookups with this need, or with any.
+    /// Stale ones and retries come longest waiting first, so that a limited run still gets round to each; others by line.
     pub async fn due_lookups(
         &self,
         load_id: u64,
@@ -155,18 +156,25 @@ impl Store {
     ) -> Result<Vec<DueLookup>> {
         let wanted = need.map_or("IS NOT NULL".into(), |need| format!("= '{}'", <&str>::from(need)));
         let mut values: Vec<Param> = criteria.params().into_iter().chain(params![load_id, cursor.line]).collect();
-        let (position, page) = if need == Some(Need::Stale) {
-            values.push(cursor.time.into());
-            ("(l.checked_at, k.line) > ($11, $10) ORDER BY l.checked_at, k.line", SORTED_PAGE)
-        } else {
-            ("k.line > $10 ORDER BY k.line", LINE_ORDER_PAGE)
+        let waiting_since = match need {
+            Some(Need::Stale) => Some(("l", "checked_at")),
+            Some(Need::Retry) => Some(("f", "failed_at")),
+            _ => None,
+        };
+        let (position, page) = match waiting_since {
+            Some((table, time)) => {
+                values.push(cursor.time.into());
+                (format!("({table}.{time}, k.line) > ($11, $10) ORDER BY {table}.{time}, k.line"), SORTED_PAGE)
+            }
+            None => ("k.line > $10 ORDER BY k.line".into(), LINE_ORDER_PAGE),
         };
         let filter = format!("{wanted} AND k.load_id = $9 AND {position} LIMIT {page}");
         let rows = self.fetch(sql(select_due(self.dialect(), "input_lookups", &filter), values)).await?;
         let due = rows.iter().map(read_due).collect::<Result<Vec<_>>>()?;
         cursor.finished = (due.len() as u64) < page;
-        if let Some(last) = due.last() {
-            (cursor.line, cursor.time) = (last.line.unwrap_or_default(), last.checked_at.unwrap_or_default());
+        if let Some(last) = rows.last() {
+            cursor.line = last.number("line")?;
+            cursor.time = waiting_since.map(|(_, time)| last.get(time)).transpose()?.unwrap_or_default();
         }
         Ok(due)
     }

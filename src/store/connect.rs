@@ -30,13 +30,19 @@ impl FromStr for Location {
 
     fn from_str(text: &str) -> Result<Self> {
         let refuse = |problem: &str| Err(needs_person(format!("--db {problem}")));
+        // Other ways to write a connection would become a file named after the password.
+        let is_path = !(text.trim().is_empty()
+            || text == ":memory:"
+            || text.starts_with("postgres:")
+            || text.starts_with("postgresql:")
+            || ["password=", "dbname=", "host="].iter().any(|part| text.contains(part)));
         match text.split_once("://") {
             Some(("postgres" | "postgresql", _)) => match text.parse::<PgConnectOptions>() {
                 Ok(options) => Ok(Self::Postgres(Box::new(options.disable_statement_logging()))),
                 Err(_) => refuse("is not a valid postgres:// URL; percent-encode any @ / : # ? in the password"),
             },
             Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
-            None if !text.trim().is_empty() && text != ":memory:" => Ok(Self::Sqlite(text.into())),
+            None if is_path => Ok(Self::Sqlite(text.into())),
             _ => refuse("must be the path of a SQLite file, or a postgres:// URL"),
         }
     }

@@ -55,10 +55,18 @@ impl std::fmt::Display for FailureCount {
 }
 
 impl Store {
+    /// When the subject's open failure happened, if that is a permanent one.
+    pub async fn failed_for_good_at(&self, subject: &Subject) -> Result<Option<DateTime<Utc>>> {
+        let query = "SELECT failed_at FROM failures WHERE subject = $1 AND resolved_at IS NULL AND permanent";
+        self.fetch(sql(query, params![&subject.key()])).await?.first().map(|row| row.get("failed_at")).transpose()
+    }
+
     /// Unresolved failures, most frequent first: of one input or all, and of one run or all.
     pub async fn open_failures(&self, input: Option<&str>, run_id: Option<u64>) -> Result<Vec<FailureCount>> {
         let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS example FROM failures
-                     WHERE resolved_at IS NULL AND ($1 IS NULL OR input = $1) AND ($2 IS NULL OR run_id = $2)
+                     WHERE resolved_at IS NULL AND ($2 IS NULL OR run_id = $2) AND ($1 IS NULL OR input = $1 OR EXISTS (
+                         SELECT 1 FROM input_lookups k JOIN inputs i ON i.load_id = k.load_id
+                         WHERE k.lookup_id = failures.lookup_id AND i.name = $1))
                      GROUP BY stage, kind ORDER BY n DESC, stage, kind";
         let rows = self.fetch(sql(query, params![input, run_id])).await?;
         rows.iter()
@@ -100,33 +108,50 @@ pub(super) async fn resolve(link: &mut Link, subjects: &[Subject]) -> Result<()>
     Ok(())
 }
 
-/// A row that is corrected or removed has nothing left to retry.
-pub(super) async fn close_those_of_removed_rows(link: &mut Link, input: &str) -> Result<()> {
-    let update = "UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND input = $2 AND CASE
-                      WHEN place_id IS NOT NULL THEN NOT EXISTS (SELECT 1 FROM inputs WHERE name = $2)
-                      ELSE NOT EXISTS (SELECT 1 FROM input_lookups k JOIN inputs i ON i.load_id = k.load_id
-                                       WHERE k.lookup_id = failures.lookup_id)
-                  END";
-    link.execute(sql(update, params![Utc::now(), input])).await.map(drop)
+/// What no row of any list leads to has nothing left to retry.
+pub(super) async fn close_those_of_removed_rows(link: &mut Link) -> Result<()> {
+    let listed = "input_lookups k JOIN inputs i ON i.load_id = k.load_id";
+    let update = format!(
+        "UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND input IS NOT NULL AND NOT CASE
+             WHEN lookup_id IS NOT NULL THEN EXISTS (SELECT 1 FROM {listed} WHERE k.lookup_id = failures.lookup_id)
+             WHEN place_id IS NOT NULL THEN
+                 EXISTS (SELECT 1 FROM {listed} JOIN lookups l ON l.id = k.lookup_id WHERE l.place_id = failures.place_id)
+                 OR EXISTS (SELECT 1 FROM {listed} JOIN decisions d ON d.lookup_id = k.lookup_id WHERE d.place_id = failures.place_id)
+             ELSE EXISTS (SELECT 1 FROM inputs i WHERE failures.subject LIKE 'row:' || i.load_id || ':%')
+         END"
+    );
+    link.execute(sql(update, params![Utc::now()])).await.map(drop)
 }
 
-/// Logs a new load's unusable rows, and moves open failures to the lines that their rows now have.
-pub(super) async fn follow_rows(
-    link: &mut Link,
-    input: &str,
-    load_id: u64,
-    run_id: u64,
-    now: DateTime<Utc>,
-) -> Result<()> {
+/// Moves open failures to the lines that their rows have in a new load, and logs its newly unusable rows.
+/// The input must still point at its old load.
+pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_id: u64) -> Result<()> {
     let renumber = "UPDATE failures SET line = (SELECT k.line FROM input_lookups k
                                                 WHERE k.lookup_id = failures.lookup_id AND k.load_id = $2)
                     WHERE resolved_at IS NULL AND input = $1 AND lookup_id IS NOT NULL";
     link.execute(sql(renumber, params![input, load_id])).await?;
+
+    // An unusable row has no key, so it is known again by its cells, and equal ones by their order.
+    let unusable = |load: &str| {
+        format!(
+            "SELECT 'row:' || load_id || ':' || line AS subject, line, cells,
+                    ROW_NUMBER() OVER (PARTITION BY cells ORDER BY line) AS turn
+             FROM input_rows WHERE load_id = {load} AND problem IS NOT NULL"
+        )
+    };
+    let carry_over = format!(
+        "UPDATE failures SET subject = later.subject, line = later.line
+         FROM ({}) earlier JOIN ({}) later ON later.cells = earlier.cells AND later.turn = earlier.turn
+         WHERE failures.subject = earlier.subject AND failures.resolved_at IS NULL",
+        unusable("(SELECT load_id FROM inputs WHERE name = $1)"),
+        unusable("$2"),
+    );
+    link.execute(sql(carry_over, params![input, load_id])).await?;
     let insert = format!(
         "INSERT INTO failures (subject, {COLUMNS})
          SELECT 'row:' || load_id || ':' || line, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6
-         FROM input_rows WHERE load_id = $2 AND problem IS NOT NULL"
+         FROM input_rows WHERE load_id = $2 AND problem IS NOT NULL ON CONFLICT DO NOTHING"
     );
     let (stage, kind): (&str, &str) = (Stage::Input.into(), FailureKind::InvalidRow.into());
-    link.execute(sql(insert, params![input, load_id, run_id, stage, kind, now])).await.map(drop)
+    link.execute(sql(insert, params![input, load_id, run_id, stage, kind, Utc::now()])).await.map(drop)
 }

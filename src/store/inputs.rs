@@ -12,6 +12,8 @@ use crate::domain::verdict::Status;
 pub struct Input {
     pub name: String,
     pub load_id: u64,
+    /// The absolute path of its file. `None` for stdin.
+    pub path: Option<String>,
     /// Of the file's content and the reading options.
     pub fingerprint: String,
     /// The user's own columns, in the file's order.
@@ -58,7 +60,7 @@ impl std::fmt::Display for StatusCounts {
 
 impl Store {
     pub async fn inputs(&self) -> Result<Vec<Input>> {
-        let query = "SELECT name, load_id, fingerprint, CAST(columns AS TEXT) AS columns, row_count, loaded_at
+        let query = "SELECT name, load_id, path, fingerprint, CAST(columns AS TEXT) AS columns, row_count, loaded_at
                      FROM inputs ORDER BY name";
         let rows = self.fetch(sql(query, [])).await?;
         rows.iter()
@@ -66,6 +68,7 @@ impl Store {
                 Ok(Input {
                     name: row.get("name")?,
                     load_id: row.number("load_id")?,
+                    path: row.get("path")?,
                     fingerprint: row.get("fingerprint")?,
                     columns: row.json("columns")?,
                     rows: row.number("row_count")?,

@@ -1,6 +1,5 @@
 //! Replacing an input's rows: a new load is written in short transactions, and switched to in one.
 
-use chrono::Utc;
 use serde::{Serialize, Serializer};
 
 use super::sql::{Dialect, Param, or_update, params, sql};
@@ -83,13 +82,13 @@ impl Store {
 
     /// Makes a whole load the input's rows, and brings the input's failures into line with it.
     pub async fn switch_to_load(&self, input: &Input, run_id: u64) -> Result<()> {
-        const COLUMNS: &str = "load_id, fingerprint, columns, row_count, loaded_at";
-        let Input { name, load_id, fingerprint, columns, rows, loaded_at } = input;
-        let row = params![name, *load_id, fingerprint, Param::json(columns), *rows, *loaded_at];
+        const COLUMNS: &str = "load_id, path, fingerprint, columns, row_count, loaded_at";
+        let Input { name, load_id, path, fingerprint, columns, rows, loaded_at } = input;
+        let row = params![name, *load_id, path, fingerprint, Param::json(columns), *rows, *loaded_at];
         let mut link = self.write().await?;
+        failures::follow_rows(&mut link, name, *load_id, run_id).await?;
         link.insert(&format!("inputs (name, {COLUMNS})"), vec![row], &or_update("(name)", COLUMNS)).await?;
-        failures::close_those_of_removed_rows(&mut link, name).await?;
-        failures::follow_rows(&mut link, name, *load_id, run_id, Utc::now()).await?;
+        failures::close_those_of_removed_rows(&mut link).await?;
         if link.dialect() == Dialect::Postgres {
             // Without statistics the planner takes a new load for a handful of rows.
             link.execute(sql("ANALYZE inputs, input_rows (load_id, line), input_lookups (load_id, line)", [])).await?;
@@ -100,7 +99,7 @@ impl Store {
     pub(super) async fn unlist_input(&self, input: &str) -> Result<()> {
         let mut link = self.write().await?;
         link.execute(sql("DELETE FROM inputs WHERE name = $1", params![input])).await?;
-        failures::close_those_of_removed_rows(&mut link, input).await?;
+        failures::close_those_of_removed_rows(&mut link).await?;
         link.commit().await
     }
 

@@ -11,6 +11,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::hours::weekly_intervals;
 use crate::domain::place::Place;
 
+const FARTHEST_MOVE_METRES: f64 = 1000.0;
 const COLUMNS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, \
                        lat_wgs84, rating, price, opening_hours, phone, business_status, checked_at, missing_since";
 
@@ -75,6 +76,12 @@ impl Restaurant {
 
     pub fn location(&self) -> Option<Point> {
         Some(Point { lng: self.lng?, lat: self.lat? })
+    }
+
+    /// A shop may be renamed or may move. Both at once means that its id was given to another, as renumbering a file does.
+    fn is_another_place_than(&self, old: &Self) -> bool {
+        let moved = self.location().zip(old.location()).map(|(here, there)| here.metres_to(there));
+        self.name != old.name && moved.is_some_and(|metres| metres > FARTHEST_MOVE_METRES)
     }
 
     pub fn into_place(self) -> Place {
@@ -191,7 +198,7 @@ pub(super) async fn upsert(link: &mut Link, places: &[Place]) -> Result<()> {
     }
     let mut known = by_id(link, places.iter().map(|place| place.id.clone()).collect()).await?;
     let (mut touched, mut new_hours, mut changes) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    let mut outdated_hours = Vec::new();
+    let (mut outdated_hours, mut reused_ids) = (Vec::new(), Vec::new());
     for place in places {
         let old = known.get(&place.id);
         let new = Restaurant::updated(old, place);
@@ -204,6 +211,7 @@ pub(super) async fn upsert(link: &mut Link, places: &[Place]) -> Result<()> {
                     changes.push(params![&place.id, field, &before, &after, new.checked_at]);
                 }
             }
+            reused_ids.extend(new.is_another_place_than(old).then(|| place.id.clone()));
             // Even unchanged text is read again, so that a better parser reaches old rows.
             outdated_hours.push(place.id.clone());
         }
@@ -217,6 +225,10 @@ pub(super) async fn upsert(link: &mut Link, places: &[Place]) -> Result<()> {
     let rows = touched.into_iter().filter_map(|id| known.get(id)).map(Restaurant::params).collect();
     link.insert(&format!("restaurants (id, {COLUMNS})"), rows, &or_update("(id)", COLUMNS)).await?;
     link.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", changes, "").await?;
+    if !reused_ids.is_empty() {
+        let update = format!("UPDATE lookups SET search_again = TRUE WHERE {}", link.dialect().among("place_id", 1));
+        link.execute(sql(update, params![reused_ids])).await?;
+    }
     if !outdated_hours.is_empty() {
         let delete = format!("DELETE FROM opening_intervals WHERE {}", link.dialect().among("place_id", 1));
         link.execute(sql(delete, params![outdated_hours])).await?;

@@ -1,6 +1,6 @@
 //! The `runs` table, and who may start a run.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
 use super::sql::{Link, Row, params, sql};
@@ -114,6 +114,9 @@ impl Store {
 
     /// Also marks every unfinished run whose lock is free, of any input, as dead.
     async fn live_runs_of(&self, input: &str) -> Result<Vec<Run>> {
+        // A single lookup holds no lock, and never lasts a day.
+        let mark = "UPDATE runs SET ended_at = $1, end_reason = 'dead' WHERE ended_at IS NULL AND input IS NULL AND started_at < $2";
+        self.execute(sql(mark, params![Utc::now(), Utc::now() - TimeDelta::days(1)])).await?;
         let mut live = Vec::new();
         for row in self.fetch(sql("SELECT * FROM runs WHERE ended_at IS NULL AND input IS NOT NULL", [])).await? {
             let run = read_run(&row)?;

@@ -35,6 +35,7 @@ impl Request {
 }
 
 #[derive(Clone)]
+#[allow(dead_code, reason = "only the benchmark uses some of them")]
 pub enum Response {
     /// What Amap would say.
     Amap,

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::decider::{Intent, no_such_candidate, refusal};
 use super::{Case, Choice, Decider, PlaceReader, Refusal, Standing, standings, whereabouts};
 use crate::domain::text::tidy;
+use crate::domain::verdict::DecidedBy;
 use crate::domain::verdict::KEPT_CANDIDATES;
 use crate::input::{Record, Table, TableOptions};
 use crate::output::formats::RowWriter;
@@ -154,6 +155,25 @@ fn open(path: &Path, options: &TableOptions) -> anyhow::Result<(Columns, Table)>
 /// Whether these options read the whole file as a sheet of choices.
 pub fn is_readable(path: &Path, options: &TableOptions) -> bool {
     open(path, options).is_ok_and(|(_, mut table)| table.all(|record| record.is_ok()))
+}
+
+/// Whether the file is a sheet with a choice for a lookup that no person has decided.
+pub async fn has_open_choices(path: &Path, store: &Store) -> anyhow::Result<bool> {
+    let chosen: Vec<String> = open(path, &TableOptions::default()).map_or_else(
+        |_| Vec::new(),
+        |(columns, table)| {
+            let is_choice = |record: &Record| {
+                let text = cell(record, columns.choice);
+                !text.is_empty() && !matches!(text.parse(), Ok(Choice::Undo))
+            };
+            table
+                .map_while(Result::ok)
+                .filter(is_choice)
+                .map(|record| cell(&record, columns.lookup_id).to_lowercase())
+                .collect()
+        },
+    );
+    Ok(store.answers(chosen).await?.iter().any(|answer| answer.decided_by != Some(DecidedBy::Person)))
 }
 
 /// Applies every good row. Nothing is applied before the whole file has been read.
