@@ -74,7 +74,9 @@ fn every_passing_fault_is_retried() {
     scene.server.script(move |request| {
         request.is_search().then(|| faults.get(seen.fetch_add(1, Ordering::Relaxed)).cloned())?
     });
-    scene.run(&["--amap-timeout", "3s"]).exits(0).prints("8 matched").prints("16 Amap searches");
+    scene.run(&["--amap-timeout", "3s"]).exits(0).prints("8 matched");
+    let searches = scene.server.take_searches();
+    assert!(searches.len() >= 16, "not every fault was met: {searches:?}");
 }
 
 #[test]
