@@ -3,10 +3,16 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
+use url::form_urlencoded;
 
 const MOBILE_MASK: &str = "[mobile]";
 const MOBILE_DIGITS: usize = 11;
+/// What may stand between any two digits after the first three.
+const SPACERS: &str = " -.－–—\u{a0}\u{3000}";
+/// What may also stand between the groups of three, four and four. Anywhere else, these make a list of prices.
+const GROUP_MARKS: &str = "/／\\·•・_＿~～〜*+()（）";
+const LONGEST_GAP: usize = 3;
 const LONGEST_ERROR: usize = 300;
 
 /// Keys and account ids by their usual prefixes, and keys that a provider has starred out only in part.
@@ -14,8 +20,23 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)[\w-]*\*{3,}[\w*-]*|\b(?:(?:sk|c?ak|org|proj|tvly)[-_]|AIza)[\w*-]+").expect("a valid pattern")
 });
 
+/// A URL, or a part of one, with percent-encoding in it.
+static ENCODED: LazyLock<Regex> = LazyLock::new(|| Regex::new("[!-~]*%[0-9A-Fa-f]{2}[!-~]*").expect("a valid pattern"));
+
 /// `text` with every mainland mobile number masked. A landline belongs to a shop, and stays.
 pub fn mask_mobiles(text: &str) -> Cow<'_, str> {
+    let masked = mask_plain(text);
+    if !masked.contains('%') {
+        return masked;
+    }
+    let mask_encoded = |found: &Captures| {
+        let mut decoded = form_urlencoded::parse(found[0].as_bytes()).flat_map(<[_; 2]>::from);
+        if decoded.any(|part| mask_plain(&part) != part) { MOBILE_MASK.to_owned() } else { found[0].to_owned() }
+    };
+    Cow::Owned(ENCODED.replace_all(&masked, mask_encoded).into_owned())
+}
+
+fn mask_plain(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
     let mut copied = 0;
     let mut after_digit = false;
@@ -24,31 +45,44 @@ pub fn mask_mobiles(text: &str) -> Cow<'_, str> {
         if is_digit
             && !after_digit
             && at >= copied
-            && let Some(length) = mobile_length(&text[at..])
+            && let Some(rest) = after_mobiles(&text[at..])
         {
-            masked.extend([&text[copied..at], MOBILE_MASK]);
-            copied = at + length;
+            let (before, end) = (&text[copied..at], text.len() - rest.len());
+            let closes_bracket = text[at..end].contains([')', '）']);
+            masked.extend([before.strip_suffix(['(', '（']).filter(|_| closes_bracket).unwrap_or(before), MOBILE_MASK]);
+            copied = end;
         }
         after_digit = is_digit;
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
 }
 
-/// The bytes taken by the mobile number that `text` starts with, its dialling prefix included.
-fn mobile_length(text: &str) -> Option<usize> {
+/// What follows the mobile numbers that `text` starts with. `None` if they are only a part of a longer number.
+fn after_mobiles(text: &str) -> Option<&str> {
+    let mut rest = after_mobile(text)?;
+    while rest.chars().next().and_then(digit).is_some() {
+        rest = after_mobile(rest)?;
+    }
+    Some(rest)
+}
+
+/// What follows one number and its dialling prefix.
+fn after_mobile(text: &str) -> Option<&str> {
     let number = ["0086", "086", "86", "0"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
     let mut letters = number.chars();
     for position in 0..MOBILE_DIGITS {
-        let mut letter = letters.next()?;
-        if position >= 3 && matches!(letter, ' ' | '-' | '.' | '－' | '–' | '—' | '\u{a0}' | '\u{3000}') {
-            letter = letters.next()?;
-        }
+        let (longest_gap, marks) = match position {
+            0..3 => (0, ""),
+            3 | 7 => (LONGEST_GAP, GROUP_MARKS),
+            _ => (1, ""),
+        };
+        let is_gap = |letter: char| SPACERS.contains(letter) || marks.contains(letter);
+        let letter = letters.by_ref().take(longest_gap + 1).find(|&letter| !is_gap(letter))?;
         if matches!((position, digit(letter)?), (0, 0 | 2..) | (1, 0..=2)) {
             return None;
         }
     }
-    let rest = letters.as_str();
-    rest.chars().next().and_then(digit).is_none().then_some(text.len() - rest.len())
+    Some(letters.as_str())
 }
 
 fn digit(letter: char) -> Option<u32> {
@@ -90,8 +124,24 @@ mod tests {
 
     #[test]
     fn a_mobile_number_is_masked_however_it_is_written() {
-        for number in ["13800001111", "138-0000-1111", "138 0000 1111", "１３８００００１１１１", "8613800001111"]
-        {
+        for number in [
+            "13800001111",
+            "138-0000-1111",
+            "138 0000 1111",
+            "１３８００００１１１１",
+            "8613800001111",
+            "138 - 0000 - 1111",
+            "(138)00001111",
+            "（138） 0000-1111",
+            "138/0000/1111",
+            "138·0000·1111",
+            "138_0000_1111",
+            "138~0000~1111",
+            "1380000111115900002222",
+            "https://food.example/?tel=%31%33%38%30%30%30%30%31%31%31%31",
+            "tel%2013800001111",
+            "138%200000%201111",
+        ] {
             assert_eq!(mask_mobiles(&format!("订座{number}，谢谢")), "订座[mobile]，谢谢");
         }
         assert_eq!(mask_mobiles("+86 13800001111;15900002222"), "+86 [mobile];[mobile]");
@@ -99,7 +149,17 @@ mod tests {
 
     #[test]
     fn other_numbers_stay() {
-        for text in ["0571-88880000", "400-100-2000", "120.123456,30.123456", "订单2013800001111999", "13:00-14:30"] {
+        for text in [
+            "0571-88880000",
+            "400-100-2000",
+            "120.123456,30.123456",
+            "订单2013800001111999",
+            "13:00-14:30",
+            "套餐138/168/198/88元",
+            "138~168元",
+            "1380000111120260101000",
+            "https://food.example/%E9%9D%A2?off=15%25",
+        ] {
             assert_eq!(mask_mobiles(text), text);
         }
     }
