@@ -107,6 +107,73 @@ fn with_no_point_left_there_is_no_summary() {
     assert!(checks::summary("大家都说好", &[], "small").is_err());
 }
 
+/// What is kept of a reply about the one page `text`.
+fn checked_on(text: &str, prose: &str, dishes: &[&str], point: &Value) -> Result<Option<ReviewSummary>, &'static str> {
+    let reply = json!({"summary": prose, "dishes": dishes, "points": [point]});
+    checks::summary(&reply.to_string(), &[page(1, "", text)], "small")
+}
+
+fn kept_quote(text: &str, quote: &str) -> Option<String> {
+    Some(checked_on(text, "好", &[], &claim("taste", quote, 1)).unwrap()?.points.remove(0).quote)
+}
+
+#[test]
+fn a_quote_that_cuts_off_a_negation_is_dropped() {
+    let text = "一点都不好吃，服务也不热情，不推荐东坡肉。鱼沒有那麼新鮮，算不上实惠，别点汤包。It wasn't very tasty";
+    for quote in ["好吃", "好吃, 服务", "热情", "推荐东坡肉", "新鮮", "实惠", "点汤包", "Tasty"] {
+        assert_eq!(kept_quote(text, quote), None, "{quote}");
+    }
+}
+
+#[test]
+fn a_true_quote_near_a_negation_is_kept_unchanged() {
+    for (text, quote) in [
+        ("一点都不好吃", "不好吃"),
+        ("特别好吃", "好吃"),
+        ("非常好吃", "好吃"),
+        ("店不大味道好", "味道好"),
+        ("人不多环境好", "环境好"),
+        ("不得不推荐东坡肉", "推荐东坡肉"),
+        ("环境不错服务热情", "服务热情"),
+        ("面不好吃，鱼好吃", "好吃"),
+        ("The piano is lovely", "is lovely"),
+    ] {
+        assert_eq!(kept_quote(text, quote).as_deref(), Some(quote), "{text}");
+    }
+}
+
+#[test]
+fn a_dish_is_neither_a_piece_of_a_sentence_nor_one_that_the_page_warns_of() {
+    let dishes = ["新鲜，服务", "新鲜服务", "东坡肉", "「清蒸鲈鱼」", "shepherd's pie"];
+    let text = format!("{PRAISE}。不推荐东坡肉，shepherd's pie 可以");
+    let summary = checked_on(&text, "好", &dishes, &claim("taste", "很新鲜", 1)).unwrap().unwrap();
+    assert_eq!(summary.dishes, ["清蒸鲈鱼", "shepherd's pie"]);
+}
+
+#[test]
+fn a_sentence_that_names_a_rejected_dish_leaves_the_summary() {
+    let prose = |prose| {
+        checked_on(PRAISE, prose, &["清蒸鲈鱼", "烤全羊"], &claim("taste", "很新鲜", 1))
+            .map(|kept| kept.unwrap().summary)
+    };
+    assert_eq!(prose("清蒸鲈鱼新鲜。必点烤全羊！服务周到。").unwrap(), "清蒸鲈鱼新鲜。服务周到。");
+    assert_eq!(prose("Try the 烤全羊. The fish is fresh.").unwrap(), "The fish is fresh.");
+    assert!(prose("必点烤全羊。").is_err());
+}
+
+#[test]
+fn a_near_miss_of_an_aspect_is_mapped() {
+    for (given, stored) in [
+        ("Food", "taste"),
+        ("菜品", "taste"),
+        ("food prices", "value"),
+        ("ambience", "environment"),
+        ("wait time", "waiting"),
+    ] {
+        assert_eq!(checked(&[claim(given, "很新鲜", 1)]).unwrap().points[0].aspect, stored);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -114,7 +181,7 @@ proptest! {
     fn a_kept_quote_is_always_in_its_page(text in "[鱼鲜aAİ🍜，. ]{0,20}", quote in "[鱼鲜aAİ🍜，. ]{0,4}") {
         let reply = json!({"summary": "好", "dishes": [quote], "points": [claim("taste", &quote, 1)]});
         if let Some(summary) = checks::summary(&reply.to_string(), &[page(1, "", &text)], "small").unwrap() {
-            prop_assert!(text.contains(&summary.points[0].quote) && text.contains(&summary.dishes[0]));
+            prop_assert!(text.contains(&summary.points[0].quote) && summary.dishes.iter().all(|dish| text.contains(dish)));
         }
     }
 
