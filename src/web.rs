@@ -6,12 +6,13 @@ mod provider;
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use reqwest::{Client, RequestBuilder};
 use secrecy::{ExposeSecret, SecretString};
 
 pub use self::provider::Provider;
-use crate::domain::failure::{Failure, Stage};
+use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::domain::privacy::safe_line;
 use crate::domain::review::Page;
 use crate::gateway::{Context, Exchange, Fault, Gateway, Reply};
@@ -20,6 +21,8 @@ use crate::gateway::{Context, Exchange, Fault, Gateway, Reply};
 const RESULTS: usize = 15;
 const LONGEST_QUERY: usize = 200;
 const HARMLESS_QUERY: &str = "餐厅";
+/// More blocked searches in a row than this are an outage, which asking on would only prolong.
+const MOST_BLOCKS: u32 = 5;
 
 /// A web search service.
 pub struct WebSearch {
@@ -27,13 +30,14 @@ pub struct WebSearch {
     base_url: String,
     key: Option<SecretString>,
     gateway: Arc<Gateway>,
+    blocks_in_a_row: AtomicU32,
 }
 
 impl WebSearch {
     /// `base_url` is the host's root, without the endpoint's path.
     pub fn new(provider: Provider, mut base_url: String, key: Option<SecretString>, gateway: Arc<Gateway>) -> Self {
         base_url.truncate(base_url.trim_end_matches('/').len());
-        Self { provider, base_url, key, gateway }
+        Self { provider, base_url, key, gateway, blocks_in_a_row: AtomicU32::new(0) }
     }
 
     /// Cleaned pages, in the service's order.
@@ -75,7 +79,15 @@ impl Exchange for Question<'_> {
     }
 
     fn read(&self, reply: &Reply) -> Result<Vec<Page>, Fault> {
-        self.web.provider.read(reply)
+        let blocks = &self.web.blocks_in_a_row;
+        match self.web.provider.read(reply) {
+            Err(Fault::Refused { kind: FailureKind::Blocked, message, .. })
+                if blocks.fetch_add(1, Ordering::Relaxed) >= MOST_BLOCKS =>
+            {
+                Err(Fault::refused(FailureKind::Outage, format!("one search after another is blocked: {message}")))
+            }
+            result => result.inspect(|_| blocks.store(0, Ordering::Relaxed)),
+        }
     }
 
     fn cache_key(&self) -> Option<String> {

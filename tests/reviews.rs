@@ -150,6 +150,18 @@ fn finding_no_reviews_is_an_answer_and_a_blocked_search_is_not() {
 }
 
 #[test]
+fn a_search_service_that_stays_blocked_is_not_asked_about_every_restaurant() {
+    let scene = Scene::new();
+    scene.samples(12);
+    let blocked = json!({"results": [], "unresponsive_engines": [["baidu", "CAPTCHA"]]});
+    scene.server.script(move |request| is_web_search(request).then(|| Response::json(200, &blocked)));
+    review(&scene, &["--search-provider", "searxng", "--search-qps", "100", "--concurrency", "1"]).exits(75);
+    assert_eq!(spent(&scene), [6, 0]);
+    assert_eq!(scene.rows("SELECT kind FROM failures"), ["blocked"; 5]);
+    assert_eq!(scene.count("results WHERE status = 'matched'"), 12);
+}
+
+#[test]
 fn after_moderation_fewer_pages_are_tried_once() {
     let scene = Scene::new();
     serve(
@@ -177,10 +189,10 @@ fn a_failed_summary_is_logged_once_and_keeps_the_match_and_the_sources() {
 }
 
 #[test]
-fn a_spent_budget_leaves_the_summary_to_the_next_run() {
+fn a_budget_too_small_for_one_call_must_be_raised_and_loses_no_search() {
     let scene = Scene::new();
     serve(&scene, &PAGES, half_true_summary);
-    review(&scene, &["--max-tokens", "10"]).exits(75);
+    review(&scene, &["--max-tokens", "10"]).exits(2).logs("raise it");
     review(&scene, &[]).exits(0);
     assert_eq!((scene.count("review_summaries"), spent(&scene)), (1, [1, 1]));
 }

@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::ChatSettings;
+use crate::domain::failure::FailureKind;
 use crate::gateway::{Usage, lock};
 
 const MINUTE: Duration = Duration::from_mins(1);
@@ -86,7 +87,7 @@ impl Ledger {
     }
 
     /// Waits while other calls or this minute's tokens are in the way. Fails only over what is really spent.
-    pub async fn reserve(&self, prompt_tokens: u64) -> Result<Reservation<'_>, String> {
+    pub async fn reserve(&self, prompt_tokens: u64) -> Result<Reservation<'_>, (FailureKind, String)> {
         let _turn = self.queue.lock().await;
         loop {
             let released = self.released.notified();
@@ -94,16 +95,18 @@ impl Ledger {
                 let mut books = lock(&self.books);
                 let held = self.prices.of(prompt_tokens, 0, books.reply_allowance);
                 if let Some(limit) = self.limit_passed_by(sum(books.spent, held)) {
-                    let Usage { tokens, cost } = books.spent;
-                    let cost = if cost > 0.0 { format!(" costing {cost:.4}") } else { String::new() };
-                    return Err(format!("{limit} leaves no room for another model call after {tokens} tokens{cost}"));
+                    return Err(refusal(&limit, books.spent, held));
                 }
                 let wanted = sum(books.reserved, held);
                 let recent = books.tokens_in_last_minute();
                 // A call that is larger than a whole minute's tokens goes alone.
                 let is_alone = recent == 0 && books.reserved.tokens == 0;
                 let fits_minute = self.tokens_per_minute.is_none_or(|limit| recent + wanted.tokens <= limit);
-                if is_alone || (fits_minute && self.limit_passed_by(sum(books.spent, wanted)).is_none()) {
+                // Until a reply has been booked its length is a guess, on which a budget risks only one call.
+                let is_guess = books.spent.tokens == 0 && books.reserved.tokens > 0;
+                let has_budget = self.max_tokens.is_some() || self.max_cost.is_some();
+                let fits_budget = !(has_budget && is_guess) && self.limit_passed_by(sum(books.spent, wanted)).is_none();
+                if is_alone || (fits_minute && fits_budget) {
                     books.reserved = wanted;
                     return Ok(Reservation { ledger: self, held });
                 }
@@ -151,6 +154,18 @@ impl Drop for Reservation<'_> {
         books.reserved.tokens -= self.held.tokens;
         books.reserved.cost = (books.reserved.cost - self.held.cost).max(0.0);
         self.ledger.released.notify_waiters();
+    }
+}
+
+/// A budget that has no room for a run's first call would stop every later run too, so a person must raise it.
+fn refusal(limit: &str, spent: Usage, wanted: Usage) -> (FailureKind, String) {
+    let amount = |Usage { tokens, cost }| {
+        if cost > 0.0 { format!("{tokens} tokens costing {cost:.4}") } else { format!("{tokens} tokens") }
+    };
+    if spent.tokens == 0 {
+        (FailureKind::Setup, format!("{limit} is too small for one model call of about {}; raise it", amount(wanted)))
+    } else {
+        (FailureKind::Budget, format!("{limit} leaves no room for another model call after {}", amount(spent)))
     }
 }
 

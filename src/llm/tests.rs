@@ -253,7 +253,20 @@ async fn a_call_waits_for_other_reservations_and_is_refused_only_for_what_is_spe
     let second = second.await.unwrap();
     ledger.book(&used(350), 300, &Value::Null);
     drop(second);
-    assert!(ledger.reserve(300).await.err().unwrap().starts_with("--max-tokens 1000"));
+    let (kind, message) = ledger.reserve(300).await.err().unwrap();
+    assert!(kind == FailureKind::Budget && message.starts_with("--max-tokens 1000"), "{message}");
+}
+
+#[tokio::test]
+async fn under_a_budget_calls_go_one_at_a_time_until_a_reply_is_booked() {
+    let ledger = Ledger::new(&ChatSettings { max_tokens: Some(100_000), ..offline() });
+    let first = ledger.reserve(300).await.unwrap();
+    let mut second = std::pin::pin!(ledger.reserve(300));
+    assert!(futures_util::poll!(&mut second).is_pending());
+    ledger.book(&used(350), 300, &Value::Null);
+    drop(first);
+    let _second = second.await.unwrap();
+    assert!(futures_util::poll!(std::pin::pin!(ledger.reserve(300))).is_ready());
 }
 
 #[tokio::test]
@@ -262,7 +275,8 @@ async fn a_call_that_the_money_cannot_cover_is_never_sent() {
     let prices = Prices { input: 1000.0, cached_input: None, output: 1000.0 };
     let failure =
         chat(ChatSettings { prices, max_cost: Some(0.1), ..settings(&server.uri()) }).check().await.unwrap_err();
-    assert_eq!((failure.kind, failure.service), (FailureKind::Budget, Some(Service::Model)));
+    assert_eq!((failure.kind, failure.service), (FailureKind::Setup, Some(Service::Model)));
+    assert!(failure.message.ends_with("raise it"), "{failure}");
     assert!(server.received_requests().await.unwrap().is_empty());
 }
 

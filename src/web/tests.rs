@@ -5,9 +5,9 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::domain::failure::FailureKind;
+use crate::domain::failure::Service;
 use crate::domain::privacy::mask_mobiles;
-use crate::gateway::http_client;
+use crate::gateway::{Limits, Patience, http_client};
 
 fn read(provider: Provider, status: u16, body: &Value) -> Result<Vec<Page>, Fault> {
     provider.read(&Reply { status, body: body.to_string().into(), ..Reply::default() })
@@ -75,6 +75,24 @@ fn errors_mean_what_each_provider_means_by_them() {
 }
 
 #[test]
+fn an_answer_starts_the_count_of_blocks_again() {
+    let limits = Limits { calls_per_second: None, deadline: std::time::Duration::ZERO, patience: Patience::default() };
+    let gateway = Arc::new(Gateway::new(Service::Web, http_client().unwrap(), limits));
+    let web = WebSearch::new(Provider::Searxng, "http://127.0.0.1:1".into(), None, gateway);
+    let is_outage = |engines: &[[&str; 2]]| {
+        let body = json!({"results": [], "unresponsive_engines": engines}).to_string().into();
+        let read =
+            Question { web: &web, query: "面", cacheable: true }.read(&Reply { status: 200, body, ..Reply::default() });
+        matches!(read, Err(Fault::Refused { kind: FailureKind::Outage, .. }))
+    };
+    let blocked = [["x", "CAPTCHA"]];
+    for _ in 0..2 {
+        assert!(!is_outage(&[]) && (0..MOST_BLOCKS).all(|_| !is_outage(&blocked)));
+    }
+    assert!(is_outage(&blocked));
+}
+
+#[test]
 fn a_base_url_may_already_name_the_endpoint() {
     let http = http_client().unwrap();
     for base in ["http://127.0.0.1:1", "http://127.0.0.1:1/v1", "http://127.0.0.1:1/v1/web-search"] {
@@ -94,7 +112,14 @@ fn markup_goes_and_the_words_stay() {
 fn only_plain_web_urls_are_kept() {
     let kept = |url| page::clean(url, "", "").map(|page| page.url);
     assert_eq!(kept("HTTP://me:pw@Food.example/a b").as_deref(), Some("http://food.example/a%20b"));
-    for url in ["javascript:run()", "ftp://food.example/", "/relative", "https://food.example/?tel=13800001111"] {
+    for url in [
+        "javascript:run()",
+        "ftp://food.example/",
+        "/relative",
+        "https://food.example/?tel=13800001111",
+        "https://food.example/?tel=138 0000 1111",
+        "https://food.example/%3138%30000%31111",
+    ] {
         assert_eq!(kept(url), None, "{url}");
     }
 }
