@@ -30,7 +30,7 @@ pub enum AgentMode {
 pub struct Resolution {
     /// Never a guess.
     pub verdict: Verdict,
-    /// The model failed on this row, so the verdict is the rules'.
+    /// The model failed on this row, so the verdict is the rules'; or one of its searches did, and there is no match.
     pub failure: Option<Failure>,
     /// Set when the IP location was used.
     pub city_from_ip: Option<String>,
@@ -57,10 +57,11 @@ impl Resolver {
                 Ok((choice, findings)) => {
                     let verdict =
                         consult::verdict(&ruling, choice, &findings, consult::is_blind_pick(query, &ruling, agent));
-                    if let Some(failure) = findings.failed_search.filter(|_| verdict.status == Status::NotFound) {
-                        return Err(failure);
+                    match (verdict.status, findings.failed_search) {
+                        (Status::Matched, _) => (verdict, None),
+                        (Status::NotFound, Some(failure)) => return Err(failure),
+                        (_, failure) => (verdict, failure),
                     }
-                    (verdict, None)
                 }
                 Err(failure) if failure.kind.consequence() == Consequence::Permanent => {
                     context.note(format!("The rules' verdict stands: {failure}."));

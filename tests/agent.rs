@@ -183,6 +183,53 @@ fn a_search_that_failed_is_never_recorded_as_not_found() {
 }
 
 #[test]
+fn a_failed_web_search_is_logged_unless_the_row_is_matched() {
+    let blocked = Response::json(200, &json!({"results": [], "unresponsive_engines": [["baidu", "CAPTCHA"]]}));
+    for (reply, kind) in [(blocked, "blocked"), (Response::json(400, &json!({"error": "No."})), "rejected")] {
+        let scene = Scene::new();
+        scene.list(&["赤岩火锅", "鲸落寿司", "半山月面馆"]);
+        scene.server.script(move |request| match request.path.as_str() {
+            "/search" => Some(reply.clone()),
+            _ if !model::is_chat(request) => None,
+            _ if tool_results(request).is_empty() => Some(calls(&[("web_search", r#"{"query": "旧名"}"#)])),
+            _ => Some(chooses(text_of(request).contains("keyword: 半山月").then_some(NOODLES))),
+        });
+        always(&scene, &["--search-provider", "searxng", "--search-qps", "100"]).exits(1);
+        assert_eq!(scene.rows("SELECT status FROM results ORDER BY line"), ["ambiguous", "failed", "matched"]);
+        assert_eq!(scene.rows("SELECT kind FROM failures"), [kind; 2]);
+    }
+}
+
+#[test]
+fn a_rejection_that_meets_every_row_stops_the_run_and_moderation_does_not() {
+    let rejection = Response::json(400, &json!({"error": {"message": "Not served in this region."}}));
+    for (reply, code, failures) in [(rejection, 2, 2), (model::censors(), 1, 8)] {
+        let scene = Scene::new();
+        scene.samples(8);
+        play(&scene, move |_| reply.clone());
+        always(&scene, &["--concurrency", "1"]).exits(code);
+        assert_eq!(scene.count("failures"), failures);
+        assert_eq!(scene.count("results WHERE status = 'pending'"), 8 - failures);
+    }
+}
+
+#[test]
+fn long_replies_do_not_carry_a_run_past_its_budget() {
+    let long = |finish_reason: &str| {
+        let choice = json!({"message": {"content": r#"{"place_id": null}"#}, "finish_reason": finish_reason});
+        Response::json(200, &json!({"choices": [choice], "usage": {"prompt_tokens": 600, "completion_tokens": 4000}}))
+    };
+    // The second is billed, and would be sent again.
+    for reply in [long("stop"), long("insufficient_system_resource")] {
+        let scene = Scene::new();
+        scene.samples(12);
+        play(&scene, move |_| reply.clone());
+        always(&scene, &["--max-tokens", "6000"]).exits(75);
+        assert_eq!(scene.rows("SELECT tokens FROM runs"), ["4600"]);
+    }
+}
+
+#[test]
 fn without_credit_the_rules_go_on_and_the_rest_stays_pending() {
     let scene = Scene::new();
     scene.list(&["Half Moon Noodles", "半山月面馆", "赤岩火锅"]);

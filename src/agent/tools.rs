@@ -69,8 +69,8 @@ struct Found {
     text: String,
     /// The places that the text shows.
     places: Vec<Place>,
-    /// The point that its distances are measured from.
-    centre: Option<Point>,
+    /// What the source located, if the distances are measured from that.
+    spot: Option<Spot>,
 }
 
 /// Why a tool has no result.
@@ -94,10 +94,10 @@ pub struct Findings {
     results: Vec<(Request, String)>,
     /// Results about landmarks and from the web, for the formatter.
     pub(super) background: Vec<String>,
-    /// A search that failed in passing, without which "no place fits" proves nothing.
+    /// A search that failed, without which "no place fits" proves nothing.
     pub failed_search: Option<Failure>,
-    /// The landmark that was located last.
-    pub centre: Option<Point>,
+    /// What the source located for the model. Coordinates that the model wrote are never among them.
+    pub spots: Vec<Spot>,
 }
 
 impl Findings {
@@ -124,9 +124,9 @@ impl Findings {
     /// Fails for what is not this row's trouble, such as a spent quota: that ends the lookup as it would without a model.
     fn keep(&mut self, request: Request, outcome: Result<Found, Setback>) -> Result<(), Failure> {
         let result = match outcome {
-            Ok(Found { text: result, places, centre }) => {
+            Ok(Found { text: result, places, spot }) => {
                 self.show(places);
-                self.centre = centre.or(self.centre);
+                self.spots.extend(spot);
                 if !matches!(request, Request::Search(_)) {
                     self.background.push(result.clone());
                 }
@@ -135,7 +135,8 @@ impl Findings {
             Err(Setback::Mistake(mistake)) => format!("Error: {mistake}"),
             Err(Setback::Failure(failure)) if failure.is_about_row() => {
                 let result = format!("Error: {}", safe_error(&failure.message));
-                if failure.kind.consequence() == Consequence::Passing {
+                // A passing failure outranks a permanent one, because it has the row tried again.
+                if self.failed_search.is_none() || failure.kind.consequence() == Consequence::Passing {
                     self.failed_search = Some(failure);
                 }
                 result
@@ -246,8 +247,8 @@ impl Tools {
                 let city = self.city(city.as_deref(), brief, context).await?;
                 let spots = self.locate(name, city.as_ref(), context).await?;
                 let lines = spots.iter().take(SPOTS_SHOWN).map(|spot| spot_line(spot, findings.places()));
-                let centre = spots.first().map(|spot| spot.point);
-                Ok(Found { text: within(BACKGROUND_BUDGET, lines).0, centre, ..Found::default() })
+                let spot = spots.first().cloned();
+                Ok(Found { text: within(BACKGROUND_BUDGET, lines).0, spot, ..Found::default() })
             }
             Request::Web(WebArguments { query }) => {
                 let web = self.web.as_ref().ok_or_else(|| Setback::Mistake("web search is not set up.".into()))?;
@@ -264,17 +265,16 @@ impl Tools {
         context: &Context,
     ) -> Result<Found, Setback> {
         let city = self.city(arguments.city.as_deref(), brief, context).await?;
-        let around = match &arguments.near {
-            Some(near) => match Point::parse(near, Datum::Gcj02) {
-                Some(point) => Some(point),
-                None => self.locate(near, city.as_ref(), context).await?.first().map(|spot| spot.point),
-            },
+        let written = arguments.near.as_deref().and_then(|near| Point::parse(near, Datum::Gcj02));
+        let spot = match arguments.near.as_deref().filter(|_| written.is_none()) {
+            Some(near) => self.locate(near, city.as_ref(), context).await?.into_iter().next(),
             None => None,
         };
+        let around = written.or(spot.as_ref().map(|spot| spot.point));
         let may_leave_city = city.is_some() && arguments.city.is_none() && brief.city().is_none();
         let search = Search { keywords: arguments.query.clone(), city, may_leave_city, around, ..Search::default() };
         let (text, places) = brief.search_result(&self.source.search(&search, context).await?, around);
-        Ok(Found { text, places, centre: around })
+        Ok(Found { text, places, spot })
     }
 
     async fn locate(&self, name: &str, city: Option<&City>, context: &Context) -> Result<Vec<Spot>, Setback> {

@@ -1,7 +1,10 @@
 //! When a model is worth asking, and how far its choice is believed.
 
+mod landmark;
+
 use crate::agent::{Agent, Choice, Findings};
-use crate::domain::place::{BusinessStatus, Place};
+use crate::domain::coordinates::Point;
+use crate::domain::place::{BusinessStatus, Place, Spot};
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES, Status, Verdict};
 use crate::matching::{Doubt, Ruling, Support};
@@ -13,6 +16,8 @@ const UNCONFIRMED_CONFIDENCE: f64 = 0.7;
 const HELD_CONFIDENCE: f64 = 0.4;
 /// A place scores less when its name is merely similar, or when it leaves a part of the keyword unexplained.
 const FULL_FIT: f64 = 0.6;
+/// A place scores less when its name shares no more than a word with the row's.
+const LOOSE_FIT: f64 = 0.41;
 
 /// Why a model could add nothing to `ruling`. `None` when it is worth asking.
 pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -> Option<&'static str> {
@@ -77,7 +82,11 @@ pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_b
         None => (Status::Matched, score.min(UNCONFIRMED_CONFIDENCE), String::new()),
     };
     let home = ruling.city_from_ip.as_ref().map(|city| format!("; {city} was preferred, from the IP location"));
-    let reason = format!("the model chose {}{grounds}{}{words}", place.name, home.unwrap_or_default());
+    let measure = landmarks(ruling, findings).next().zip(place.location).map(|(spot, point)| {
+        format!("; it is {:.0} m from {}, taken to be the row's landmark", spot.point.metres_to(point), spot.name)
+    });
+    let notes: String = [measure, home].into_iter().flatten().collect();
+    let reason = format!("the model chose {}{grounds}{notes}{words}", place.name);
     let others = ruling.ranked.iter().filter(|other| other.place.id != place.id).cloned();
     let candidates = [support.candidate].into_iter().chain(others).take(KEPT_CANDIDATES).collect();
     Verdict { status, confidence, decided_by: DecidedBy::Agent, reason, candidates }
@@ -96,7 +105,7 @@ fn objection(ruling: &Ruling, support: &Support, findings: &Findings) -> Option<
         Some("it does not resemble the name, and no address, phone or distance confirms it".into())
     } else if support.contradicts {
         Some("it is not the branch or the location that the row names".into())
-    } else if chosen.score < FULL_FIT && !is_a_matter_of_wording(ruling) {
+    } else if chosen.score < if is_a_matter_of_wording(ruling) { LOOSE_FIT } else { FULL_FIT } {
         Some("it fits only a part of the keyword".into())
     } else if asks_by_distance && !is_nearest(&chosen.place, ruling, findings) {
         Some("no measured distance shows that it is the nearest".into())
@@ -110,10 +119,22 @@ fn is_a_matter_of_wording(ruling: &Ruling) -> bool {
     ruling.parsed.is_description() || (ruling.doubt == Some(Doubt::Unconfirmed) && !ruling.parsed.names_branch())
 }
 
-/// Whether the landmark was located, by the rules or else by the model, and no other open branch is nearer to it.
+/// The spots that the model had the source locate, and that go by the name of a landmark that the rules could not.
+fn landmarks<'a>(ruling: &'a Ruling, findings: &'a Findings) -> impl Iterator<Item = &'a Spot> {
+    let wanted = ruling.parsed.landmark.as_deref().filter(|_| ruling.doubt == Some(Doubt::LandmarkUnknown));
+    findings.spots.iter().filter(move |spot| wanted.is_some_and(|wanted| landmark::is_named(spot, wanted)))
+}
+
+/// Whether the row's landmark was located, and `chosen` is the nearest to every spot that may be it.
 fn is_nearest(chosen: &Place, ruling: &Ruling, findings: &Findings) -> bool {
-    let centre = if ruling.doubt == Some(Doubt::LandmarkUnknown) { findings.centre } else { ruling.anchor };
-    let metres = |place: &Place| Some(centre?.metres_to(place.location?));
+    let anchor = ruling.anchor.filter(|_| ruling.doubt != Some(Doubt::LandmarkUnknown));
+    let centres: Vec<_> = landmarks(ruling, findings).map(|spot| spot.point).chain(anchor).collect();
+    !centres.is_empty() && centres.into_iter().all(|centre| is_nearest_to(centre, chosen, ruling, findings))
+}
+
+/// Whether no other open branch that was found is nearer to `centre`.
+fn is_nearest_to(centre: Point, chosen: &Place, ruling: &Ruling, findings: &Findings) -> bool {
+    let metres = |place: &Place| Some(centre.metres_to(place.location?));
     let Some(own) = metres(chosen) else { return false };
     let known = findings.places().iter().chain(ruling.ranked.iter().map(|candidate| &candidate.place));
     !known

@@ -1,7 +1,7 @@
 //! When a model is asked, and which of its choices are believed.
 
 use super::model::{calls, chooses, play, take_chats, text_of, tool_results};
-use super::{ALWAYS, always};
+use super::{ALWAYS, NOODLES, always};
 use crate::support::Scene;
 
 const HEADER: &str = "keyword,city,address,notes";
@@ -39,10 +39,49 @@ fn a_computed_distance_cannot_be_overruled() {
 
 #[test]
 fn the_nearest_branch_must_be_measured_even_when_the_model_finds_the_landmark() {
-    let (row, locate) = ("离鹭鸶园最近的赤岩火锅,杭州,,", ("locate_place", r#"{"name": "白鹭湾公园"}"#));
+    let (row, locate) = ("离白鹭公园最近的赤岩火锅,杭州,,", ("locate_place", r#"{"name": "白鹭湾公园"}"#));
     assert_eq!(outcome(row, locate, Some("B0TEST0006")), "matched|agent|0006");
     assert_eq!(outcome(row, locate, Some("B0TEST0004")), "ambiguous|agent|0004");
     assert_eq!(outcome(row, HOTPOT, Some("B0TEST0006")), "ambiguous|agent|0006");
+}
+
+#[test]
+fn a_distance_from_the_models_own_coordinates_or_another_landmark_proves_nothing() {
+    let centres = [
+        ("search_restaurant", r#"{"query": "赤岩火锅", "near": "120.192000,30.191500"}"#),
+        ("search_restaurant", r#"{"query": "赤岩火锅", "near": "白鹭湾公园"}"#),
+        ("locate_place", r#"{"name": "白鹭湾公园"}"#),
+    ];
+    for call in centres {
+        assert_eq!(outcome("离蓝鲸基地最近的赤岩火锅,杭州,,", call, Some("B0TEST0006")), "ambiguous|agent|0006");
+    }
+}
+
+#[test]
+fn the_reason_names_the_spot_that_was_measured_from() {
+    let scene = Scene::new();
+    scene.list(&["离白鹭公园最近的赤岩火锅"]);
+    play(&scene, |request| match tool_results(request).len() {
+        0 => calls(&[("locate_place", r#"{"name": "白鹭湾公园"}"#), ("locate_place", r#"{"name": "星澜广场"}"#)]),
+        _ => chooses("B0TEST0006"),
+    });
+    always(&scene, &[]).exits(0);
+    let row = scene.rows("SELECT status, reason FROM results").remove(0);
+    assert!(row.starts_with("matched|") && row.contains("白鹭湾公园, taken to be the row's landmark"), "{row}");
+}
+
+#[test]
+fn one_shared_word_is_not_a_similar_name() {
+    for (keyword, name, status) in
+        [("Quokka Grill House", "露台houseDIY烘焙", "ambiguous"), ("半山月饭店", "半山月面馆", "matched")]
+    {
+        let scene = Scene::new();
+        scene.list(&[keyword]);
+        scene.server.edit(|atlas| atlas.set(NOODLES, "name", name));
+        play(&scene, |_| chooses(NOODLES));
+        scene.run(&ALWAYS[..2]).exits(0);
+        assert_eq!(scene.rows("SELECT status, decided_by FROM results"), [format!("{status}|agent")], "{keyword}");
+    }
 }
 
 #[test]
