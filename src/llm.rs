@@ -5,7 +5,6 @@ mod endpoint;
 mod errors;
 mod ledger;
 mod lenient;
-mod rejections;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -27,7 +26,6 @@ use self::errors::Meaning;
 use self::ledger::Ledger;
 pub use self::ledger::{Prices, estimate_tokens};
 pub use self::lenient::json_objects;
-use self::rejections::Rejections;
 pub use self::turn::{ToolCall, Turn};
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 use crate::gateway::{Context, Exchange, Fault, Gateway, Reply, Usage, lock};
@@ -69,7 +67,6 @@ pub struct Chat {
     prompts_tools: AtomicBool,
     /// Since when every reply has been an error that may mean either "too fast" or "no credit".
     doubtful_quota_since: Mutex<Option<Instant>>,
-    rejections: Mutex<Rejections>,
 }
 
 impl Chat {
@@ -83,7 +80,6 @@ impl Chat {
             ledger: Ledger::new(&settings),
             prompts_tools: AtomicBool::new(settings.tool_mode == ToolMode::Prompt),
             doubtful_quota_since: Mutex::default(),
-            rejections: Mutex::default(),
             settings,
             gateway,
         }
@@ -168,7 +164,7 @@ impl Completion<'_> {
     fn read_error(&self, reply: &Reply) -> Result<Outcome, Fault> {
         let settings = &self.chat.settings;
         Err(match errors::meaning(reply, settings.endpoint.dialect(), &settings.extra) {
-            Meaning::Fault(fault) => lock(&self.chat.rejections).weigh(fault),
+            Meaning::Fault(fault) => fault,
             Meaning::NoTools(message) if self.sends_tools && settings.tool_mode == ToolMode::Auto => {
                 return Ok(Outcome::ToolsRefused(message));
             }
@@ -206,7 +202,6 @@ impl Exchange for Completion<'_> {
             return self.read_error(reply);
         };
         *lock(&self.chat.doubtful_quota_since) = None;
-        lock(&self.chat.rejections).note_answer();
         // Booked here, while the reservation is still held, and even if the reply turns out to be a refusal.
         let usage = self.chat.ledger.book(&body["usage"], self.prompt_tokens, &choice);
         self.context.add_usage(usage);

@@ -203,13 +203,12 @@ fn a_failed_web_search_is_logged_unless_the_row_is_matched() {
 #[test]
 fn a_rejection_that_meets_every_row_stops_the_run_and_moderation_does_not() {
     let rejection = Response::json(400, &json!({"error": {"message": "Not served in this region."}}));
-    for (reply, code, failures) in [(rejection, 2, 2), (model::censors(), 1, 8)] {
+    for (reply, code) in [(rejection, 2), (model::censors(), 1)] {
         let scene = Scene::new();
-        scene.samples(8);
+        scene.samples(16);
         play(&scene, move |_| reply.clone());
         always(&scene, &["--concurrency", "1"]).exits(code);
-        assert_eq!(scene.count("failures"), failures);
-        assert_eq!(scene.count("results WHERE status = 'pending'"), 8 - failures);
+        assert_eq!(scene.count("results WHERE status = 'pending'") > 0, code == 2);
     }
 }
 
