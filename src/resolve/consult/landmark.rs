@@ -1,5 +1,6 @@
 //! Whether a spot that a model had located is the landmark that the row names.
 
+use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -20,17 +21,17 @@ pub(super) fn is_named(spot: &Spot, landmark: &str) -> bool {
 
 fn resembles(name: &str, wanted: &str) -> bool {
     let (name, wanted): (Vec<_>, Vec<_>) = (name.chars().collect(), wanted.chars().collect());
-    if name.len() == wanted.len() {
-        let sounds_same = |(&one, &other)| one == other || sound(one).is_some_and(|own| Some(own) == sound(other));
-        !name.is_empty() && name.iter().zip(&wanted).all(sounds_same)
-    } else if wanted.len() < name.len() {
+    let sounds_same = |(&one, &other)| one == other || sound(one).is_some_and(|own| Some(own) == sound(other));
+    match wanted.len().cmp(&name.len()) {
+        Ordering::Equal => !name.is_empty() && name.iter().zip(&wanted).all(sounds_same),
         // A short form keeps the first character, which tells 浙大 for 浙江大学 from 大学.
-        wanted.len() > 1
-            && 2 * wanted.len() >= name.len()
-            && wanted.first() == name.first()
-            && is_within(&wanted, &name)
-    } else {
-        2 * name.len() > wanted.len() && is_within(&name, &wanted)
+        Ordering::Less => {
+            wanted.len() > 1
+                && 2 * wanted.len() >= name.len()
+                && wanted.first() == name.first()
+                && is_within(&wanted, &name)
+        }
+        Ordering::Greater => 2 * name.len() > wanted.len() && is_within(&name, &wanted),
     }
 }
 
