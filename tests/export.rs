@@ -74,7 +74,6 @@ fn an_export_fed_back_costs_nothing(scene: &Scene) {
     scene.server.take_requests();
     for file in ["out.csv", "out.xlsx"] {
         scene.enrich(&["export", "--output", file]).exits(0);
-        // The row without a keyword fails again.
         scene.enrich(&["--input", file, "--name", "shops"]).exits(0);
         assert_eq!(stored(), before, "{file}");
     }

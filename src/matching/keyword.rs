@@ -76,10 +76,17 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
         // 杭州市图书馆 needs its city, so only a word of its own is dropped.
         landmark = landmark.map(|whole| if whole.contains([' ', '的']) { rest } else { whole });
     }
-    let parts = Name::new(&name);
     let mut possible_city = None;
     // A district's edge is no reason to pass over the nearest branch.
     let district = named_district(&name, gazetteer, given.or(city.as_ref())).filter(|_| landmark.is_none());
+    // 的 would make all that follows the brand, and hide a branch in it.
+    let name = match &district {
+        Some(district) if name.ends_with(['店', ')']) => {
+            name.replacen(&format!("{}的", district.name), &district.name, 1)
+        }
+        _ => name,
+    };
+    let parts = Name::new(&name);
     if given.is_none() && city.is_none() {
         city = city_of_district(&name, gazetteer).or_else(|| city_of_address(&address.as_ref()?.text, gazetteer));
         let texts = [

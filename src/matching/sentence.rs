@@ -51,6 +51,8 @@ static ENGLISH_OPENING: LazyLock<Regex> = LazyLock::new(|| {
         "please|can you|could you|help me|find me|find|look up|search for|show me|where is|where's|what is|which is";
     pattern(&format!("(?i-u)^(?:(?:{lead}),? )+(?:the |an? )?|,? please[.?!]?$"))
 });
+/// As in a pasted list. A digit after it would make it a decimal.
+static LIST_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\(?[0-9]{1,3}[.、)] ?([^0-9 ])"));
 static STANDPOINT: LazyLock<Regex> =
     LazyLock::new(|| pattern("^我们?(?:现在|目前|正|就)?住?在(.+?)(?:附近|这边|这里)?$"));
 static FILLER: LazyLock<Regex> = LazyLock::new(|| {
@@ -59,19 +61,24 @@ static FILLER: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// 门店 after a name is any of its shops, but 东门店 is one of them.
+static ANY_BRANCH: LazyLock<Regex> = LazyLock::new(|| pattern("^(.+[^东南西北前后正大校城 ]) ?(?:门店|分店|店铺)$"));
+
 /// Each has a `landmark`, and the name `before` or `after` it. The first that gives a name is taken.
 static PHRASINGS: LazyLock<Vec<(Closeness, Regex)>> = LazyLock::new(|| {
     use Closeness::{Near, Nearest};
     let from = "(?:距离|离|距|靠近|挨着)";
     let around = "(?:附近|周边|周围|旁边|一带)";
+    let travel = "(?:出发|步行|走路|走|开车|打车|骑车|过去)+";
     let beside = "(?:边上|对面|门口|楼下|隔壁|跟前|那边|旁|边)";
     [
-        (Nearest, "^(?<before>|.*[ ,])(?:从|跟|和|与|到)(?<landmark>.+?)(?:出发|走|过去|的?距离|离得)最近(?<after>.*)$".into()),
-        (Nearest, format!("^(?<before>.*?){from}(?<landmark>.+?){around}?最近(?<after>.*)$")),
+        (Nearest, format!("^(?<before>|.*[ ,])(?:从|跟|和|与|到)(?<landmark>.+?)(?:{travel}|的?距离|离得)最近(?<after>.*)$")),
+        (Nearest, format!("^(?<before>.*?){from}(?<landmark>.+?){around}?(?:{travel}|直线距离|距离)?最近(?<after>.*)$")),
         (Nearest, "^(?<before>.*?)最(?:靠近|接近)(?<landmark>[^的]+)(?<after>.*)$".into()),
         (Near, format!("^(?<before>.*?){from}(?<landmark>.+?)(?:比较近|较近|很近|不远|近一?点儿?|近)(?<after>的.*|\\)?)$")),
         (Nearest, format!("^(?:(?<before>.+)[ ,(在])?(?<landmark>.*?){around}?最近(?<after>\\)?|的(?:{WHICH})?(?:分店|门店|店)?\\)?)$")),
         (Nearest, format!("^(?<landmark>.*?){around}?[ ,]*最近(?<after>(?:的|一家).+)$")),
+        (Near, format!("^(?<before>.+?)[ ,(]+(?:{around}|靠近|地标) ?:(?<landmark>[^)]+)\\)?$")),
         (Near, format!("^(?<before>.+)[ ,(在](?<landmark>.+?)(?:{around}|{beside})(?:的?(?:{WHICH})?|的(?:{WHICH})?(?:分店|门店|店))\\)?$")),
         (Near, format!("^(?:位于|在)?(?<landmark>[^(]*?){around}(?<after>[^)]{{2}}.*)$")),
         (Near, format!("^(?:位于|在)?(?<landmark>[^(]{{2,}}?){beside}(?<after>(?:[的 ]|{WHICH}).+)$")),
@@ -87,7 +94,7 @@ static PHRASINGS: LazyLock<Vec<(Closeness, Regex)>> = LazyLock::new(|| {
 
 /// Reads tidied, simplified text.
 pub fn read(text: &str) -> Request {
-    let (asked, standpoint) = main_clause(text);
+    let (asked, standpoint) = main_clause(&LIST_NUMBER.replace(text, "$1"));
     let mut request = relation(&asked).unwrap_or(Request { name: asked, ..Request::default() });
     if request.landmark.is_none() && standpoint.is_some() {
         request.closeness.get_or_insert(Closeness::Near);
@@ -159,6 +166,7 @@ fn relation(text: &str) -> Option<Request> {
         } else {
             format!("{} {name}", rest.trim_start_matches('在'))
         };
+        let name = ANY_BRANCH.replace(&name, "$1").into_owned();
         Some(Request { name, closeness: Some(*closeness), landmark: (!is_here).then(|| landmark.to_owned()) })
     })
 }

@@ -30,6 +30,8 @@ fn a_branch_is_found_however_it_is_written() {
         "云杉路上的云边小馆",
         "西湖区 云边小馆 星河购物中心",
         "Yunbian 星河广场",
+        "西湖区的云边小馆星河广场店",
+        "12. 云边小馆(星河广场店)",
     ];
     assert_outcomes(spellings.map(|text| (text, AT_THE_MALL)));
 }
