@@ -235,6 +235,6 @@ impl Exchange for Completion<'_> {
 
     async fn admit(&self) -> Result<impl Send, Failure> {
         let reservation = self.chat.ledger.reserve(self.prompt_tokens).await;
-        reservation.map_err(|(kind, message)| Failure::new(self.stage, kind, message).of(Service::Model))
+        reservation.map_err(|message| Failure::new(self.stage, FailureKind::Budget, message).of(Service::Model))
     }
 }

@@ -192,7 +192,7 @@ fn a_failed_summary_is_logged_once_and_keeps_the_match_and_the_sources() {
 fn a_budget_too_small_for_one_call_must_be_raised_and_loses_no_search() {
     let scene = Scene::new();
     serve(&scene, &PAGES, half_true_summary);
-    review(&scene, &["--max-tokens", "10"]).exits(2).logs("raise it");
+    review(&scene, &["--max-tokens", "10"]).exits(75).logs("raise it");
     review(&scene, &[]).exits(0);
     assert_eq!((scene.count("review_summaries"), spent(&scene)), (1, [1, 1]));
 }

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser};
-use regex::Regex;
 use secrecy::SecretString;
 use serde_json::{Map, Value};
 
 use super::settings::Settings;
 use super::{Cli, Command};
 use crate::agent::PromptOverrides;
+use crate::domain::text::pattern;
 use crate::gateway::keep_secret;
 use crate::input::read_text;
 
@@ -184,6 +184,6 @@ fn advice_on_unknown(key: &str, flags: &clap::Command) -> String {
 
 /// Blanks the passwords of a connection. A mistyped command line is quoted back, `--db` and all.
 pub fn without_passwords(text: &str) -> String {
-    let Ok(password) = Regex::new(r"(?i)(://)\S*(@)|((?:password|pwd)=)[^\s&']*") else { return String::new() };
+    let password = pattern(r"(?i)(://)\S*(@)|((?:password|pwd)=)[^\s&']*");
     password.replace_all(text, "${1}${3}[redacted]${2}").into_owned()
 }

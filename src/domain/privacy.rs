@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+
+use super::text::pattern;
 use url::form_urlencoded;
 
 const MOBILE_MASK: &str = "[mobile]";
@@ -16,12 +18,11 @@ const LONGEST_GAP: usize = 3;
 const LONGEST_ERROR: usize = 300;
 
 /// Keys and account ids by their usual prefixes, and keys that a provider has starred out only in part.
-static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)[\w-]*\*{3,}[\w*-]*|\b(?:(?:sk|c?ak|org|proj|tvly)[-_]|AIza)[\w*-]+").expect("a valid pattern")
-});
+static CREDENTIAL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)[\w-]*\*{3,}[\w*-]*|\b(?:(?:sk|c?ak|org|proj|tvly)[-_]|AIza)[\w*-]+"));
 
 /// A URL, or a part of one, with percent-encoding in it.
-static ENCODED: LazyLock<Regex> = LazyLock::new(|| Regex::new("[!-~]*%[0-9A-Fa-f]{2}[!-~]*").expect("a valid pattern"));
+static ENCODED: LazyLock<Regex> = LazyLock::new(|| pattern("[!-~]*%[0-9A-Fa-f]{2}[!-~]*"));
 
 /// `text` with every mainland mobile number masked. A landline belongs to a shop, and stays.
 pub fn mask_mobiles(text: &str) -> Cow<'_, str> {

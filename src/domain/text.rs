@@ -6,11 +6,17 @@ use std::sync::atomic::{AtomicU16, Ordering};
 use ferrous_opencc::OpenCC;
 use ferrous_opencc::config::BuiltinConfig;
 use pinyin::ToPinyin;
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::decompose_canonical;
 
 const FIRST_HAN: usize = 0x3400;
 const HAN_COUNT: usize = 0xA000 - FIRST_HAN;
+
+/// Compiles a pattern that is part of the program, never one from outside.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a built-in pattern is valid")
+}
 
 /// NFKC, lower case, simplified characters, no accents, letters and digits only.
 pub fn fold(text: &str) -> String {

@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::formula::unguard_formula;
 use crate::domain::coordinates::{Datum, Point};
+use crate::domain::text::pattern;
 
 const MAX_KEYWORD_CHARS: usize = 200;
 /// What people and programs write for "nothing".
@@ -133,8 +134,4 @@ pub fn degrees(text: &str) -> Option<f64> {
     let angle = number(2) + number(3) / 60.0 + number(4) / 3600.0;
     let negative = [part(1), part(5)].iter().any(|side| matches!(*side, "-" | "S" | "W" | "西经" | "南纬"));
     (number(3) < 60.0 && number(4) < 60.0).then_some(if negative { -angle } else { angle })
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is a constant")
 }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::endpoint::Dialect;
 use crate::domain::failure::FailureKind;
 use crate::domain::privacy::safe_error;
+use crate::domain::text::pattern;
 use crate::gateway::{Fault, Reply, redact};
 
 pub(super) enum Meaning {
@@ -101,9 +102,8 @@ const REFUSALS: [&str; 8] = [
     "不支持",
 ];
 
-static WAIT_IN_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:try again|retry) (?:in|after) ([0-9.]+) ?(ms|s)|max rpm: ([0-9]+)").expect("a valid pattern")
-});
+static WAIT_IN_MESSAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:try again|retry) (?:in|after) ([0-9.]+) ?(ms|s)|max rpm: ([0-9]+)"));
 
 /// An error body of any of the known shapes.
 struct Complaint {

@@ -9,7 +9,6 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::ChatSettings;
-use crate::domain::failure::FailureKind;
 use crate::gateway::{Usage, lock};
 
 const MINUTE: Duration = Duration::from_mins(1);
@@ -87,7 +86,7 @@ impl Ledger {
     }
 
     /// Waits while other calls or this minute's tokens are in the way. Fails only over what is really spent.
-    pub async fn reserve(&self, prompt_tokens: u64) -> Result<Reservation<'_>, (FailureKind, String)> {
+    pub async fn reserve(&self, prompt_tokens: u64) -> Result<Reservation<'_>, String> {
         let _turn = self.queue.lock().await;
         loop {
             let released = self.released.notified();
@@ -157,15 +156,15 @@ impl Drop for Reservation<'_> {
     }
 }
 
-/// A budget that has no room for a run's first call would stop every later run too, so a person must raise it.
-fn refusal(limit: &str, spent: Usage, wanted: Usage) -> (FailureKind, String) {
+/// A budget that has no room for a run's first call would stop every later run too, so its message says to raise it.
+fn refusal(limit: &str, spent: Usage, wanted: Usage) -> String {
     let amount = |Usage { tokens, cost }| {
         if cost > 0.0 { format!("{tokens} tokens costing {cost:.4}") } else { format!("{tokens} tokens") }
     };
     if spent.tokens == 0 {
-        (FailureKind::Setup, format!("{limit} is too small for one model call of about {}; raise it", amount(wanted)))
+        format!("{limit} is too small for one model call of about {}; raise it", amount(wanted))
     } else {
-        (FailureKind::Budget, format!("{limit} leaves no room for another model call after {}", amount(spent)))
+        format!("{limit} leaves no room for another model call after {}", amount(spent))
     }
 }
 

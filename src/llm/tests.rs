@@ -253,8 +253,8 @@ async fn a_call_waits_for_other_reservations_and_is_refused_only_for_what_is_spe
     let second = second.await.unwrap();
     ledger.book(&used(350), 300, &Value::Null);
     drop(second);
-    let (kind, message) = ledger.reserve(300).await.err().unwrap();
-    assert!(kind == FailureKind::Budget && message.starts_with("--max-tokens 1000"), "{message}");
+    let message = ledger.reserve(300).await.err().unwrap();
+    assert!(message.starts_with("--max-tokens 1000"), "{message}");
 }
 
 #[tokio::test]
@@ -275,7 +275,7 @@ async fn a_call_that_the_money_cannot_cover_is_never_sent() {
     let prices = Prices { input: 1000.0, cached_input: None, output: 1000.0 };
     let failure =
         chat(ChatSettings { prices, max_cost: Some(0.1), ..settings(&server.uri()) }).check().await.unwrap_err();
-    assert_eq!((failure.kind, failure.service), (FailureKind::Setup, Some(Service::Model)));
+    assert_eq!((failure.kind, failure.service), (FailureKind::Budget, Some(Service::Model)));
     assert!(failure.message.ends_with("raise it"), "{failure}");
     assert!(server.received_requests().await.unwrap().is_empty());
 }

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::branch::{holds, share_found, split_directions, without_shop};
-use super::sentence::pattern;
-use crate::domain::text::{fold, simplify, tidy};
+use crate::domain::text::{fold, pattern, simplify, tidy};
 
 /// The same house.
 pub const SAME_DOOR: f64 = 0.9;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::vocabulary::is_common;
+use crate::domain::text::pattern;
 
 /// How a place should stand to a landmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,11 +23,6 @@ pub struct Request {
     pub closeness: Option<Closeness>,
     /// `None` with a closeness means "near me", which only the row's other cells can place.
     pub landmark: Option<String>,
-}
-
-/// Compiles a pattern that is part of the program.
-pub fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a built-in pattern is valid")
 }
 
 const COURTESY: &str = "请问|请你|请|麻烦你|麻烦您|麻烦|劳驾|你好|您好|能不能|能否|可不可以|可以|你能|能|帮我们|帮我|帮忙|给我|替我|\

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::domain::privacy::safe_line;
 use crate::domain::review::{Page, ReviewPoint, ReviewSummary};
-use crate::domain::text::{fold, simplify};
+use crate::domain::text::{fold, pattern, simplify};
 use crate::llm::json_objects;
 
 const LONGEST_SUMMARY: usize = 600;
@@ -32,7 +32,7 @@ static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
         (?:[有是太很算够大上会再能要用必敢想可啥点吃买去得]|怎么|那么|这么|什么|多么|特别|非常|十分|真的|觉得|感觉|认为|见得|值得|建议|推荐|一点|任何|想象中?的?)*";
     let english = r"(?:\b(?:not|no|never|hardly|cannot|without)|n['’]t)";
     let carriers = "a|an|the|at all|be|very|so|too|that|as|really|quite|exactly|particularly|recommend|order|worth";
-    Regex::new(&format!(r#"(?i)(?:{chinese}|{english}(?: (?:{carriers}))*)[ "“「]*$"#)).expect("a valid pattern")
+    pattern(&format!(r#"(?i)(?:{chinese}|{english}(?: (?:{carriers}))*)[ "“「]*$"#))
 });
 /// These end like a negation, and deny nothing that follows.
 const AFFIRMATIONS: [&str; 8] = ["不得不", "不能不", "无不", "要不", "店不大", "店面不大", "地方不大", "量不大"];

@@ -7,6 +7,7 @@ use url::Url;
 
 use crate::domain::privacy::{mask_mobiles, safe_line};
 use crate::domain::review::Page;
+use crate::domain::text::pattern;
 
 const LONGEST_URL: usize = 600;
 const LONGEST_TITLE: usize = 150;
@@ -17,13 +18,12 @@ const ROUNDS: usize = 3;
 /// Scripts, styles and comments with their content, which an excerpt may cut off; Markdown images; tags that break a line.
 static BLOCKS: LazyLock<Regex> = LazyLock::new(|| {
     let hidden = r"<script.*?(?:</script *>|$)|<style.*?(?:</style *>|$)|<!--.*?(?:-->|$)|!\[[^\]]*\]\([^)]*\)";
-    Regex::new(&format!(r"(?is){hidden}|</?(?:br|p|div|li|tr|td|h[1-6])(?:[ /][^<>]*)?>")).expect("a valid pattern")
+    pattern(&format!(r"(?is){hidden}|</?(?:br|p|div|li|tr|td|h[1-6])(?:[ /][^<>]*)?>"))
 });
 
 /// Other tags, which often highlight a word in mid-sentence; Markdown links, whose text stays; and its emphasis.
-static INLINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"</?[A-Za-z!][^<>]*>|\[([^\]]*)\]\((?:https?:|/)[^)]*\)|\*\*|#{2,} ").expect("a valid pattern")
-});
+static INLINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"</?[A-Za-z!][^<>]*>|\[([^\]]*)\]\((?:https?:|/)[^)]*\)|\*\*|#{2,} "));
 
 /// `None` unless the URL is `http(s)` and free of mobile numbers: masking one would break the link.
 pub(super) fn clean(url: &str, title: &str, text: &str) -> Option<Page> {

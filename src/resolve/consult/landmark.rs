@@ -6,11 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::domain::place::{Extent, Spot};
-use crate::domain::text::{fold, sound};
+use crate::domain::text::{fold, pattern, sound};
 
 /// The province, city and district that a geocoder puts before a name.
-static AREAS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("^(?:.{2,6}?(?:省|自治区))?.{2,5}?市(?:.{1,4}?[区县市])?").expect("a valid pattern"));
+static AREAS: LazyLock<Regex> = LazyLock::new(|| pattern("^(?:.{2,6}?(?:省|自治区))?.{2,5}?市(?:.{1,4}?[区县市])?"));
 
 /// Whether `spot` is narrow enough to measure from, and `landmark` is its name: shortened, lengthened or misspelt.
 pub(super) fn is_named(spot: &Spot, landmark: &str) -> bool {
