@@ -81,11 +81,7 @@ impl Gateway {
                 FailureKind::Setup
             };
         }
-        self.close_unless_about_row(refusal)
-    }
-
-    fn close_unless_about_row(&self, failure: Failure) -> Result<Failure, Failure> {
-        if failure.is_about_row() { Ok(failure) } else { Err(self.close(failure)) }
+        Ok(if refusal.is_about_row() { refusal } else { self.close(refusal) })
     }
 
     /// Whether the service answers a harmless request, which tells a broken service from one that dislikes a row.
@@ -94,10 +90,10 @@ impl Gateway {
         let Some(probe) = exchange.probe(&self.http) else { return Ok(None) };
         Ok(match self.attempt(exchange, probe, context).await?.result {
             Ok(_) => Some(true),
-            Err(Fault::Refused { kind, message, .. }) => {
-                self.close_unless_about_row(self.failure(exchange.stage(), kind, &message, 1))?;
-                Some(false)
+            Err(Fault::Refused { kind: kind @ FailureKind::Quota, message, .. }) => {
+                return Err(self.close(self.failure(exchange.stage(), kind, &message, 1)));
             }
+            Err(Fault::Refused { .. }) => Some(false),
             Err(Fault::Passing { .. } | Fault::Throttled { .. }) => None,
         })
     }
