@@ -101,9 +101,10 @@ CREATE TABLE opening_intervals (
     place_id TEXT NOT NULL REFERENCES restaurants (id),
     weekday  BIGINT NOT NULL,
     opens    TEXT NOT NULL,
-    closes   TEXT NOT NULL,
-    PRIMARY KEY (place_id, weekday, opens)
+    closes   TEXT NOT NULL
 );
+-- Equal keys share one index entry, so this is far smaller than a primary key.
+CREATE INDEX opening_intervals_by_place ON opening_intervals (place_id);
 
 CREATE TABLE lookups (
     id           TEXT PRIMARY KEY,
@@ -431,7 +432,7 @@ COMMENT ON COLUMN lookups.tokens IS 'Tokens that its latest verdict used';
 COMMENT ON COLUMN lookups.cost IS 'What those tokens cost';
 COMMENT ON COLUMN lookups.run_id IS 'The run that last wrote it';
 
-COMMENT ON TABLE candidate_places IS 'One row for each place that was ever a candidate, so that choosing it costs no call.';
+COMMENT ON TABLE candidate_places IS 'One row for each place that was ever a candidate and not the match, so that choosing it costs no call.';
 COMMENT ON COLUMN candidate_places.id IS 'The place''s id';
 COMMENT ON COLUMN candidate_places.facts IS 'What the source said of it, as JSON';
 COMMENT ON COLUMN candidate_places.seen_at IS 'When the source said so';

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::sql::{Link, Param, or_update, params, sql};
-use super::{Result, Store};
+use super::{Result, Store, restaurants};
 use crate::domain::place::Place;
 use crate::domain::query::Query;
 use crate::domain::trace::Step;
@@ -55,7 +55,8 @@ pub struct StoredAnswer {
     pub cost: f64,
 }
 
-/// A candidate within `lookups`. Its facts are in `candidate_places`, once for all the lookups that saw it.
+/// A candidate within `lookups`. Its facts are in `candidate_places`, once for all the lookups that saw it,
+/// or in `restaurants` if it was matched.
 #[derive(Serialize, Deserialize)]
 struct Ranked {
     id: String,
@@ -82,9 +83,14 @@ impl Store {
         let ids: Vec<String> = rankings.iter().flatten().map(|ranked| ranked.id.clone()).collect();
         let query = format!("SELECT CAST(facts AS TEXT) AS facts FROM candidate_places l WHERE {among}");
         let mut places = HashMap::new();
-        for row in link.fetch(sql(query, params![ids])).await? {
+        for row in link.fetch(sql(query, params![ids.clone()])).await? {
             let place: Place = row.json("facts")?;
             places.insert(place.id.clone(), place);
+        }
+        for (id, restaurant) in restaurants::by_id(&mut link, ids).await? {
+            if places.get(&id).is_none_or(|seen| seen.seen_at <= restaurant.checked_at) {
+                places.insert(id, restaurant.into_place());
+            }
         }
 
         let whole =
@@ -144,9 +150,9 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
         let Answer { lookup_id, query, verdict, judged_with, guessing, checked_at, wait_factor, usage } = answer;
         let mut ranking = Vec::new();
         for Candidate { place, score, distance } in &verdict.candidates {
-            let newest = places.entry(&place.id).or_insert(place);
-            if place.seen_at > newest.seen_at {
-                *newest = place;
+            let is_matched = verdict.place().is_some_and(|matched| matched.id == place.id);
+            if !is_matched && places.get(place.id.as_str()).is_none_or(|seen| seen.seen_at < place.seen_at) {
+                places.insert(&place.id, place);
             }
             ranking.push(Ranked { id: place.id.clone(), score: *score, distance: distance.map(f64::round) });
         }

@@ -185,7 +185,7 @@ impl Store {
     }
 }
 
-async fn by_id(link: &mut Link, ids: Vec<String>) -> Result<BTreeMap<String, Restaurant>> {
+pub(super) async fn by_id(link: &mut Link, ids: Vec<String>) -> Result<BTreeMap<String, Restaurant>> {
     let query = format!("SELECT id, {COLUMNS} FROM restaurants WHERE {}", link.dialect().among("id", 1));
     let rows = link.fetch(sql(query, params![ids])).await?;
     rows.iter().map(|row| Restaurant::read(row, "id").map(|found| (found.id.clone(), found))).collect()
