@@ -85,7 +85,7 @@ impl Pool {
         let (mut tasks, mut batch) = (JoinSet::new(), Batch::default());
         let mut commit_at = Instant::now() + BATCH_INTERVAL;
         let mut drop_at = None;
-        let interrupts = self.interrupts.clone();
+        let (interrupts, cache) = (self.interrupts.clone(), self.worker.storage.cache.clone());
         loop {
             while tasks.len() < self.worker.options.concurrency
                 && allowance > 0
@@ -108,6 +108,7 @@ impl Pool {
                 }
                 finished = tasks.join_next() => finished,
                 () = sleep_until(commit_at) => None,
+                () = cache.filled() => None,
             };
             while let Some(joined) = finished {
                 // The other outcome is a task that was dropped, whose row simply stays as it was.
@@ -121,7 +122,7 @@ impl Pool {
             if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *drop_at.get_or_insert(now + GRACE) {
                 tasks.abort_all();
             }
-            if batch.tasks >= BATCH_SIZE || now >= commit_at {
+            if batch.tasks >= BATCH_SIZE || cache.is_full() || now >= commit_at {
                 self.commit(std::mem::take(&mut batch)).await?;
                 commit_at = Instant::now() + BATCH_INTERVAL;
             }
