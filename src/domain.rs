@@ -1,6 +1,7 @@
 //! Plain types that every other module shares.
 
 pub mod coordinates;
+pub mod event;
 pub mod failure;
 pub mod hours;
 pub mod period;

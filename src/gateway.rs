@@ -26,6 +26,7 @@ pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
 pub use self::secrets::{keep_secret, redact};
 use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
+use crate::messages::Message;
 
 /// How hard a service may be used.
 #[derive(Clone, Copy, Debug)]
@@ -117,9 +118,14 @@ impl Gateway {
         let result = self.recall_or_ask(exchange, context).await;
         let (outcome, cached) = match &result {
             Ok((answer, cached)) => (exchange.describe_answer(answer), *cached),
-            Err(failure) => (format!("failed: {failure}"), false),
+            Err(failure) => (format!("failed: {failure}").into(), false),
         };
-        context.record(Step::Call { service: self.service.to_string(), request: exchange.describe(), outcome, cached });
+        context.record(Step::Call {
+            service: self.service.to_string().into(),
+            request: exchange.describe(),
+            outcome,
+            cached,
+        });
         result.map(|(answer, _)| answer)
     }
 
@@ -139,8 +145,8 @@ impl Gateway {
         Ok((answer, false))
     }
 
-    fn failure(&self, stage: Stage, kind: FailureKind, message: &str, attempts: u32) -> Failure {
-        let message = format!("{}: {}", self.service, redact(message));
+    fn failure(&self, stage: Stage, kind: FailureKind, message: &Message, attempts: u32) -> Failure {
+        let message = Message::from(format!("{}: {}", self.service, redact(&message.to_string())));
         Failure { stage, kind, message, service: Some(self.service), attempts }
     }
 
@@ -159,7 +165,7 @@ impl Gateway {
 
 fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
     let needs_person = error.downcast_ref::<DatabaseError>().is_some_and(|error| error.needs_person);
-    DatabaseError { message: format!("{error:#}"), needs_person }.into_failure(stage)
+    DatabaseError { message: Message::of(error), needs_person }.into_failure(stage)
 }
 
 /// Locks state that stays valid if a holder panics: a panic must fail one row, not every later one.

@@ -12,20 +12,27 @@
 //!
 //! The results are in the database, whose tables are the other half of this crate's interface.
 
+#[macro_use]
+mod messages;
+
 mod agent;
+mod census;
 mod cli;
 mod domain;
 mod gateway;
-mod input;
 mod job;
 mod llm;
 mod matching;
+mod names;
+mod notify;
 mod output;
 mod pipeline;
 mod places;
+mod research;
 mod resolve;
-mod reviews;
+mod serve;
 mod store;
+mod tables;
 mod web;
 
 pub use self::cli::run_command_line;

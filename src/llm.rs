@@ -29,6 +29,7 @@ pub use self::lenient::json_objects;
 pub use self::turn::{ToolCall, Turn};
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 use crate::gateway::{Context, Exchange, Fault, Gateway, Reply, Usage, lock};
+use crate::messages::Message;
 
 /// Request fields that are ours to set.
 const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "tools", "stream"];
@@ -173,7 +174,10 @@ impl Completion<'_> {
             }
             Meaning::RateOrCredit { patience, message } => {
                 if lock(&self.chat.doubtful_quota_since).get_or_insert_with(Instant::now).elapsed() < patience {
-                    Fault::Throttled { wait: reply.retry_after().max(Some(Duration::from_secs(1))), message }
+                    Fault::Throttled {
+                        wait: reply.retry_after().max(Some(Duration::from_secs(1))),
+                        message: message.into(),
+                    }
                 } else {
                     Fault::refused(FailureKind::Quota, message)
                 }
@@ -212,17 +216,18 @@ impl Exchange for Completion<'_> {
         self.cacheable.then(|| [self.chat.settings.endpoint.url(), &self.body].join("\n"))
     }
 
-    fn describe(&self) -> String {
-        format!("{}, about {} tokens", self.chat.label(), self.prompt_tokens)
+    fn describe(&self) -> Message {
+        format!("{}, about {} tokens", self.chat.label(), self.prompt_tokens).into()
     }
 
-    fn describe_answer(&self, outcome: &Outcome) -> String {
+    fn describe_answer(&self, outcome: &Outcome) -> Message {
         match outcome {
             Outcome::Turn(turn) if turn.is_cut => format!("cut short at {} tokens", turn.tokens),
             Outcome::Turn(turn) if turn.calls.is_empty() => format!("a message, {} tokens", turn.tokens),
             Outcome::Turn(turn) => format!("tool calls: {}, {} tokens", turn.calls.len(), turn.tokens),
             Outcome::ToolsRefused(_) => "native tools refused".to_owned(),
         }
+        .into()
     }
 
     fn is_worth_caching(&self, outcome: &Outcome) -> bool {

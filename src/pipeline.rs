@@ -1,12 +1,14 @@
 //! The job itself: load the list, work through what is due, and stop cleanly.
 
 mod backlog;
+pub mod census;
 mod ending;
 mod estimate;
 mod interrupts;
 mod list;
 mod pool;
 mod progress;
+mod research;
 mod services;
 mod single;
 mod summary;

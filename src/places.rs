@@ -1,6 +1,8 @@
 //! Where places come from: Amap or a local file.
 
 mod amap;
+pub mod area;
+pub mod known;
 mod local;
 
 use std::fmt::Write;

@@ -1,6 +1,7 @@
 //! One lookup, from its query to its verdict: the rules first, then the agent where it can help.
 
 mod consult;
+pub mod known;
 mod rules;
 
 use std::sync::Arc;

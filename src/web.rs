@@ -16,6 +16,7 @@ use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::domain::privacy::safe_line;
 use crate::domain::review::Page;
 use crate::gateway::{Context, Exchange, Fault, Gateway, Reply};
+use crate::messages::Message;
 
 /// A search costs the same for one result as for this many.
 const RESULTS: usize = 15;
@@ -94,12 +95,12 @@ impl Exchange for Question<'_> {
         self.cacheable.then(|| format!("{}\n{}\n{}", self.web.provider, self.web.base_url, self.query))
     }
 
-    fn describe(&self) -> String {
-        format!("{}: {}", self.web.provider, self.query)
+    fn describe(&self) -> Message {
+        format!("{}: {}", self.web.provider, self.query).into()
     }
 
-    fn describe_answer(&self, pages: &Vec<Page>) -> String {
-        format!("pages: {}", pages.len())
+    fn describe_answer(&self, pages: &Vec<Page>) -> Message {
+        format!("pages: {}", pages.len()).into()
     }
 
     fn probe(&self, http: &Client) -> Option<RequestBuilder> {

@@ -134,7 +134,7 @@ impl Findings {
             }
             Err(Setback::Mistake(mistake)) => format!("Error: {mistake}"),
             Err(Setback::Failure(failure)) if failure.is_about_row() => {
-                let result = format!("Error: {}", safe_error(&failure.message));
+                let result = format!("Error: {}", safe_error(&failure.to_string()));
                 // A passing failure outranks a permanent one, because it has the row tried again.
                 if self.failed_search.is_none() || failure.kind.consequence() == Consequence::Passing {
                     self.failed_search = Some(failure);

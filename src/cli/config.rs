@@ -16,7 +16,7 @@ use super::{Cli, Command};
 use crate::agent::PromptOverrides;
 use crate::domain::text::pattern;
 use crate::gateway::keep_secret;
-use crate::input::read_text;
+use crate::tables::read_text;
 
 const DEFAULT_FILE: &str = "enrich.toml";
 const PATH_SETTINGS: [&str; 3] = ["input", "places", "db"];

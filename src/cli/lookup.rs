@@ -9,8 +9,8 @@ use super::settings::OnAmbiguous;
 use super::wiring::{self, Plan};
 use super::{Invocation, database, print_json};
 use crate::domain::verdict::{DecidedBy, Status};
-use crate::input::typed_query;
 use crate::pipeline::{self, Exit, Found, Options, Screen, Setup};
+use crate::tables::typed_query;
 
 const MISSING: &str = "暂无";
 
@@ -89,7 +89,7 @@ fn compact(found: &Found, with_reviews: bool) -> Map<String, Value> {
         fields.push(("review_summary", summary.map(|summary| summary.summary.clone())));
     }
     if found.answer.decided_by == Some(DecidedBy::Guess) {
-        fields.push(("guess", Some(found.answer.reason.clone())));
+        fields.push(("guess", Some(found.answer.reason.to_string())));
     }
     fields.into_iter().map(|(key, text)| (key.into(), text.as_deref().unwrap_or(MISSING).into())).collect()
 }

@@ -16,12 +16,12 @@ use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::verdict::Status;
 use crate::gateway;
-use crate::input::TableOptions;
 use crate::output::Format;
 use crate::output::review::{self, Case, Choice, Decider, PlaceReader, Refusal, Selection, printable, session, sheet};
 use crate::pipeline::{Exit, Services, Storage};
 use crate::places::local_source_name;
 use crate::store::Store;
+use crate::tables::TableOptions;
 
 const NO_TERMINAL: &str = "there is no terminal to ask in. Write a sheet with --export FILE and read it back with \
                            --import FILE, or settle one keyword with --choose or --undo";

@@ -13,8 +13,8 @@ use crate::domain::period::Period;
 use crate::domain::shard::Shard;
 use crate::llm::ToolMode;
 use crate::places::{AMAP_BASE_URL, AmapVersion, FOOD_TYPES};
+use crate::research::Language;
 use crate::resolve::AgentMode;
-use crate::reviews::Language;
 use crate::web::Provider;
 
 #[derive(Args)]

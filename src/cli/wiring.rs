@@ -12,13 +12,13 @@ use super::settings::{OnAmbiguous, Settings};
 use crate::agent::{Agent, AgentSettings, Caps};
 use crate::domain::failure::Service;
 use crate::gateway::{Gateway, Limits, Patience, Quota, http_client};
-use crate::input::{ColumnChoices, ListOptions, TableOptions};
 use crate::llm::{Chat, ChatSettings, Endpoint, Prices};
 use crate::matching::RULES_VERSION;
 use crate::pipeline::{ListSource, Meters, Options, Services, Storage};
 use crate::places::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
+use crate::research::Reviewer;
 use crate::resolve::{AgentMode, Resolver};
-use crate::reviews::Reviewer;
+use crate::tables::{ColumnChoices, ListOptions, TableOptions};
 use crate::web::{Provider, WebSearch};
 
 /// The names in `quota_usage`.
@@ -261,6 +261,7 @@ pub fn list_source(config: &Config) -> anyhow::Result<ListSource> {
         lng: columns.lng_column.clone(),
         lat: columns.lat_column.clone(),
         notes: columns.notes_column.clone(),
+        ..ColumnChoices::default()
     };
     let options = ListOptions { table, columns, datum: list.input_datum, city: list.city.clone() };
     let place_source = local_name(config).map_or_else(|| "amap".into(), |name| local_source_name(&name));

@@ -1,5 +1,7 @@
 //! The fixed vocabulary of failures, and the one table that says what each means for a run.
 
+use crate::messages::Message;
+
 /// An outside service.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Service {
@@ -78,8 +80,8 @@ impl FailureKind {
     }
 
     /// What the operator can do about it.
-    pub fn remedy(self) -> &'static str {
-        self.policy().1
+    pub fn remedy(self) -> Message {
+        self.policy().1.into()
     }
 
     fn policy(self) -> (Consequence, &'static str) {
@@ -112,14 +114,14 @@ impl FailureKind {
 pub struct Failure {
     pub stage: Stage,
     pub kind: FailureKind,
-    pub message: String,
+    pub message: Message,
     /// The service at fault, if one was.
     pub service: Option<Service>,
     pub attempts: u32,
 }
 
 impl Failure {
-    pub fn new(stage: Stage, kind: FailureKind, message: impl Into<String>) -> Self {
+    pub fn new(stage: Stage, kind: FailureKind, message: impl Into<Message>) -> Self {
         Self { stage, kind, message: message.into(), service: None, attempts: 1 }
     }
 
@@ -138,7 +140,7 @@ impl Failure {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct DatabaseError {
-    pub message: String,
+    pub message: Message,
     /// Running again later will not help.
     pub needs_person: bool,
 }

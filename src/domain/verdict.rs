@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::place::Place;
+use crate::messages::Message;
 
 /// How many candidates a stored verdict keeps.
 pub const KEPT_CANDIDATES: usize = 5;
@@ -64,7 +65,7 @@ pub struct Verdict {
     /// From 0 to 1.
     pub confidence: f64,
     pub decided_by: DecidedBy,
-    pub reason: String,
+    pub reason: Message,
     /// Best first, at most [`KEPT_CANDIDATES`]. The first of a match is its place.
     pub candidates: Vec<Candidate>,
 }

@@ -7,6 +7,7 @@ use chrono::{DateTime, Utc};
 use super::lock;
 use crate::domain::failure::Service;
 use crate::domain::trace::Step;
+use crate::messages::Message;
 
 /// What a model consumed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,7 +53,7 @@ impl Context {
         lock(&self.trace).push(step);
     }
 
-    pub fn note(&self, text: impl Into<String>) {
+    pub fn note(&self, text: impl Into<Message>) {
         self.record(Step::Note { text: text.into() });
     }
 

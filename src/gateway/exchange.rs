@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::domain::failure::{Failure, FailureKind, Stage};
+use crate::messages::Message;
 
 /// No honest reply of these services comes near this, unpacked.
 const LARGEST_REPLY: usize = 4 << 20;
@@ -29,10 +30,10 @@ pub trait Exchange: Sync {
     fn cache_key(&self) -> Option<String>;
 
     /// The question in one line, for the trace.
-    fn describe(&self) -> String;
+    fn describe(&self) -> Message;
 
     /// The answer in a few words, for the trace.
-    fn describe_answer(&self, answer: &Self::Answer) -> String;
+    fn describe_answer(&self, answer: &Self::Answer) -> Message;
 
     fn is_worth_caching(&self, _answer: &Self::Answer) -> bool {
         true
@@ -61,20 +62,20 @@ pub struct Reply {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// The service did not answer properly. Retried; if nothing else comes, it is an outage.
-    Passing { kind: FailureKind, message: String },
+    Passing { kind: FailureKind, message: Message },
     /// Too fast. Slows the whole gateway, and costs the row no attempt.
-    Throttled { wait: Option<Duration>, message: String },
+    Throttled { wait: Option<Duration>, message: Message },
     /// The service answered, and said no. The kind decides whether that ends the row or closes the gateway.
-    Refused { kind: FailureKind, message: String, retries: u32 },
+    Refused { kind: FailureKind, message: Message, retries: u32 },
 }
 
 impl Fault {
-    pub fn passing(kind: FailureKind, message: impl Into<String>) -> Self {
+    pub fn passing(kind: FailureKind, message: impl Into<Message>) -> Self {
         Self::Passing { kind, message: message.into() }
     }
 
     /// A refusal that is not worth repeating.
-    pub fn refused(kind: FailureKind, message: impl Into<String>) -> Self {
+    pub fn refused(kind: FailureKind, message: impl Into<Message>) -> Self {
         Self::Refused { kind, message: message.into(), retries: 0 }
     }
 }
@@ -103,7 +104,7 @@ impl Reply {
     pub fn fault_by_status(&self, detail: &str) -> Fault {
         let message = format!("HTTP {} {detail}", self.status).trim_end().to_owned();
         match self.status {
-            429 => Fault::Throttled { wait: self.retry_after(), message },
+            429 => Fault::Throttled { wait: self.retry_after(), message: message.into() },
             408 | 409 | 500.. => Fault::passing(FailureKind::Server, message),
             402 => Fault::refused(FailureKind::Quota, message),
             401 | 403 | 407 => Fault::refused(FailureKind::Setup, format!("{message}; check the key and any proxy")),
@@ -131,7 +132,7 @@ pub(super) async fn send(request: RequestBuilder, deadline: Duration) -> Result<
         while let Some(chunk) = response.chunk().await.map_err(transport_fault)? {
             if body.len() + chunk.len() > LARGEST_REPLY {
                 let message = format!("the reply is larger than {} MB", LARGEST_REPLY >> 20);
-                return Err(Fault::Refused { kind: FailureKind::BadReply, message, retries: 1 });
+                return Err(Fault::Refused { kind: FailureKind::BadReply, message: message.into(), retries: 1 });
             }
             body.extend_from_slice(&chunk);
         }

@@ -68,16 +68,16 @@ impl Gateway {
             && self.probe(exchange, context).await? == Some(true)
         {
             refusal.kind = FailureKind::Rejected;
-            refusal.message = format!("{}: HTTP {status} for this request alone", self.service);
+            refusal.message = format!("{}: HTTP {status} for this request alone", self.service).into();
         } else if matches!(refusal.kind, FailureKind::Rejected | FailureKind::Server)
             && self.health.note_refusal() > SUSPICIOUS_REFUSALS
             && self.probe(exchange, context).await? == Some(false)
         {
-            refusal.message += ". It refuses every request, even a harmless one";
+            refusal.message = format!("{}. It refuses every request, even a harmless one", refusal.message).into();
             refusal.kind = if refusal.kind == FailureKind::Server {
                 FailureKind::Outage
             } else {
-                refusal.message += "; once that is mended, run with --retry-failed";
+                refusal.message = refusal.message.and("once that is mended, run with --retry-failed");
                 FailureKind::Setup
             };
         }
@@ -138,7 +138,7 @@ impl Gateway {
         };
         if trouble >= borne {
             let message = format!("no answer for {} seconds; the last error was: {message}", trouble.as_secs());
-            return Err(self.close(self.failure(exchange.stage(), FailureKind::Outage, &message, 1)));
+            return Err(self.close(self.failure(exchange.stage(), FailureKind::Outage, &message.into(), 1)));
         }
         Ok(Attempt { http_status, result })
     }

@@ -27,12 +27,12 @@ impl Exchange for Get<'_> {
         None
     }
 
-    fn describe(&self) -> String {
+    fn describe(&self) -> Message {
         self.1.into()
     }
 
-    fn describe_answer(&self, answer: &u32) -> String {
-        answer.to_string()
+    fn describe_answer(&self, answer: &u32) -> Message {
+        answer.to_string().into()
     }
 
     fn probe(&self, http: &Client) -> Option<RequestBuilder> {

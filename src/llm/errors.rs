@@ -197,7 +197,7 @@ pub(super) fn meaning(reply: &Reply, dialect: Dialect, extra: &Map<String, Value
         // Azure has been seen to ask for no wait at all.
         let wait = reply.retry_after().or_else(|| complaint.wait());
         let wait = wait.map(|wait| if wait.is_zero() { Duration::from_secs(1) } else { wait });
-        Meaning::Fault(Fault::Throttled { wait, message })
+        Meaning::Fault(Fault::Throttled { wait, message: message.into() })
     } else if complaint.shows(&BAD_KEY) || status == 401 {
         refused(FailureKind::Setup, "; check the key, and that it belongs to this base URL")
     } else if complaint.refuses_tools() {

@@ -225,7 +225,7 @@ async fn once_tools_are_refused_auto_prompts_them_and_native_stops() {
 
     let native = chat(ChatSettings { tool_mode: ToolMode::Native, ..settings(&server.uri()) });
     let failure = native.ask(&conversation, Stage::Agent, &context).await.unwrap_err();
-    assert!(failure.kind == FailureKind::Setup && failure.message.ends_with("--tool-mode prompt"), "{failure}");
+    assert!(failure.kind == FailureKind::Setup && failure.to_string().ends_with("--tool-mode prompt"), "{failure}");
 }
 
 #[test]
@@ -276,7 +276,7 @@ async fn a_call_that_the_money_cannot_cover_is_never_sent() {
     let failure =
         chat(ChatSettings { prices, max_cost: Some(0.1), ..settings(&server.uri()) }).check().await.unwrap_err();
     assert_eq!((failure.kind, failure.service), (FailureKind::Budget, Some(Service::Model)));
-    assert!(failure.message.ends_with("raise it"), "{failure}");
+    assert!(failure.to_string().ends_with("raise it"), "{failure}");
     assert!(server.received_requests().await.unwrap().is_empty());
 }
 

@@ -209,7 +209,7 @@ impl Case {
             status: decision.status,
             confidence: rounded(decision.confidence),
             decided_by: DecidedBy::Rules,
-            reason: decision.reason + &note.unwrap_or_default(),
+            reason: (decision.reason + &note.unwrap_or_default()).into(),
             candidates: ranked.iter().take(KEPT_CANDIDATES).cloned().collect(),
         };
         let (landmark, address) = (self.bearings.landmark.as_ref(), self.bearings.address.as_ref());

@@ -12,6 +12,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::query::Query;
 use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::{fold, simplify, tidy};
+use crate::messages::Message;
 
 /// Words of someone who describes a place instead of naming it.
 const DESCRIBING: [&str; 16] = [
@@ -143,7 +144,7 @@ fn city_words(city: &City, gazetteer: &Gazetteer) -> Vec<String> {
 
 impl Parsed {
     /// The parts, labelled for a person.
-    pub fn parts(&self) -> Vec<(String, String)> {
+    pub fn parts(&self) -> Vec<(Message, String)> {
         let landmark_label = if self.closeness == Some(Closeness::Nearest) { "nearest to" } else { "near" };
         let parts = [
             ("name", Some(self.name.head.clone())),
@@ -157,7 +158,7 @@ impl Parsed {
             ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
             ("coordinates", self.location.map(|point| point.to_string())),
         ];
-        parts.into_iter().filter_map(|(label, value)| Some((label.to_owned(), value?))).collect()
+        parts.into_iter().filter_map(|(label, value)| Some((label.into(), value?))).collect()
     }
 
     /// Whether the keyword describes a place instead of naming one.

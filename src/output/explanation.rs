@@ -1,6 +1,7 @@
 //! A lookup's trace, for a person to read.
 
 use crate::domain::trace::{Scored, Step};
+use crate::messages::Message;
 use crate::store::StoredAnswer;
 
 const EXPIRED: &str = "The trace has expired (--cache-for). --redo makes a new one.";
@@ -50,9 +51,13 @@ pub fn as_mermaid(answer: &StoredAnswer, steps: Option<&[Step]>) -> String {
         match step {
             Step::Parsed { parts } => lines.push(note(&labelled(parts))),
             Step::Call { service, request, outcome, cached } => {
-                let name = service.trim_start_matches("the ").replace(|c: char| !c.is_alphanumeric(), "_");
-                lines.push(format!("enrich->>{name}: {}", label(request)));
-                lines.push(format!("{name}-->>enrich: {}{}", label(outcome), if *cached { " (cached)" } else { "" }));
+                let name = service.to_string().trim_start_matches("the ").replace(|c: char| !c.is_alphanumeric(), "_");
+                lines.push(format!("enrich->>{name}: {}", label(&request.to_string())));
+                lines.push(format!(
+                    "{name}-->>enrich: {}{}",
+                    label(&outcome.to_string()),
+                    if *cached { " (cached)" } else { "" }
+                ));
             }
             Step::Candidates { ranked } => {
                 let rows: Vec<_> =
@@ -60,15 +65,15 @@ pub fn as_mermaid(answer: &StoredAnswer, steps: Option<&[Step]>) -> String {
                 lines.extend((!rows.is_empty()).then(|| format!("Note over enrich: {}", rows.join("<br/>"))));
             }
             Step::Message { role, text } => lines.push(note(&format!("{role}: {text}"))),
-            Step::Note { text } => lines.push(note(text)),
+            Step::Note { text } => lines.push(note(&text.to_string())),
         }
     }
     lines.extend(steps.is_none().then(|| note(EXPIRED)));
-    lines.push(format!("{}<br/>{}", note(&verdict(answer)), label(&answer.reason)));
+    lines.push(format!("{}<br/>{}", note(&verdict(answer)), label(&answer.reason.to_string())));
     format!("sequenceDiagram\n    {}\n", lines.join("\n    "))
 }
 
-fn labelled(parts: &[(String, String)]) -> String {
+fn labelled(parts: &[(Message, String)]) -> String {
     parts.iter().map(|(label, text)| format!("{label} = {text}")).collect::<Vec<_>>().join(", ")
 }
 

@@ -10,8 +10,8 @@ use super::formats::RowWriter;
 use super::links::amap_link;
 use super::{Destination, Format};
 use crate::domain::verdict::Status;
-use crate::input::{Table, TableOptions};
 use crate::store::{Input, ResultRow, Store};
+use crate::tables::{Table, TableOptions};
 
 /// A list's reader ignores columns that start with it.
 const PREFIX: &str = "enrich_";
@@ -48,7 +48,7 @@ const COLUMNS: [Column; 28] = [
     fact!(lat_wgs84),
     ("confidence", |row| row.confidence.into()),
     ("decided_by", |row| row.decided_by.map(|by| by.to_string()).into()),
-    ("reason", |row| row.reason.clone().into()),
+    ("reason", |row| row.reason.as_ref().map(ToString::to_string).into()),
     ("place_id", |row| row.restaurant.as_ref().map(|place| place.id.clone()).into()),
     ("amap_url", |row| {
         row.restaurant.as_ref().and_then(|place| amap_link(&place.id, &place.name, place.location())).into()

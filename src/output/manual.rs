@@ -33,7 +33,9 @@ fn every_stage_is_listed() {
 
 #[test]
 fn every_kind_is_listed_with_its_remedy() {
-    assert_eq!(listed("failures.kind"), kinds(true).map(|kind| (kind.into(), kind.remedy())).collect());
+    let listed: BTreeSet<_> =
+        listed("failures.kind").into_iter().map(|(kind, remedy)| (kind, remedy.to_owned())).collect();
+    assert_eq!(listed, kinds(true).map(|kind| (kind.into(), kind.remedy().to_string())).collect());
 }
 
 #[test]

@@ -114,7 +114,7 @@ pub async fn standings(store: &Store, cases: &[Case]) -> anyhow::Result<Vec<Stan
             };
             place = Some((id, name));
         }
-        let (status, decided_by, reason) = (answer.status, answer.decided_by, answer.reason);
+        let (status, decided_by, reason) = (answer.status, answer.decided_by, answer.reason.to_string());
         found.insert(answer.lookup_id, Standing { status, decided_by, reason, place, candidates: answer.candidates });
     }
     Ok(cases.iter().map(|case| found.remove(&case.lookup_id).unwrap_or_default()).collect())

@@ -96,7 +96,9 @@ impl Stop {
     pub fn message(&self) -> String {
         match self {
             Self::Signal(_) => format!("The run was {}. The same command carries on.", self.reason()),
-            Self::Failure(failure) => format!("{}. {}", failure.message.trim_end_matches('.'), failure.kind.remedy()),
+            Self::Failure(failure) => {
+                format!("{}. {}", failure.message.to_string().trim_end_matches('.'), failure.kind.remedy())
+            }
         }
     }
 

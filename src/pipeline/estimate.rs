@@ -10,6 +10,7 @@ use super::{OpenList, Options, Services};
 use crate::gateway::refresh_ceiling;
 use crate::llm::Prices;
 use crate::matching::parse_offline;
+use crate::messages::Message;
 use crate::resolve::AgentMode;
 use crate::store::{Need, NewRow, PlaceChore, Store};
 
@@ -40,7 +41,7 @@ pub struct Rates {
 pub struct Sample {
     pub line: u64,
     pub keyword: String,
-    pub parts: Vec<(String, String)>,
+    pub parts: Vec<(Message, String)>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -49,7 +50,7 @@ pub struct Estimate {
     pub layout: String,
     pub recognised_columns: Vec<(&'static str, String)>,
     pub ignored_columns: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     pub samples: Vec<Sample>,
     pub rows: u64,
     pub invalid_rows: u64,

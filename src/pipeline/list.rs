@@ -10,8 +10,9 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::input::{InputError, Layout, List, ListOptions, Row};
+use crate::messages::Message;
 use crate::store::{Input, NewRow, Store};
+use crate::tables::{InputError, Layout, List, ListOptions, Row};
 
 const ROWS_PER_CHUNK: usize = 1024;
 /// Keeps a chunk small even when its rows are huge.
@@ -164,7 +165,7 @@ impl OpenList {
     }
 
     /// Makes this list its input's rows, unless they are already. Also returns the reader's warnings.
-    pub(super) async fn load(mut self, store: &Store, run_id: u64) -> anyhow::Result<(Input, Vec<String>)> {
+    pub(super) async fn load(mut self, store: &Store, run_id: u64) -> anyhow::Result<(Input, Vec<Message>)> {
         tracing::info!("{}: {}", self.name, self.layout);
         let lock = store.lock_for_loading(&self.name).await?;
         let loaded = match store.input(&self.name).await? {

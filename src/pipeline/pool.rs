@@ -14,6 +14,7 @@ use super::worker::{Done, Worker};
 use super::{Interrupts, Summary};
 use crate::domain::failure::DatabaseError;
 use crate::gateway::redact;
+use crate::messages::Message;
 use crate::store::{Changes, Run};
 
 const BATCH_SIZE: u64 = 32;
@@ -32,7 +33,7 @@ pub struct Pool {
     left: Vec<(Phase, u64)>,
     /// Lookups that took their city from the IP address, and that city.
     located_by_ip: Option<(u64, String)>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 /// Finished work that awaits its commit.
@@ -195,13 +196,16 @@ impl Pool {
         if old_failures > 0 {
             self.warnings.push(format!(
                 "{old_failures} earlier failures are still open. `enrich status` gives each remedy, such as --retry-failed."
-            ));
+            ).into());
         }
         if let Some((lookups, city)) = &self.located_by_ip {
-            self.warnings.push(format!(
-                "{lookups} lookups had no city, so {city} was preferred, going by this machine's IP address. \
+            self.warnings.push(
+                format!(
+                    "{lookups} lookups had no city, so {city} was preferred, going by this machine's IP address. \
                  Add a city column or --city to be sure."
-            ));
+                )
+                .into(),
+            );
         }
 
         self.stops.sort_by_key(|stop| std::cmp::Reverse(stop.exit()));
@@ -219,7 +223,13 @@ impl Pool {
             sentences.push(format!("Left to do: {}.", left.join(", ")));
         }
         self.record_end(exit, reason, Some(sentences.join(" ")).filter(|message| !message.is_empty())).await?;
-        Ok(Summary::new(self.run, exit, worker.services.agent_mode, new_failures, self.warnings))
+        Ok(Summary::new(
+            self.run,
+            exit,
+            worker.services.agent_mode,
+            new_failures,
+            self.warnings.iter().map(ToString::to_string).collect(),
+        ))
     }
 
     /// Records that `error` ended the run, if the database still allows it. If not, the next run marks it dead.

@@ -6,8 +6,8 @@ use crate::domain::period::Period;
 use crate::gateway::Gateway;
 use crate::llm::Chat;
 use crate::places::PlaceSource;
+use crate::research::Reviewer;
 use crate::resolve::{AgentMode, Resolver};
-use crate::reviews::Reviewer;
 use crate::store::{Effort, ReplyCache, Store};
 
 /// The database, and the cache that commits with it.

@@ -7,10 +7,10 @@ use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::Context;
-use crate::input::ListOptions;
 use crate::places::{PlaceSource, Search, Spot};
 use crate::resolve::{AgentMode, Resolver};
 use crate::store::{Location, Store};
+use crate::tables::ListOptions;
 
 struct Fragile;
 
@@ -79,7 +79,7 @@ async fn a_panic_fails_one_row() {
     let summary = run(list.open().await.unwrap(), setup).await.unwrap();
     assert_eq!((summary.exit_code(), summary.failed(), summary.not_found()), (1, 1, 2));
     assert_eq!(
-        (summary.failures[0].kind.as_str(), summary.failures[0].example.as_str()),
+        (summary.failures[0].kind.as_str(), summary.failures[0].example.to_string().as_str()),
         ("panic", "enrich panicked: a bug")
     );
 }

@@ -10,10 +10,8 @@ use super::{Options, Services, Storage};
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Stage};
 use crate::domain::verdict::Status;
 use crate::gateway::{Context, Demands, redact};
-use crate::store::{
-    Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, ReviewUpdate, StoredReviews, Subject,
-    Unanswered,
-};
+use crate::messages::to_stored_json;
+use crate::store::{Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, Subject, Unanswered};
 
 /// At the default period, a row that is never found is still searched for about once a year.
 const LONGEST_WAIT_FACTOR: u64 = 16;
@@ -54,7 +52,7 @@ pub struct Done {
 }
 
 impl Done {
-    fn log(&mut self, subject: Subject, failure: &Failure) {
+    pub fn log(&mut self, subject: Subject, failure: &Failure) {
         if failure.is_about_row() {
             tracing::warn!(stage = <&str>::from(failure.stage), kind = %failure.kind, "{failure}");
             self.changes.failures.push(LoggedFailure { subject, failure: failure.clone() });
@@ -128,10 +126,8 @@ impl Worker {
                 done.changes.unanswered.push(Unanswered { lookup_id: id.clone(), query, reason: failure.message });
             }
         }
-        if !self.options.cache_for.is_zero()
-            && let Ok(steps) = serde_json::to_string(&context.take_trace())
-        {
-            done.changes.traces.push((id, redact(&steps).into_owned()));
+        if !self.options.cache_for.is_zero() {
+            done.changes.traces.push((id, redact(&to_stored_json(&context.take_trace())).into_owned()));
         }
         done
     }
@@ -142,7 +138,11 @@ impl Worker {
     }
 
     /// The first moment after the subject's open permanent failure, if it has one.
-    async fn after_refusal(&self, subject: &Subject, has_failed: bool) -> Result<Option<DateTime<Utc>>, DatabaseError> {
+    pub async fn after_refusal(
+        &self,
+        subject: &Subject,
+        has_failed: bool,
+    ) -> Result<Option<DateTime<Utc>>, DatabaseError> {
         let failed_at = if has_failed { self.storage.store.failed_for_good_at(subject).await? } else { None };
         Ok(failed_at.map(|time| time + TimeDelta::milliseconds(1)))
     }
@@ -172,67 +172,10 @@ impl Worker {
         }
         done
     }
-
-    async fn review(&self, place: &DuePlace) -> Done {
-        let subject = Subject::Reviews { place_id: place.id.clone() };
-        let mut done = Done::default();
-        let mut update = None;
-        match contain_panic(Stage::WebSearch, self.update_reviews(place, &subject, &mut update)).await {
-            Ok(()) => done.changes.resolved.push(subject),
-            Err(failure) => done.log(subject, &failure),
-        }
-        done.changes.reviews.extend(update);
-        done
-    }
-
-    /// Leaves in `update` what is worth storing even if it fails: pages that were paid for, unless a summary would be lost.
-    async fn update_reviews(
-        &self,
-        due: &DuePlace,
-        subject: &Subject,
-        update: &mut Option<ReviewUpdate>,
-    ) -> Result<(), Failure> {
-        let unreadable = |error: DatabaseError| error.into_failure(Stage::WebSearch);
-        let store = &self.storage.store;
-        let restaurant = store.restaurant(&due.id).await.map_err(unreadable)?;
-        let (Some(reviewer), Some(restaurant)) = (&self.services.reviewer, restaurant) else { return Ok(()) };
-        let place = restaurant.into_place();
-        let stale_before = self.options.reviews_refresh_after.before(self.criteria.started_at);
-        let model_replies_from = self.after_refusal(subject, due.has_failed).await.map_err(unreadable)?;
-        let context = Context::new(Demands { facts_from: Some(stale_before), model_replies_from, spares_quota: false });
-
-        let mut stored = store.reviews(&due.id).await.map_err(unreadable)?;
-        let (checked_at, pages) = match &stored {
-            Some(fresh) if fresh.checked_at >= stale_before => (fresh.checked_at, fresh.pages.clone()),
-            _ => (Utc::now(), reviewer.find_pages(&place, &context).await?),
-        };
-        let to_store = |reviews, changed| Some(ReviewUpdate { place_id: due.id.clone(), reviews, changed });
-        let summarised_with = reviewer.edition();
-        let is_summarised =
-            stored.as_ref().is_some_and(|old| old.has_pages(&pages) && old.summarised_with == summarised_with);
-        let has_summary = stored.as_ref().is_some_and(|old| old.summary.is_some());
-        let mut new = StoredReviews { checked_at, pages, summarised_with: None, summary: None };
-        if summarised_with.is_some() && !is_summarised && !new.pages.is_empty() {
-            if !has_summary {
-                *update = to_store(new.clone(), true);
-            }
-            new.summary = reviewer.summarise(&place, &new.pages, &context).await?;
-            new.summarised_with.clone_from(&summarised_with);
-        }
-        // A summary and the pages that it quotes give way only to a new summary.
-        *update = match stored.take_if(|old| new.summary.is_none() && (has_summary || old.has_pages(&new.pages))) {
-            Some(old) => {
-                let summarised_with = summarised_with.or(old.summarised_with);
-                to_store(StoredReviews { checked_at, summarised_with, ..old }, false)
-            }
-            None => to_store(new, true),
-        };
-        Ok(())
-    }
 }
 
 /// Turns a panic into the failure of one piece of work.
-async fn contain_panic<T>(stage: Stage, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+pub async fn contain_panic<T>(stage: Stage, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
     AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
         let message = format!("enrich panicked: {}", redact(text.unwrap_or("no message")));

@@ -1,5 +1,6 @@
 //! Amap's Web Service API, versions 3 and 5.
 
+mod area;
 mod call;
 mod infocode;
 #[cfg(test)]
@@ -111,14 +112,14 @@ impl Amap {
     /// Makes one uncached search.
     pub async fn check_search(&self) -> Result<(), Failure> {
         let (path, params) = self.harmless_search();
-        let call = Call::<Pois>::new(self, Stage::Search, path, params, "check the key".into()).uncached();
+        let call = Call::<Pois>::new(self, Stage::Search, path, params, "check the key").uncached();
         self.search.call(&call, &Context::default()).await.map(drop)
     }
 
     /// Geocodes once, uncached.
     pub async fn check_geocoding(&self) -> Result<(), Failure> {
         let (path, params) = Self::harmless_geocoding();
-        let call = Call::<Geocodes>::new(self, Stage::Geocode, path, params, "check the key".into()).uncached();
+        let call = Call::<Geocodes>::new(self, Stage::Geocode, path, params, "check the key").uncached();
         self.other.call(&call, &Context::default()).await.map(drop)
     }
 
@@ -210,7 +211,7 @@ impl PlaceSource for Amap {
     async fn gazetteer(&self, context: &Context) -> Result<Arc<Gazetteer>, Failure> {
         let fetch = || async {
             let params = vec![("keywords", "中国".into()), ("subdistrict", "3".into())];
-            let call = Call::new(self, Stage::City, "/v3/config/district".into(), params, "list the districts".into());
+            let call = Call::new(self, Stage::City, "/v3/config/district".into(), params, "list the districts");
             let Areas(areas) = self.other.call(&call, context).await?;
             Ok(Arc::new(Gazetteer::new(areas.iter().map(|(name, adcode)| City::coded(name, adcode)))))
         };
@@ -220,7 +221,7 @@ impl PlaceSource for Amap {
     async fn ip_city(&self, context: &Context) -> Result<Option<City>, Failure> {
         let fetch = || async {
             // Never cached: machines that share a database need not share a city.
-            let call = Call::new(self, Stage::City, "/v3/ip".into(), Vec::new(), "locate this machine".into());
+            let call = Call::new(self, Stage::City, "/v3/ip".into(), Vec::new(), "locate this machine");
             let IpCity(city) = self.other.call(&call.uncached(), context).await?;
             Ok(city.map(|(name, adcode)| City::coded(&name, &adcode)))
         };

@@ -1,5 +1,6 @@
 //! A file of places, searched through an index.
 
+mod area;
 mod columns;
 mod file;
 mod index;
@@ -89,7 +90,12 @@ impl LocalPlaces {
     }
 
     fn record(&self, context: &Context, request: String, outcome: String) {
-        context.record(Step::Call { service: self.name.clone(), request, outcome, cached: false });
+        context.record(Step::Call {
+            service: self.name.as_str().into(),
+            request: request.into(),
+            outcome: outcome.into(),
+            cached: false,
+        });
     }
 }
 

@@ -52,18 +52,24 @@ pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_b
         return if rules.status == Status::Matched {
             let reason = format!("the model found that no place fits, against the rules ({}){words}", rules.reason);
             let confidence = rules.confidence.min(HELD_CONFIDENCE);
-            Verdict { status: Status::Ambiguous, confidence, decided_by: DecidedBy::Agent, reason, ..rules.clone() }
+            Verdict {
+                status: Status::Ambiguous,
+                confidence,
+                decided_by: DecidedBy::Agent,
+                reason: reason.into(),
+                ..rules.clone()
+            }
         } else {
             rules.clone()
         };
     };
     if rules.place().is_some_and(|matched| matched.id == place.id) {
         let reason = format!("the model agrees with the rules: {}{words}", rules.reason);
-        return Verdict { decided_by: DecidedBy::Agent, reason, ..rules.clone() };
+        return Verdict { decided_by: DecidedBy::Agent, reason: reason.into(), ..rules.clone() };
     }
     if ruling.by_distance {
         let reason = format!("{}; the model chose {}, but cannot overrule a distance", rules.reason, place.name);
-        return Verdict { reason, ..rules.clone() };
+        return Verdict { reason: reason.into(), ..rules.clone() };
     }
 
     let support = ruling.assess(&place);
@@ -89,7 +95,7 @@ pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_b
     let reason = format!("the model chose {}{grounds}{notes}{words}", place.name);
     let others = ruling.ranked.iter().filter(|other| other.place.id != place.id).cloned();
     let candidates = [support.candidate].into_iter().chain(others).take(KEPT_CANDIDATES).collect();
-    Verdict { status, confidence, decided_by: DecidedBy::Agent, reason, candidates }
+    Verdict { status, confidence, decided_by: DecidedBy::Agent, reason: reason.into(), candidates }
 }
 
 /// What code can see against a choice that the rules did not make.

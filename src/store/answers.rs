@@ -12,6 +12,7 @@ use crate::domain::query::Query;
 use crate::domain::trace::Step;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
 use crate::gateway::Usage;
+use crate::messages::Message;
 
 /// A verdict on its way in.
 #[derive(Clone, Debug)]
@@ -34,7 +35,7 @@ pub struct Answer {
 pub struct Unanswered {
     pub lookup_id: String,
     pub query: Query,
-    pub reason: String,
+    pub reason: Message,
 }
 
 /// A lookup as `results` shows it, with a person's decision laid over the verdict.
@@ -46,7 +47,7 @@ pub struct StoredAnswer {
     pub place_id: Option<String>,
     pub confidence: Option<f64>,
     pub decided_by: Option<DecidedBy>,
-    pub reason: String,
+    pub reason: Message,
     pub candidates: Vec<Candidate>,
     #[serde(skip)]
     pub guessing: bool,
@@ -103,7 +104,7 @@ impl Store {
                 place_id: row.get("place_id")?,
                 confidence: row.get("confidence")?,
                 decided_by: row.word("decided_by")?,
-                reason: row.get("reason")?,
+                reason: row.get::<String>("reason")?.into(),
                 candidates: ranking.into_iter().filter_map(whole).collect(),
                 guessing: row.get("guessing")?,
                 checked_at: row.get("checked_at")?,
@@ -115,7 +116,7 @@ impl Store {
                 answer.status = if answer.place_id.is_some() { Status::Matched } else { Status::NotFound };
                 answer.confidence = Some(1.0);
                 answer.decided_by = Some(DecidedBy::Person);
-                answer.reason = format!("A person decided. Before that: {}", answer.reason);
+                answer.reason = format!("A person decided. Before that: {}", answer.reason).into();
             }
             Ok(answer)
         };

@@ -91,7 +91,7 @@ impl Store {
                 store
             } else {
                 create(location).await?;
-                Self::connect(location).await?.ok_or_else(|| needs_person("it vanished at once".into()))?
+                Self::connect(location).await?.ok_or_else(|| needs_person("it vanished at once"))?
             };
             let created = store.migrate().await?;
             Ok((store, created))
@@ -131,7 +131,7 @@ impl Store {
 }
 
 fn at(location: &Location, error: &DatabaseError) -> DatabaseError {
-    DatabaseError { message: format!("{location}: {}", error.message), ..*error }
+    DatabaseError { message: format!("{location}: {}", error.message).into(), ..*error }
 }
 
 fn sqlite_backend(path: &Path) -> Backend {

@@ -4,6 +4,7 @@ use sqlx::migrate::MigrateError;
 use sqlx::sqlite::SqliteError;
 
 use crate::domain::failure::DatabaseError;
+use crate::messages::Message;
 
 const FULL_DISK: (&str, bool) =
     ("cannot be written; the disk may be full. Free some space and run again: what was stored is intact", true);
@@ -23,7 +24,7 @@ impl From<sqlx::Error> for DatabaseError {
             }
             _ => UNUSABLE,
         };
-        Self { message: format!("the database {meaning} ({error})"), needs_person }
+        Self { message: format!("the database {meaning} ({error})").into(), needs_person }
     }
 }
 
@@ -36,8 +37,8 @@ impl From<MigrateError> for DatabaseError {
     }
 }
 
-pub fn needs_person(message: String) -> DatabaseError {
-    DatabaseError { message, needs_person: true }
+pub fn needs_person(message: impl Into<Message>) -> DatabaseError {
+    DatabaseError { message: message.into(), needs_person: true }
 }
 
 /// The low byte of SQLite's extended result code is the primary one.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::sql::{Link, or_update, params, sql};
 use super::{Result, Store};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
+use crate::messages::Message;
 
 const COLUMNS: &str =
     "run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, failed_at";
@@ -43,8 +44,8 @@ pub struct FailureCount {
     pub kind: String,
     pub count: u64,
     /// One of their messages.
-    pub example: String,
-    pub remedy: &'static str,
+    pub example: Message,
+    pub remedy: Message,
 }
 
 impl std::fmt::Display for FailureCount {
@@ -73,7 +74,7 @@ impl Store {
             .map(|row| {
                 let kind: String = row.get("kind")?;
                 let remedy = kind.parse().map(FailureKind::remedy).unwrap_or_default();
-                let (stage, example) = (row.get("stage")?, row.get("example")?);
+                let (stage, example) = (row.get("stage")?, row.get::<String>("example")?.into());
                 Ok(FailureCount { stage, kind, count: row.number("n")?, example, remedy })
             })
             .collect()

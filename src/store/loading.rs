@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use super::sql::{Dialect, Param, or_update, params, sql};
 use super::{Input, Lock, Result, Store, failures};
 use crate::domain::query::Query;
+use crate::messages::Message;
 
 const ROWS_PER_DELETE: u64 = 5000;
 
@@ -14,7 +15,7 @@ pub struct NewRow {
     pub keyword: String,
     pub cells: Vec<(String, String)>,
     /// Its lookup's id and query, or why it has none.
-    pub lookup: std::result::Result<(String, Query), String>,
+    pub lookup: std::result::Result<(String, Query), Message>,
 }
 
 /// How a list differs from the one that it replaced.
@@ -51,9 +52,9 @@ impl Store {
         let (mut rows, mut lookups) = (Vec::new(), Vec::new());
         for row in new_rows {
             let lookup_id = row.lookup.as_ref().ok().map(|(id, _)| id.as_str());
-            let problem = row.lookup.as_ref().err().map(String::as_str);
+            let problem = row.lookup.as_ref().err().map(ToString::to_string);
             let keyword = Some(row.keyword.as_str()).filter(|keyword| !keyword.is_empty());
-            rows.push(params![load_id, row.line, lookup_id, keyword, Param::json(&AsObject(&row.cells)), problem]);
+            rows.push(params![load_id, row.line, lookup_id, keyword, Param::json(&AsObject(&row.cells)), &problem]);
             if let Ok((id, query)) = &row.lookup {
                 lookups.push(params![load_id, id, row.line, Param::json(query)]);
             }

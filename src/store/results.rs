@@ -6,6 +6,7 @@ use super::sql::{Row, params, sql};
 use super::{Input, Restaurant, Result, Store};
 use crate::domain::failure::DatabaseError;
 use crate::domain::verdict::{DecidedBy, Status};
+use crate::messages::Message;
 
 const LINES_PER_PAGE: u64 = 2000;
 
@@ -21,7 +22,7 @@ pub struct ResultRow {
     pub status: Status,
     pub confidence: Option<f64>,
     pub decided_by: Option<DecidedBy>,
-    pub reason: Option<String>,
+    pub reason: Option<Message>,
     pub review_summary: Option<String>,
     pub restaurant: Option<Restaurant>,
 }
@@ -57,7 +58,7 @@ impl ResultPages<'_> {
         // Load ids are never used again, so one that is current after the read was current during it.
         if link.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
             let message = format!("{name} was loaded again or removed while it was being read. Run this again");
-            return Err(DatabaseError { message, needs_person: false });
+            return Err(DatabaseError { message: message.into(), needs_person: false });
         }
         (first > 0).then(|| rows.iter().map(|row| read(row, columns)).collect()).transpose()
     }
@@ -74,7 +75,7 @@ fn read(row: &Row, columns: &[String]) -> Result<ResultRow> {
         status: row.word("status")?.unwrap_or(Status::Pending),
         confidence: row.get("confidence")?,
         decided_by: row.word("decided_by")?,
-        reason: row.get("reason")?,
+        reason: row.get::<Option<String>>("reason")?.map(Message::from),
         review_summary: row.get("review_summary")?,
         restaurant: place_id.map(|_| Restaurant::read(row, "place_id")).transpose()?,
     })

@@ -7,12 +7,28 @@ use super::errors::needs_person;
 use super::sql::{Dialect, sql};
 use super::{Backend, Result, Store};
 
+macro_rules! schema_2 {
+    ($dialect:literal) => {
+        concat!(
+            include_str!(concat!("../../migrations/", $dialect, "/0002_input.sql")),
+            include_str!(concat!("../../migrations/", $dialect, "/0002_services.sql")),
+            include_str!(concat!("../../migrations/", $dialect, "/0002_history.sql")),
+            include_str!(concat!("../../migrations/", $dialect, "/0002_census.sql")),
+            include_str!(concat!("../../migrations/", $dialect, "/0002_research.sql")),
+            include_str!(concat!("../../migrations/", $dialect, "/0002_views.sql")),
+        )
+    };
+}
+
 /// Description, then the text for SQLite and for Postgres. The version is the position, from 1.
-const MIGRATIONS: [(&str, &str, &str); 1] = [(
-    "initial",
-    include_str!("../../migrations/sqlite/0001_initial.sql"),
-    include_str!("../../migrations/postgres/0001_initial.sql"),
-)];
+const MIGRATIONS: [(&str, &str, &str); 2] = [
+    (
+        "initial",
+        include_str!("../../migrations/sqlite/0001_initial.sql"),
+        include_str!("../../migrations/postgres/0001_initial.sql"),
+    ),
+    ("history", schema_2!("sqlite"), schema_2!("postgres")),
+];
 const LATEST: u64 = MIGRATIONS.len() as u64;
 
 impl Store {

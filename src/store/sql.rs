@@ -14,6 +14,7 @@ use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Transaction, Type}
 
 use super::Result;
 use crate::domain::failure::DatabaseError;
+use crate::messages::Message;
 
 const ROWS_PER_INSERT: usize = 256;
 /// A server that vanishes without closing the connection must not hang the job.
@@ -83,6 +84,7 @@ params_from! {
     f64: value => Self::Real(Some(value));
     Option<f64>: value => Self::Real(value);
     &str: value => Some(value).into();
+    &Message: value => value.to_string().as_str().into();
     &String: value => value.as_str().into();
     // Postgres refuses NUL, and one stray byte from a service must not fail a whole batch.
     Option<&str>: value => Self::Text(value.map(|text| text.replace('\0', "\u{fffd}")));
@@ -182,7 +184,7 @@ impl Row {
 
 fn unreadable(column: &str, error: &dyn std::error::Error) -> DatabaseError {
     let message = format!("the database holds a value in `{column}` that enrich did not write ({error}); restore it");
-    DatabaseError { message, needs_person: true }
+    DatabaseError { message: message.into(), needs_person: true }
 }
 
 /// A connection for reading, or a transaction that rolls back unless it is committed.

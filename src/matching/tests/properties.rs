@@ -39,7 +39,7 @@ proptest! {
         case.add(names.iter().map(|(name, address)| Place { alias: Some(address.clone()), ..place(name, address, 0.0) }).collect());
         let _ = (case.unexplained_branch(), case.listed_brand());
         let verdict = case.into_ruling(words.into()).verdict;
-        prop_assert!((0.0..=1.0).contains(&verdict.confidence) && !verdict.reason.is_empty());
+        prop_assert!((0.0..=1.0).contains(&verdict.confidence) && !verdict.reason.to_string().is_empty());
         prop_assert!(verdict.candidates.iter().all(|one| (0.0..=1.0).contains(&one.score)));
     }
 

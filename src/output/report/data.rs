@@ -80,7 +80,7 @@ impl Data {
                 asked(row),
                 answer.query.address.clone(),
                 status,
-                answer.reason.clone(),
+                answer.reason.to_string(),
                 shown.collect(),
             ));
         }

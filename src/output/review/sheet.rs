@@ -12,10 +12,10 @@ use super::{Case, Choice, Decider, PlaceReader, Refusal, Standing, standings, wh
 use crate::domain::text::tidy;
 use crate::domain::verdict::DecidedBy;
 use crate::domain::verdict::KEPT_CANDIDATES;
-use crate::input::{Record, Table, TableOptions};
 use crate::output::formats::RowWriter;
 use crate::output::{Destination, Format};
 use crate::store::Store;
+use crate::tables::{Record, Table, TableOptions};
 
 const LOOKUP_ID: &str = "lookup_id";
 const CHOICE: &str = "choice";

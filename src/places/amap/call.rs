@@ -10,6 +10,7 @@ use super::wire::{Answer, Body};
 use super::{Amap, infocode};
 use crate::domain::failure::{FailureKind, Stage};
 use crate::gateway::{Exchange, Fault, Reply};
+use crate::messages::Message;
 
 pub(super) type Params = Vec<(&'static str, String)>;
 type Probe = fn(&Amap) -> (String, Params);
@@ -19,7 +20,7 @@ pub(super) struct Call<'a, A> {
     stage: Stage,
     path: String,
     params: Params,
-    description: String,
+    description: Message,
     cached: bool,
     probe: Option<Probe>,
     answer: PhantomData<fn() -> A>,
@@ -27,7 +28,14 @@ pub(super) struct Call<'a, A> {
 
 impl<'a, A> Call<'a, A> {
     /// Empty parameters are left out, because it is not known whether Amap signs them.
-    pub fn new(amap: &'a Amap, stage: Stage, path: String, mut params: Params, description: String) -> Self {
+    pub fn new(
+        amap: &'a Amap,
+        stage: Stage,
+        path: String,
+        mut params: Params,
+        description: impl Into<Message>,
+    ) -> Self {
+        let description = description.into();
         params.retain(|(_, value)| !value.is_empty());
         Self { amap, stage, path, params, description, cached: true, probe: None, answer: PhantomData }
     }
@@ -83,12 +91,12 @@ impl<A: Answer> Exchange for Call<'_, A> {
         self.cached.then(|| format!("{} {:?}", self.path, self.params))
     }
 
-    fn describe(&self) -> String {
+    fn describe(&self) -> Message {
         self.description.clone()
     }
 
-    fn describe_answer(&self, answer: &A) -> String {
-        answer.describe()
+    fn describe_answer(&self, answer: &A) -> Message {
+        answer.describe().into()
     }
 
     fn probe(&self, http: &Client) -> Option<RequestBuilder> {

@@ -32,8 +32,8 @@ pub(super) fn classify(infocode: &str, info: &str, abroad: &Streak) -> Fault {
     let name: String = info.chars().take_while(|c| c.is_ascii_uppercase() || *c == '_').take(60).collect();
     let say = |meaning: &str| format!("{meaning} ({})", format!("infocode {code} {name}").trim_end());
     let stop = |meaning| Fault::refused(Setup, say(meaning));
-    let retry = |retries, meaning| Fault::Refused { kind: Server, message: say(meaning), retries };
-    let too_fast = |wait| Fault::Throttled { wait, message: say("too many calls at once") };
+    let retry = |retries, meaning| Fault::Refused { kind: Server, message: say(meaning).into(), retries };
+    let too_fast = |wait| Fault::Throttled { wait, message: say("too many calls at once").into() };
     match code {
         10001 => stop("the key is wrong or has expired; check AMAP_API_KEY"),
         10002 => stop("the key may not use this service; check its type, --amap-base-url and --amap-version"),

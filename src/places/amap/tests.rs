@@ -184,7 +184,7 @@ async fn a_refused_key_stops_the_run_and_is_not_quoted() {
     let server = serving("/v5/place/text", body).await;
     let failure = client(&server.uri(), AmapVersion::V5).check_search().await.unwrap_err();
     assert_eq!(failure.kind, FailureKind::Setup);
-    assert!(failure.message.ends_with("check AMAP_API_KEY (infocode 10001 INVALID_USER_KEY)"), "{failure}");
+    assert!(failure.to_string().ends_with("check AMAP_API_KEY (infocode 10001 INVALID_USER_KEY)"), "{failure}");
 }
 
 #[tokio::test]

@@ -5,8 +5,8 @@ use sha2::{Digest, Sha256};
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::Place;
 use crate::domain::text::fold;
-use crate::input::unguard_formula;
 use crate::places::{fact, figure};
+use crate::tables::unguard_formula;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::EnumIter)]
 pub(super) enum Field {

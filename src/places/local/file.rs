@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::columns::{Columns, Field};
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::Place;
-use crate::input::{Table, TableOptions, read_text};
+use crate::tables::{Table, TableOptions, read_text};
 
 /// Hands each place to `take`, which may refuse it. Returns what was wrong with single rows, each with its line.
 pub(super) fn read(

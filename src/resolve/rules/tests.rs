@@ -153,7 +153,10 @@ async fn a_landmark_that_the_geocoder_lacks_is_searched_for() {
 
     let ruling = judge(Town { places: places.clone(), ..Town::default() }, &query).await.0.unwrap();
     assert_eq!((ruling.verdict.status, ruling.doubt), (Status::Ambiguous, Some(Doubt::LandmarkUnknown)));
-    assert_eq!((ruling.verdict.reason.as_str(), ruling.ranked.len()), ("the landmark 望潮塔 could not be located", 2));
+    assert_eq!(
+        (ruling.verdict.reason.to_string().as_str(), ruling.ranked.len()),
+        ("the landmark 望潮塔 could not be located", 2)
+    );
 
     places.push(tower);
     assert_eq!(

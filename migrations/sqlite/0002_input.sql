@@ -1,0 +1,1 @@
+ALTER TABLE input_rows ADD COLUMN row_id TEXT;

@@ -1,0 +1,1 @@
+//! Covers an area or a chain within the source's cap.

@@ -1,0 +1,22 @@
+separator-list = ,{" "}
+separator-phrases = ,{" "}
+separator-clauses = ;{" "}
+separator-sentences = {" "}
+worded = { $en }
+
+## The fixed vocabularies of a result
+
+status-matched = matched
+status-ambiguous = ambiguous
+status-not-found = not found
+status-failed = failed
+status-pending = pending
+
+decided-by-rules = rules
+decided-by-agent = agent
+decided-by-person = person
+decided-by-guess = guess
+
+business-status-open = open
+business-status-suspended = suspended
+business-status-closed = closed

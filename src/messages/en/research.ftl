@@ -1,0 +1,1 @@
+question-form = write NAME=QUESTION or NAME:TYPE=QUESTION, where TYPE is yes_no, number or text

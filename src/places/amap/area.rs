@@ -1,0 +1,1 @@
+//! Amap's polygon search and district outlines.

@@ -1,0 +1,1 @@
+//! Listing every place in an area.

@@ -1,0 +1,1 @@
+//! Listing an area from a file of places.

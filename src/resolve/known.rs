@@ -1,0 +1,1 @@
+//! Settles a lookup from known places, with no search.

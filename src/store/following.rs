@@ -1,0 +1,1 @@
+//! Carries an answer over to its edited row.

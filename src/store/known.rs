@@ -1,0 +1,1 @@
+//! The `known_places` table.

@@ -1,0 +1,1 @@
+//! Answers to the user's own questions.

@@ -1,0 +1,1 @@
+//! Reading a list from the user's own table or query.

@@ -1,0 +1,144 @@
+use super::*;
+
+/// The roles that `header` gives, as `role=column role=column`.
+fn roles(header: &str) -> String {
+    let row: Vec<_> = (1..=header.split(',').count()).map(|number| format!("x{number}")).collect();
+    let (layout, _) = read(format!("{header}\n{}\n", row.join(",")));
+    layout.recognised.iter().map(|(role, name)| format!("{role}={name}")).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn headers_of_real_exports_are_recognised() {
+    for (header, expected) in [
+        ("店铺名称,店铺地址,店铺电话", "keyword=店铺名称 address=店铺地址 phone=店铺电话"),
+        ("商铺,评论数,地址", "keyword=商铺 address=地址"),
+        ("Name,Address,PhoneNumber", "keyword=Name address=Address phone=PhoneNumber"),
+        (" RESTAURANT NAME , City ,Tel.", "keyword=RESTAURANT NAME city=City phone=Tel."),
+        ("shopname,cityname,contact_phone", "keyword=shopname city=cityname phone=contact_phone"),
+        (
+            "*店名（必填）,所在城市,附近地标,备注信息",
+            "keyword=*店名（必填） city=所在城市 near=附近地标 notes=备注信息",
+        ),
+        ("餐廳名稱,縣市,聯絡電話", "keyword=餐廳名稱 city=縣市 phone=聯絡電話"),
+        ("ｋｅｙｗｏｒｄ,Longitude,Latitude", "keyword=ｋｅｙｗｏｒｄ lng=Longitude lat=Latitude"),
+        ("序号,推荐餐厅,Address line 1", "keyword=推荐餐厅 address=Address line 1"),
+        ("店 名,地　址", "keyword=店 名 address=地 址"),
+        ("店名 Name,城市 City", "keyword=店名 Name city=城市 City"),
+    ] {
+        assert_eq!(roles(header), expected);
+    }
+}
+
+#[test]
+fn a_header_that_only_mentions_a_shop_or_a_name_is_not_the_keyword() {
+    let others = "店铺地址,门店编号,餐厅类型,Restaurant ID,所在城市,城市名称,餐厅面积,联系人名称,First name,Contact name,\
+                  username,菜品名称,shop_url,store no,所属商圈名称";
+    for other in others.split(',') {
+        assert_says(&roles(&format!("{other},名称")), &["keyword=名称"]);
+        assert_says(&refusal(format!("{other},评分\nx,4\ny,5\n")), &["--keyword-column", other]);
+    }
+}
+
+#[test]
+fn hints_are_not_taken_from_lookalikes() {
+    assert_eq!(roles("name,Email address,IP地址,城市等级,capacity,hotel,Long description"), "keyword=name");
+}
+
+#[test]
+fn cells_overrule_a_header_that_they_do_not_fit() {
+    assert_eq!(queries("name,Phone verified\n海边小馆,yes\n")[0].phone, None);
+    assert_eq!(keywords("门店,名称\n1001,海边小馆\n"), ["海边小馆"]);
+}
+
+#[test]
+fn a_choice_between_keyword_columns_is_reported() {
+    let (layout, rows) = read("Name,Restaurant\nx,Harbour Grill\n");
+    assert_eq!(rows[0].keyword, "Harbour Grill");
+    assert_says(&layout.warnings[0], &["\"Name\"", "--keyword-column"]);
+}
+
+#[test]
+fn several_columns_without_a_keyword_are_listed() {
+    assert_says(&refusal("甲,乙\n海边小馆,杭州\n"), &["line 1", "1 \"甲\", 2 \"乙\"", "--keyword-column"]);
+    assert_says(&refusal("外婆餐厅,杭州\n海边小馆,宁波\n"), &["外婆餐厅", "--no-header"]);
+    assert_says(&refusal("海边小馆,餐厅\n云杉茶楼,餐厅\n"), &["海边小馆", "--no-header"]);
+    assert_says(&refusal("地址\n云杉路8号\n"), &["地址", "--keyword-column"]);
+}
+
+#[test]
+fn a_row_of_data_never_displaces_the_header() {
+    assert_eq!(lines("店名,甲,乙\n海边小馆,餐厅,\n城市餐厅,餐厅,商圈\n云杉茶楼,餐厅,\n"), [2, 3, 4]);
+    assert_eq!(lines("name,city,type\nHarbour Grill,,\nThe Place,Town,Restaurant\n"), [2, 3]);
+}
+
+#[test]
+fn columns_can_be_chosen_by_header_or_number() {
+    let text = "十月名单\n店名,Alt,乙\n旧名,海边小馆,杭州\n";
+    let chosen = options(|o| (o.columns.keyword, o.columns.city) = (Some("alt".into()), Some("3".into())));
+    let expected = Query { keyword: "海边小馆".into(), city: Some("杭州".into()), ..Query::default() };
+    assert_eq!(queries_with(text, &chosen), [expected]);
+    for choice in ["丙", "4", "0"] {
+        let error = read_with(text, &options(|o| o.columns.phone = Some(choice.into()))).unwrap_err();
+        assert_says(&error, &["--phone-column", choice, "2 \"Alt\""]);
+    }
+}
+
+#[test]
+fn an_unknown_header_over_a_numbered_choice_is_reported() {
+    let (layout, rows) = read_with("甲,乙\n1,海边小馆\n", &options(|o| o.columns.keyword = Some("2".into()))).unwrap();
+    assert_eq!(rows.len(), 1);
+    assert_says(&layout.warnings[0], &["line 1", "--no-header"]);
+}
+
+#[test]
+fn a_numbered_choice_splits_even_a_single_line() {
+    let chosen = options(|o| (o.table.no_header, o.columns.city) = (true, Some("2".into())));
+    assert_eq!(queries_with("海边小馆,杭州\n", &chosen), queries("店名,城市\n海边小馆,杭州\n"));
+}
+
+#[test]
+fn without_a_header_the_keyword_is_the_first_column_of_text() {
+    let (layout, rows) =
+        read_with("1,海边小馆,杭州\n2,云杉茶楼,宁波\n", &options(|o| o.table.no_header = true)).unwrap();
+    assert_eq!(cells(&rows[0]), "column_1=1|keyword=海边小馆|column_3=杭州");
+    assert_says(&layout.warnings[0], &["column 2"]);
+}
+
+/// What an export of `rows` looks like.
+fn exported(layout: &Layout, rows: &[Row]) -> Vec<u8> {
+    let mut export = csv::Writer::from_writer("\u{FEFF}".as_bytes().to_vec());
+    let mut write =
+        |cells: Vec<&str>| export.write_record(cells.iter().map(|cell| guard_formula(cell).into_owned())).unwrap();
+    write(layout.columns.iter().map(String::as_str).chain(["enrich_name", "enrich_city"]).collect());
+    for row in rows {
+        let cell = |name| row.cells.iter().find(|(own, _)| own == name).map_or("", |(_, cell)| cell);
+        write(layout.columns.iter().map(cell).chain(["别家", "北京"]).collect());
+    }
+    export.into_inner().unwrap()
+}
+
+#[test]
+fn an_export_reads_back_to_the_same_queries_and_cells() {
+    let numbered = options(|o| {
+        let [keyword, city, address, near, phone, lng, lat, notes] =
+            [2, 1, 3, 4, 5, 6, 7, 8].map(|n| Some(n.to_string()));
+        (o.table.no_header, o.columns) =
+            (true, ColumnChoices { keyword, city, address, near, phone, lng, lat, notes, ..ColumnChoices::default() });
+    });
+    for (text, options) in [
+        ("店名,电话,=甲,备注,备注\n=1+1,+86 571 0000,-3.5,'=x,\"a\nb\"\n@小馆,,,,,多\n", &ListOptions::default()),
+        ("海边小馆\nSalt, Pepper\n云杉茶楼\n", &ListOptions::default()),
+        ("杭州,海边小馆,云杉路,东门,0571,120.1,30.2,二楼,x\n", &numbered),
+    ] {
+        let (layout, rows) = read_with(text, options).unwrap();
+        let (layout_again, rows_again) = read(exported(&layout, &rows));
+        assert_eq!(layout_again.columns, layout.columns);
+        let content = |rows: &[Row]| rows.iter().map(|row| (cells(row), row.query.clone())).collect::<Vec<_>>();
+        assert_eq!(content(&rows_again), content(&rows));
+    }
+}
+
+#[test]
+fn a_row_left_with_only_exported_cells_is_blank() {
+    assert_eq!(lines("店名,enrich_status\n,matched\n海边小馆,matched\n"), [3]);
+}

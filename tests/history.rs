@@ -1,0 +1,1 @@
+//! Shops close and change, and the tables follow.
