@@ -19,7 +19,7 @@ use crate::domain::query::Query;
 use crate::domain::trace::Step;
 use crate::gateway::Context;
 use crate::llm::{Chat, Conversation, Turn};
-use crate::matching::Ruling;
+use crate::matching::MatchResult;
 use crate::places::PlaceSource;
 use crate::web::WebSearch;
 
@@ -90,7 +90,7 @@ impl Agent {
     pub async fn choose(
         &self,
         query: &Query,
-        ruling: &Ruling,
+        ruling: &MatchResult,
         context: &Context,
     ) -> Result<(Choice, Findings), Failure> {
         let brief = Brief::new(query, ruling, self.settings.prefer.as_deref());

@@ -12,7 +12,9 @@ use crate::domain::failure::{Consequence, Failure};
 use crate::domain::query::Query;
 use crate::domain::verdict::{Status, Verdict};
 use crate::gateway::Context;
-use crate::matching::Ruling;
+pub use crate::matching::edits_agree;
+use crate::matching::{self, MatchResult};
+use crate::names::Aliases;
 use crate::places::PlaceSource;
 
 /// Which keywords the model sees.
@@ -42,11 +44,27 @@ pub struct Resolver {
     rules: Rules,
     agent: Option<Agent>,
     mode: AgentMode,
+    aliases: Arc<Aliases>,
 }
 
 impl Resolver {
     pub fn new(source: Arc<dyn PlaceSource>, agent: Option<Agent>, mode: AgentMode) -> Self {
-        Self { rules: Rules::new(source), agent: agent.filter(|_| mode != AgentMode::Never), mode }
+        Self {
+            rules: Rules::new(source),
+            agent: agent.filter(|_| mode != AgentMode::Never),
+            mode,
+            aliases: Arc::default(),
+        }
+    }
+
+    /// The built-in aliases and the user's.
+    pub fn aliases(&self) -> &Aliases {
+        &self.aliases
+    }
+
+    /// What today's rules make of a match that older rules stored, without any call: still a match, or `ambiguous`.
+    pub fn judge_again(&self, query: &Query, stored: &Verdict) -> Verdict {
+        matching::judge_again(query, stored)
     }
 
     /// Fails when a needed call does, or when a quota, a budget or a service gives out: the row then has no answer.
@@ -74,7 +92,7 @@ impl Resolver {
         Ok(Resolution { verdict, failure, city_from_ip: ruling.city_from_ip })
     }
 
-    fn agent_for(&self, query: &Query, ruling: &Ruling, context: &Context) -> Option<&Agent> {
+    fn agent_for(&self, query: &Query, ruling: &MatchResult, context: &Context) -> Option<&Agent> {
         let agent = self.agent.as_ref()?;
         if self.mode == AgentMode::Auto
             && let Some(reason) = consult::reason_not_to_ask(query, ruling, agent)

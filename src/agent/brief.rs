@@ -9,7 +9,7 @@ use crate::domain::query::Query;
 use crate::domain::region::City;
 use crate::domain::verdict::Candidate;
 use crate::llm::as_data;
-use crate::matching::Ruling;
+use crate::matching::MatchResult;
 
 const LONGEST_HINT: usize = 300;
 const LONGEST_DRAFT: usize = 400;
@@ -23,13 +23,13 @@ const FAINTEST_FIT: f64 = 0.3;
 
 pub(super) struct Brief<'a> {
     query: &'a Query,
-    ruling: &'a Ruling,
+    ruling: &'a MatchResult,
     prefer: Option<&'a str>,
     fields: Fields,
 }
 
 impl<'a> Brief<'a> {
-    pub fn new(query: &'a Query, ruling: &'a Ruling, prefer: Option<&'a str>) -> Self {
+    pub fn new(query: &'a Query, ruling: &'a MatchResult, prefer: Option<&'a str>) -> Self {
         let fields = Fields {
             city: ruling.city.is_none(),
             phone: query.phone.is_some(),

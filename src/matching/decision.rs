@@ -1,15 +1,15 @@
 //! From weighed candidates to one place, or to the reason why there is none.
 
-use super::address::SAME_DOOR;
-use super::branch::{AGREES, NAMED, PARTLY};
-use super::brand::{CLOSE, EQUAL, LIKELY, SAME};
-use super::evidence::{Bearings, Entry, NEAR_METRES, Weight};
+use super::evidence::{Entry, GeocodedHints, NEAR_METRES, Weight};
 use super::keyword::Parsed;
-use super::sentence::Closeness;
 use crate::domain::place::{BusinessStatus, Extent};
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::domain::verdict::Status;
+use crate::names::address::SAME_DOOR;
+use crate::names::branch::{AGREES, NAMED, PARTLY};
+use crate::names::brand::{CLOSE, EQUAL, LIKELY, SAME};
+use crate::names::sentence::Closeness;
 
 /// Evidence that is weaker by less than this does not tell two places apart.
 const SUPPORT_MARGIN: f64 = 0.06;
@@ -56,7 +56,7 @@ pub struct Decision {
 /// What a decision rests on.
 pub struct Judge<'a> {
     pub parsed: &'a Parsed,
-    pub bearings: &'a Bearings,
+    pub geocoded: &'a GeocodedHints,
     pub preferred: Option<&'a City>,
     /// Best first.
     pub ranked: &'a [Weighed<'a>],
@@ -184,9 +184,9 @@ impl<'a> Judge<'a> {
     }
 
     fn by_distance(&self, closeness: Closeness, contenders: &[Weighed<'a>]) -> Decision {
-        let spot = self.bearings.landmark.as_ref().filter(|spot| spot.extent != Extent::Region);
+        let spot = self.geocoded.landmark.as_ref().filter(|spot| spot.extent != Extent::Region);
         let Some(spot) = spot else {
-            let reason = match (&self.parsed.landmark, &self.bearings.landmark) {
+            let reason = match (&self.parsed.landmark, &self.geocoded.landmark) {
                 (Some(landmark), None) => format!("the landmark {landmark} could not be located"),
                 (Some(landmark), Some(_)) => format!("the landmark {landmark} is too wide an area to measure from"),
                 (None, _) => "the row names no landmark to measure from".to_owned(),

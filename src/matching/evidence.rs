@@ -1,15 +1,15 @@
 //! Weighs everything that a row says about one place: name, branch, address, phone and distance.
 
-use super::address::{Address, Agreement, SAME_DOOR};
-use super::branch::{AGREES, NAMED, PARTLY, SIBLING, continues_road, without_shop};
-use super::brand::{CLOSE, EQUAL, FAINT, LIKELY, POSSIBLE, SAME};
 use super::keyword::Parsed;
-use super::phone::{own_numbers, same_number};
 use super::reading::{self, NameFit, Reading};
-use super::vocabulary::is_distinctive;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{BusinessStatus, Extent, Place, Spot};
 use crate::domain::text::fold;
+use crate::names::address::{Address, Agreement, SAME_DOOR};
+use crate::names::branch::{AGREES, NAMED, PARTLY, SIBLING, continues_road, without_shop};
+use crate::names::brand::{CLOSE, EQUAL, FAINT, LIKELY, POSSIBLE, SAME};
+use crate::names::phone::{own_numbers, same_number};
+use crate::names::vocabulary::is_distinctive;
 
 /// Metres within which a place counts as near a landmark.
 pub const NEAR_METRES: f64 = 5_000.0;
@@ -24,7 +24,7 @@ const FACILITY_TYPES: [&str; 13] = ["01", "02", "03", "04", "12", "13", "15", "1
 
 /// Where the things that a row mentions were found to be.
 #[derive(Clone, Debug, Default)]
-pub struct Bearings {
+pub struct GeocodedHints {
     pub landmark: Option<Spot>,
     pub address: Option<Spot>,
     pub branch: Option<Spot>,
@@ -107,11 +107,11 @@ impl Entry {
     }
 
     /// `has_own_phone`: the row's number is this place's and no other candidate's.
-    pub fn weigh(&self, parsed: &Parsed, bearings: &Bearings, has_own_phone: bool) -> Weight {
+    pub fn weigh(&self, parsed: &Parsed, geocoded: &GeocodedHints, has_own_phone: bool) -> Weight {
         let metres = |point: Point| self.place.location.map(|location| location.metres_to(point));
         let from = |spot: &Option<Spot>| spot.as_ref().and_then(|spot| Some((metres(spot.point)?, spot.extent)));
-        let (from_row, from_address) = (parsed.location.and_then(metres), from(&bearings.address));
-        let (from_landmark, from_branch) = (from(&bearings.landmark), from(&bearings.branch));
+        let (from_row, from_address) = (parsed.location.and_then(metres), from(&geocoded.address));
+        let (from_landmark, from_branch) = (from(&geocoded.landmark), from(&geocoded.branch));
 
         // A corner shop has two addresses, but a common name at another door is another shop.
         let reach = if !self.address.other_door {

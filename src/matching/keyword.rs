@@ -1,18 +1,18 @@
 //! What a row asks for, in parts.
 
-use super::address::Address;
-use super::brand::scripts;
-use super::locality::{city_of_address, city_of_district, glued_city, named_district, take_city};
-use super::name::{DOTS, Name};
-use super::phone::own_numbers;
 use super::reading::{Reading, readings};
-use super::sentence::{self, Closeness};
-use super::vocabulary::{is_common, is_descriptor, is_distinctive, is_kind, is_place_like};
 use crate::domain::coordinates::Point;
 use crate::domain::query::Query;
 use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::{fold, simplify, tidy};
 use crate::messages::Message;
+use crate::names::address::Address;
+use crate::names::brand::scripts;
+use crate::names::locality::{city_of_address, city_of_district, glued_city, named_district, take_city};
+use crate::names::name::{DOTS, Name};
+use crate::names::phone::own_numbers;
+use crate::names::sentence::{self, Closeness};
+use crate::names::vocabulary::{is_common, is_descriptor, is_distinctive, is_kind, is_place_like};
 
 /// Words of someone who describes a place instead of naming it.
 const DESCRIBING: [&str; 16] = [

@@ -1,14 +1,14 @@
 //! Which part of a keyword is the brand and which the branch. Without brackets only a candidate can show that.
 
-use super::branch::{AGREES, Whereabouts, without_shop};
-use super::brand::{Brand, EQUAL, FAINT, LIKELY, is_homophone, scripts};
 use super::keyword::Parsed;
-use super::name::{DOTS, Name, Signboard};
-use super::vocabulary::{
-    annex_words, ends_in_food, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, own_part,
-};
 use crate::domain::place::Place;
 use crate::domain::text::fold;
+use crate::names::branch::{AGREES, Surroundings, without_shop};
+use crate::names::brand::{Brand, EQUAL, FAINT, LIKELY, is_homophone, scripts};
+use crate::names::name::{DOTS, FoldedName, Name};
+use crate::names::vocabulary::{
+    annex_words, ends_in_food, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, own_part,
+};
 
 /// Keywords with more gaps than this are prose.
 const MOST_GAPS: usize = 6;
@@ -68,14 +68,14 @@ pub fn readings(name: &Name) -> Vec<Reading> {
 
 /// Compares the keyword with a place's name and each of its aliases. `synonyms` are other names of the keyword's brand.
 pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Reading]) -> NameFit {
-    let board = Signboard::new(&place.name);
+    let board = FoldedName::new(&place.name);
     let typed = || {
         let Name { hotel, head, branch } = &parsed.name;
         hotel.iter().chain([head]).chain(branch).map(|part| fold(part)).collect::<String>()
     };
     let mut best = fit_board(parsed, place, &board, synonyms);
     for alias in place.alias.iter().flat_map(|aliases| aliases.split(['|', ';'])) {
-        let mut other = Signboard::new(alias);
+        let mut other = FoldedName::new(alias);
         other.branch = other.branch.or_else(|| board.branch.clone());
         let mut fit = fit_board(parsed, place, &other, &[]);
         fit.brand = fit.brand.min(0.95);
@@ -101,7 +101,7 @@ pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Reading]) -> NameFit {
     best
 }
 
-fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Reading]) -> NameFit {
+fn fit_board(parsed: &Parsed, place: &Place, board: &FoldedName, synonyms: &[Reading]) -> NameFit {
     let mut best = NameFit { label: board.branch.clone(), ..NameFit::default() };
     let Some(whole) = parsed.readings.first().map(|reading| &reading.brand.whole) else { return best };
     let shares_nothing = !whole.chars().any(|c| c.is_ascii_alphabetic() || board.brand.whole.contains(c));
@@ -119,7 +119,7 @@ fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Read
             best.brand = best.brand.max(brand);
             continue;
         }
-        let surroundings = || Whereabouts::new(place, label, board.hotel.as_deref(), &parsed.city_words);
+        let surroundings = || Surroundings::new(place, label, board.hotel.as_deref(), &parsed.city_words);
         let (branch, has_spare_words) = match () {
             () if reading.rest.is_empty() && !parsed.names_branch() => (None, false),
             () if label == board.branch.as_deref() => {
@@ -140,7 +140,7 @@ fn fit_board(parsed: &Parsed, place: &Place, board: &Signboard, synonyms: &[Read
 }
 
 /// The most that a brand of common words can count for, since many shops end in it.
-fn ceiling(parsed: &Parsed, reading: &Reading, board: &Signboard, branch: Option<f64>) -> f64 {
+fn ceiling(parsed: &Parsed, reading: &Reading, board: &FoldedName, branch: Option<f64>) -> f64 {
     let (brand, rest) = (&reading.brand.whole, &reading.rest);
     let stands_before = || !rest.is_empty() && !is_place_like(rest) && !parsed.literal.starts_with(brand);
     let most = match branch {
@@ -154,7 +154,7 @@ fn ceiling(parsed: &Parsed, reading: &Reading, board: &Signboard, branch: Option
 }
 
 /// The fit of the branch, and whether words beside the brand are left that neither name nor branch accounts for.
-fn fit_branch(parsed: &Parsed, reading: &Reading, whereabouts: &Whereabouts) -> (Option<f64>, bool) {
+fn fit_branch(parsed: &Parsed, reading: &Reading, whereabouts: &Surroundings) -> (Option<f64>, bool) {
     let fit = |text: &Option<String>| whereabouts.fit(&fold(text.as_deref()?));
     let (bracketed, hotel) = (fit(&parsed.name.branch), fit(&parsed.name.hotel));
     let named = match bracketed.zip(hotel) {
@@ -168,7 +168,7 @@ fn fit_branch(parsed: &Parsed, reading: &Reading, whereabouts: &Whereabouts) -> 
 }
 
 /// The cuts that a candidate suggests: around its brand, or around its branch.
-fn cuts_shown_by(whole: &str, board: &Signboard) -> Vec<Reading> {
+fn cuts_shown_by(whole: &str, board: &FoldedName) -> Vec<Reading> {
     let mut cuts = Vec::new();
     let first = board.brand.first();
     let (han, latin) = scripts(first);
@@ -223,7 +223,7 @@ fn find<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str, &'a str)> {
 }
 
 /// The branch of a place that is written like `海边小馆东门店`.
-fn unbracketed_branch<'a>(wanted: &Brand, board: &'a Signboard) -> Option<&'a str> {
+fn unbracketed_branch<'a>(wanted: &Brand, board: &'a FoldedName) -> Option<&'a str> {
     let rest = board.brand.whole.strip_prefix(&wanted.whole).filter(|_| board.branch.is_none())?;
     let is_branch = rest.ends_with('店') && is_place_like(rest) || rest.ends_with("餐厅") && rest.chars().count() > 7;
     (is_branch && (wanted.whole.chars().count() > 2 || is_distinctive(&wanted.whole))).then_some(rest)

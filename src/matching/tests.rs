@@ -68,16 +68,16 @@ fn town() -> Vec<Place> {
     ]
 }
 
-fn case(query: &Query, places: Vec<Place>) -> Case {
+fn case(query: &Query, places: Vec<Place>) -> Matcher {
     let city = City::coded("杭州市", "330100");
-    let mut case = Case::new(parse(query, &gazetteer(), Some(&city)), Some(city));
+    let mut case = Matcher::new(parse(query, &gazetteer(), Some(&city)), Some(city));
     case.add(places);
     case
 }
 
 /// The name of the match, or the doubt.
-fn outcome(case: Case) -> String {
-    let ruling = case.into_ruling(Vec::new());
+fn outcome(case: Matcher) -> String {
+    let ruling = case.finish(Vec::new());
     assert_eq!(ruling.verdict.place().is_some(), ruling.doubt.is_none());
     ruling.verdict.place().map_or_else(|| format!("{:?}", ruling.doubt.unwrap()), |place| place.name.clone())
 }

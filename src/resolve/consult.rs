@@ -1,13 +1,12 @@
 //! When a model is worth asking, and how far its choice is believed.
 
-mod landmark;
-
 use crate::agent::{Agent, Choice, Findings};
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place, Spot};
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES, Status, Verdict};
-use crate::matching::{Doubt, Ruling, Support};
+use crate::matching::{Doubt, MatchResult, Support};
+use crate::names::landmark;
 
 /// The row's address, phone or coordinates agree with the model.
 const CONFIRMED_CONFIDENCE: f64 = 0.85;
@@ -20,7 +19,7 @@ const FULL_FIT: f64 = 0.6;
 const LOOSE_FIT: f64 = 0.41;
 
 /// Why a model could add nothing to `ruling`. `None` when it is worth asking.
-pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -> Option<&'static str> {
+pub(super) fn reason_not_to_ask(query: &Query, ruling: &MatchResult, agent: &Agent) -> Option<&'static str> {
     let has_whereabouts = query.address.is_some() || query.phone.is_some() || query.location.is_some();
     let has_lead = ruling.parsed.is_description() || ruling.parsed.has_latin_name() || has_whereabouts;
     match ruling.doubt {
@@ -37,14 +36,14 @@ pub(super) fn reason_not_to_ask(query: &Query, ruling: &Ruling, agent: &Agent) -
 
 /// Whether the row is a chain's name, with no words beside it that a model could weigh better than the rules.
 /// They read an address, but not "opposite the old cinema".
-pub(super) fn is_blind_pick(query: &Query, ruling: &Ruling, agent: &Agent) -> bool {
+pub(super) fn is_blind_pick(query: &Query, ruling: &MatchResult, agent: &Agent) -> bool {
     let has_words =
         agent.has_preference() || query.notes.is_some() || query.address.is_some() || ruling.parsed.is_description();
     ruling.doubt == Some(Doubt::ChainNameAlone) && !has_words
 }
 
 /// The verdict once the model has spoken.
-pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_blind_pick: bool) -> Verdict {
+pub(super) fn verdict(ruling: &MatchResult, choice: Choice, findings: &Findings, is_blind_pick: bool) -> Verdict {
     let rules = &ruling.verdict;
     let words =
         if choice.reason.is_empty() { String::new() } else { format!("; the model's words: \"{}\"", choice.reason) };
@@ -73,7 +72,7 @@ pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_b
     }
 
     let support = ruling.assess(&place);
-    let score = support.candidate.score;
+    let (score, is_confirmed) = (support.candidate.score, support.confirmed);
     let (status, confidence, grounds) = match objection(ruling, &support, findings) {
         Some(objection) => (Status::Ambiguous, score.min(HELD_CONFIDENCE), format!(", but {objection}")),
         None if support.confirmed => {
@@ -95,11 +94,13 @@ pub(super) fn verdict(ruling: &Ruling, choice: Choice, findings: &Findings, is_b
     let reason = format!("the model chose {}{grounds}{notes}{words}", place.name);
     let others = ruling.ranked.iter().filter(|other| other.place.id != place.id).cloned();
     let candidates = [support.candidate].into_iter().chain(others).take(KEPT_CANDIDATES).collect();
-    Verdict { status, confidence, decided_by: DecidedBy::Agent, reason: reason.into(), candidates }
+    let is_guess = status == Status::Matched && is_blind_pick && !is_confirmed;
+    let decided_by = if is_guess { DecidedBy::Guess } else { DecidedBy::Agent };
+    Verdict { status, confidence, decided_by, reason: reason.into(), candidates }
 }
 
 /// What code can see against a choice that the rules did not make.
-fn objection(ruling: &Ruling, support: &Support, findings: &Findings) -> Option<String> {
+fn objection(ruling: &MatchResult, support: &Support, findings: &Findings) -> Option<String> {
     let chosen = &support.candidate;
     let asks_by_distance = ruling.parsed.asks_by_distance() || ruling.doubt == Some(Doubt::LandmarkUnknown);
     let rules_match = ruling.verdict.candidates.first().filter(|_| ruling.verdict.status == Status::Matched);
@@ -121,25 +122,25 @@ fn objection(ruling: &Ruling, support: &Support, findings: &Findings) -> Option<
 }
 
 /// Whether what keeps the rules from a match is language, which a model judges better, and not a missing branch.
-fn is_a_matter_of_wording(ruling: &Ruling) -> bool {
+fn is_a_matter_of_wording(ruling: &MatchResult) -> bool {
     ruling.parsed.is_description() || (ruling.doubt == Some(Doubt::Unconfirmed) && !ruling.parsed.names_branch())
 }
 
 /// The spots that the model had the source locate, and that go by the name of a landmark that the rules could not.
-fn landmarks<'a>(ruling: &'a Ruling, findings: &'a Findings) -> impl Iterator<Item = &'a Spot> {
+fn landmarks<'a>(ruling: &'a MatchResult, findings: &'a Findings) -> impl Iterator<Item = &'a Spot> {
     let wanted = ruling.parsed.landmark.as_deref().filter(|_| ruling.doubt == Some(Doubt::LandmarkUnknown));
     findings.spots.iter().filter(move |spot| wanted.is_some_and(|wanted| landmark::is_named(spot, wanted)))
 }
 
 /// Whether the row's landmark was located, and `chosen` is the nearest to every spot that may be it.
-fn is_nearest(chosen: &Place, ruling: &Ruling, findings: &Findings) -> bool {
+fn is_nearest(chosen: &Place, ruling: &MatchResult, findings: &Findings) -> bool {
     let anchor = ruling.anchor.filter(|_| ruling.doubt != Some(Doubt::LandmarkUnknown));
     let centres: Vec<_> = landmarks(ruling, findings).map(|spot| spot.point).chain(anchor).collect();
     !centres.is_empty() && centres.into_iter().all(|centre| is_nearest_to(centre, chosen, ruling, findings))
 }
 
 /// Whether no other open branch that was found is nearer to `centre`.
-fn is_nearest_to(centre: Point, chosen: &Place, ruling: &Ruling, findings: &Findings) -> bool {
+fn is_nearest_to(centre: Point, chosen: &Place, ruling: &MatchResult, findings: &Findings) -> bool {
     let metres = |place: &Place| Some(centre.metres_to(place.location?));
     let Some(own) = metres(chosen) else { return false };
     let known = findings.places().iter().chain(ruling.ranked.iter().map(|candidate| &candidate.place));

@@ -1,13 +1,13 @@
 //! Gathers what the matching rules need for one row, in as few searches as will do.
 
-mod hunt;
 mod locating;
+mod planner;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use self::hunt::Hunt;
+use self::planner::SearchPlanner;
 use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::domain::query::Query;
 use crate::domain::region::City;
@@ -15,7 +15,7 @@ use crate::domain::text::tidy;
 use crate::domain::trace::{Scored, Step};
 use crate::domain::verdict::KEPT_CANDIDATES;
 use crate::gateway::Context;
-use crate::matching::{self, Case, Ruling};
+use crate::matching::{self, MatchResult, Matcher};
 use crate::places::PlaceSource;
 
 /// Judges rows without a model.
@@ -29,14 +29,14 @@ impl Rules {
     }
 
     /// Fails when a call that the verdict needs fails, and when the row's city is unknown.
-    pub async fn judge(&self, query: &Query, context: &Context) -> Result<Ruling, Failure> {
+    pub async fn judge(&self, query: &Query, context: &Context) -> Result<MatchResult, Failure> {
         let given = self.given_city(query, context).await?;
         let gazetteer = self.source.gazetteer(context).await?;
         let parsed = matching::parse(query, &gazetteer, given.as_ref());
         context.record(Step::Parsed { parts: parsed.parts() });
 
         let city = parsed.district.clone().or(given).or_else(|| parsed.city.clone());
-        let ruling = Hunt::new(&*self.source, context, Case::new(parsed, city)).run().await?;
+        let ruling = SearchPlanner::new(&*self.source, context, Matcher::new(parsed, city)).run().await?;
 
         let best = ruling.ranked.iter().take(KEPT_CANDIDATES);
         let scored =

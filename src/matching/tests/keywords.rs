@@ -1,5 +1,5 @@
 use super::*;
-use crate::matching::phone::own_numbers;
+use crate::names::phone::own_numbers;
 
 fn parts(query: &Query) -> String {
     let parts = parse(query, &gazetteer(), None).parts();

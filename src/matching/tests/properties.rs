@@ -35,10 +35,10 @@ proptest! {
     fn no_row_or_place_causes_a_panic_or_a_figure_out_of_range(query in row(), names in prop::collection::vec((text(), text()), 0..5)) {
         let parsed = parse(&query, &gazetteer(), None);
         let words = [parsed.search_words(), parsed.brand_words(), parsed.simpler_words()];
-        let mut case = Case::new(parsed, None);
+        let mut case = Matcher::new(parsed, None);
         case.add(names.iter().map(|(name, address)| Place { alias: Some(address.clone()), ..place(name, address, 0.0) }).collect());
         let _ = (case.unexplained_branch(), case.listed_brand());
-        let verdict = case.into_ruling(words.into()).verdict;
+        let verdict = case.finish(words.into()).verdict;
         prop_assert!((0.0..=1.0).contains(&verdict.confidence) && !verdict.reason.to_string().is_empty());
         prop_assert!(verdict.candidates.iter().all(|one| (0.0..=1.0).contains(&one.score)));
     }
@@ -47,11 +47,11 @@ proptest! {
     fn neither_the_order_of_places_nor_their_pages_change_the_verdict(query in row(), shuffled in Just(town()).prop_shuffle(), cut in 0..town().len()) {
         let verdict = |pages: &[&[Place]]| {
             let mut case = case(&query, Vec::new());
-            case.bearings.landmark = case.parsed.landmark.as_ref().map(|_| spot(1_500.0));
+            case.geocoded.landmark = case.parsed.landmark.as_ref().map(|_| spot(1_500.0));
             for page in pages {
                 case.add(page.to_vec());
             }
-            case.into_ruling(Vec::new()).verdict
+            case.finish(Vec::new()).verdict
         };
         prop_assert_eq!(verdict(&[&town()]), verdict(&[&shuffled[..cut], &shuffled]));
     }

@@ -112,7 +112,7 @@ fn an_address_picks_a_branch_or_rules_it_out() {
     ];
     assert_table(rows, |(name, address, located)| {
         let mut case = case(&Query { address: Some((*address).into()), ..keyword(name) }, town());
-        case.bearings.address = located.map(spot);
+        case.geocoded.address = located.map(spot);
         outcome(case)
     });
 }
@@ -138,7 +138,7 @@ fn a_branch_under_another_name_is_found_on_the_map_but_a_sibling_is_not() {
     ];
     assert_table(rows, |(name, metres)| {
         let mut case = case(&keyword(name), town());
-        case.bearings.branch = Some(spot(*metres));
+        case.geocoded.branch = Some(spot(*metres));
         outcome(case)
     });
 }
@@ -157,7 +157,7 @@ fn nearest_goes_by_distance_and_skips_what_is_suspended_or_no_restaurant() {
     ];
     assert_table(rows, |(text, landmark)| {
         let mut case = case(&keyword(text), town());
-        case.bearings.landmark = landmark.map(spot);
+        case.geocoded.landmark = landmark.map(spot);
         outcome(case)
     });
 }
@@ -166,7 +166,7 @@ fn nearest_goes_by_distance_and_skips_what_is_suspended_or_no_restaurant() {
 fn the_near_cell_picks_among_branches_but_yields_to_a_named_one() {
     assert_table([("云边小馆", EAST_GATE), ("云边小馆(星河广场店)", AT_THE_MALL)], |name| {
         let mut case = case(&Query { near: Some("望潮塔".into()), ..keyword(name) }, town());
-        case.bearings.landmark = Some(spot(1_900.0));
+        case.geocoded.landmark = Some(spot(1_900.0));
         outcome(case)
     });
 }
@@ -176,7 +176,7 @@ fn an_ambiguous_verdict_leads_with_an_open_branch_and_keeps_five() {
     let mut places = town();
     places[3].rating = Some(5.0);
     places[4].rating = Some(4.5);
-    let verdict = case(&keyword("云边小馆"), places).into_ruling(Vec::new()).verdict;
+    let verdict = case(&keyword("云边小馆"), places).finish(Vec::new()).verdict;
     assert_eq!(verdict.status, Status::Ambiguous);
     assert_eq!(verdict.reason, "5 places found go by that name, and the row does not say which");
     let names: Vec<_> = verdict.candidates.iter().map(|one| one.place.name.as_str()).collect();
@@ -194,7 +194,7 @@ fn a_place_listed_twice_or_replaced_is_one_place() {
 #[test]
 fn any_place_can_be_assessed_against_the_row() {
     let query = Query { address: Some("白桦街120号".into()), ..keyword("云边小馆(东门店)") };
-    let ruling = case(&query, Vec::new()).into_ruling(Vec::new());
+    let ruling = case(&query, Vec::new()).finish(Vec::new());
     let rows = [
         (place(EAST_GATE, "白桦街120号", 0.0), "true true false"),
         (place("Cloudside", "白桦街120号", 0.0), "false true false"),

@@ -1,31 +1,31 @@
 //! Puts a row's landmark and address on the map. Geocoding has its own, much larger quota, so it goes first.
 
-use super::hunt::Hunt;
+use super::planner::SearchPlanner;
 use crate::domain::failure::Failure;
 use crate::domain::place::{Extent, Spot};
 use crate::domain::region::City;
-use crate::matching::names_landmark;
+use crate::names::name::names_landmark;
 use crate::places::Search;
 
 /// Spots of one name that are farther apart than this are in different cities.
 const ONE_CITY_METRES: f64 = 50_000.0;
 
-impl Hunt<'_> {
+impl SearchPlanner<'_> {
     pub async fn locate_row(&mut self) -> Result<(), Failure> {
-        let (landmark, location) = (self.case.parsed.landmark.clone(), self.case.parsed.location);
+        let (landmark, location) = (self.matcher.parsed.landmark.clone(), self.matcher.parsed.location);
         if location.is_none() {
             self.locate_address().await?;
         }
-        self.case.bearings.landmark = match landmark {
+        self.matcher.geocoded.landmark = match landmark {
             Some(landmark) => match self.geocode_anywhere(&landmark).await? {
                 Some(spot) if spot.extent != Extent::Region => Some(spot),
                 wide => self.search_landmark(&landmark).await?.or(wide),
             },
             // "The nearest" of no landmark is measured from where the row is.
-            None if self.case.parsed.asks_by_distance() => {
+            None if self.matcher.parsed.asks_by_distance() => {
                 let spot =
                     location.map(|point| Spot { name: "the row's coordinates".into(), point, extent: Extent::Point });
-                spot.or_else(|| self.case.bearings.address.clone())
+                spot.or_else(|| self.matcher.geocoded.address.clone())
             }
             None => None,
         };
@@ -33,15 +33,15 @@ impl Hunt<'_> {
     }
 
     async fn locate_address(&mut self) -> Result<(), Failure> {
-        for wording in self.case.parsed.address_wordings() {
+        for wording in self.matcher.parsed.address_wordings() {
             // A road may be answered with the station that is named for it.
             let finest =
                 if wording.ends_with(['路', '街', '道', '巷', '弄']) { Extent::Stretch } else { Extent::Point };
             let spot =
                 self.geocode_anywhere(&wording).await?.map(|spot| Spot { extent: spot.extent.max(finest), ..spot });
-            let found = [self.case.bearings.address.take(), spot];
-            self.case.bearings.address = found.into_iter().flatten().min_by_key(|spot| spot.extent);
-            if self.case.bearings.address.as_ref().is_some_and(|spot| spot.extent == Extent::Point) {
+            let found = [self.matcher.geocoded.address.take(), spot];
+            self.matcher.geocoded.address = found.into_iter().flatten().min_by_key(|spot| spot.extent);
+            if self.matcher.geocoded.address.as_ref().is_some_and(|spot| spot.extent == Extent::Point) {
                 break;
             }
         }
@@ -50,30 +50,30 @@ impl Hunt<'_> {
 
     /// Asks for the IP location, if the row gives no better idea of where it is.
     pub async fn prefer_ip_city(&mut self) -> Result<(), Failure> {
-        if self.case.city.is_none() && self.case.parsed.location.is_none() {
-            self.case.preferred = self.source.ip_city(self.context).await?;
+        if self.matcher.city.is_none() && self.matcher.parsed.location.is_none() {
+            self.matcher.preferred = self.source.ip_city(self.context).await?;
         }
         Ok(())
     }
 
     /// Within the row's city, or the preferred one.
     pub async fn geocode(&self, text: &str) -> Result<Option<Spot>, Failure> {
-        self.geocode_in(text, self.case.city.as_ref().or(self.case.preferred.as_ref())).await
+        self.geocode_in(text, self.matcher.city.as_ref().or(self.matcher.preferred.as_ref())).await
     }
 
     /// For a row without a city: in one that the text hints at, else that of the IP location, else anywhere.
     async fn geocode_anywhere(&mut self, text: &str) -> Result<Option<Spot>, Failure> {
-        if self.case.city.is_some() {
+        if self.matcher.city.is_some() {
             return self.geocode(text).await;
         }
-        if let Some(city) = &self.case.parsed.possible_city
+        if let Some(city) = &self.matcher.parsed.possible_city
             && let Some(spot) = self.geocode_in(text, Some(city)).await?
         {
             return Ok(Some(spot));
         }
         self.prefer_ip_city().await?;
         match self.geocode(text).await? {
-            None if self.case.preferred.is_some() => self.geocode_in(text, None).await,
+            None if self.matcher.preferred.is_some() => self.geocode_in(text, None).await,
             spot => Ok(spot),
         }
     }

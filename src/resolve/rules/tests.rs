@@ -88,13 +88,13 @@ fn row(keyword: &str, city: &str) -> Query {
     Query { keyword: keyword.into(), city: Some(city.to_owned()).filter(|city| !city.is_empty()), ..Query::default() }
 }
 
-async fn judge(town: Town, query: &Query) -> (Result<Ruling, Failure>, Vec<Search>) {
+async fn judge(town: Town, query: &Query) -> (Result<MatchResult, Failure>, Vec<Search>) {
     let town = Arc::new(town);
     let ruling = Rules::new(town.clone()).judge(query, &Context::default()).await;
     (ruling, town.searches.lock().unwrap().clone())
 }
 
-fn matched(ruling: &Result<Ruling, Failure>) -> Option<String> {
+fn matched(ruling: &Result<MatchResult, Failure>) -> Option<String> {
     ruling.as_ref().unwrap().verdict.place().map(|place| place.id.replace("amap:", ""))
 }
 

@@ -154,3 +154,8 @@ fn last_common_word(text: &str) -> Option<Word> {
 pub fn ends_in_food(text: &str) -> bool {
     text.char_indices().rev().take(4).any(|(at, _)| text.get(at..).is_some_and(|end| is_descriptor(end) && end != "店"))
 }
+
+/// The lines of a word list, without blank lines and comments.
+pub fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}

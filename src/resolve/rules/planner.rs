@@ -4,7 +4,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
 use crate::domain::place::{Extent, Place, Spot};
 use crate::gateway::Context;
-use crate::matching::{Case, Doubt, Ruling, may_serve_food};
+use crate::matching::{Doubt, MatchResult, Matcher, may_serve_food};
 use crate::places::{PAGE_SIZE, PlaceSource, Search, WIDEST_RADIUS};
 
 /// Metres around a row's address or coordinates, or around the spot that a branch is named for.
@@ -13,10 +13,10 @@ const LOCAL_RADIUS: u32 = 2_000;
 const MOST_PAGES: u32 = 4;
 
 /// One row's search for its place.
-pub(super) struct Hunt<'a> {
+pub(super) struct SearchPlanner<'a> {
     pub source: &'a dyn PlaceSource,
     pub context: &'a Context,
-    pub case: Case,
+    pub matcher: Matcher,
     searched: Vec<String>,
 }
 
@@ -30,49 +30,49 @@ struct Page {
     is_by_distance: bool,
 }
 
-impl<'a> Hunt<'a> {
-    pub fn new(source: &'a dyn PlaceSource, context: &'a Context, case: Case) -> Self {
-        Self { source, context, case, searched: Vec::new() }
+impl<'a> SearchPlanner<'a> {
+    pub fn new(source: &'a dyn PlaceSource, context: &'a Context, matcher: Matcher) -> Self {
+        Self { source, context, matcher, searched: Vec::new() }
     }
 
-    pub async fn run(mut self) -> Result<Ruling, Failure> {
+    pub async fn run(mut self) -> Result<MatchResult, Failure> {
         self.locate_row().await?;
-        let parsed = &self.case.parsed;
+        let parsed = &self.matcher.parsed;
         let point_of =
             |spot: &Option<Spot>, widest| spot.as_ref().filter(|spot| spot.extent <= widest).map(|spot| spot.point);
-        let landmark = point_of(&self.case.bearings.landmark, Extent::Stretch);
-        let own_point = parsed.location.or(point_of(&self.case.bearings.address, Extent::Point));
+        let landmark = point_of(&self.matcher.geocoded.landmark, Extent::Stretch);
+        let own_point = parsed.location.or(point_of(&self.matcher.geocoded.address, Extent::Point));
         match (landmark, own_point) {
             (Some(centre), _) if parsed.asks_by_distance() => self.find_nearest(centre).await?,
             (_, Some(centre)) if !parsed.asks_by_distance() => {
-                self.search(self.around(self.case.parsed.brand_words(), centre, LOCAL_RADIUS)).await?;
+                self.search(self.around(self.matcher.parsed.brand_words(), centre, LOCAL_RADIUS)).await?;
                 // That a name is rare around one point does not make it the only one.
-                if !self.case.is_settled() && self.case.doubt() != Some(Doubt::CloseCall) {
-                    self.search(self.by_words(self.case.parsed.search_words())).await?;
+                if !self.matcher.is_settled() && self.matcher.doubt() != Some(Doubt::CloseCall) {
+                    self.search(self.by_words(self.matcher.parsed.search_words())).await?;
                 }
             }
             (Some(centre), _) if !parsed.names_branch() => self.find_nearest(centre).await?,
             _ => self.find_by_name().await?,
         }
-        Ok(self.case.into_ruling(self.searched))
+        Ok(self.matcher.finish(self.searched))
     }
 
     async fn find_nearest(&mut self, centre: Point) -> Result<(), Failure> {
-        let mut search = self.around(self.case.parsed.brand_words(), centre, WIDEST_RADIUS);
+        let mut search = self.around(self.matcher.parsed.brand_words(), centre, WIDEST_RADIUS);
         for _ in 0..MOST_PAGES {
             let page = self.search(search.clone()).await?;
-            let nearest = self.case.nearest_open(centre).map(|metres| metres.ceil() as u32 + 1);
+            let nearest = self.matcher.nearest_open(centre).map(|metres| metres.ceil() as u32 + 1);
             match nearest {
-                _ if !page.is_full || self.case.parsed.is_description() => break,
+                _ if !page.is_full || self.matcher.parsed.is_description() => break,
                 Some(_) if page.is_by_distance => break,
                 // The source ranks by something else, so a nearer branch may be on any page: close in on it.
                 Some(metres) if Some(metres) < search.radius => (search.radius, search.page) = (Some(metres), 0),
                 _ => search.page += 1,
             }
         }
-        if self.case.doubt().is_some_and(is_empty_handed) && !self.case.parsed.is_description() {
+        if self.matcher.doubt().is_some_and(is_empty_handed) && !self.matcher.parsed.is_description() {
             // Perhaps it is filed under another type, or is farther off than a search around a point reaches.
-            let words = self.case.parsed.simpler_words();
+            let words = self.matcher.parsed.simpler_words();
             let page = self.search(Search { any_type: true, ..self.by_words(words.clone()) }).await?;
             if page.is_crowded {
                 // Some of a chain's branches, in no order of distance, cannot show which is nearest.
@@ -83,28 +83,31 @@ impl<'a> Hunt<'a> {
     }
 
     async fn find_by_name(&mut self) -> Result<(), Failure> {
-        let words = self.case.parsed.search_words();
+        let words = self.matcher.parsed.search_words();
         let mut page = self.first_search(&words).await?;
-        if self.case.preferred.is_some() && self.searched.len() == 1 && self.case.doubt().is_some_and(is_empty_handed) {
+        if self.matcher.preferred.is_some()
+            && self.searched.len() == 1
+            && self.matcher.doubt().is_some_and(is_empty_handed)
+        {
             self.context.note("nothing fits in the city of the IP location; searching everywhere");
             page = self.search(Search { keywords: words.clone(), ..Search::default() }).await?;
         }
         if self.searched.len() == 1
-            && self.case.doubt() == Some(Doubt::NothingResembles)
-            && !self.case.parsed.is_description()
+            && self.matcher.doubt() == Some(Doubt::NothingResembles)
+            && !self.matcher.parsed.is_description()
         {
-            page = self.search(Search { any_type: true, ..self.by_words(self.case.parsed.simpler_words()) }).await?;
+            page = self.search(Search { any_type: true, ..self.by_words(self.matcher.parsed.simpler_words()) }).await?;
         }
-        if self.case.doubt().is_some() && !self.case.parsed.asks_by_distance() {
+        if self.matcher.doubt().is_some() && !self.matcher.parsed.asks_by_distance() {
             self.find_at_branch(page).await?;
         }
         // Only the listing can show which branch has the row's phone number, or that a vague fit is the only one.
         let mut search = self.by_words(words);
-        let needs_more = |case: &Case, pages: u32| match case.doubt() {
+        let needs_more = |case: &Matcher, pages: u32| match case.doubt() {
             Some(doubt) => doubt == Doubt::ChainNameAlone && case.parsed.has_phone() && pages < MOST_PAGES,
             None => pages == 1 && case.is_thinly_matched(),
         };
-        while page.is_crowded && needs_more(&self.case, search.page + 1) {
+        while page.is_crowded && needs_more(&self.matcher, search.page + 1) {
             search.page += 1;
             page = self.search(search.clone()).await?;
         }
@@ -113,45 +116,46 @@ impl<'a> Hunt<'a> {
 
     /// A city glued to the name is left for the places to explain: a search of everywhere shows whether it is a brand's.
     async fn first_search(&mut self, words: &str) -> Result<Page, Failure> {
-        let Some(city) = self.case.parsed.possible_city.clone().filter(|_| self.case.city.is_none()) else {
+        let Some(city) = self.matcher.parsed.possible_city.clone().filter(|_| self.matcher.city.is_none()) else {
             self.prefer_ip_city().await?;
             return self.search(self.by_words(words.to_owned())).await;
         };
         let page = self.search(Search { keywords: words.to_owned(), ..Search::default() }).await?;
-        if !self.case.has_in_name(&city) {
-            self.case.limit_to(city);
-        } else if !self.case.is_settled() {
+        if !self.matcher.has_in_name(&city) {
+            self.matcher.limit_to(city);
+        } else if !self.matcher.is_settled() {
             self.prefer_ip_city().await?;
         }
-        let has_city = self.case.city.is_some() || self.case.preferred.is_some();
-        let is_answered = self.case.is_settled() || !page.is_full && !self.case.doubt().is_some_and(is_empty_handed);
+        let has_city = self.matcher.city.is_some() || self.matcher.preferred.is_some();
+        let is_answered =
+            self.matcher.is_settled() || !page.is_full && !self.matcher.doubt().is_some_and(is_empty_handed);
         if is_answered || !has_city { Ok(page) } else { self.search(self.by_words(words.to_owned())).await }
     }
 
     /// Looks on the map for a branch that no candidate's name or address mentions.
     async fn find_at_branch(&mut self, page: Page) -> Result<(), Failure> {
-        if let Some(place) = self.case.unexplained_branch() {
-            self.case.bearings.branch = self.geocode(&place).await?;
+        if let Some(place) = self.matcher.unexplained_branch() {
+            self.matcher.geocoded.branch = self.geocode(&place).await?;
         }
-        let bearings = &self.case.bearings;
-        let spots = [&bearings.branch, &bearings.address, &bearings.landmark].into_iter().flatten();
+        let geocoded = &self.matcher.geocoded;
+        let spots = [&geocoded.branch, &geocoded.address, &geocoded.landmark].into_iter().flatten();
         let centre = spots.filter(|spot| spot.extent != Extent::Region).map(|spot| spot.point).next();
-        let may_be_unlisted = page.is_crowded && self.case.doubt() != Some(Doubt::CloseCall);
-        if let Some((centre, brand)) = centre.zip(self.case.listed_brand()).filter(|_| may_be_unlisted) {
+        let may_be_unlisted = page.is_crowded && self.matcher.doubt() != Some(Doubt::CloseCall);
+        if let Some((centre, brand)) = centre.zip(self.matcher.listed_brand()).filter(|_| may_be_unlisted) {
             self.search(self.around(brand, centre, LOCAL_RADIUS)).await?;
         }
         Ok(())
     }
 
     pub fn by_words(&self, keywords: String) -> Search {
-        let city = self.case.city.clone().or_else(|| self.case.preferred.clone());
-        Search { keywords, may_leave_city: self.case.city.is_none(), city, ..Search::default() }
+        let city = self.matcher.city.clone().or_else(|| self.matcher.preferred.clone());
+        Search { keywords, may_leave_city: self.matcher.city.is_none(), city, ..Search::default() }
     }
 
     fn around(&self, keywords: String, centre: Point, radius: u32) -> Search {
         Search {
             keywords,
-            city: self.case.city.clone(),
+            city: self.matcher.city.clone(),
             around: Some(centre),
             radius: Some(radius),
             ..Search::default()
@@ -164,7 +168,7 @@ impl<'a> Hunt<'a> {
         let is_full = places.len() + 5 >= PAGE_SIZE;
         let is_by_distance = search.around.is_some_and(|centre| is_by_distance(&places, centre));
         places.retain(|place| !search.any_type || may_serve_food(place));
-        let is_crowded = self.case.add(places) >= PAGE_SIZE / 2 && is_full;
+        let is_crowded = self.matcher.add(places) >= PAGE_SIZE / 2 && is_full;
         self.searched.push(search.keywords);
         Ok(Page { is_full, is_crowded, is_by_distance })
     }

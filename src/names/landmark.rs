@@ -12,7 +12,7 @@ use crate::domain::text::{fold, pattern, sound};
 static AREAS: LazyLock<Regex> = LazyLock::new(|| pattern("^(?:.{2,6}?(?:省|自治区))?.{2,5}?市(?:.{1,4}?[区县市])?"));
 
 /// Whether `spot` is narrow enough to measure from, and `landmark` is its name: shortened, lengthened or misspelt.
-pub(super) fn is_named(spot: &Spot, landmark: &str) -> bool {
+pub fn is_named(spot: &Spot, landmark: &str) -> bool {
     let (whole, wanted) = (fold(&spot.name), fold(landmark));
     spot.extent != Extent::Region
         && [&whole, &*AREAS.replace(&whole, "")].into_iter().any(|name| resembles(name, &wanted))

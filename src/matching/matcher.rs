@@ -2,39 +2,40 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use super::branch::{AGREES, PARTLY, without_particles, without_shop};
-use super::brand::{LIKELY, POSSIBLE, SAME, scripts};
 use super::decision::{Decision, Doubt, Judge, Weighed};
-use super::evidence::{Bearings, DEFINITE, Entry, Weight};
+use super::evidence::{DEFINITE, Entry, GeocodedHints, Weight};
 use super::keyword::Parsed;
-use super::name::{DOTS, Signboard, split_name};
 use super::reading::Reading;
-use super::vocabulary::{is_distinctive, is_place_like};
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Verdict};
+use crate::names::branch::{AGREES, PARTLY, without_particles, without_shop};
+use crate::names::brand::{LIKELY, POSSIBLE, SAME, scripts};
+use crate::names::name::{DOTS, FoldedName, split_name};
+use crate::names::vocabulary::{is_distinctive, is_place_like};
+use crate::names::{Aliases, index_keys};
 
 /// So many branches among the places found make a large chain.
 const LARGE_CHAIN: usize = 5;
 
 /// A row, the places found for it so far, and where its landmarks are.
 #[derive(Clone, Debug, Default)]
-pub struct Case {
+pub struct Matcher {
     pub parsed: Parsed,
     /// A limit.
     pub city: Option<City>,
     /// The city of the IP location, which only breaks ties.
     pub preferred: Option<City>,
-    pub bearings: Bearings,
+    pub geocoded: GeocodedHints,
     entries: Vec<Entry>,
     synonyms: Vec<Reading>,
 }
 
 /// What the rules make of a row.
 #[derive(Clone, Debug)]
-pub struct Ruling {
+pub struct MatchResult {
     /// With the best five candidates. Never a guess.
     pub verdict: Verdict,
     /// Every candidate, best first.
@@ -52,7 +53,7 @@ pub struct Ruling {
     pub by_distance: bool,
     /// Set when the IP location was used.
     pub city_from_ip: Option<String>,
-    bearings: Bearings,
+    geocoded: GeocodedHints,
     synonyms: Vec<Reading>,
     /// Each candidate that has a number of the row's, with that number.
     phone_holders: Vec<(String, String)>,
@@ -70,7 +71,7 @@ pub struct Support {
     pub contradicts: bool,
 }
 
-impl Case {
+impl Matcher {
     pub fn new(parsed: Parsed, city: Option<City>) -> Self {
         Self { parsed, city, ..Self::default() }
     }
@@ -95,7 +96,7 @@ impl Case {
             if entry.place.alias.is_none() && !entry.place.name.bytes().any(|byte| byte.is_ascii_alphabetic()) {
                 continue;
             }
-            let (han, latin) = scripts(Signboard::new(&entry.place.name).brand.first());
+            let (han, latin) = scripts(FoldedName::new(&entry.place.name).brand.first());
             let other = if reading.brand.whole.is_ascii() { han } else { latin };
             if is_distinctive(&other) && !reading.brand.whole.contains(&other) {
                 found.push((other, reading.rest.clone()));
@@ -122,7 +123,7 @@ impl Case {
         let word = city.short_name();
         self.entries.iter().filter(|entry| entry.name.brand >= LIKELY).any(|entry| {
             let in_brand = entry.name.reading.brand.whole.contains(&word)
-                && Signboard::new(&entry.place.name).brand.whole.contains(&word);
+                && FoldedName::new(&entry.place.name).brand.whole.contains(&word);
             let in_branch =
                 entry.name.branch.is_some_and(|fit| fit >= AGREES) && fold(&entry.place.name).contains(&word);
             in_brand || in_branch && !city.contains(&entry.place)
@@ -140,6 +141,32 @@ impl Case {
         let decision = self.decide(&ranked);
         decision.doubt.is_none()
             && ranked.iter().any(|one| Some(one.index) == decision.first && one.weight.is_singled_out())
+    }
+
+    /// The [`brand_keys`](crate::names::brand_keys) under which places of the wanted brand are indexed.
+    pub fn brand_keys(&self, aliases: &Aliases) -> Vec<String> {
+        let brands = self.parsed.readings.iter().map(|reading| reading.brand.first());
+        let others = brands.clone().flat_map(|brand| aliases.others(brand)).map(fold);
+        let mut keys: Vec<_> = brands.map(str::to_owned).chain(others).flat_map(|brand| index_keys(&brand)).collect();
+        // Without brackets the brand may end anywhere.
+        let shorter: Vec<String> =
+            keys.iter().flat_map(|key| (2..6).map(|length| key.chars().take(length).collect())).collect();
+        keys.extend(shorter);
+        keys.sort();
+        keys.dedup();
+        keys
+    }
+
+    /// The match among places that no search for this row gave, if it rests on positive evidence: the brand with its
+    /// branch name, house number, own phone or close coordinates. Never "the only one", "the nearest" or `not_found`.
+    pub fn settled_by(&self, mut known: Vec<Place>) -> Option<MatchResult> {
+        known.retain(|place| self.city.as_ref().is_some_and(|city| city.contains(place)));
+        let mut matcher = self.clone();
+        matcher.add(known);
+        let is_positive =
+            matcher.weighed().first().is_some_and(|best| best.weight.brand >= SAME && best.weight.support() >= 0.9);
+        (is_positive && self.parsed.landmark.is_none() && !self.parsed.asks_by_distance() && matcher.is_settled())
+            .then(|| matcher.finish(Vec::new()))
     }
 
     /// Metres from `centre` to the nearest open place of the wanted brand.
@@ -183,7 +210,7 @@ impl Case {
         is_narrow.then_some(place)
     }
 
-    pub fn into_ruling(self, searched: Vec<String>) -> Ruling {
+    pub fn finish(self, searched: Vec<String>) -> MatchResult {
         let weighed = self.weighed();
         let decision = self.decide(&weighed);
         let mut order: Vec<_> = weighed.iter().map(|one| (one.index, one.weight)).collect();
@@ -212,8 +239,8 @@ impl Case {
             reason: (decision.reason + &note.unwrap_or_default()).into(),
             candidates: ranked.iter().take(KEPT_CANDIDATES).cloned().collect(),
         };
-        let (landmark, address) = (self.bearings.landmark.as_ref(), self.bearings.address.as_ref());
-        Ruling {
+        let (landmark, address) = (self.geocoded.landmark.as_ref(), self.geocoded.address.as_ref());
+        MatchResult {
             verdict,
             ranked,
             doubt: decision.doubt,
@@ -223,14 +250,14 @@ impl Case {
             searched,
             by_distance: decision.by_distance,
             city_from_ip,
-            bearings: self.bearings,
+            geocoded: self.geocoded,
             synonyms: self.synonyms,
             phone_holders,
         }
     }
 
     fn decide(&self, ranked: &[Weighed]) -> Decision {
-        Judge { parsed: &self.parsed, bearings: &self.bearings, preferred: self.preferred.as_ref(), ranked }.decide()
+        Judge { parsed: &self.parsed, geocoded: &self.geocoded, preferred: self.preferred.as_ref(), ranked }.decide()
     }
 
     fn phone_holders(&self) -> Vec<(String, String)> {
@@ -244,7 +271,7 @@ impl Case {
     fn weighed(&self) -> Vec<Weighed<'_>> {
         let holders = self.phone_holders();
         let weigh =
-            |(index, entry)| Weighed { index, entry, weight: weigh(entry, &self.parsed, &self.bearings, &holders) };
+            |(index, entry)| Weighed { index, entry, weight: weigh(entry, &self.parsed, &self.geocoded, &holders) };
         let mut ranked: Vec<_> = self.entries.iter().enumerate().map(weigh).collect();
         // A keyword that is some place's brand, whole, holds no branch for other places to find in it.
         if !self.parsed.names_branch()
@@ -284,11 +311,11 @@ impl Case {
     }
 }
 
-impl Ruling {
+impl MatchResult {
     /// What the row says for any place, also one that the rules never saw.
     pub fn assess(&self, place: &Place) -> Support {
         let entry = Entry::thorough(&self.parsed, place.clone(), &self.synonyms);
-        let weight = weigh(&entry, &self.parsed, &self.bearings, &self.phone_holders);
+        let weight = weigh(&entry, &self.parsed, &self.geocoded, &self.phone_holders);
         // A branch may have been renamed, so another name counts against it only when the map agrees or has no say.
         let is_other_branch = entry.name.label.is_some()
             && self.parsed.names_branch()
@@ -304,9 +331,9 @@ impl Ruling {
     }
 }
 
-fn weigh(entry: &Entry, parsed: &Parsed, bearings: &Bearings, phone_holders: &[(String, String)]) -> Weight {
+fn weigh(entry: &Entry, parsed: &Parsed, geocoded: &GeocodedHints, phone_holders: &[(String, String)]) -> Weight {
     let is_own = |number: &String| phone_holders.iter().all(|(id, held)| held != number || *id == entry.place.id);
-    entry.weigh(parsed, bearings, entry.phones.iter().any(is_own))
+    entry.weigh(parsed, geocoded, entry.phones.iter().any(is_own))
 }
 
 fn candidate(place: Place, weight: &Weight) -> Candidate {

@@ -37,7 +37,7 @@ const ORDINALS: &str = "一二三四五六七八九十";
 
 /// Everything that says where a candidate is, folded.
 #[derive(Clone, Debug, Default)]
-pub struct Whereabouts {
+pub struct Surroundings {
     branch: String,
     /// With the hotel, and without directions.
     address: String,
@@ -49,7 +49,7 @@ pub struct Whereabouts {
     cities: Vec<String>,
 }
 
-impl Whereabouts {
+impl Surroundings {
     pub fn new(place: &Place, branch: Option<&str>, hotel: Option<&str>, row_cities: &[String]) -> Self {
         let folded = |text: &Option<String>| text.as_deref().map(fold).unwrap_or_default();
         let (address, directions) = split_directions(place.address.as_deref().unwrap_or_default());

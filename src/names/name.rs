@@ -89,7 +89,7 @@ fn split_hotel(head: &str) -> Option<(&str, &str)> {
 
 /// A candidate's name, folded for comparing.
 #[derive(Clone, Debug)]
-pub struct Signboard {
+pub struct FoldedName {
     /// The whole name, without its status mark.
     pub literal: String,
     pub brand: Brand,
@@ -97,7 +97,7 @@ pub struct Signboard {
     pub hotel: Option<String>,
 }
 
-impl Signboard {
+impl FoldedName {
     pub fn new(name: &str) -> Self {
         let parts = Name::new(name);
         Self {
