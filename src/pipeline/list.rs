@@ -138,7 +138,7 @@ impl ListSource {
         let (mut rows, mut bytes) = (Vec::new(), 0);
         while rows.len() < ROWS_PER_CHUNK
             && bytes < BYTES_PER_CHUNK
-            && let Some(Row { line, cells, keyword, query }) = list.next().transpose()?
+            && let Some(Row { line, cells, keyword, query, .. }) = list.next().transpose()?
         {
             bytes += cells.iter().map(|(column, cell)| column.len() + cell.len()).sum::<usize>();
             let lookup = query.map(|query| (query.lookup_id(&self.place_source), query));
