@@ -1,50 +1,33 @@
 //! Finding, creating and opening a database.
 
+pub(super) mod postgres;
+pub(super) mod sqlite;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::time::Duration;
 
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection};
+use sqlx::Connection;
 
-use super::errors::needs_person;
-use super::sql::sql;
+use self::postgres::Server;
+use self::sqlite::SqliteFile;
+use super::errors::{is_read_only, needs_person};
 use super::{Backend, Result, Store};
 use crate::domain::failure::DatabaseError;
-
-const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
-const BUSY_DEADLINE: Duration = Duration::from_mins(1);
-const UNKNOWN_DATABASE: &str = "3D000";
+use crate::messages::Message;
 
 /// Where a database is. Neither `Display` nor an error ever shows a password.
 #[derive(Clone)]
 pub enum Location {
     Sqlite(PathBuf),
-    Postgres(Box<PgConnectOptions>),
+    Postgres(Box<Server>),
 }
 
 impl FromStr for Location {
     type Err = DatabaseError;
 
     fn from_str(text: &str) -> Result<Self> {
-        let refuse = |problem: &str| Err(needs_person(format!("--db {problem}")));
-        // Other ways to write a connection would become a file named after the password.
-        let is_path = !(text.trim().is_empty()
-            || text == ":memory:"
-            || text.starts_with("postgres:")
-            || text.starts_with("postgresql:")
-            || ["password=", "dbname=", "host="].iter().any(|part| text.contains(part)));
-        match text.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => match text.parse::<PgConnectOptions>() {
-                Ok(options) => Ok(Self::Postgres(Box::new(options.disable_statement_logging()))),
-                Err(_) => refuse("is not a valid postgres:// URL; percent-encode any @ / : # ? in the password"),
-            },
-            Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
-            None if is_path => Ok(Self::Sqlite(text.into())),
-            _ => refuse("must be the path of a SQLite file, or a postgres:// URL"),
-        }
+        Self::of_flag("--db", text)
     }
 }
 
@@ -52,138 +35,141 @@ impl fmt::Display for Location {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sqlite(path) => std::path::absolute(path).as_ref().unwrap_or(path).display().fmt(out),
-            Self::Postgres(at) => {
-                write!(
-                    out,
-                    "postgres://{}@{}:{}/{}",
-                    at.get_username(),
-                    at.get_host(),
-                    at.get_port(),
-                    database_name(at)
-                )
-            }
+            Self::Postgres(server) => server.fmt(out),
         }
     }
 }
 
 impl Location {
+    /// Parses the value of `flag`, which an error names.
+    pub fn of_flag(flag: &str, text: &str) -> Result<Self> {
+        // Other ways to write a connection would become a file named after the password.
+        let is_path = !(text.trim().is_empty()
+            || text == ":memory:"
+            || text.starts_with("postgres:")
+            || text.starts_with("postgresql:")
+            || ["password=", "dbname=", "host="].iter().any(|part| text.contains(part)));
+        match text.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => match Server::parse(text) {
+                Some(server) => Ok(Self::Postgres(Box::new(server))),
+                None => Err(needs_person(msg!("database-bad-url", flag))),
+            },
+            Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
+            None if is_path => Ok(Self::Sqlite(text.into())),
+            _ => Err(needs_person(msg!("database-bad-location", flag))),
+        }
+    }
+
+    /// With our tables in `schema`, which the first run creates.
+    pub fn in_schema(mut self, schema: Option<&str>) -> Result<Self> {
+        match (&mut self, schema.filter(|schema| !schema.is_empty())) {
+            (_, None) => {}
+            (Self::Postgres(server), Some(schema)) => server.schema = Some(schema.into()),
+            (Self::Sqlite(_), Some(_)) => return Err(needs_person(msg!("database-schema-needs-postgres"))),
+        }
+        Ok(self)
+    }
+
     /// Whether a SQLite file that does not exist yet could be made.
     pub fn check_folder(&self) -> Result<()> {
         let Self::Sqlite(path) = self else { return Ok(()) };
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        tempfile::tempfile_in(folder).map(drop).map_err(|error| at(self, &cannot_create(&error)))
+        tempfile::tempfile_in(folder).map(drop).map_err(|error| cannot_create(&error))
+    }
+
+    /// Fails where [`Store::open_or_create`] would, and leaves nothing behind.
+    pub async fn check_creatable(&self) -> Result<()> {
+        let checking = async {
+            self.check_folder()?;
+            match (Store::connect(self).await?, self) {
+                (Some(store), _) => {
+                    let tried = store.try_migration().await;
+                    store.close().await;
+                    tried
+                }
+                (None, Self::Postgres(server)) => Ok(server.prepare_to_create().await?.close().await?),
+                (None, Self::Sqlite(_)) => Ok(()),
+            }
+        };
+        checking.await.map_err(|error| self.named_in(&error))
+    }
+
+    async fn create(&self) -> Result<()> {
+        match self {
+            Self::Sqlite(path) => {
+                let file = std::fs::File::options().append(true).create(true).open(path);
+                file.map(drop).map_err(|error| cannot_create(&error))
+            }
+            Self::Postgres(server) => server.create().await,
+        }
+    }
+
+    pub(super) fn named_in(&self, error: &DatabaseError) -> DatabaseError {
+        let location = Message::of(self);
+        DatabaseError { message: msg!("database-at", location, problem = error.message), ..*error }
     }
 }
 
 fn cannot_create(error: &std::io::Error) -> DatabaseError {
-    needs_person(format!("the database cannot be created ({error}). Check that its folder exists and is writable"))
+    needs_person(msg!("database-cannot-create", cause = error.to_string()))
 }
 
 impl Store {
-    pub async fn check_writable(&self) -> Result<()> {
-        self.execute(sql("UPDATE quota_usage SET calls = calls WHERE calls < 0", [])).await.map(drop)
-    }
-
     /// Opens the database, creating it if need be. Also says whether it was created.
     pub async fn open_or_create(location: &Location) -> Result<(Self, bool)> {
-        let opening = async {
+        let opening = Box::pin(async {
             let store = if let Some(store) = Self::connect(location).await? {
                 store
             } else {
-                create(location).await?;
-                Self::connect(location).await?.ok_or_else(|| needs_person("it vanished at once"))?
+                location.create().await?;
+                Self::connect(location).await?.ok_or_else(|| needs_person(msg!("database-vanished")))?
             };
-            let created = store.migrate().await?;
-            Ok((store, created))
-        };
-        opening.await.map_err(|error| at(location, &error))
+            match store.migrate().await {
+                Ok(created) => Ok((store, created)),
+                Err(error) => {
+                    store.close().await;
+                    Err(error)
+                }
+            }
+        });
+        opening.await.map_err(|error| location.named_in(&error))
     }
 
     /// Opens the database if a run has created it.
     pub async fn open_existing(location: &Location) -> Result<Option<Self>> {
-        let opening = async {
+        let opening = Box::pin(async {
             let Some(store) = Self::connect(location).await? else { return Ok(None) };
-            if store.schema_version().await? == 0 {
+            if !store.has_our_tables().await? {
+                store.close().await;
                 return Ok(None);
             }
-            store.migrate().await?;
-            Ok(Some(store))
-        };
-        opening.await.map_err(|error| at(location, &error))
+            match (store.migrate().await, &store.backend) {
+                (Err(error), Backend::Sqlite(file)) if is_read_only(&error) => upgraded_copy(file).await.map(Some),
+                (migrated, _) => migrated.map(|_| Some(store)),
+            }
+        });
+        opening.await.map_err(|error| location.named_in(&error))
     }
 
     async fn connect(location: &Location) -> Result<Option<Self>> {
         let backend = match location {
-            Location::Sqlite(path) => path.canonicalize().ok().map(|path| sqlite_backend(&path)),
-            Location::Postgres(options) => match connect_postgres(options).await {
-                Err(error) if sqlstate(&error).as_deref() == Some(UNKNOWN_DATABASE) => None,
-                // A pool would retry for its whole deadline, and then hide the cause.
-                first => {
-                    first?.close().await?;
-                    let pool = PgPoolOptions::new().max_connections(4).test_before_acquire(false);
-                    let pool = pool.acquire_timeout(CONNECT_DEADLINE * 2).connect_lazy_with((**options).clone());
-                    Some(Backend::Postgres { pool, options: options.clone() })
-                }
+            Location::Sqlite(path) => match path.canonicalize() {
+                Ok(path) => Some(Backend::Sqlite(Box::new(SqliteFile::open(&path, false).await?))),
+                Err(_) => None,
             },
+            Location::Postgres(server) => {
+                let mut server = server.clone();
+                server.open().await?.map(|pool| Backend::Postgres { pool, server })
+            }
         };
         Ok(backend.map(|backend| Self { backend }))
     }
 }
 
-fn at(location: &Location, error: &DatabaseError) -> DatabaseError {
-    DatabaseError { message: format!("{location}: {}", error.message).into(), ..*error }
-}
-
-fn sqlite_backend(path: &Path) -> Backend {
-    let options = SqliteConnectOptions::new()
-        .filename(path)
-        .busy_timeout(BUSY_DEADLINE)
-        .synchronous(SqliteSynchronous::Normal)
-        .disable_statement_logging();
-    // Index pages are touched at random, so a long log spares writing the same page again and again.
-    let writing = options
-        .clone()
-        .pragma("cache_size", "-8192")
-        .pragma("wal_autocheckpoint", "8192")
-        .pragma("journal_size_limit", "67108864");
-    let pool = || SqlitePoolOptions::new().test_before_acquire(false).acquire_timeout(BUSY_DEADLINE * 2);
-    let mut lock_folder = path.as_os_str().to_owned();
-    lock_folder.push("-locks");
-    Backend::Sqlite {
-        readers: pool().max_connections(2).connect_lazy_with(options),
-        writer: pool().max_connections(1).connect_lazy_with(writing),
-        lock_folder: lock_folder.into(),
-    }
-}
-
-pub(super) async fn connect_postgres(options: &PgConnectOptions) -> sqlx::Result<PgConnection> {
-    tokio::time::timeout(CONNECT_DEADLINE, options.connect()).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
-}
-
-async fn create(location: &Location) -> Result<()> {
-    match location {
-        Location::Sqlite(path) => std::fs::File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .map(drop)
-            .map_err(|error| cannot_create(&error)),
-        Location::Postgres(options) => {
-            let mut server = connect_postgres(&(**options).clone().database("postgres")).await?;
-            let statement = format!("CREATE DATABASE \"{}\"", database_name(options).replace('"', "\"\""));
-            match sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut server).await {
-                // Another first run was quicker.
-                Err(error) if !matches!(sqlstate(&error).as_deref(), Some("42P04" | "23505")) => Err(error.into()),
-                _ => Ok(server.close().await?),
-            }
-        }
-    }
-}
-
-fn database_name(options: &PgConnectOptions) -> &str {
-    options.get_database().unwrap_or(options.get_username())
-}
-
-fn sqlstate(error: &sqlx::Error) -> Option<String> {
-    Some(error.as_database_error()?.code()?.into_owned())
+/// Someone who may only read an older database cannot upgrade it, and so reads an upgraded copy.
+async fn upgraded_copy(file: &SqliteFile) -> Result<Store> {
+    let copy = file.temporary_copy().await?;
+    file.close().await;
+    Store { backend: Backend::Sqlite(Box::new(copy.clone())) }.migrate().await?;
+    Ok(Store { backend: Backend::Sqlite(Box::new(copy.into_read_only().await)) })
 }

@@ -6,25 +6,32 @@ use sqlx::sqlite::SqliteError;
 use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
 
-const FULL_DISK: (&str, bool) =
-    ("cannot be written; the disk may be full. Free some space and run again: what was stored is intact", true);
-const UNREACHABLE: (&str, bool) = ("cannot be reached. Run again when it is back: what was stored is intact", false);
-const BUSY: (&str, bool) = ("is locked by another program. Close that program's transaction and run again", false);
-const UNUSABLE: (&str, bool) = ("cannot be used. Check --db, and this user's right to write there", true);
+/// PgBouncer gives every error the code 08P01. These are the words of those that waiting does not fix.
+const POOLER_REFUSALS: [&str; 8] = [
+    "unsupported startup parameter",
+    "authentication failed",
+    "no such database",
+    "no such user",
+    "does not exist",
+    "not allowed",
+    "login rejected",
+    "SSL required",
+];
 
 impl From<sqlx::Error> for DatabaseError {
     fn from(error: sqlx::Error) -> Self {
-        let (meaning, needs_person) = match &error {
-            sqlx::Error::Database(refusal) => {
-                let code = refusal.code().unwrap_or_default();
-                if refusal.try_downcast_ref::<SqliteError>().is_some() { sqlite(&code) } else { postgres(&code) }
+        let cause = &error.to_string();
+        match &error {
+            _ if is_tls_problem(&error) => needs_person(tls_remedy(cause)),
+            sqlx::Error::Database(refusal) if refusal.try_downcast_ref::<SqliteError>().is_some() => {
+                sqlite(&sqlstate(&error), cause)
             }
+            sqlx::Error::Database(_) => postgres(&sqlstate(&error), cause),
             sqlx::Error::Io(_) | sqlx::Error::Protocol(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
-                UNREACHABLE
+                temporary(msg!("database-unreachable", cause))
             }
-            _ => UNUSABLE,
-        };
-        Self { message: format!("the database {meaning} ({error})").into(), needs_person }
+            _ => needs_person(msg!("database-unusable", cause)),
+        }
     }
 }
 
@@ -32,7 +39,7 @@ impl From<MigrateError> for DatabaseError {
     fn from(error: MigrateError) -> Self {
         match error {
             MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => cause.into(),
-            other => needs_person(format!("the database was not written by this program ({other}); use another --db")),
+            other => needs_person(msg!("database-unusable", cause = other.to_string())),
         }
     }
 }
@@ -41,22 +48,66 @@ pub fn needs_person(message: impl Into<Message>) -> DatabaseError {
     DatabaseError { message: message.into(), needs_person: true }
 }
 
-/// The low byte of SQLite's extended result code is the primary one.
-fn sqlite(code: &str) -> (&'static str, bool) {
-    match code.parse::<u32>().unwrap_or_default() & 0xff {
-        5 | 6 => BUSY,
-        10 | 13 => FULL_DISK,
-        11 | 26 => ("is damaged, or is not a SQLite file. Check --db, or restore a backup", true),
-        _ => UNUSABLE,
+pub fn temporary(message: Message) -> DatabaseError {
+    DatabaseError { message, needs_person: false }
+}
+
+pub fn is_locked(error: &DatabaseError) -> bool {
+    error.message.id() == Some("database-locked")
+}
+
+/// Whether this user may not write a SQLite file or its folder.
+pub fn is_read_only(error: &DatabaseError) -> bool {
+    matches!(error.message.id(), Some("database-read-only" | "database-no-lock-file"))
+}
+
+/// The database's own code for the error. Empty if the error is not the database's.
+pub fn sqlstate(error: &sqlx::Error) -> String {
+    error.as_database_error().and_then(sqlx::error::DatabaseError::code).unwrap_or_default().into_owned()
+}
+
+/// A failed handshake comes wrapped in an I/O error.
+pub fn is_tls_problem(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::Tls(_) => true,
+        sqlx::Error::Io(error) => matches!(error.get_ref(), Some(inner) if inner.is::<rustls::Error>()),
+        _ => false,
     }
 }
 
-fn postgres(sqlstate: &str) -> (&'static str, bool) {
+fn tls_remedy(cause: &str) -> Message {
+    if cause.contains("UnsupportedCertVersion") {
+        msg!("database-tls-old-certificate", cause)
+    } else if cause.contains("invalid peer certificate") {
+        msg!("database-tls-untrusted", cause)
+    } else {
+        msg!("database-tls-failed", cause)
+    }
+}
+
+/// The low byte of SQLite's extended result code is the primary one.
+fn sqlite(code: &str, cause: &str) -> DatabaseError {
+    match code.parse::<u32>().unwrap_or_default() & 0xff {
+        5 | 6 => temporary(msg!("database-locked", cause)),
+        8 | 14 => needs_person(msg!("database-read-only", cause)),
+        10 | 13 => needs_person(msg!("database-full", cause)),
+        11 | 26 => needs_person(msg!("database-damaged", cause)),
+        _ => needs_person(msg!("database-unusable", cause)),
+    }
+}
+
+fn postgres(sqlstate: &str, cause: &str) -> DatabaseError {
     match (sqlstate, sqlstate.get(..2)) {
-        ("53100", _) => FULL_DISK,
-        (_, Some("08" | "53" | "57")) => UNREACHABLE,
-        (_, Some("40")) | ("55P03", _) => BUSY,
-        (_, Some("28")) => ("refused the user or the password. Check them in --db", true),
-        _ => UNUSABLE,
+        ("53100", _) => needs_person(msg!("database-full", cause)),
+        ("08P01", _) if POOLER_REFUSALS.iter().any(|words| cause.contains(words)) => {
+            needs_person(msg!("database-pooler-refused", cause))
+        }
+        (_, Some("08" | "53" | "57")) | ("25P03", _) => temporary(msg!("database-unreachable", cause)),
+        (_, Some("40")) | ("55P03", _) => temporary(msg!("database-locked", cause)),
+        (_, Some("28")) => needs_person(msg!("database-login-refused", cause)),
+        ("42501", _) => needs_person(msg!("database-no-right", cause)),
+        // A prepared statement is there twice, or is gone: the server's connection is being shared.
+        ("42P05" | "26000", _) => needs_person(msg!("database-pooler-mode", cause)),
+        _ => needs_person(msg!("database-unusable", cause)),
     }
 }

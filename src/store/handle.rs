@@ -1,12 +1,20 @@
 //! The handle to a database: its connections, and how a read or a write begins.
 
-use std::path::PathBuf;
+use std::time::Duration;
 
-use sqlx::postgres::PgConnectOptions;
-use sqlx::{PgPool, SqlitePool};
+use sqlx::PgPool;
 
 use super::Result;
-use super::sql::{self, Dialect, Link, Row, Sql};
+use super::connect::postgres::Server;
+use super::connect::sqlite::{BUSY_WAIT, SqliteFile};
+use super::sql::{self, Dialect, Link, Row, Sql, retry_while_locked};
+
+/// Waits its turn among our own writers, but not for a row that someone else holds, since they would all wait with it.
+const BEGIN_POSTGRES: &str = "BEGIN; SET LOCAL lock_timeout = '100s';
+    SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ' enrich', 0));
+    SET LOCAL lock_timeout = '500ms'";
+/// Longer than our own transactions take.
+const WARN_AFTER: Duration = Duration::from_secs(10);
 
 /// A database of either kind. Clones share their connections.
 #[derive(Clone)]
@@ -16,29 +24,24 @@ pub struct Store {
 
 #[derive(Clone)]
 pub(super) enum Backend {
-    /// One writing connection makes this process's writers queue in order rather than poll SQLite's lock.
-    Sqlite {
-        readers: SqlitePool,
-        writer: SqlitePool,
-        lock_folder: PathBuf,
-    },
-    Postgres {
-        pool: PgPool,
-        options: Box<PgConnectOptions>,
-    },
+    Sqlite(Box<SqliteFile>),
+    Postgres { pool: PgPool, server: Box<Server> },
 }
 
 impl Store {
     pub(super) fn dialect(&self) -> Dialect {
         match self.backend {
-            Backend::Sqlite { .. } => Dialect::Sqlite,
+            Backend::Sqlite(_) => Dialect::Sqlite,
             Backend::Postgres { .. } => Dialect::Postgres,
         }
     }
 
     pub(super) async fn reader(&self) -> Result<Link> {
         Ok(match &self.backend {
-            Backend::Sqlite { readers, .. } => Link::Sqlite(Box::pin(readers.acquire()).await?),
+            Backend::Sqlite(file) => {
+                file.check_unchanged()?;
+                Link::Sqlite(Box::pin(file.readers.acquire()).await?)
+            }
             Backend::Postgres { pool, .. } => Link::Postgres(Box::pin(pool.acquire()).await?),
         })
     }
@@ -55,34 +58,38 @@ impl Store {
     /// Begins a transaction that excludes every other writer, on Postgres too.
     ///
     /// Transactions are short, so one at a time outruns any quota, and shards can neither deadlock nor
-    /// record the same change twice.
+    /// record the same change twice. Put the whole transaction inside [`retry_while_locked`].
     pub(super) async fn write(&self) -> Result<Link> {
         match &self.backend {
-            Backend::Sqlite { writer, .. } => {
-                Ok(Link::SqliteWrite(Box::pin(writer.begin_with("BEGIN IMMEDIATE")).await?))
+            Backend::Sqlite(file) => {
+                let mut begin = Box::pin(file.writer.begin_with("BEGIN IMMEDIATE"));
+                if let Ok(begun) = tokio::time::timeout(WARN_AFTER, &mut begin).await {
+                    return Ok(Link::SqliteWrite(begun?));
+                }
+                tracing::warn!("{}", msg!("database-waiting", seconds = BUSY_WAIT.as_secs()));
+                Ok(Link::SqliteWrite(begin.await?))
             }
             Backend::Postgres { pool, .. } => {
-                let begin = "BEGIN; SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ' enrich', 0))";
-                Ok(Link::PostgresWrite(sql::in_time(pool.begin_with(begin)).await?))
+                Ok(Link::PostgresWrite(sql::in_time(pool.begin_with(BEGIN_POSTGRES)).await?))
             }
         }
     }
 
     /// Runs one statement as a transaction, and returns how many rows it changed.
     pub(super) async fn execute(&self, statement: Sql) -> Result<u64> {
-        let mut link = self.write().await?;
-        let changed = link.execute(statement).await?;
-        link.commit().await?;
-        Ok(changed)
+        retry_while_locked(|| async {
+            let mut link = self.write().await?;
+            let changed = link.execute(statement.clone()).await?;
+            link.commit().await?;
+            Ok(changed)
+        })
+        .await
     }
 
-    /// Closes every connection. SQLite then folds its log into the database file.
+    /// Closes every connection.
     pub async fn close(&self) {
         match &self.backend {
-            Backend::Sqlite { readers, writer, .. } => {
-                readers.close().await;
-                writer.close().await;
-            }
+            Backend::Sqlite(file) => file.close().await,
             Backend::Postgres { pool, .. } => pool.close().await,
         }
     }

@@ -1,4 +1,4 @@
-//! The lists that the database holds, and how their rows stand.
+//! The lists that the database holds, and the statuses of their rows.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -12,9 +12,9 @@ use crate::domain::verdict::Status;
 pub struct Input {
     pub name: String,
     pub load_id: u64,
-    /// The absolute path of its file. `None` for stdin.
+    /// The absolute path of its file. `None` for stdin or a database.
     pub path: Option<String>,
-    /// Of the file's content and the reading options.
+    /// A hash of the list's content and the reading options.
     pub fingerprint: String,
     /// The user's own columns, in the file's order.
     pub columns: Vec<String>,
@@ -51,10 +51,7 @@ impl StatusCounts {
 impl std::fmt::Display for StatusCounts {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { matched, ambiguous, not_found, failed, pending } = self;
-        write!(
-            out,
-            "{matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed, {pending} pending"
-        )
+        msg!("database-status-counts", matched, ambiguous, not_found, failed, pending).fmt(out)
     }
 }
 
@@ -80,6 +77,11 @@ impl Store {
 
     pub async fn input(&self, name: &str) -> Result<Option<Input>> {
         Ok(self.inputs().await?.into_iter().find(|input| input.name == name))
+    }
+
+    /// How many of the input's rows share their place with another of its rows.
+    pub async fn duplicate_rows(&self, input: &str) -> Result<u64> {
+        self.count(sql("SELECT COUNT(*) AS n FROM duplicate_rows WHERE input = $1", params![input])).await
     }
 
     pub async fn status_counts(&self, input: &str) -> Result<StatusCounts> {

@@ -7,7 +7,6 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 use sqlx::{Connection, PgConnection};
 
-use super::connect::connect_postgres;
 use super::errors::needs_person;
 use super::sql::in_time;
 use super::{Backend, Result, Store};
@@ -39,19 +38,15 @@ impl Store {
 
     async fn untaken_lock(&self, name: &str) -> Result<Lock> {
         match &self.backend {
-            Backend::Sqlite { lock_folder, .. } => lock_file(lock_folder, name).map(Lock::File).map_err(|error| {
-                needs_person(format!(
-                    "cannot make a lock file in {} ({error}). The database's folder must be writable and have space",
-                    lock_folder.display()
-                ))
-            }),
-            Backend::Postgres { options, .. } => {
-                let mut connection = Box::new(connect_postgres(options).await?);
-                // So that the server lets go within two minutes when this host dies without a word.
-                let keepalive = "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; \
-                                 SET tcp_keepalives_count = 5";
-                in_time(sqlx::raw_sql(keepalive).execute(&mut *connection)).await?;
-                Ok(Lock::Session { connection, name: name.to_owned() })
+            Backend::Sqlite(file) => {
+                let folder = file.lock_folder();
+                let refused = |error: std::io::Error| msg!("database-no-lock-file", folder, cause = error.to_string());
+                lock_file(&folder, name).map(Lock::File).map_err(|error| needs_person(refused(error)))
+            }
+            Backend::Postgres { server, .. } => {
+                let connection = Box::new(server.clone().connect().await?);
+                let name = format!("{} enrich {name}", server.schema.as_deref().unwrap_or_default());
+                Ok(Lock::Session { connection, name })
             }
         }
     }
@@ -70,12 +65,12 @@ impl Lock {
             Self::File(file) => match file.try_lock() {
                 Ok(()) => Ok(true),
                 Err(TryLockError::WouldBlock) => Ok(false),
-                Err(TryLockError::Error(error)) => Err(needs_person(format!(
-                    "cannot lock a file beside the database ({error}). Keep it on a local disk, or use Postgres"
-                ))),
+                Err(TryLockError::Error(error)) => {
+                    Err(needs_person(msg!("database-cannot-lock", cause = error.to_string())))
+                }
             },
             Self::Session { connection, name } => {
-                let take = "SELECT pg_try_advisory_lock(hashtextextended(current_schema() || ' enrich ' || $1, 0))";
+                let take = "SELECT pg_try_advisory_lock(hashtextextended($1, 0))";
                 in_time(sqlx::query_scalar(take).bind(name.as_str()).fetch_one(&mut **connection)).await
             }
         }

@@ -1,11 +1,20 @@
 //! The embedded migrations. A released one is never edited: its checksum is in users' databases.
 
-use sqlx::SqlStr;
-use sqlx::migrate::{Migration, MigrationType, Migrator};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
+use sqlx::SqlStr;
+use sqlx::migrate::{Migrate, Migration, MigrationType};
+
+use super::connect::postgres::check_encoding;
 use super::errors::needs_person;
-use super::sql::{Dialect, sql};
+use super::sql::{Dialect, Link, Param, params, quoted, retry_while_locked, sql};
 use super::{Backend, Result, Store};
+use crate::messages::Message;
+
+/// sqlx's table of applied migrations. Every program that uses sqlx gives it this name.
+const LEDGER: &str = "_sqlx_migrations";
 
 macro_rules! schema_2 {
     ($dialect:literal) => {
@@ -29,50 +38,183 @@ const MIGRATIONS: [(&str, &str, &str); 2] = [
     ),
     ("history", schema_2!("sqlite"), schema_2!("postgres")),
 ];
-const LATEST: u64 = MIGRATIONS.len() as u64;
+const LATEST: usize = MIGRATIONS.len();
+
+fn migrations(dialect: Dialect) -> Vec<Migration> {
+    let migration = |(version, (description, sqlite, postgres)): (i64, (&'static str, _, _))| {
+        let text = SqlStr::from_static(if dialect == Dialect::Sqlite { sqlite } else { postgres });
+        Migration::new(version, description.into(), MigrationType::Simple, text, false)
+    };
+    (1..).zip(MIGRATIONS).map(migration).collect()
+}
+
+/// The tables, views and indexes that the first `version` migrations create, and the ledger.
+fn names_up_to(dialect: Dialect, version: usize) -> BTreeSet<String> {
+    static CREATED: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?m)^(?:CREATE [A-Z ]*(?:TABLE|VIEW|INDEX)[A-Z ]*|ALTER TABLE .* RENAME TO )([a-z0-9_]+)";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let mut names = BTreeSet::new();
+    for migration in migrations(dialect).iter().take(version) {
+        names.insert(LEDGER.into());
+        names.extend(CREATED.captures_iter(migration.sql.as_str()).map(|created| created[1].to_owned()));
+    }
+    names
+}
+
+/// The names that our Postgres schema holds.
+pub(super) fn our_postgres_names() -> BTreeSet<String> {
+    names_up_to(Dialect::Postgres, LATEST)
+}
 
 impl Store {
-    /// The newest migration applied, or 0.
-    pub(super) async fn schema_version(&self) -> Result<u64> {
-        let has_ledger = match self.dialect() {
-            Dialect::Sqlite => "SELECT COUNT(*) AS n FROM sqlite_master WHERE name = '_sqlx_migrations'",
-            Dialect::Postgres => "SELECT COUNT(to_regclass('_sqlx_migrations')) AS n",
+    pub(super) async fn has_our_tables(&self) -> Result<bool> {
+        Ok(self.version(&self.taken_names().await?).await? > 0)
+    }
+
+    /// The names in use where our tables go.
+    async fn taken_names(&self) -> Result<BTreeSet<String>> {
+        let query = match &self.backend {
+            Backend::Sqlite(_) => sql("SELECT LOWER(name) AS name FROM sqlite_master", []),
+            // A table also takes the name of a type.
+            Backend::Postgres { server, .. } => sql(
+                "SELECT CAST(name AS TEXT) AS name FROM pg_namespace n JOIN (
+                     SELECT relname, relnamespace FROM pg_class UNION SELECT typname, typnamespace FROM pg_type
+                 ) named (name, namespace) ON namespace = n.oid WHERE nspname = CAST($1 AS name)",
+                params![&server.schema],
+            ),
         };
-        if self.count(sql(has_ledger, [])).await? == 0 {
+        self.fetch(query).await?.iter().map(|row| row.get("name")).collect()
+    }
+
+    /// Our newest applied migration. 0 if there is no ledger, or it is another program's.
+    async fn version(&self, taken: &BTreeSet<String>) -> Result<usize> {
+        if !(taken.contains(LEDGER) && taken.contains("input_lookups")) {
             return Ok(0);
         }
-        let version = self.count(sql("SELECT MAX(version) AS n FROM _sqlx_migrations", [])).await?;
+        // Larger versions are timestamps, which another program that shares the ledger has written.
+        let query = format!(
+            "SELECT MAX(version) AS n FROM {LEDGER}
+             WHERE version < 1000000 AND EXISTS (SELECT 1 FROM {LEDGER} WHERE version = 1 AND checksum = $1)"
+        );
+        let first = migrations(self.dialect()).swap_remove(0).checksum.into_owned();
+        let version = self.count(sql(query, [Param::Bytes(first)])).await? as usize;
         if version > LATEST {
-            return Err(needs_person(format!(
-                "the database was written by a newer version of enrich (schema {version}; this one knows {LATEST}). \
-                 It was left untouched: upgrade enrich, or use another --db"
-            )));
+            return Err(needs_person(msg!("database-newer", version, latest = LATEST)));
         }
         Ok(version)
     }
 
-    /// Brings the schema up to date, and says whether it was made from nothing.
+    /// Our schema's version, unless something else has a name that the remaining migrations need.
+    async fn version_to_upgrade(&self) -> Result<usize> {
+        // The names are read first, so that a migration which ends meanwhile is not taken for a clash.
+        let taken = self.taken_names().await?;
+        let version = self.version(&taken).await?;
+        if version == LATEST {
+            return Ok(version);
+        }
+        let needed = &names_up_to(self.dialect(), LATEST) - &names_up_to(self.dialect(), version);
+        if needed.is_disjoint(&taken) {
+            return Ok(version);
+        }
+        let names = Message::list(needed.intersection(&taken));
+        Err(needs_person(match (&self.backend, version) {
+            (Backend::Sqlite(_), 0) => msg!("database-clash-in-file", names),
+            (Backend::Sqlite(_), _) => msg!("database-clash-on-upgrade", names),
+            (Backend::Postgres { server, .. }, _) => {
+                let schema = server.schema.as_deref().unwrap_or_default();
+                if version == 0 {
+                    msg!("database-clash-in-schema", schema, names)
+                } else {
+                    msg!("database-clash-on-upgrade", names).and(msg!("database-clash-move", schema))
+                }
+            }
+        }))
+    }
+
+    /// Brings the schema up to date in one transaction, and says whether it was made from nothing.
     pub(super) async fn migrate(&self) -> Result<bool> {
-        if self.schema_version().await? == LATEST {
+        if self.version_to_upgrade().await? == LATEST {
             return Ok(false);
         }
-        // sqlx's own migration lock does nothing on SQLite.
         let lock = self.wait_for_lock("migration").await?;
-        let is_new = self.schema_version().await? == 0;
-        let migrations = (1..).zip(MIGRATIONS).map(|(version, (description, sqlite, postgres))| {
-            let text = SqlStr::from_static(if self.dialect() == Dialect::Sqlite { sqlite } else { postgres });
-            Migration::new(version, description.into(), MigrationType::Simple, text, false)
-        });
-        let migrator = Migrator::with_migrations(migrations.collect());
-        match &self.backend {
-            Backend::Sqlite { writer, .. } => {
-                // Both settings live in the file, and auto_vacuum takes only before the first table.
-                sqlx::raw_sql("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").execute(writer).await?;
-                migrator.run(writer).await?;
+        let version = self.version_to_upgrade().await?;
+        if let Backend::Sqlite(file) = &self.backend {
+            // Both settings live in the file, and auto_vacuum takes effect only before the first table.
+            sqlx::raw_sql("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").execute(&file.writer).await?;
+        }
+        let upgraded = retry_while_locked(|| async { self.apply_after(version).await?.commit().await }).await;
+        match upgraded {
+            Err(error) if version > 0 && error.needs_person && self.dialect() == Dialect::Postgres => {
+                return Err(needs_person(msg!("database-not-upgraded", problem = error.message)));
             }
-            Backend::Postgres { pool, .. } => migrator.run(pool).await?,
+            other => other?,
         }
         lock.release().await?;
-        Ok(is_new)
+        Ok(version == 0)
+    }
+
+    /// Runs the remaining migrations and rolls them back.
+    pub(super) async fn try_migration(&self) -> Result<()> {
+        self.apply_after(self.version_to_upgrade().await?).await.map(drop)
+    }
+
+    /// Returns the transaction, uncommitted.
+    async fn apply_after(&self, version: usize) -> Result<Link> {
+        let mut link = self.write().await?;
+        if let (Backend::Postgres { server, .. }, 0) = (&self.backend, version) {
+            let about = "SELECT current_setting('server_encoding') AS encoding, current_schema() IS NULL AS is_missing";
+            for row in link.fetch(sql(about, [])).await? {
+                check_encoding(&row.get::<String>("encoding")?)?;
+                // Even with IF NOT EXISTS it needs a right that the user of a ready-made schema may lack.
+                if let (true, Some(schema)) = (row.get("is_missing")?, &server.schema) {
+                    link.execute(sql(format!("CREATE SCHEMA IF NOT EXISTS {}", quoted(schema)), [])).await?;
+                }
+            }
+        }
+        let connection: &mut (dyn Migrate + Send) = match &mut link {
+            Link::Sqlite(link) => &mut **link,
+            Link::SqliteWrite(link) => &mut **link,
+            Link::Postgres(link) => &mut **link,
+            Link::PostgresWrite(link) => &mut **link,
+        };
+        connection.ensure_migrations_table(LEDGER).await?;
+        for migration in &migrations(self.dialect())[version..] {
+            connection.apply(LEDGER, migration).await?;
+        }
+        Ok(link)
+    }
+
+    /// Fails if a run could not take its locks or write each of our tables. It changes nothing.
+    pub async fn check_writable(&self) -> Result<()> {
+        let lock = self.wait_for_lock("doctor").await?;
+        self.execute(sql("UPDATE quota_usage SET calls = calls WHERE calls < 0", [])).await?;
+        if self.dialect() == Dialect::Postgres {
+            let query = "SELECT DISTINCT CAST(relname AS TEXT) AS name
+                         FROM pg_class, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS needed
+                         WHERE relname = ANY($1) AND pg_table_is_visible(oid) AND NOT has_table_privilege(oid, needed)
+                         AND (relkind = 'r' AND relname <> $2 OR relkind = 'v' AND needed = 'SELECT') ORDER BY 1";
+            let rows = self.fetch(sql(query, params![Vec::from_iter(our_postgres_names()), LEDGER])).await?;
+            let names = rows.iter().map(|row| row.get("name")).collect::<Result<Vec<String>>>()?;
+            if !names.is_empty() {
+                return Err(needs_person(msg!("database-no-right-to-tables", names = Message::list(names))));
+            }
+        }
+        lock.release().await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Location;
+
+    #[tokio::test]
+    async fn the_clash_check_knows_every_name_that_the_migrations_create() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, _) = Store::open_or_create(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
+        let mut created = store.taken_names().await.unwrap();
+        created.retain(|name| !name.starts_with("sqlite_"));
+        assert_eq!(&created - &names_up_to(Dialect::Sqlite, LATEST), BTreeSet::new());
     }
 }

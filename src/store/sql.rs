@@ -1,7 +1,7 @@
 //! One way to run a statement on either database.
 
 use std::fmt::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
 use serde::Serialize;
@@ -13,12 +13,16 @@ use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Transaction, Type};
 
 use super::Result;
+use super::errors::{is_locked, needs_person};
 use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
 
 const ROWS_PER_INSERT: usize = 256;
 /// A server that vanishes without closing the connection must not hang the job.
 const POSTGRES_DEADLINE: Duration = Duration::from_mins(2);
+/// How long a row or a table that another program has locked in Postgres is waited for.
+pub const LOCK_WAIT: Duration = Duration::from_secs(20);
+const LOCK_RETRY_PAUSE: Duration = Duration::from_millis(1500);
 
 /// The few things that the two databases spell differently.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +57,7 @@ impl Dialect {
 }
 
 /// A bound value. Even a NULL has a type, because Postgres asks.
+#[derive(Clone)]
 pub enum Param {
     Bool(bool),
     Int(Option<i64>),
@@ -112,6 +117,7 @@ macro_rules! params {
 pub(super) use params;
 
 /// A statement with `$1` placeholders. Its text is ours alone; everything from outside is bound.
+#[derive(Clone)]
 pub struct Sql {
     text: String,
     params: Vec<Param>,
@@ -183,8 +189,7 @@ impl Row {
 }
 
 fn unreadable(column: &str, error: &dyn std::error::Error) -> DatabaseError {
-    let message = format!("the database holds a value in `{column}` that enrich did not write ({error}); restore it");
-    DatabaseError { message: message.into(), needs_person: true }
+    needs_person(msg!("database-unreadable-value", column, cause = error.to_string()))
 }
 
 /// A connection for reading, or a transaction that rolls back unless it is committed.
@@ -286,6 +291,27 @@ fn placeholders(dialect: Dialect, width: usize, params: &[Param]) -> String {
         };
     }
     text + ")"
+}
+
+/// A name from outside, as an identifier of either database.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// Runs a whole transaction again while another program holds a row that it needs, for up to [`LOCK_WAIT`].
+/// Between tries it holds no lock, so other runs carry on.
+pub async fn retry_while_locked<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
+    let (started, mut warned) = (Instant::now(), false);
+    loop {
+        match transaction().await {
+            Err(error) if is_locked(&error) && started.elapsed() < LOCK_WAIT => {}
+            outcome => return outcome,
+        }
+        if !std::mem::replace(&mut warned, true) {
+            tracing::warn!("{}", msg!("database-waiting", seconds = LOCK_WAIT.as_secs()));
+        }
+        tokio::time::sleep(LOCK_RETRY_PAUSE).await;
+    }
 }
 
 /// Boxes the driver's future, which is large enough to swell every future that awaits it.

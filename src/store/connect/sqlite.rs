@@ -1,0 +1,114 @@
+//! Opening a SQLite file, also for someone who may only read it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, SqlitePool};
+use tempfile::TempDir;
+
+use crate::store::Result;
+use crate::store::errors::{is_read_only, needs_person, temporary};
+
+/// How long a statement waits for another program's transaction.
+pub(in crate::store) const BUSY_WAIT: Duration = Duration::from_mins(1);
+
+/// The connections to one file.
+#[derive(Clone)]
+pub(in crate::store) struct SqliteFile {
+    pub readers: SqlitePool,
+    /// One connection, which makes this process's writers queue in order rather than poll SQLite's lock.
+    pub writer: SqlitePool,
+    path: PathBuf,
+    /// Set when the file is read without locks: when it was last written.
+    unlocked_since: Option<SystemTime>,
+    /// The folder of a temporary copy, which is deleted with the last clone.
+    copy: Option<Arc<TempDir>>,
+}
+
+impl SqliteFile {
+    pub async fn open(path: &Path, read_only: bool) -> Result<Self> {
+        let file = Self::lazy(path, options(path).read_only(read_only));
+        let probe = sqlx::raw_sql("SELECT COUNT(*) FROM sqlite_master").execute(&file.readers).await;
+        let Err(error) = probe.map_err(Into::into) else { return Ok(file) };
+        file.close().await;
+        // SQLite must make two files beside a WAL database to read it with locks. With no log there, nobody is
+        // writing and the file is whole, so it can be read without.
+        let has_log =
+            ["-wal", "-journal"].iter().any(|log| beside(path, log).metadata().is_ok_and(|log| log.len() > 0));
+        if !is_read_only(&error) || has_log {
+            return Err(error);
+        }
+        Ok(Self { unlocked_since: modified(path), ..Self::lazy(path, options(path).read_only(true).immutable(true)) })
+    }
+
+    fn lazy(path: &Path, options: SqliteConnectOptions) -> Self {
+        // Index pages are touched at random, so a long log spares writing the same page again and again.
+        let writing = options
+            .clone()
+            .pragma("cache_size", "-8192")
+            .pragma("wal_autocheckpoint", "8192")
+            .pragma("journal_size_limit", "67108864");
+        let pool = || SqlitePoolOptions::new().test_before_acquire(false).acquire_timeout(BUSY_WAIT * 2);
+        Self {
+            readers: pool().max_connections(2).connect_lazy_with(options),
+            writer: pool().max_connections(1).connect_lazy_with(writing),
+            path: path.into(),
+            unlocked_since: None,
+            copy: None,
+        }
+    }
+
+    pub fn lock_folder(&self) -> PathBuf {
+        beside(&self.path, "-locks")
+    }
+
+    /// Fails if the file is read without locks and has been written since, as what was read may then be mixed.
+    pub fn check_unchanged(&self) -> Result<()> {
+        match self.unlocked_since {
+            Some(since) if modified(&self.path) != Some(since) => Err(temporary(msg!("database-changed"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// A writable copy in a temporary folder.
+    pub(super) async fn temporary_copy(&self) -> Result<Self> {
+        let folder =
+            TempDir::new().map_err(|error| needs_person(msg!("database-no-copy", cause = error.to_string())))?;
+        let path = folder.path().join("copy.db");
+        sqlx::query("VACUUM INTO $1").bind(path.to_string_lossy().into_owned()).execute(&self.readers).await?;
+        self.check_unchanged()?;
+        Ok(Self { copy: Some(Arc::new(folder)), ..Self::lazy(&path, options(&path)) })
+    }
+
+    /// Refuses writes from now on, so that none is lost with a temporary copy.
+    pub(super) async fn into_read_only(self) -> Self {
+        self.close().await;
+        Self { copy: self.copy, ..Self::lazy(&self.path, options(&self.path).read_only(true)) }
+    }
+
+    /// SQLite then folds its log into the file.
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .busy_timeout(BUSY_WAIT)
+        .synchronous(SqliteSynchronous::Normal)
+        .disable_statement_logging()
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
+}
