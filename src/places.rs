@@ -148,3 +148,13 @@ fn describe_spots(spots: &[Spot]) -> String {
 fn type_list(types: &str) -> impl Iterator<Item = &str> {
     types.split(['|', ',']).map(str::trim).filter(|code| !code.is_empty())
 }
+
+/// As at Amap, a code takes in those below it. A place of unknown type passes.
+fn has_type(place: &Place, types: &[&str]) -> bool {
+    let Some(codes) = place.typecode.as_deref().filter(|_| !types.is_empty()) else { return true };
+    types.iter().any(|wanted| {
+        let prefix = wanted.strip_suffix("0000").or_else(|| wanted.strip_suffix("00")).unwrap_or(wanted);
+        codes.split('|').any(|code| code.starts_with(prefix))
+            || place.category.as_ref().is_some_and(|names| names.contains(wanted))
+    })
+}

@@ -62,6 +62,12 @@ impl Resolver {
         &self.aliases
     }
 
+    /// Changes with `--aliases` and `--min-confidence`, and is empty without them.
+    pub fn settings_digest(&self) -> String {
+        let digest = self.aliases.digest();
+        if digest == Aliases::default().digest() { String::new() } else { digest }
+    }
+
     /// What today's rules make of a match that older rules stored, without any call: still a match, or `ambiguous`.
     pub fn judge_again(&self, query: &Query, stored: &Verdict) -> Verdict {
         matching::judge_again(query, stored)

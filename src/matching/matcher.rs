@@ -29,8 +29,15 @@ pub struct Matcher {
     /// The city of the IP location, which only breaks ties.
     pub preferred: Option<City>,
     pub geocoded: GeocodedHints,
+    pub options: MatchOptions,
     entries: Vec<Entry>,
     synonyms: Vec<Reading>,
+}
+
+/// What the rules know beside the row.
+#[derive(Clone, Debug, Default)]
+pub struct MatchOptions {
+    pub aliases: std::sync::Arc<Aliases>,
 }
 
 /// What the rules make of a row.
@@ -143,30 +150,35 @@ impl Matcher {
             && ranked.iter().any(|one| Some(one.index) == decision.first && one.weight.is_singled_out())
     }
 
-    /// The [`brand_keys`](crate::names::brand_keys) under which places of the wanted brand are indexed.
-    pub fn brand_keys(&self, aliases: &Aliases) -> Vec<String> {
+    /// The index keys of the wanted brand, its own first. A place's key may be longer or shorter than these.
+    pub fn brand_keys(&self) -> Vec<String> {
         let brands = self.parsed.readings.iter().map(|reading| reading.brand.first());
-        let others = brands.clone().flat_map(|brand| aliases.others(brand)).map(fold);
-        let mut keys: Vec<_> = brands.map(str::to_owned).chain(others).flat_map(|brand| index_keys(&brand)).collect();
-        // Without brackets the brand may end anywhere.
-        let shorter: Vec<String> =
-            keys.iter().flat_map(|key| (2..6).map(|length| key.chars().take(length).collect())).collect();
-        keys.extend(shorter);
-        keys.sort();
-        keys.dedup();
+        let others = brands.clone().flat_map(|brand| self.options.aliases.others(brand)).map(fold);
+        let mut keys = Vec::new();
+        for key in brands.map(str::to_owned).chain(others).flat_map(|brand| index_keys(&brand)) {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
         keys
     }
 
-    /// The match among places that no search for this row gave, if it rests on positive evidence: the brand with its
-    /// branch name, house number, own phone or close coordinates. Never "the only one", "the nearest" or `not_found`.
-    pub fn settled_by(&self, mut known: Vec<Place>) -> Option<MatchResult> {
-        known.retain(|place| self.city.as_ref().is_some_and(|city| city.contains(place)));
-        let mut matcher = self.clone();
-        matcher.add(known);
-        let is_positive =
-            matcher.weighed().first().is_some_and(|best| best.weight.brand >= SAME && best.weight.support() >= 0.9);
-        (is_positive && self.parsed.landmark.is_none() && !self.parsed.asks_by_distance() && matcher.is_settled())
-            .then(|| matcher.finish(Vec::new()))
+    /// Whether there is a match that rests on the brand with its branch name, house number, own phone or close
+    /// coordinates, so that places which were not searched for could not change it.
+    pub fn is_settled_by_positive_evidence(&self) -> bool {
+        let is_positive = self.weighed().first().is_some_and(|best| best.weight.support() >= 0.9);
+        is_positive && !self.parsed.asks_by_distance() && self.is_settled() && self.is_matched_to_same_brand()
+    }
+
+    /// Whether there is a match, to an open place of the very brand.
+    pub fn is_matched_to_same_brand(&self) -> bool {
+        let ranked = self.weighed();
+        let decision = self.decide(&ranked);
+        let is_match = |one: &&Weighed| decision.doubt.is_none() && Some(one.index) == decision.first;
+        ranked
+            .iter()
+            .find(is_match)
+            .is_some_and(|one| one.weight.brand >= SAME && one.entry.status == BusinessStatus::Open)
     }
 
     /// Metres from `centre` to the nearest open place of the wanted brand.

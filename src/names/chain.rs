@@ -59,23 +59,18 @@ pub fn same_business(old: &Place, new: &Place) -> bool {
     same_name(&old.name, &new.name) || is_like(old, new) || is_like(new, old)
 }
 
-/// The keys to index a place under, so that a query for its brand finds it. Usually one, or two for a bilingual name.
-pub fn brand_keys(place: &Place) -> Vec<String> {
-    let aliases = place.alias.iter().flat_map(|aliases| aliases.split(['|', ';']));
-    let names = [place.name.as_str()].into_iter().chain(aliases);
-    let mut keys: Vec<_> = names.flat_map(|name| index_keys(FoldedName::new(name).brand.first())).collect();
-    keys.sort();
-    keys.dedup();
-    keys
+/// The keys to index a place's name under: its brand in Chinese, then in Latin letters.
+pub fn brand_keys(name: &str) -> Vec<String> {
+    index_keys(FoldedName::new(name).brand.first())
 }
 
-/// The first few characters of each script of a folded brand, which its longer and shorter forms share.
+/// Each script of a folded brand, without the common words that it ends in.
 pub fn index_keys(brand: &str) -> Vec<String> {
     let (han, latin) = scripts(brand);
     let is_bilingual = !han.is_empty() && !latin.is_empty();
-    let key = |(part, length): (String, usize)| {
+    let key = |part: String| {
         let own = Some(own_part(&part)).filter(|own| own.chars().count() > 1).unwrap_or(&part);
-        (!(part.is_empty() || is_bilingual && is_common(&part))).then(|| own.chars().take(length).collect())
+        (!(part.is_empty() || is_bilingual && is_common(&part))).then(|| own.to_owned())
     };
-    [(han, 3), (latin, 6)].into_iter().filter_map(key).collect()
+    [han, latin].into_iter().filter_map(key).collect()
 }

@@ -18,7 +18,7 @@ use async_trait::async_trait;
 use self::index::{Index, Reach};
 use self::shelf::Shelf;
 use super::{PAGE_SIZE, PlaceSource, Search, Spot};
-use super::{describe_locating, describe_places, describe_spots, local_source_name, type_list};
+use super::{describe_locating, describe_places, describe_spots, has_type, local_source_name, type_list};
 use crate::domain::coordinates::Datum;
 use crate::domain::failure::Failure;
 use crate::domain::place::{Place, source_id};
@@ -144,14 +144,4 @@ impl PlaceSource for LocalPlaces {
         self.record(context, format!("read {} ids", place_ids.len()), describe_places(&places));
         Ok(places)
     }
-}
-
-/// As at Amap, a code takes in those below it. A place of unknown type passes.
-fn has_type(place: &Place, types: &[&str]) -> bool {
-    let Some(codes) = place.typecode.as_deref().filter(|_| !types.is_empty()) else { return true };
-    types.iter().any(|wanted| {
-        let prefix = wanted.strip_suffix("0000").or_else(|| wanted.strip_suffix("00")).unwrap_or(wanted);
-        codes.split('|').any(|code| code.starts_with(prefix))
-            || place.category.as_ref().is_some_and(|names| names.contains(wanted))
-    })
 }
