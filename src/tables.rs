@@ -30,6 +30,8 @@ pub use table::Table;
 
 use crate::domain::coordinates::Datum;
 
+/// Raise it when an unchanged file gives other rows, so that stored lists are read again.
+const READER_VERSION: u32 = 2;
 /// The most text that one record may hold.
 const MAX_RECORD_BYTES: usize = 1 << 20;
 /// The most columns of a list that may have a header or a cell.
@@ -56,8 +58,15 @@ pub struct ColumnChoices {
     pub lng: Option<String>,
     pub lat: Option<String>,
     pub notes: Option<String>,
+    /// The branch's name, where it is kept apart from the brand.
     pub branch: Option<String>,
+    /// The list's own key. It is never recognised by itself.
     pub id: Option<String>,
+}
+
+impl ColumnChoices {
+    /// The choice that gives a role to no column, unless a column has this header.
+    pub const NONE: &str = "none";
 }
 
 /// How to read a list of keywords.
@@ -69,4 +78,15 @@ pub struct ListOptions {
     pub datum: Datum,
     /// The city of rows that have none.
     pub city: Option<String>,
+}
+
+impl ListOptions {
+    /// Changes whenever the same file may give other rows.
+    pub fn stable_text(&self) -> String {
+        let TableOptions { encoding, delimiter, sheet, no_header } = &self.table;
+        let columns: Vec<_> = self.columns.given().map(|(role, choice)| (<&str>::from(role), choice)).collect();
+        let datum = self.datum.to_string();
+        serde_json::json!([READER_VERSION, encoding, delimiter, sheet, no_header, columns, datum, self.city])
+            .to_string()
+    }
 }

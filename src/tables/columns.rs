@@ -36,6 +36,8 @@ impl ColumnChoices {
             (Role::Lng, &self.lng),
             (Role::Lat, &self.lat),
             (Role::Notes, &self.notes),
+            (Role::Branch, &self.branch),
+            (Role::Id, &self.id),
         ]
         .into_iter()
         .filter_map(|(role, choice)| Some((role, choice.as_deref()?)))
@@ -54,6 +56,7 @@ pub struct Columns {
     pub names: Vec<String>,
     pub roles: Vec<(Role, usize)>,
     pub warnings: Vec<String>,
+    unwanted: Vec<Role>,
     taken_names: HashSet<String>,
 }
 
@@ -78,6 +81,10 @@ impl Columns {
 
         for (role, choice) in options.columns.given() {
             let by_name = columns.names.iter().position(|name| !name.is_empty() && same_name(name, choice));
+            if by_name.is_none() && choice == ColumnChoices::NONE {
+                columns.unwanted.push(role);
+                continue;
+            }
             let by_number = || choice.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < width);
             let unknown =
                 || Problem::NoSuchColumn { role: role.into(), choice: quoted(choice), found: numbered(&shown) };
@@ -165,6 +172,9 @@ impl Columns {
             }
         }
         for role in DETECTED {
+            if self.unwanted.contains(&role) {
+                continue;
+            }
             let mut rivals: Vec<_> = (0..meanings.len())
                 .filter(|&index| meanings[index].role == Some(role) && self.is_free(index))
                 .collect();

@@ -31,6 +31,8 @@ pub enum Role {
     /// Longitude and latitude in one cell.
     Coordinates,
     Notes,
+    Branch,
+    Id,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -27,6 +27,7 @@ pub struct Layout {
 pub(super) enum Format {
     Text { encoding: &'static str, separator: Option<char> },
     Workbook { kind: &'static str, sheet: String },
+    Database,
 }
 
 impl fmt::Display for Layout {
@@ -43,6 +44,7 @@ impl fmt::Display for Layout {
                 }
             }
             Format::Workbook { kind, sheet } => write!(out, "{kind} workbook, sheet {}", quoted(sheet)),
+            Format::Database => write!(out, "database"),
         }?;
         match self.header_line {
             Some(line) => write!(out, ", header on line {line}"),

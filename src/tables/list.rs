@@ -29,6 +29,10 @@ pub struct Row {
     pub keyword: String,
     /// What to look up, or why this row fails.
     pub query: Result<Query, Message>,
+    /// The cell of the id column, if one was chosen.
+    pub id: Option<String>,
+    /// The query that version 0.1 made of this row, where it differs. A person's decision for it carries over.
+    pub released_query: Option<Query>,
 }
 
 /// The query of a row that has just these two cells.
@@ -63,15 +67,31 @@ impl List {
         Self::detect(path, options).map_err(|fault| fault.in_file(path))
     }
 
+    /// The records of a database table, read once. A row's `line` is its number from 1.
+    pub fn from_records(
+        name: &str,
+        header: Vec<String>,
+        records: impl Iterator<Item = std::io::Result<Vec<String>>> + Send + 'static,
+        options: &ListOptions,
+    ) -> Result<Self, InputError> {
+        let path = Path::new(name);
+        let source = Source::from_records(header, records);
+        source.and_then(|source| Self::new(path, source, options)).map_err(|fault| fault.in_file(path))
+    }
+
     /// How the list is being read. Its columns and warnings may grow until the last row has been read.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
     fn detect(path: &Path, options: &ListOptions) -> Result<Self, Fault> {
-        let mut source = Source::open(path, &options.table, options.columns.imply_several_columns(), &|records| {
+        let source = Source::open(path, &options.table, options.columns.imply_several_columns(), &|records| {
             find_header(records, &options.columns)
         })?;
+        Self::new(path, source, options)
+    }
+
+    fn new(path: &Path, mut source: Source, options: &ListOptions) -> Result<Self, Fault> {
         let mut columns = Columns::choose(&mut source, options)?;
         if source.leading.is_empty() {
             return Err(Problem::NoRows.into());
@@ -79,7 +99,7 @@ impl List {
         let layout = Layout {
             sheet: match &source.format {
                 Format::Workbook { sheet, .. } => Some(sheet.clone()),
-                Format::Text { .. } => None,
+                Format::Text { .. } | Format::Database => None,
             },
             columns: Vec::new(),
             recognised: columns
@@ -158,6 +178,7 @@ impl List {
         }
         self.name_new_columns(&record).map_err(|problem| problem.at(record.line))?;
         let (line, keyword, query) = (record.line, self.cell(&record, Role::Keyword).to_owned(), self.query(&record));
+        let id = self.columns.of(Role::Id).map(|_| self.cell(&record, Role::Id).to_owned());
         let typed = self.positions.iter().map(|&at| record.cells.get_mut(at).map(std::mem::take).unwrap_or_default());
         let cells: Vec<_> = (self.layout.columns.iter().zip(typed))
             .filter(|(name, cell)| !(name.starts_with(UNNAMED) && is_blank(cell)))
@@ -168,6 +189,8 @@ impl List {
             cells,
             keyword,
             query: query.map_err(Message::from),
+            id,
+            released_query: None,
         }))
     }
 

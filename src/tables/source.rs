@@ -86,6 +86,16 @@ impl Source {
         }
         Ok(Self { format, titles, header, leading, rest: Some(rest) })
     }
+
+    pub fn from_records(
+        header: Vec<String>,
+        records: impl Iterator<Item = std::io::Result<Vec<String>>> + Send + 'static,
+    ) -> Result<Self, Fault> {
+        let mut rest: Records = Box::new(records.zip(1..).map(|(cells, line)| Ok(Record { line, cells: cells? })));
+        let leading = leading_records(&mut rest).collect::<Result<_, _>>()?;
+        let header = Some(Record { line: 0, cells: header });
+        Ok(Self { format: Format::Database, titles: Vec::new(), header, leading, rest: Some(rest) })
+    }
 }
 
 impl Iterator for Source {
