@@ -20,6 +20,7 @@ mod table;
 mod tests;
 mod workbook;
 
+pub use cells::{cell_text, is_header};
 pub use error::InputError;
 pub use formula::{guard_formula, unguard_formula};
 pub use layout::Layout;

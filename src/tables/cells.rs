@@ -135,3 +135,15 @@ pub fn degrees(text: &str) -> Option<f64> {
     let negative = [part(1), part(5)].iter().any(|side| matches!(*side, "-" | "S" | "W" | "西经" | "南纬"));
     (number(3) < 60.0 && number(4) < 60.0).then_some(if negative { -angle } else { angle })
 }
+
+/// Whether a header is `name`, whatever its case, width, script, punctuation or aside in brackets.
+pub fn is_header(header: &str, name: &str) -> bool {
+    let folded = |text: &str| crate::domain::text::fold(text.split(['(', '（', '[', '【']).next().unwrap_or(text));
+    folded(header) == folded(name)
+}
+
+/// What a cell says, without stray spaces, a formula guard, or the `.0` that a whole number gets from pandas.
+pub fn cell_text(cell: &str) -> String {
+    let text = unwrapped(cell);
+    digits_restored(text.clone()).unwrap_or(text)
+}

@@ -15,7 +15,9 @@ pub fn unguard_formula(text: &str) -> &str {
 /// Text that already looks guarded is guarded again, or taking the guard off would change it.
 fn needs_guard(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
-    bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_negative_number(bare)
+    // A spreadsheet may trim the cell before it looks for a formula.
+    let trimmed = bare.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}');
+    bare.starts_with(['\t', '\r']) || (trimmed.starts_with(['=', '+', '-', '@']) && !is_negative_number(trimmed))
 }
 
 /// `+8657100000001` is not let through as a number: a spreadsheet would drop its sign.
