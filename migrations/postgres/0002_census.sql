@@ -38,7 +38,7 @@ SELECT
 FROM restaurants WHERE id LIKE 'amap:%' AND missing_since IS NULL;
 
 CREATE TABLE known_names (
-    brand_key TEXT NOT NULL,
+    brand_key TEXT COLLATE "C" NOT NULL,
     adcode    TEXT NOT NULL,
     place_id  TEXT NOT NULL,
     PRIMARY KEY (brand_key, adcode, place_id)
@@ -129,7 +129,7 @@ COMMENT ON COLUMN known_places.last_seen_at IS 'When a reply last held it. The f
 COMMENT ON COLUMN known_places.missing_since IS 'When the source first failed to return its id';
 
 COMMENT ON TABLE known_names IS 'Internal: the index of known_places by brand and district.';
-COMMENT ON COLUMN known_names.brand_key IS 'The first characters of a folded brand or alias';
+COMMENT ON COLUMN known_names.brand_key IS 'The folded brand, in Chinese or in Latin letters';
 COMMENT ON COLUMN known_names.adcode IS 'The place''s adcode';
 COMMENT ON COLUMN known_names.place_id IS 'The id in known_places';
 

@@ -1,1 +1,103 @@
-//! Settles a lookup from known places, with no search.
+//! Settles a lookup from the places that earlier replies held, where a search could add nothing.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
+
+use crate::domain::failure::{DatabaseError, Failure, Stage};
+use crate::domain::period::Period;
+use crate::gateway::{Context, lock};
+use crate::matching::{MatchResult, Matcher};
+use crate::names::Chain;
+use crate::places::area::AreaSource;
+use crate::places::known::{Coverage, KnownPlaces};
+
+/// How long a row waits for others of its brand. After that it searches, so that one stuck call holds up no chain.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+
+/// The known places, as lookups use them.
+pub struct Reuse {
+    known: Arc<dyn KnownPlaces>,
+    source: Arc<dyn AreaSource>,
+    refresh_after: Period,
+    brand_locks: Mutex<HashMap<String, Weak<AsyncMutex<()>>>>,
+}
+
+pub enum Attempt {
+    Settled(Box<MatchResult>),
+    /// Hold the lock during the searches: other rows of the brand wait for it, and may then need none.
+    Search(Option<OwnedMutexGuard<()>>),
+}
+
+impl Reuse {
+    pub fn new(known: Arc<dyn KnownPlaces>, source: Arc<dyn AreaSource>, refresh_after: Period) -> Self {
+        Self { known, source, refresh_after, brand_locks: Mutex::default() }
+    }
+
+    /// `matcher` has its landmark and address located, and no places yet.
+    pub async fn try_settle(&self, matcher: &Matcher, context: &Context) -> Result<Attempt, Failure> {
+        let keys = matcher.brand_keys();
+        let is_placed = matcher.city.is_some() || matcher.preferred.is_some() || matcher.parsed.location.is_some();
+        // The first key may run on into the branch.
+        let brands = keys.iter().filter(|key| keys.first().is_some_and(|first| first.starts_with(*key)));
+        let Some(brand) = brands.min_by_key(|key| key.len()).filter(|_| is_placed) else {
+            return Ok(Attempt::Search(None));
+        };
+        let guard = tokio::time::timeout(LONGEST_WAIT, self.lock_of(brand).lock_owned()).await.ok();
+        let settled = self.settle(matcher, &keys, context).await.map_err(|error| error.into_failure(Stage::Search))?;
+        Ok(settled.map_or(Attempt::Search(guard), |result| Attempt::Settled(Box::new(result))))
+    }
+
+    fn lock_of(&self, brand: &str) -> Arc<AsyncMutex<()>> {
+        let mut locks = lock(&self.brand_locks);
+        locks.retain(|_, lock| lock.strong_count() > 0);
+        let lock = locks.get(brand).and_then(Weak::upgrade).unwrap_or_default();
+        locks.insert(brand.to_owned(), Arc::downgrade(&lock));
+        lock
+    }
+
+    async fn settle(
+        &self,
+        matcher: &Matcher,
+        keys: &[String],
+        context: &Context,
+    ) -> Result<Option<MatchResult>, DatabaseError> {
+        let since = self.refresh_after.before(Utc::now());
+        let mut known = self.known.of_brands(keys, matcher.city.as_ref().or(matcher.preferred.as_ref()), since).await?;
+        // A search for a landmark also brings in places that this row's search would have left out.
+        known.retain(|place| self.source.is_of_type(place, self.source.types()));
+        let places = known.len();
+        if places == 0 {
+            return Ok(None);
+        }
+        let mut trial = matcher.clone();
+        trial.add(known);
+        if trial.is_settled_by_positive_evidence() {
+            context.note(msg!("known-settled", places));
+            return Ok(Some(trial.finish(Vec::new())));
+        }
+        let Some(result) = trial.is_matched_to_same_brand().then(|| trial.finish(Vec::new())) else { return Ok(None) };
+        if !self.is_covered(matcher, &result, since).await? {
+            return Ok(None);
+        }
+        context.note(msg!("known-settled-by-census", places));
+        Ok(Some(result))
+    }
+
+    /// Whether a complete census has listed every branch of the matched brand that the row's searches could reach.
+    async fn is_covered(
+        &self,
+        matcher: &Matcher,
+        result: &MatchResult,
+        since: DateTime<Utc>,
+    ) -> Result<bool, DatabaseError> {
+        let Some((area, place)) = matcher.city.as_ref().zip(result.verdict.place()) else { return Ok(false) };
+        let coverage = Coverage { source: self.source.name(), types: self.source.types(), area, since };
+        let covered = self.known.covered(&coverage).await?;
+        let has_branch = |brand: &String| Chain::new(brand, &matcher.options.aliases).has_branch(place);
+        Ok(covered.every_place || covered.brands.iter().any(has_branch))
+    }
+}

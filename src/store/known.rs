@@ -1,1 +1,285 @@
-//! The `known_places` table.
+//! The `known_places` table: every place that a reply held.
+
+mod buffer;
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+pub use self::buffer::KnownPlaceBuffer;
+use super::sql::{Dialect, Link, Param, Row, Sql, or_update, params, sql};
+use super::{Result, Store};
+use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
+use crate::domain::region::City;
+use crate::domain::text::{simplify, tidy};
+use crate::names::brand_keys;
+use crate::places::area::Rectangle;
+
+const FACTS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, \
+                     lat_wgs84, rating, price, opening_hours, phone, business_status, typecode, adcode, alias";
+/// Small enough that other writers never wait long.
+const ROWS_PER_DELETE: usize = 2000;
+
+/// What the last reply said about a place.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PlaceFacts {
+    pub name: String,
+    pub address: Option<String>,
+    pub city: Option<String>,
+    pub district: Option<String>,
+    pub business_area: Option<String>,
+    pub category: Option<String>,
+    pub cuisine: Option<String>,
+    pub dishes: Option<String>,
+    pub lng: Option<f64>,
+    pub lat: Option<f64>,
+    pub lng_wgs84: Option<f64>,
+    pub lat_wgs84: Option<f64>,
+    pub rating: Option<f64>,
+    pub price: Option<f64>,
+    pub opening_hours: Option<String>,
+    pub phone: Option<String>,
+    pub business_status: String,
+    pub typecode: Option<String>,
+    pub adcode: Option<String>,
+    pub alias: Option<String>,
+}
+
+/// A row of `known_places`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct KnownPlace {
+    pub id: String,
+    #[serde(flatten)]
+    pub facts: PlaceFacts,
+    pub first_seen_at: DateTime<Utc>,
+    pub last_seen_at: DateTime<Utc>,
+}
+
+/// Which known places to read.
+#[derive(Clone, Debug, Default)]
+pub struct PlaceFilter {
+    /// `amap` or `local:NAME`.
+    pub source: String,
+    /// Each word must occur in the name, an alias, the type, the dishes, the address or the business area.
+    pub words: String,
+    pub city: Option<City>,
+    /// A centre and metres.
+    pub circle: Option<(Point, u32)>,
+    pub seen_since: DateTime<Utc>,
+}
+
+/// Copies the fields that `Place` and `PlaceFacts` have in common.
+macro_rules! with_shared_facts {
+    ($to:ident { $($rest:tt)* } from $from:expr) => {
+        $to {
+            name: $from.name, address: $from.address, city: $from.city, district: $from.district,
+            business_area: $from.business_area, category: $from.category, cuisine: $from.cuisine, dishes: $from.dishes,
+            rating: $from.rating, price: $from.price, opening_hours: $from.opening_hours, phone: $from.phone,
+            typecode: $from.typecode, adcode: $from.adcode, alias: $from.alias, $($rest)*
+        }
+    };
+}
+
+impl PlaceFacts {
+    pub(super) fn read(row: &Row) -> Result<Self> {
+        macro_rules! columns {
+            ($($name:ident)*) => { Self { $($name: row.get(stringify!($name))?),* } };
+        }
+        Ok(columns!(name address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84
+            rating price opening_hours phone business_status typecode adcode alias))
+    }
+
+    pub fn location(&self) -> Option<Point> {
+        Some(Point { lng: self.lng?, lat: self.lat? })
+    }
+}
+
+impl From<Place> for KnownPlace {
+    fn from(place: Place) -> Self {
+        let (lng, lat) = place.location.map(|point| (point.lng, point.lat)).unzip();
+        let (lng_wgs84, lat_wgs84) = place.location.map(Point::to_wgs84).unzip();
+        let business_status = <&str>::from(place.business_status()).to_owned();
+        let facts = with_shared_facts!(PlaceFacts { lng, lat, lng_wgs84, lat_wgs84, business_status } from place);
+        Self { id: place.id, facts, first_seen_at: place.seen_at, last_seen_at: place.seen_at }
+    }
+}
+
+impl KnownPlace {
+    fn read(row: &Row) -> Result<Self> {
+        let (first_seen_at, last_seen_at) = (row.get("first_seen_at")?, row.get("last_seen_at")?);
+        Ok(Self { id: row.get("id")?, facts: PlaceFacts::read(row)?, first_seen_at, last_seen_at })
+    }
+
+    pub fn to_place(&self) -> Place {
+        let (id, facts) = (self.id.clone(), self.facts.clone());
+        with_shared_facts!(Place { id, location: self.facts.location(), seen_at: self.last_seen_at } from facts)
+    }
+
+    fn params(&self) -> [Param; 24] {
+        let facts = &self.facts;
+        params![
+            &self.id,
+            &facts.name,
+            &facts.address,
+            &facts.city,
+            &facts.district,
+            &facts.business_area,
+            &facts.category,
+            &facts.cuisine,
+            &facts.dishes,
+            facts.lng,
+            facts.lat,
+            facts.lng_wgs84,
+            facts.lat_wgs84,
+            facts.rating,
+            facts.price,
+            &facts.opening_hours,
+            &facts.phone,
+            &facts.business_status,
+            &facts.typecode,
+            &facts.adcode,
+            &facts.alias,
+            self.last_seen_at,
+            None::<DateTime<Utc>>,
+            self.first_seen_at,
+        ]
+    }
+}
+
+/// A place on its way in, with the keys that index it.
+#[derive(Clone, Debug)]
+pub(super) struct IndexedPlace {
+    place: Place,
+    keys: Vec<String>,
+}
+
+impl IndexedPlace {
+    pub fn new(place: &Place) -> Self {
+        Self { keys: brand_keys(&place.name), place: place.clone() }
+    }
+}
+
+/// The least and the greatest adcode within `area`.
+fn adcode_range(area: &City) -> Option<(String, String)> {
+    let code = area.adcode.as_deref()?;
+    let prefix = code.strip_suffix("0000").or_else(|| code.strip_suffix("00")).unwrap_or(code);
+    Some((format!("{prefix:0<6}"), format!("{prefix:9<6}")))
+}
+
+impl Store {
+    /// The next page, by id, of the places that pass `filter`. Empty after the last.
+    pub async fn search_known(&self, filter: &PlaceFilter, after: Option<&str>, limit: u64) -> Result<Vec<KnownPlace>> {
+        let mut after = after.unwrap_or_default().to_owned();
+        loop {
+            let rows = self.fetch(filter.page(&after, limit)).await?;
+            let mut places = rows.iter().map(KnownPlace::read).collect::<Result<Vec<_>>>()?;
+            let Some(last) = places.last() else { return Ok(places) };
+            after.clone_from(&last.id);
+            places.retain(|place| filter.is_in_area(&place.facts));
+            if !places.is_empty() {
+                return Ok(places);
+            }
+        }
+    }
+
+    /// Deletes the places last seen before `cutoff` that no match, candidate or census needs.
+    pub(super) async fn prune_places(&self, cutoff: DateTime<Utc>) -> Result<()> {
+        self.prune_candidates(cutoff).await?;
+        let unneeded = "last_seen_at < $1
+            AND NOT EXISTS (SELECT 1 FROM restaurants r WHERE r.id = known_places.id)
+            AND NOT EXISTS (SELECT 1 FROM candidate_places c WHERE c.id = known_places.id)
+            AND NOT EXISTS (SELECT 1 FROM census_members m WHERE m.place_id = known_places.id)";
+        let select =
+            format!("SELECT id FROM known_places WHERE id > $2 AND {unneeded} ORDER BY id LIMIT {ROWS_PER_DELETE}");
+        let delete = format!("DELETE FROM known_places WHERE {} AND {unneeded}", self.dialect().among("id", 2));
+        let mut after = String::new();
+        loop {
+            let rows = self.fetch(sql(&select, params![cutoff, &after])).await?;
+            let ids = rows.iter().map(|row| row.get("id")).collect::<Result<Vec<String>>>()?;
+            let Some(last) = ids.last() else { break };
+            after.clone_from(last);
+            self.execute(sql(&delete, params![cutoff, ids])).await?;
+        }
+        if !after.is_empty() {
+            let orphans = "DELETE FROM known_names
+                           WHERE NOT EXISTS (SELECT 1 FROM known_places k WHERE k.id = known_names.place_id)";
+            self.execute(sql(orphans, [])).await?;
+        }
+        Ok(())
+    }
+
+    async fn prune_candidates(&self, cutoff: DateTime<Utc>) -> Result<()> {
+        let old = "SELECT id FROM candidate_places WHERE seen_at < $1";
+        if self.fetch(sql(format!("{old} LIMIT 1"), params![cutoff])).await?.is_empty() {
+            return Ok(());
+        }
+        let elements = if self.dialect() == Dialect::Sqlite { "json_each" } else { "jsonb_array_elements" };
+        let unnamed = format!("{old} EXCEPT SELECT c.value ->> 'id' FROM lookups l, {elements}(l.candidates) c");
+        // Read outside a transaction, since it passes over every lookup.
+        let rows = self.fetch(sql(unnamed, params![cutoff])).await?;
+        let delete = format!("DELETE FROM candidate_places WHERE seen_at < $1 AND {}", self.dialect().among("id", 2));
+        for rows in rows.chunks(ROWS_PER_DELETE) {
+            let ids = rows.iter().map(|row| row.get("id")).collect::<Result<Vec<String>>>()?;
+            self.execute(sql(&delete, params![cutoff, ids])).await?;
+        }
+        Ok(())
+    }
+}
+
+impl PlaceFilter {
+    fn page(&self, after: &str, limit: u64) -> Sql {
+        let mut values = Vec::from(params![after, limit, &format!("{}:", self.source), self.seen_since]);
+        let mut conditions = vec!["id > $1 AND SUBSTR(id, 1, LENGTH($3)) = $3 AND last_seen_at >= $4".to_owned()];
+        let mut bind = |value: Param| {
+            values.push(value);
+            format!("${}", values.len())
+        };
+        if let Some((low, high)) = self.city.as_ref().and_then(adcode_range) {
+            let (low, high) = (bind((&low).into()), bind((&high).into()));
+            conditions.push(format!("(adcode IS NULL OR adcode BETWEEN {low} AND {high})"));
+        }
+        if let Some((centre, metres)) = self.circle {
+            let Rectangle { west, south, east, north } = Rectangle::around(centre, metres.into());
+            let [west, south, east, north] = [west, south, east, north].map(|degrees| bind(degrees.into()));
+            conditions.push(format!("lat BETWEEN {south} AND {north} AND lng BETWEEN {west} AND {east}"));
+        }
+        let texts = ["name", "alias", "category", "cuisine", "dishes", "address", "business_area"];
+        let text = texts.map(|column| format!("COALESCE({column}, '')")).join(" || ' ' || ");
+        for word in simplify(&tidy(&self.words)).to_ascii_lowercase().split_whitespace() {
+            // REPLACE, because a word may hold the wildcards of LIKE.
+            conditions.push(format!("REPLACE(LOWER({text}), {}, '') <> LOWER({text})", bind(word.into())));
+        }
+        let conditions = conditions.join(" AND ");
+        sql(
+            format!("SELECT * FROM known_places WHERE {conditions} AND missing_since IS NULL ORDER BY id LIMIT $2"),
+            values,
+        )
+    }
+
+    fn is_in_area(&self, facts: &PlaceFacts) -> bool {
+        let is_within = |(centre, metres): (Point, u32)| {
+            facts.location().is_some_and(|point| point.metres_to(centre) <= metres.into())
+        };
+        let (adcode, city, district) = (facts.adcode.as_deref(), facts.city.as_deref(), facts.district.as_deref());
+        self.circle.is_none_or(is_within) && self.city.as_ref().is_none_or(|area| area.covers(adcode, city, district))
+    }
+}
+
+/// Stores what is newer than the stored row. It replaces every fact, so an id that passed to another shop keeps none.
+pub(super) async fn upsert(link: &mut Link, places: &[IndexedPlace]) -> Result<()> {
+    // Postgres refuses to update a row twice in one statement.
+    let distinct: BTreeMap<_, _> = places.iter().map(|indexed| (&indexed.place.id, indexed)).collect();
+    let rows = distinct.values().map(|indexed| KnownPlace::from(indexed.place.clone()).params()).collect();
+    let columns = format!("{FACTS}, last_seen_at, missing_since");
+    let if_newer = or_update("(id)", &columns) + " WHERE excluded.last_seen_at > known_places.last_seen_at";
+    link.insert(&format!("known_places (id, {columns}, first_seen_at)"), rows, &if_newer).await?;
+
+    let mut names = Vec::new();
+    for IndexedPlace { place, keys } in distinct.values() {
+        names
+            .extend(place.adcode.iter().flat_map(|adcode| keys.iter().map(move |key| params![key, adcode, &place.id])));
+    }
+    link.insert("known_names (brand_key, adcode, place_id)", names, "ON CONFLICT DO NOTHING").await
+}

@@ -1,1 +1,40 @@
-//! Listing an area from a file of places.
+//! Lists the places of a file. There is no cap, so a page is simply a run of its rows.
+
+use async_trait::async_trait;
+
+use super::LocalPlaces;
+use crate::domain::failure::Failure;
+use crate::domain::region::City;
+use crate::gateway::Context;
+use crate::places::area::{AreaSource, ListedPage, Listing};
+
+const ROWS_PER_PAGE: usize = 2000;
+
+#[async_trait]
+impl AreaSource for LocalPlaces {
+    fn types(&self) -> &str {
+        self.revision.split_once(' ').map_or("", |(_, types)| types)
+    }
+
+    async fn list(
+        &self,
+        listing: &Listing,
+        area: Option<&City>,
+        page: u32,
+        _: &Context,
+    ) -> Result<ListedPage, Failure> {
+        let (first, count) = (ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
+        let areas = area.map(|area| self.shelf.areas_within(area));
+        let fits = |position: &usize| {
+            areas.as_ref().is_none_or(|areas| areas.get(self.shelf.area_of(*position)) == Some(&true))
+        };
+        let positions = (first..count.min(first + ROWS_PER_PAGE)).filter(fits);
+        let places = positions
+            .filter_map(|position| self.shelf.get(position, &self.name))
+            .filter(|place| {
+                listing.rectangle.is_none_or(|rectangle| place.location.is_some_and(|point| rectangle.contains(point)))
+            })
+            .collect();
+        Ok(ListedPage { places, total_hint: None, is_last: first + ROWS_PER_PAGE >= count })
+    }
+}

@@ -1,0 +1,1 @@
+//! The planner against a source with a cap.

@@ -1,0 +1,164 @@
+//! Known places for lookups. New ones wait in memory for the writer's next transaction.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use chrono::{DateTime, Utc};
+
+use super::{IndexedPlace, KnownPlace, adcode_range, upsert};
+use crate::domain::place::Place;
+use crate::domain::region::City;
+use crate::gateway::lock;
+use crate::places::known::{Coverage, Covered, KnownPlaces};
+use crate::store::sql::{Dialect, Link, Param, params, sql};
+use crate::store::{Result, Store};
+
+/// With this many unwritten, they are written without waiting for a batch of results.
+const MOST_PENDING: usize = 4000;
+/// The most places that one lookup reads. The largest chains have about 1,500 branches in one city.
+const MOST_PER_LOOKUP: usize = 2000;
+
+pub struct KnownPlaceBuffer {
+    store: Store,
+    pending: Mutex<Pending>,
+}
+
+#[derive(Default)]
+struct Pending {
+    places: HashMap<String, IndexedPlace>,
+    missing: HashSet<String>,
+}
+
+/// What a transaction took from the buffer.
+pub struct Written {
+    places: Vec<IndexedPlace>,
+    missing: Vec<String>,
+}
+
+impl KnownPlaceBuffer {
+    pub fn new(store: Store) -> Self {
+        Self { store, pending: Mutex::default() }
+    }
+
+    pub fn has_pending(&self) -> bool {
+        let pending = lock(&self.pending);
+        !(pending.places.is_empty() && pending.missing.is_empty())
+    }
+
+    /// Writes what is pending in a transaction of its own.
+    pub async fn flush(&self) -> Result<()> {
+        if self.has_pending() {
+            let mut link = self.store.write().await?;
+            let written = self.write_pending(&mut link).await?;
+            link.commit().await?;
+            self.forget_pending(written);
+        }
+        Ok(())
+    }
+
+    /// The places stay readable here until [`forget_pending`](Self::forget_pending), which follows the commit.
+    pub(in crate::store) async fn write_pending(&self, link: &mut Link) -> Result<Written> {
+        let written = {
+            let Pending { places, missing } = &*lock(&self.pending);
+            Written { places: places.values().cloned().collect(), missing: missing.iter().cloned().collect() }
+        };
+        upsert(link, &written.places).await?;
+        if !written.missing.is_empty() {
+            let among = link.dialect().among("id", 1);
+            let mark = format!("UPDATE known_places SET missing_since = COALESCE(missing_since, $2) WHERE {among}");
+            link.execute(sql(mark, params![written.missing.clone(), Utc::now()])).await?;
+        }
+        Ok(written)
+    }
+
+    pub(in crate::store) fn forget_pending(&self, written: Written) {
+        let mut pending = lock(&self.pending);
+        for IndexedPlace { place, .. } in written.places {
+            if pending.places.get(&place.id).is_some_and(|waiting| waiting.place.seen_at <= place.seen_at) {
+                pending.places.remove(&place.id);
+            }
+        }
+        for id in written.missing {
+            pending.missing.remove(&id);
+        }
+    }
+}
+
+#[async_trait]
+impl KnownPlaces for KnownPlaceBuffer {
+    async fn remember(&self, places: &[Place]) -> Result<()> {
+        let is_full = {
+            let mut pending = lock(&self.pending);
+            for place in places {
+                match pending.places.get_mut(&place.id) {
+                    Some(waiting) if waiting.place.seen_at >= place.seen_at => {}
+                    // The keys are the costly part, and neighbouring searches return the same places.
+                    Some(waiting) if (&waiting.place.name, &waiting.place.alias) == (&place.name, &place.alias) => {
+                        waiting.place.clone_from(place);
+                    }
+                    _ => drop(pending.places.insert(place.id.clone(), IndexedPlace::new(place))),
+                }
+            }
+            pending.places.len() >= MOST_PENDING
+        };
+        if is_full { self.flush().await } else { Ok(()) }
+    }
+
+    fn forget(&self, place_ids: &[String]) {
+        lock(&self.pending).missing.extend(place_ids.iter().cloned());
+    }
+
+    async fn of_brands(&self, brand_keys: &[String], area: Option<&City>, since: DateTime<Utc>) -> Result<Vec<Place>> {
+        let is_related =
+            |key: &String| brand_keys.iter().any(|wanted| key.starts_with(wanted) || wanted.starts_with(key));
+        // The buffer is read first: a place leaves it only once the database has it.
+        let (waiting, missing): (Vec<Place>, _) = {
+            let pending = lock(&self.pending);
+            let of_brand = pending.places.values().filter(|one| one.keys.iter().any(is_related));
+            (of_brand.map(|one| one.place.clone()).collect(), pending.missing.clone())
+        };
+        let (indexed, values) = index_query(self.store.dialect(), brand_keys, area);
+        let count = format!("SELECT COUNT(*) AS n FROM ({indexed} LIMIT {MOST_PER_LOOKUP}) found");
+        let rows = match self.store.count(sql(count, values.clone())).await? as usize {
+            0 => Vec::new(),
+            MOST_PER_LOOKUP => return Ok(Vec::new()),
+            _ => self.store.fetch(sql(format!("SELECT * FROM known_places WHERE id IN ({indexed})"), values)).await?,
+        };
+
+        let mut newest = BTreeMap::new();
+        for row in &rows {
+            let is_missing = row.get::<Option<DateTime<Utc>>>("missing_since")?.is_some();
+            let place = KnownPlace::read(row)?.to_place();
+            newest.insert(place.id.clone(), (place, is_missing));
+        }
+        for place in waiting {
+            if newest.get(&place.id).is_none_or(|(stored, _)| stored.seen_at < place.seen_at) {
+                newest.insert(place.id.clone(), (place, false));
+            }
+        }
+        let present = newest.into_values().filter_map(|(place, is_missing)| (!is_missing).then_some(place));
+        let is_in_area = |place: &Place| area.is_none_or(|area| area.contains(place));
+        Ok(present
+            .filter(|place| place.seen_at >= since && is_in_area(place) && !missing.contains(&place.id))
+            .collect())
+    }
+
+    async fn covered(&self, coverage: &Coverage<'_>) -> Result<Covered> {
+        self.store.covered(coverage).await
+    }
+}
+
+/// Selects the ids under each key, under its beginnings, and under the longer keys that start with it.
+fn index_query(dialect: Dialect, keys: &[String], area: Option<&City>) -> (String, Vec<Param>) {
+    let (low, high) = area.and_then(adcode_range).unwrap_or_else(|| ("000000".into(), "999999".into()));
+    let beginnings = keys.iter().flat_map(|key| key.char_indices().skip(1).filter_map(|(at, _)| key.get(..at)));
+    let mut values = Vec::from(params![&low, &high, beginnings.map(str::to_owned).collect::<Vec<_>>()]);
+    let mut conditions = vec![dialect.among("brand_key", 3)];
+    for key in keys {
+        values.extend(params![key, &format!("{key}{}", char::MAX)]);
+        conditions.push(format!("brand_key BETWEEN ${} AND ${}", values.len() - 1, values.len()));
+    }
+    let select = |condition| format!("SELECT place_id FROM known_names WHERE {condition} AND adcode BETWEEN $1 AND $2");
+    (conditions.into_iter().map(select).collect::<Vec<_>>().join(" UNION ALL "), values)
+}
