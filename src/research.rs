@@ -8,13 +8,14 @@ mod tests;
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
 
 pub use self::question::{Question, QuestionKind};
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 use crate::domain::place::{Place, split_status_mark};
 use crate::domain::privacy::safe_line;
-use crate::domain::review::{Page, ReviewSummary};
+use crate::domain::review::{Page, ResearchDue, ReviewSummary};
 use crate::gateway::Context;
 use crate::llm::{Chat, Conversation, as_data};
 use crate::matching::split_name;
@@ -24,6 +25,9 @@ const SUMMARISER: &str = include_str!("research/summariser.txt");
 const LANGUAGE_PLACEHOLDER: &str = "{language}";
 const LONGEST_NAME: usize = 100;
 const LONGEST_ADDRESS: usize = 30;
+// Planning figures for the dry run.
+const TOKENS_PER_CALL: u64 = 3000;
+const TOKENS_PER_QUESTION: u64 = 150;
 
 /// The language of a summary. Quotes and dishes stay as the pages have them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -34,14 +38,17 @@ pub enum Language {
     En,
 }
 
+pub type Reviewer = Researcher;
+
 /// Finds what the web says about a restaurant, and has a model sum it up.
-pub struct Reviewer {
+pub struct Researcher {
     web: Arc<WebSearch>,
     chat: Option<Arc<Chat>>,
     instructions: String,
+    questions: Vec<Question>,
 }
 
-impl Reviewer {
+impl Researcher {
     /// `prompt` replaces the summariser's instructions.
     pub fn new(web: Arc<WebSearch>, chat: Option<Arc<Chat>>, language: Language, prompt: Option<String>) -> Self {
         let language = match language {
@@ -54,7 +61,31 @@ impl Reviewer {
         } else {
             format!("{}\nWrite the summary in {language}.", prompt.trim())
         };
-        Self { web, chat, instructions }
+        Self { web, chat, instructions, questions: Vec::new() }
+    }
+
+    /// What this researcher has left to do, when pages from before `stale_before` are too old.
+    pub fn due(&self, stale_before: DateTime<Utc>) -> ResearchDue {
+        ResearchDue { stale_before, edition: self.edition(), question_digests: self.question_digests() }
+    }
+
+    /// The most web searches and tokens for `restaurants` that are due, of which `unsearched` have no fresh pages.
+    pub fn estimate(&self, restaurants: u64, unsearched: u64) -> (u64, u64) {
+        let questions = self.questions.len() as u64;
+        let second_searches = if questions > 0 { unsearched } else { 0 };
+        let calls = if self.chat.is_some() { restaurants + second_searches } else { 0 };
+        (unsearched + second_searches, calls * (TOKENS_PER_CALL + questions * TOKENS_PER_QUESTION))
+    }
+
+    pub fn question_names(&self) -> Vec<String> {
+        self.questions.iter().map(|question| question.name.clone()).collect()
+    }
+
+    /// One for each question. It changes with the model and with the question's name, wording and type.
+    pub fn question_digests(&self) -> Vec<String> {
+        let model = self.chat.as_ref().map(|chat| chat.label());
+        let digest = |question| hex::encode(&Sha256::digest(serde_json::json!([model, question]).to_string())[..8]);
+        self.questions.iter().map(digest).collect()
     }
 
     /// Changes with the model, the language and the prompt. `None` with no model.

@@ -1,5 +1,6 @@
 //! What the web says about a restaurant.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 /// A search result, cleaned: no markup, no mobile numbers, an `http(s)` URL.
@@ -32,4 +33,39 @@ pub struct ReviewSummary {
     /// How many pages it rests on.
     pub pages: usize,
     pub model: String,
+}
+
+/// A question that the database has been asked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct StoredQuestion {
+    pub name: String,
+    pub ask: String,
+    /// `yes_no`, `number` or `text`.
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+/// What the pages say to one question, named like a row of `place_answers`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PlaceAnswer {
+    /// The question's name.
+    pub question: String,
+    /// `yes`, `no`, a number or words; `mixed` where pages disagree.
+    pub value: String,
+    pub quote: String,
+    pub url: String,
+    /// The other side, where pages disagree.
+    pub other_quote: Option<String>,
+    pub other_url: Option<String>,
+}
+
+/// What makes a restaurant due for research.
+#[derive(Clone, Debug)]
+pub struct ResearchDue {
+    /// Older pages are searched for again.
+    pub stale_before: DateTime<Utc>,
+    /// Identifies the summariser, if a summary is wanted.
+    pub edition: Option<String>,
+    /// Each identifies a question and the model that is to answer it.
+    pub question_digests: Vec<String>,
 }

@@ -2,9 +2,9 @@
 
 use chrono::{DateTime, Utc};
 
-use super::sql::{Link, or_update, params, sql};
+use super::sql::{Dialect, Link, Param, or_update, params, sql};
 use super::{Result, Store};
-use crate::domain::review::{Page, ReviewPoint, ReviewSummary};
+use crate::domain::review::{Page, ResearchDue, ReviewPoint, ReviewSummary};
 
 /// What is known of a restaurant's reviews. No pages means that none were found.
 #[derive(Clone, Debug)]
@@ -33,6 +33,16 @@ pub struct ReviewUpdate {
 }
 
 impl Store {
+    /// How many of these places have pages that need no new search.
+    pub async fn count_fresh_pages(&self, place_ids: Vec<String>, stale_before: DateTime<Utc>) -> Result<u64> {
+        let among = self.dialect().among("c.place_id", 1);
+        let query = format!(
+            "SELECT COUNT(*) AS n FROM review_checks c WHERE {among} AND c.checked_at >= $2
+             AND NOT EXISTS (SELECT 1 FROM place_questions q WHERE q.place_id = c.place_id AND q.needs_search)"
+        );
+        self.count(sql(query, params![place_ids, stale_before])).await
+    }
+
     /// `None` when they were never searched for.
     pub async fn reviews(&self, place_id: &str) -> Result<Option<StoredReviews>> {
         let mut link = self.reader().await?;
@@ -99,4 +109,40 @@ pub(super) async fn upsert(link: &mut Link, updates: &[ReviewUpdate]) -> Result<
     link.insert("review_sources (place_id, position, url, title, excerpt)", sources, "").await?;
     link.insert("review_summaries (place_id, summary, dishes, pages, model, summarised_at)", summaries, "").await?;
     link.insert("review_points (place_id, position, aspect, sentiment, quote, url)", points, "").await
+}
+
+/// Deletes the pages, summaries and answers of these places, so that they are researched anew.
+pub(super) async fn forget(link: &mut Link, place_ids: &[String]) -> Result<()> {
+    let tables =
+        ["review_checks", "review_sources", "review_summaries", "review_points", "review_dishes", "place_questions"];
+    delete_from(link, &tables, place_ids).await
+}
+
+async fn delete_from(link: &mut Link, tables: &[&str], place_ids: &[String]) -> Result<()> {
+    for table in tables.iter().filter(|_| !place_ids.is_empty()) {
+        let delete = format!("DELETE FROM {table} WHERE {}", link.dialect().among("place_id", 1));
+        link.execute(sql(delete, params![place_ids.to_vec()])).await?;
+    }
+    Ok(())
+}
+
+/// The SQL condition that the restaurant `r`, with its `review_checks` row `c`, is due. Its placeholders start at `first`.
+///
+/// A check later than `latest` was made by a clock that was ahead.
+pub(super) fn due_condition(
+    due: &ResearchDue,
+    latest: DateTime<Utc>,
+    dialect: Dialect,
+    first: usize,
+) -> (String, [Param; 4]) {
+    let (second, third, digests) = (first + 1, first + 2, dialect.list_as_table(first + 3));
+    let condition = format!(
+        "(c.checked_at IS NULL OR c.checked_at < ${first} OR c.checked_at > ${second}
+          OR c.pages > 0 AND COALESCE(c.summarised_with, '') <> ${third}
+          OR EXISTS (SELECT 1 FROM {digests} WHERE value NOT IN (
+              SELECT q.asked_with FROM place_questions q
+              WHERE q.place_id = r.id AND q.asked_with IS NOT NULL AND NOT q.needs_search
+          )))"
+    );
+    (condition, params![due.stale_before, latest, &due.edition, due.question_digests.clone()])
 }
