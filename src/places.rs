@@ -106,6 +106,11 @@ pub trait PlaceSource: Send + Sync {
         Ok(None)
     }
 
+    /// The source as one that can list a whole area, if it can.
+    fn areas(self: Arc<Self>) -> Option<Arc<dyn area::AreaSource>> {
+        None
+    }
+
     /// How many ids [`details`](Self::details) takes.
     fn ids_per_call(&self) -> usize;
 

@@ -37,6 +37,8 @@ pub struct Resolution {
     pub failure: Option<Failure>,
     /// Set when the IP location was used.
     pub city_from_ip: Option<String>,
+    /// Known places settled it, with no search.
+    pub reused: bool,
 }
 
 /// Answers queries.
@@ -55,6 +57,13 @@ impl Resolver {
             mode,
             aliases: Arc::default(),
         }
+    }
+
+    /// Has lookups try the known places before they search.
+    #[must_use]
+    pub fn with_known(mut self, known: known::Reuse) -> Self {
+        self.rules.known = Some(known);
+        self
     }
 
     /// The built-in aliases and the user's.
@@ -76,10 +85,12 @@ impl Resolver {
     /// Fails when a needed call does, or when a quota, a budget or a service gives out: the row then has no answer.
     pub async fn resolve(&self, query: &Query, context: &Context) -> Result<Resolution, Failure> {
         let ruling = self.rules.judge(query, context).await?;
+        let mut reused = ruling.searched.is_empty();
         let (verdict, failure) = match self.agent_for(query, &ruling, context) {
             None => (ruling.verdict, None),
             Some(agent) => match agent.choose(query, &ruling, context).await {
                 Ok((choice, findings)) => {
+                    reused &= !findings.has_searched();
                     let verdict =
                         consult::verdict(&ruling, choice, &findings, consult::is_blind_pick(query, &ruling, agent));
                     match (verdict.status, findings.failed_search) {
@@ -95,7 +106,7 @@ impl Resolver {
                 Err(failure) => return Err(failure),
             },
         };
-        Ok(Resolution { verdict, failure, city_from_ip: ruling.city_from_ip })
+        Ok(Resolution { verdict, failure, city_from_ip: ruling.city_from_ip, reused })
     }
 
     fn agent_for(&self, query: &Query, ruling: &MatchResult, context: &Context) -> Option<&Agent> {

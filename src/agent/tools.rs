@@ -109,6 +109,10 @@ impl Findings {
         }
     }
 
+    pub fn has_searched(&self) -> bool {
+        self.results.iter().any(|(request, _)| matches!(request, Request::Search(_)))
+    }
+
     pub fn places(&self) -> &[Place] {
         &self.shown
     }

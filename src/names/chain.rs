@@ -27,6 +27,13 @@ impl Chain {
         &self.spellings
     }
 
+    /// The first spelling that the place's name holds, else the first of all.
+    pub fn spelling_in(&self, place: &Place) -> Option<&str> {
+        let name = fold(&place.name);
+        let held = self.spellings.iter().find(|spelling| name.contains(&fold(spelling)));
+        held.or(self.spellings.first()).map(String::as_str)
+    }
+
     /// Whether `place` is one of its restaurants, and not a look-alike, an office or a dessert hatch.
     pub fn has_branch(&self, place: &Place) -> bool {
         let theirs = FoldedName::new(&place.name);

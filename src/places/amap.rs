@@ -16,6 +16,7 @@ use tokio::sync::OnceCell;
 use self::call::{Call, Params};
 use self::infocode::Streak;
 use self::wire::{Areas, Geocodes, IpCity, Pois};
+use super::known::KnownPlaces;
 use super::{Extent, PAGE_SIZE, PlaceSource, Search, Spot, describe_locating};
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::place::{Place, source_id};
@@ -91,6 +92,7 @@ pub struct Amap {
     abroad_refusals: Streak,
     gazetteer: OnceCell<Arc<Gazetteer>>,
     ip_city: OnceCell<Option<City>>,
+    known: Option<Arc<dyn KnownPlaces>>,
 }
 
 impl Amap {
@@ -106,7 +108,19 @@ impl Amap {
             abroad_refusals: Streak::default(),
             gazetteer: OnceCell::new(),
             ip_city: OnceCell::new(),
+            known: None,
         }
+    }
+
+    /// Keeps every place of every reply in `known`.
+    #[must_use]
+    pub fn with_known(self, known: Arc<dyn KnownPlaces>) -> Self {
+        Self { known: Some(known), ..self }
+    }
+
+    async fn remember(&self, places: &[Place]) -> Result<(), Failure> {
+        let Some(known) = &self.known else { return Ok(()) };
+        known.remember(places).await.map_err(|error| error.into_failure(Stage::Search))
     }
 
     /// Makes one uncached search.
@@ -178,6 +192,7 @@ impl PlaceSource for Amap {
         let path = self.place_path(if search.around.is_some() { "around" } else { "text" });
         let call = Call::new(self, Stage::Search, path, self.search_params(search, keywords), search.describe());
         let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
+        self.remember(&places).await?;
         // Amap drops a limit that it does not understand, and does not say so.
         if let Some(city) = search.city.as_ref().filter(|_| !search.may_leave_city) {
             places.retain(|place| city.contains(place));
@@ -242,7 +257,12 @@ impl PlaceSource for Amap {
         let params = vec![("id", ids), (fields, all.into())];
         let call = Call::new(self, Stage::Refresh, self.place_path("detail"), params, description).uncached();
         let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
+        self.remember(&places).await?;
         places.retain(|place| place_ids.contains(&place.id));
+        if let Some(known) = &self.known {
+            let gone = place_ids.iter().filter(|id| places.iter().all(|place| place.id != **id));
+            known.forget(&gone.cloned().collect::<Vec<_>>());
+        }
         Ok(places)
     }
 }

@@ -17,6 +17,7 @@ use async_trait::async_trait;
 
 use self::index::{Index, Reach};
 use self::shelf::Shelf;
+use super::area::AreaSource;
 use super::{PAGE_SIZE, PlaceSource, Search, Spot};
 use super::{describe_locating, describe_places, describe_spots, has_type, local_source_name, type_list};
 use crate::domain::coordinates::Datum;
@@ -36,6 +37,8 @@ const LANDMARK_WITNESSES: usize = 100;
 pub struct LocalPlaces {
     name: String,
     revision: String,
+    /// The type filter, joined by `|`.
+    types: String,
     shelf: Shelf,
     index: Index,
     /// Whether each place passes the type filter.
@@ -70,11 +73,16 @@ impl LocalPlaces {
         Ok(Self {
             name: local_source_name(name),
             revision: format!("{} {}", shelf.digest(), types.join("|")),
+            types: types.join("|"),
             gazetteer: Arc::new(shelf.gazetteer()),
             shelf,
             index,
             is_wanted_type,
         })
+    }
+
+    fn table(&self) -> &Shelf {
+        &self.shelf
     }
 
     /// The best `count` places after the first `skip`.
@@ -132,6 +140,10 @@ impl PlaceSource for LocalPlaces {
 
     async fn gazetteer(&self, _context: &Context) -> Result<Arc<Gazetteer>, Failure> {
         Ok(Arc::clone(&self.gazetteer))
+    }
+
+    fn areas(self: Arc<Self>) -> Option<Arc<dyn AreaSource>> {
+        Some(self)
     }
 
     fn ids_per_call(&self) -> usize {

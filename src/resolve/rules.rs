@@ -8,6 +8,7 @@ mod tests;
 use std::sync::Arc;
 
 use self::planner::SearchPlanner;
+use super::known::Reuse;
 use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::domain::query::Query;
 use crate::domain::region::City;
@@ -21,11 +22,12 @@ use crate::places::PlaceSource;
 /// Judges rows without a model.
 pub struct Rules {
     source: Arc<dyn PlaceSource>,
+    pub(super) known: Option<Reuse>,
 }
 
 impl Rules {
     pub fn new(source: Arc<dyn PlaceSource>) -> Self {
-        Self { source }
+        Self { source, known: None }
     }
 
     /// Fails when a call that the verdict needs fails, and when the row's city is unknown.
@@ -36,7 +38,8 @@ impl Rules {
         context.record(Step::Parsed { parts: parsed.parts() });
 
         let city = parsed.district.clone().or(given).or_else(|| parsed.city.clone());
-        let ruling = SearchPlanner::new(&*self.source, context, Matcher::new(parsed, city)).run().await?;
+        let ruling =
+            SearchPlanner::new(&*self.source, context, Matcher::new(parsed, city)).run(self.known.as_ref()).await?;
 
         let best = ruling.ranked.iter().take(KEPT_CANDIDATES);
         let scored =

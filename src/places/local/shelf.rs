@@ -100,6 +100,10 @@ impl Shelf {
         })
     }
 
+    pub fn location(&self, position: usize) -> Option<Point> {
+        self.records.get(position)?.location
+    }
+
     pub fn position(&self, own_id: &str) -> Option<usize> {
         self.by_id.get(own_id).copied()
     }

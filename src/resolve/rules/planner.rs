@@ -6,6 +6,7 @@ use crate::domain::place::{Extent, Place, Spot};
 use crate::gateway::Context;
 use crate::matching::{Doubt, MatchResult, Matcher, may_serve_food};
 use crate::places::{PAGE_SIZE, PlaceSource, Search, WIDEST_RADIUS};
+use crate::resolve::known::{Attempt, Reuse};
 
 /// Metres around a row's address or coordinates, or around the spot that a branch is named for.
 const LOCAL_RADIUS: u32 = 2_000;
@@ -35,8 +36,20 @@ impl<'a> SearchPlanner<'a> {
         Self { source, context, matcher, searched: Vec::new() }
     }
 
-    pub async fn run(mut self) -> Result<MatchResult, Failure> {
+    pub async fn run(mut self, known: Option<&Reuse>) -> Result<MatchResult, Failure> {
         self.locate_row().await?;
+        // Other rows of the brand wait until this one has searched.
+        let mut _brand_lock = None;
+        if let Some(known) = known {
+            let (parsed, geocoded) = (&self.matcher.parsed, &self.matcher.geocoded);
+            if parsed.possible_city.is_none() && geocoded.landmark.is_none() && geocoded.address.is_none() {
+                self.prefer_ip_city().await?;
+            }
+            match known.try_settle(&self.matcher, self.context).await? {
+                Attempt::Settled(result) => return Ok(*result),
+                Attempt::Search(lock) => _brand_lock = lock,
+            }
+        }
         let parsed = &self.matcher.parsed;
         let point_of =
             |spot: &Option<Spot>, widest| spot.as_ref().filter(|spot| spot.extent <= widest).map(|spot| spot.point);
