@@ -1,12 +1,16 @@
 //! Why a run ends, which work that halts, and the exit code that says so.
 
+use std::fmt;
+
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Service};
+use crate::messages::Message;
 use crate::resolve::AgentMode;
 use crate::store::Run;
 
 /// The exit codes, least urgent first: where several apply, the later one wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
+    #[default]
     Done,
     RowsFailed,
     TryLater,
@@ -35,38 +39,46 @@ impl Exit {
         }
     }
 
-    /// An error is a person's to mend unless it is known to pass.
+    /// An error needs a person unless it is known to be temporary.
     pub fn of_error(error: &anyhow::Error) -> Self {
         if let Some(failure) = error.downcast_ref() {
             return Self::of_failure(failure);
         }
-        let passes = error.is::<Overlap>() || error.downcast_ref().is_some_and(|db: &DatabaseError| !db.needs_person);
-        if passes { Self::TryLater } else { Self::NeedsPerson }
+        let is_temporary =
+            error.is::<Overlap>() || error.downcast_ref().is_some_and(|db: &DatabaseError| !db.needs_person);
+        if is_temporary { Self::TryLater } else { Self::NeedsPerson }
     }
 }
 
 /// Another run is working on the same input.
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "{} is already running: run {}{} started at {} UTC and holds its lock. Run again when it has ended",
-    .0.input.as_deref().unwrap_or_default(),
-    .0.id,
-    .0.shard.as_ref().map(|shard| format!(" (shard {shard})")).unwrap_or_default(),
-    .0.started_at.format("%Y-%m-%d %H:%M:%S")
-)]
 pub struct Overlap(pub Box<Run>);
 
-/// The stretches of a run, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+impl fmt::Display for Overlap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Run { id, input, shard, started_at, .. } = &*self.0;
+        let run = shard.as_ref().map_or_else(|| id.into(), |shard| msg!("run-with-shard", id, shard));
+        let time = started_at.format("%Y-%m-%d %H:%M:%S").to_string();
+        msg!("run-overlap", name = input.as_deref().unwrap_or_default(), run, time).fmt(out)
+    }
+}
+
+/// The parts of a run, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Phase {
-    #[strum(to_string = "lookups")]
+    Recheck,
     Lookups,
-    #[strum(to_string = "refreshes")]
     Refresh,
-    #[strum(to_string = "repeat searches")]
     StaleLookups,
-    #[strum(to_string = "reviews")]
     Reviews,
+    Census,
+}
+
+impl Phase {
+    pub fn name(self) -> Message {
+        Message::term("run-phase", self.into())
+    }
 }
 
 /// A reason to end before the work is done.
@@ -74,6 +86,8 @@ pub enum Phase {
 pub enum Stop {
     Signal(Exit),
     Failure(Failure),
+    /// A bug outside any row's own work.
+    Panic(Message),
 }
 
 impl Stop {
@@ -81,6 +95,7 @@ impl Stop {
         match self {
             Self::Signal(exit) => *exit,
             Self::Failure(failure) => Exit::of_failure(failure),
+            Self::Panic(_) => Exit::NeedsPerson,
         }
     }
 
@@ -90,16 +105,19 @@ impl Stop {
             Self::Signal(Exit::Terminated) => "terminated",
             Self::Signal(_) => "interrupted",
             Self::Failure(failure) => failure.kind.into(),
+            Self::Panic(_) => FailureKind::Panic.into(),
         }
     }
 
-    pub fn message(&self) -> String {
-        match self {
-            Self::Signal(_) => format!("The run was {}. The same command carries on.", self.reason()),
-            Self::Failure(failure) => {
-                format!("{}. {}", failure.message.to_string().trim_end_matches('.'), failure.kind.remedy())
-            }
-        }
+    pub fn message(&self) -> Message {
+        let (problem, kind) = match self {
+            Self::Signal(Exit::Terminated) => return msg!("run-terminated"),
+            Self::Signal(_) => return msg!("run-interrupted"),
+            Self::Failure(failure) => (&failure.message, failure.kind),
+            Self::Panic(message) => (message, FailureKind::Panic),
+        };
+        let problem = if problem.to_string().ends_with('.') { problem.clone() } else { msg!("run-sentence", problem) };
+        Message::sentences([problem, kind.remedy()])
     }
 
     /// Whether it leaves other work possible, and the calls in flight worth finishing.
@@ -113,7 +131,7 @@ impl Stop {
     pub fn halts(&self, phase: Phase, agent_mode: AgentMode) -> bool {
         match self {
             Self::Failure(Failure { service: Some(service), .. }) if self.is_confined() => match (service, phase) {
-                (Service::AmapSearch | Service::AmapOther, _) => phase != Phase::Reviews,
+                (Service::AmapSearch | Service::AmapOther, _) => !matches!(phase, Phase::Reviews | Phase::Recheck),
                 (Service::Model, Phase::Lookups | Phase::StaleLookups) => agent_mode == AgentMode::Always,
                 (Service::Model | Service::Web, _) => phase == Phase::Reviews,
             },

@@ -1,21 +1,22 @@
 //! The bounded pool of workers, and the one writer that commits what they finish.
 
+mod finish;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::Utc;
+use serde_json::{Map, Value};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::backlog::Backlog;
-use super::ending::{Exit, Phase, Stop};
+use super::ending::{Phase, Stop};
 use super::progress::{Progress, Screen};
-use super::worker::{Done, Worker};
+use super::worker::{Done, Worker, describe_panic};
 use super::{Interrupts, Summary};
 use crate::domain::failure::DatabaseError;
-use crate::gateway::redact;
 use crate::messages::Message;
-use crate::store::{Changes, Run};
+use crate::store::{Changes, Effort, Losses, Run};
 
 const BATCH_SIZE: u64 = 32;
 const BATCH_INTERVAL: Duration = Duration::from_millis(200);
@@ -24,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// A run under way.
 pub struct Pool {
-    run: Run,
+    summary: Summary,
     worker: Arc<Worker>,
     interrupts: Interrupts,
     screen: Screen,
@@ -33,7 +34,9 @@ pub struct Pool {
     left: Vec<(Phase, u64)>,
     /// Lookups that took their city from the IP address, and that city.
     located_by_ip: Option<(u64, String)>,
-    pub warnings: Vec<Message>,
+    losses: Losses,
+    /// Tasks of [`Phase::Census`] so far.
+    jobs: u64,
 }
 
 /// Finished work that awaits its commit.
@@ -45,8 +48,9 @@ struct Batch {
 
 impl Pool {
     pub fn new(run: Run, worker: Arc<Worker>, interrupts: Interrupts, screen: Screen) -> Self {
-        let (stops, left, warnings) = Default::default();
-        Self { run, worker, interrupts, screen, stops, left, located_by_ip: None, warnings }
+        let (stops, left, losses, mut summary): (_, _, _, Summary) = Default::default();
+        (summary.run, summary.rules_only) = (run, !worker.criteria.has_model);
+        Self { summary, worker, interrupts, screen, stops, left, located_by_ip: None, losses, jobs: 0 }
     }
 
     pub fn worker(&self) -> Arc<Worker> {
@@ -57,8 +61,35 @@ impl Pool {
         self.stops.iter().any(|stop| stop.halts(phase, self.worker.services.agent_mode))
     }
 
-    pub fn has_refreshed(&self) -> bool {
-        self.run.effort.refreshed > 0
+    /// What the commits since the last call found out about matches.
+    pub fn take_losses(&mut self) -> Losses {
+        std::mem::take(&mut self.losses)
+    }
+
+    pub fn effort(&self) -> Effort {
+        self.summary.run.effort
+    }
+
+    pub fn warn(&mut self, warning: Message) {
+        self.summary.warn(warning);
+    }
+
+    /// A warning that is shown even under `--quiet`, and is sent as news.
+    pub fn alert(&mut self, warning: Message) {
+        self.summary.alerts.push(warning.clone());
+        self.warn(warning);
+    }
+
+    /// Adds a line to the summary, and keys to its JSON.
+    pub fn note(&mut self, line: Message, details: Map<String, Value>) {
+        self.summary.notes.push(line);
+        self.summary.details.extend(details);
+    }
+
+    /// Replaces the summary's counts of rows, and adds keys to its JSON.
+    pub fn report(&mut self, report: Message, details: Map<String, Value>) {
+        self.summary.report = Some(report);
+        self.summary.details.extend(details);
     }
 
     pub fn has_work_left(&self) -> bool {
@@ -112,10 +143,14 @@ impl Pool {
                 () = cache.filled() => None,
             };
             while let Some(joined) = finished {
-                // The other outcome is a task that was dropped, whose row simply stays as it was.
-                if let Ok(done) = joined {
-                    progress.advance(done.size, done.status);
-                    self.take_in(phase, done, &mut batch);
+                match joined.map_err(tokio::task::JoinError::try_into_panic) {
+                    Ok(done) => {
+                        progress.advance(done.size, done.status);
+                        self.take_in(phase, done, &mut batch);
+                    }
+                    Err(Ok(panic)) => self.stop(Stop::Panic(describe_panic(&*panic))),
+                    // The task was aborted, and its row stays as it was.
+                    Err(Err(_)) => {}
                 }
                 finished = tasks.try_join_next();
             }
@@ -138,16 +173,25 @@ impl Pool {
 
     /// What `--limit` still allows. Reviews have an allowance of their own, since they follow the lookups.
     fn allowance(&self, phase: Phase) -> u64 {
-        let used = if phase == Phase::Reviews { 0 } else { self.run.effort.lookups + self.run.effort.refreshed };
+        let Effort { lookups, refreshed, .. } = self.effort();
+        let used = match phase {
+            Phase::Recheck => return u64::MAX,
+            Phase::Reviews => 0,
+            _ => lookups + refreshed + self.jobs,
+        };
         self.worker.options.limit.map_or(u64::MAX, |limit| limit.saturating_sub(used))
     }
 
     fn take_in(&mut self, phase: Phase, done: Done, batch: &mut Batch) {
-        *match phase {
-            Phase::Lookups | Phase::StaleLookups => &mut self.run.effort.lookups,
-            Phase::Refresh => &mut self.run.effort.refreshed,
-            Phase::Reviews => &mut self.run.effort.reviewed,
-        } += done.size;
+        let effort = &mut self.summary.run.effort;
+        match phase {
+            Phase::Lookups | Phase::StaleLookups => effort.lookups += done.size,
+            Phase::Refresh => effort.refreshed += done.size,
+            Phase::Reviews => effort.reviewed += done.size,
+            Phase::Census => self.jobs += done.size,
+            Phase::Recheck => self.summary.overturned += done.overturned,
+        }
+        self.summary.reused += u64::from(done.reused);
         if let Some(failure) = done.put_off {
             self.stop(Stop::Failure(failure));
         }
@@ -162,7 +206,7 @@ impl Pool {
     fn stop(&mut self, stop: Stop) {
         let cause = |stop: &Stop| match stop {
             Stop::Failure(failure) => (stop.reason(), failure.service),
-            Stop::Signal(_) => (stop.reason(), None),
+            Stop::Signal(_) | Stop::Panic(_) => (stop.reason(), None),
         };
         if self.stops.iter().all(|known| cause(known) != cause(&stop)) {
             self.stops.push(stop);
@@ -177,77 +221,14 @@ impl Pool {
     }
 
     pub async fn write(&mut self, changes: &Changes) -> Result<(), DatabaseError> {
+        self.count_calls();
         let storage = &self.worker.storage;
-        self.worker.services.meters.count_calls(&mut self.run.effort);
-        storage.store.commit(&self.run, changes, &storage.cache).await
+        let found = storage.store.commit(&self.summary.run, changes, &storage.cache).await?;
+        self.losses = Losses { any: self.losses.any || found.any, replaced: self.losses.replaced || found.replaced };
+        Ok(())
     }
 
-    /// Records the end of the run, and sums it up.
-    pub async fn finish(mut self) -> anyhow::Result<Summary> {
-        let worker = self.worker();
-        let store = &worker.storage.store;
-        let new_failures = store.open_failures(None, Some(self.run.id)).await?;
-        let mut old_failures = 0;
-        if let Some(input) = &self.run.input {
-            self.run.counts = store.status_counts(input).await?;
-            let open: u64 = store.open_failures(Some(input), None).await?.iter().map(|group| group.count).sum();
-            old_failures = open.saturating_sub(new_failures.iter().map(|group| group.count).sum());
-        }
-        if old_failures > 0 {
-            self.warnings.push(format!(
-                "{old_failures} earlier failures are still open. `enrich status` gives each remedy, such as --retry-failed."
-            ).into());
-        }
-        if let Some((lookups, city)) = &self.located_by_ip {
-            self.warnings.push(
-                format!(
-                    "{lookups} lookups had no city, so {city} was preferred, going by this machine's IP address. \
-                 Add a city column or --city to be sure."
-                )
-                .into(),
-            );
-        }
-
-        self.stops.sort_by_key(|stop| std::cmp::Reverse(stop.exit()));
-        let (exit, reason) = match self.stops.first() {
-            Some(stop) => (stop.exit(), stop.reason()),
-            None => (
-                if new_failures.is_empty() { Exit::Done } else { Exit::RowsFailed },
-                if self.left.is_empty() { "finished" } else { "limit" },
-            ),
-        };
-        let mut sentences: Vec<String> = self.stops.iter().map(Stop::message).collect();
-        if !self.left.is_empty() {
-            sentences.extend(self.stops.is_empty().then(|| "--limit was reached.".into()));
-            let left: Vec<_> = self.left.iter().map(|(phase, count)| format!("{count} {phase}")).collect();
-            sentences.push(format!("Left to do: {}.", left.join(", ")));
-        }
-        self.record_end(exit, reason, Some(sentences.join(" ")).filter(|message| !message.is_empty())).await?;
-        Ok(Summary::new(
-            self.run,
-            exit,
-            worker.services.agent_mode,
-            new_failures,
-            self.warnings.iter().map(ToString::to_string).collect(),
-        ))
-    }
-
-    /// Records that `error` ended the run, if the database still allows it. If not, the next run marks it dead.
-    pub async fn abandon(mut self, error: anyhow::Error) -> anyhow::Error {
-        let reason = if error.is::<DatabaseError>() { "database" } else { "bad_input" };
-        let message = redact(&format!("{error:#}")).into_owned();
-        let _ = tokio::time::timeout(GRACE, self.record_end(Exit::of_error(&error), reason, Some(message))).await;
-        error
-    }
-
-    async fn record_end(&mut self, exit: Exit, reason: &str, message: Option<String>) -> anyhow::Result<()> {
-        let meters = &self.worker.services.meters;
-        meters.settle().await?;
-        meters.count_calls(&mut self.run.effort);
-        self.run.ended_at = Some(Utc::now());
-        self.run.end_reason = Some(reason.into());
-        self.run.exit_code = Some(exit.code());
-        self.run.message = message;
-        Ok(self.worker.storage.store.end_run(&self.run).await?)
+    fn count_calls(&mut self) {
+        self.worker.services.meters.count_calls(&mut self.summary.run.effort);
     }
 }

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{FormattedDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 use super::ending::Phase;
 use crate::domain::verdict::Status;
+use crate::messages::Message;
 use crate::store::StatusCounts;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
-const BAR: &str = "{prefix} {wide_bar} {pos}/{len}, ETA {eta} {msg}";
+const BAR: &str = "{prefix} {wide_bar} {pos}/{len} [{eta_precise}] {msg}";
 
 /// Where progress is shown.
 #[derive(Clone)]
@@ -34,11 +35,11 @@ impl Progress {
         match screen {
             Screen::Terminal(terminal) if total > 0 => {
                 let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
-                bar = terminal.add(bar.with_style(style).with_prefix(phase.to_string()));
+                bar = terminal.add(bar.with_style(style).with_prefix(phase.name().to_string()));
                 bar.tick();
             }
             Screen::Log if total > 0 => {
-                tracing::info!("{phase}: {total} to do");
+                tracing::info!("{}", msg!("run-progress-start", phase = phase.name(), total));
                 logged_at = Some(Instant::now());
             }
             _ => {}
@@ -53,16 +54,27 @@ impl Progress {
     pub fn advance(&mut self, size: u64, status: Option<Status>) {
         if let Some(status) = status {
             self.counts.add(status, size);
-            let StatusCounts { matched, ambiguous, not_found, failed, .. } = self.counts;
-            self.bar.set_message(format!(
-                "({matched} matched, {ambiguous} ambiguous, {not_found} not found, {failed} failed)"
-            ));
+            self.bar.set_message(self.outcomes().to_string());
         }
         self.bar.inc(size);
         if self.logged_at.is_some_and(|last| last.elapsed() >= LOG_INTERVAL) {
             self.logged_at = Some(Instant::now());
-            let (total, eta) = (self.bar.length().unwrap_or_default(), HumanDuration(self.bar.eta()));
-            tracing::info!("{}: {} of {total} done, {eta} left {}", self.phase, self.done(), self.bar.message());
+            let (phase, done, total) = (self.phase.name(), self.done(), self.bar.length().unwrap_or_default());
+            let (left, outcomes) = (FormattedDuration(self.bar.eta()).to_string(), self.outcomes());
+            let line = match done {
+                0 => msg!("run-progress-waiting", phase, total),
+                _ => msg!("run-progress", phase, done, total, left, outcomes),
+            };
+            tracing::info!("{line}");
+        }
+    }
+
+    fn outcomes(&self) -> Message {
+        let StatusCounts { matched, ambiguous, not_found, failed, .. } = self.counts;
+        if self.counts.total() == 0 {
+            Message::default()
+        } else {
+            msg!("run-outcomes", matched, ambiguous, not_found, failed)
         }
     }
 }

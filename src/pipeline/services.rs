@@ -6,7 +6,7 @@ use crate::domain::period::Period;
 use crate::gateway::Gateway;
 use crate::llm::Chat;
 use crate::places::PlaceSource;
-use crate::research::Reviewer;
+use crate::research::Researcher;
 use crate::resolve::{AgentMode, Resolver};
 use crate::store::{Effort, ReplyCache, Store};
 
@@ -28,7 +28,7 @@ pub struct Services {
     pub resolver: Resolver,
     /// `Never` when there is no model.
     pub agent_mode: AgentMode,
-    pub reviewer: Option<Reviewer>,
+    pub reviewer: Option<Researcher>,
     /// A digest of the settings that could change a verdict.
     pub judged_with: String,
     pub meters: Meters,
@@ -53,6 +53,10 @@ impl Meters {
         effort.web_calls = sent(&self.web);
         let usage = self.chat.as_ref().map(|chat| chat.usage()).unwrap_or_default();
         (effort.tokens, effort.cost) = (usage.tokens, usage.cost);
+    }
+
+    pub(super) fn is_source_free(&self) -> bool {
+        self.amap_search.is_none()
     }
 
     /// Hands back the calls that were reserved and not made.

@@ -2,7 +2,7 @@
 
 use chrono::Utc;
 
-use super::backlog::{Backlog, Scope};
+use super::backlog::{Backlog, Finder, Scope};
 use super::ending::Phase;
 use super::pool::Pool;
 use super::worker::Task;
@@ -10,8 +10,7 @@ use super::{Setup, Summary, settle_lookups};
 use crate::domain::failure::Stage;
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, Status};
-use crate::resolve::AgentMode;
-use crate::store::{Changes, DuePlace, Need, Restaurant, Run, StoredAnswer, StoredReviews, Subject};
+use crate::store::{Changes, DuePlace, Restaurant, Run, StoredAnswer, StoredReviews, Subject};
 
 /// The answer to one keyword, with its restaurant.
 pub struct Found {
@@ -30,31 +29,21 @@ pub async fn look_up(query: Query, mut setup: Setup) -> anyhow::Result<(Option<F
     let wants_guess = setup.options.guessing;
     setup.options.guessing = earlier.as_ref().is_some_and(|answer| answer.guessing);
     setup.options.retry_failed |= earlier.as_ref().is_some_and(|answer| answer.status == Status::Failed);
-    // Asking without a model is no reason to overturn what a model said for a list.
-    let keeps_verdict = earlier.is_some_and(|answer| answer.decided_by == Some(DecidedBy::Agent))
-        && setup.services.agent_mode == AgentMode::Never
-        && !setup.options.redo;
-    let needs: &[Need] = if keeps_verdict { &[Need::Retry] } else { &[Need::New, Need::Retry, Need::Rejudge] };
 
     let mut run = Run { started_at: Utc::now(), ..Run::default() };
     run.id = store.insert_run(&run).await?;
     let mut pool = setup.into_pool(run);
-    match find(&mut pool, lookup_id, query, needs, wants_guess).await {
+    match find(&mut pool, lookup_id, query, wants_guess).await {
         Ok(found) => Ok((found, pool.finish().await?)),
         Err(error) => Err(pool.abandon(error).await),
     }
 }
 
-async fn find(
-    pool: &mut Pool,
-    lookup_id: String,
-    query: Query,
-    needs: &[Need],
-    wants_guess: bool,
-) -> anyhow::Result<Option<Found>> {
+async fn find(pool: &mut Pool, lookup_id: String, query: Query, wants_guess: bool) -> anyhow::Result<Option<Found>> {
     let worker = pool.worker();
     let store = &worker.storage.store;
-    settle_lookups(pool, &Scope::One { lookup_id: lookup_id.clone(), query: Box::new(query) }, needs).await?;
+    let scope = Scope::One { lookup_id: lookup_id.clone(), query: Box::new(query) };
+    settle_lookups(pool, &Finder::new(pool.worker(), scope)).await?;
     let failures = store.open_failures(None, Some(worker.criteria.run_id)).await?;
     let has_failed = pool.has_work_left() || failures.iter().any(|group| group.stage != <&str>::from(Stage::Agent));
     let stored = store.answer(&lookup_id).await?;
@@ -80,7 +69,7 @@ async fn find(
             let has_failed =
                 store.failed_for_good_at(&Subject::Reviews { place_id: place_id.clone() }).await?.is_some();
             if !has_failed || worker.options.retry_failed {
-                let place = DuePlace { id: place_id.clone(), owner: lookup_id, has_failed };
+                let place = DuePlace { id: place_id.clone(), has_failed, ..DuePlace::default() };
                 pool.drain(Phase::Reviews, Backlog::of_one(Task::Reviews(place))).await?;
             }
             reviews = store.reviews(place_id).await?;

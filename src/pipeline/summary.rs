@@ -3,33 +3,95 @@
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::Exit;
-use crate::resolve::AgentMode;
-use crate::store::{FailureCount, Run};
+use crate::domain::event::{EventCounts, describe_counts};
+use crate::messages::Message;
+use crate::store::{FailureCount, Filled, Run};
 
 /// How a run went. It prints as the closing summary, and serialises as `--json` does.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Summary {
     #[serde(flatten)]
     pub(crate) run: Run,
-    rows: u64,
-    rules_only: bool,
+    pub(super) rows: u64,
+    pub(super) rules_only: bool,
     pub(crate) failures: Vec<FailureCount>,
     warnings: Vec<String>,
+    pub(crate) events: EventCounts,
+    pub(super) filled: Filled,
+    /// Lookups that known places settled with no search.
+    pub(super) reused: u64,
+    /// Rows that share their restaurant with another row.
+    pub(super) duplicates: u64,
+    /// Matches that no longer held when they were judged again.
+    pub(super) overturned: u64,
+    #[serde(flatten)]
+    pub(super) details: Map<String, Value>,
     #[serde(skip)]
     pub(crate) exit: Exit,
+    /// Replaces the counts of rows, for a job that has none.
+    #[serde(skip)]
+    pub(super) report: Option<Message>,
+    #[serde(skip)]
+    pub(super) notes: Vec<Message>,
+    /// `warnings`, for either language.
+    #[serde(skip)]
+    pub(crate) worded_warnings: Vec<Message>,
+    /// The warnings that must be seen even under `--quiet`, and that are news.
+    #[serde(skip)]
+    pub(crate) alerts: Vec<Message>,
+    /// `run.message` in English.
+    #[serde(skip)]
+    message: Option<String>,
 }
 
 impl Summary {
-    pub(super) fn new(
-        run: Run,
-        exit: Exit,
-        mode: AgentMode,
-        failures: Vec<FailureCount>,
-        warnings: Vec<String>,
-    ) -> Self {
-        Self { rows: run.counts.total(), run, rules_only: mode == AgentMode::Never, failures, warnings, exit }
+    pub(super) fn warn(&mut self, warning: Message) {
+        self.warnings.push(warning.to_string());
+        self.worded_warnings.push(warning);
+    }
+
+    pub(crate) fn end(&mut self, exit: Exit, reason: &str, message: Option<Message>) {
+        self.run.ended_at = Some(chrono::Utc::now());
+        (self.exit, self.run.exit_code, self.run.end_reason) = (exit, Some(exit.code()), Some(reason.into()));
+        (self.message, self.run.message) = (message.as_ref().map(ToString::to_string), message);
+    }
+
+    /// The counts of rows, or a census's report.
+    pub(crate) fn headline(&self) -> Message {
+        self.report.clone().unwrap_or_else(|| msg!("run-rows", rows = self.rows, counts = Message::of(self.run.counts)))
+    }
+
+    fn lines(&self) -> Vec<Message> {
+        let Run { id, counts, effort, shard, message, .. } = &self.run;
+        let (used, is_list) = (Message::of(effort), self.report.is_none());
+        let Filled { rating, price, opening_hours, phone } = self.filled;
+        let mut lines = vec![self.headline()];
+        lines.push(match shard {
+            Some(shard) => msg!("run-effort-of-shard", id, shard, used),
+            None => msg!("run-effort", id, used),
+        });
+        let facts = [
+            (counts.matched > 0)
+                .then(|| msg!("run-filled", matched = counts.matched, rating, price, opening_hours, phone)),
+            (self.reused > 0).then(|| msg!("run-reused", count = self.reused)),
+            (self.duplicates > 0).then(|| msg!("run-duplicates", count = self.duplicates)),
+            (self.overturned > 0).then(|| msg!("run-overturned", count = self.overturned)),
+            (!self.events.is_empty()).then(|| msg!("run-events", counts = describe_counts(&self.events))),
+            (self.rules_only && is_list).then(|| msg!("run-rules-only")),
+        ];
+        lines.extend(facts.into_iter().flatten().chain(self.notes.iter().cloned()));
+        lines.extend(self.failures.iter().map(Message::of));
+        lines.extend(self.worded_warnings.iter().map(|warning| msg!("run-warning", warning)));
+        let advice = [
+            (counts.ambiguous > 0).then(|| msg!("run-hint-review")),
+            (effort.lookups > 0 && is_list).then(|| msg!("run-hint-export")),
+            message.as_ref().map(|message| msg!("run-stopped-early", message)),
+        ];
+        lines.extend(advice.into_iter().flatten());
+        lines
     }
 
     /// The code that the command would exit with: 0, 1 (rows failed), 2 (a person must act) or 75 (run again later).
@@ -77,7 +139,7 @@ impl Summary {
     /// Why the run stopped early and what is left, if it did.
     #[must_use]
     pub fn message(&self) -> Option<&str> {
-        self.run.message.as_deref()
+        self.message.as_deref()
     }
 
     /// Things that a person should know, although the run went on.
@@ -89,25 +151,6 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Run { id, counts, effort, shard, .. } = &self.run;
-        writeln!(out, "{} rows: {counts}", self.rows)?;
-        let shard = shard.as_ref().map(|shard| format!(", shard {shard}")).unwrap_or_default();
-        write!(out, "Run {id}{shard}: {effort}.")?;
-        if self.rules_only {
-            write!(out, "\nNo model was asked: the rules alone decided.")?;
-        }
-        for failure in &self.failures {
-            write!(out, "\n{failure}")?;
-        }
-        for warning in &self.warnings {
-            write!(out, "\nWarning: {warning}")?;
-        }
-        if counts.ambiguous > 0 {
-            write!(out, "\nSettle the ambiguous rows with `enrich review`.")?;
-        }
-        if effort.lookups > 0 {
-            write!(out, "\nSee the results with `enrich export --output results.xlsx` or `enrich report`.")?;
-        }
-        self.message().map_or(Ok(()), |message| write!(out, "\nStopped early. {message}"))
+        Message::lines(self.lines()).fmt(out)
     }
 }

@@ -1,25 +1,27 @@
 //! One piece of work, from what is due to what must be written.
 
+use std::any::Any;
 use std::panic::AssertUnwindSafe;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tracing::Instrument;
 
 use super::{Options, Services, Storage};
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Stage};
 use crate::domain::verdict::Status;
 use crate::gateway::{Context, Demands, redact};
-use crate::messages::to_stored_json;
-use crate::store::{Answer, Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Need, Subject, Unanswered};
-
-/// At the default period, a row that is never found is still searched for about once a year.
-const LONGEST_WAIT_FACTOR: u64 = 16;
+use crate::messages::Message;
+use crate::store::{Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Subject};
 
 pub enum Task {
     Lookup(Box<DueLookup>),
+    Recheck(Vec<DueLookup>),
     Refresh(Vec<DuePlace>),
     Reviews(DuePlace),
+    /// Any other work, such as a cell of a census.
+    Job(BoxFuture<'static, Done>),
 }
 
 impl Task {
@@ -27,7 +29,8 @@ impl Task {
     pub fn size(&self) -> u64 {
         match self {
             Self::Refresh(places) => places.len() as u64,
-            Self::Lookup(_) | Self::Reviews(_) => 1,
+            Self::Recheck(lookups) => lookups.len() as u64,
+            Self::Lookup(_) | Self::Reviews(_) | Self::Job(_) => 1,
         }
     }
 
@@ -49,6 +52,10 @@ pub struct Done {
     /// The task is still to do, through no fault of its own.
     pub put_off: Option<Failure>,
     pub city_from_ip: Option<String>,
+    /// Known places settled the lookup with no search.
+    pub reused: bool,
+    /// Matches that no longer hold.
+    pub overturned: u64,
 }
 
 impl Done {
@@ -77,6 +84,8 @@ impl Worker {
                 let span = tracing::warn_span!("lookup", line = due.line);
                 self.look_up(*due).instrument(span).await
             }
+            Task::Recheck(due) => self.recheck(&due).await,
+            Task::Job(job) => job.await,
             Task::Refresh(places) => self.refresh(&places).await,
             Task::Reviews(place) => {
                 self.review(&place).instrument(tracing::warn_span!("reviews", place = place.id)).await
@@ -85,54 +94,12 @@ impl Worker {
         Done { size: if done.put_off.is_some() { 0 } else { size }, ..done }
     }
 
-    async fn look_up(&self, due: DueLookup) -> Done {
-        let DueLookup { id, line, query, need, has_failed, checked_at, wait_factor } = due;
-        let subject = Subject::Lookup { id: id.clone(), line, keyword: query.keyword.clone() };
-        let mut done = Done::default();
-        let mut demands = if need == Need::Stale { self.refresh_demands() } else { Demands::default() };
-        match self.after_refusal(&subject, has_failed).await {
-            Ok(time) => demands.model_replies_from = time,
-            Err(error) => return Done { put_off: Some(error.into_failure(Stage::Search)), ..done },
-        }
-        let context = Context::new(demands);
-        match contain_panic(Stage::Search, self.services.resolver.resolve(&query, &context)).await {
-            Ok(resolution) => {
-                match &resolution.failure {
-                    Some(failure) => done.log(subject, failure),
-                    None => done.changes.resolved.extend(has_failed.then_some(subject)),
-                }
-                let guessing = self.criteria.guessing;
-                let verdict = if guessing { resolution.verdict.or_best_guess() } else { resolution.verdict };
-                // Judging old replies again tells nothing new about the world, so it does not restart the wait.
-                let (checked_at, wait_factor) = match checked_at {
-                    Some(_) if need == Need::Stale => (Utc::now(), (wait_factor * 2).min(LONGEST_WAIT_FACTOR)),
-                    Some(earlier) => (earlier, wait_factor),
-                    None => (Utc::now(), 1),
-                };
-                done.status = Some(verdict.status);
-                done.city_from_ip = resolution.city_from_ip;
-                done.changes.places.extend(verdict.place().cloned());
-                let (lookup_id, judged_with, usage) = (id.clone(), self.criteria.judged_with.clone(), context.usage());
-                let answer =
-                    Answer { lookup_id, query, verdict, judged_with, guessing, checked_at, wait_factor, usage };
-                done.changes.answers.push(answer);
-            }
-            Err(failure) => {
-                done.log(subject, &failure);
-                if done.put_off.is_some() {
-                    return done;
-                }
-                done.status = Some(Status::Failed);
-                done.changes.unanswered.push(Unanswered { lookup_id: id.clone(), query, reason: failure.message });
-            }
-        }
-        if !self.options.cache_for.is_zero() {
-            done.changes.traces.push((id, redact(&to_stored_json(&context.take_trace())).into_owned()));
-        }
-        done
+    /// Every call of a run is made in a context from here.
+    pub fn context(&self, options: Demands) -> Context {
+        Context::new(options)
     }
 
-    fn refresh_demands(&self) -> Demands {
+    pub fn refresh_options(&self) -> Demands {
         let facts_from = Some(self.criteria.stale_before());
         Demands { facts_from, spares_quota: self.options.refresh_spares_quota, ..Demands::default() }
     }
@@ -148,7 +115,7 @@ impl Worker {
     }
 
     async fn refresh(&self, places: &[DuePlace]) -> Done {
-        let context = Context::new(self.refresh_demands());
+        let context = self.context(self.refresh_options());
         let mut done = Done::default();
         let mut batches = vec![places];
         while done.put_off.is_none()
@@ -163,7 +130,7 @@ impl Worker {
                     done.changes.places.extend(found);
                     done.changes.resolved.extend(batch.iter().filter(|place| place.has_failed).map(subject));
                 }
-                // One bad id must not condemn the others in its call.
+                // One bad id must not fail the others in its call.
                 Err(failure) if batch.len() > 1 && failure.kind.consequence() == Consequence::Permanent => {
                     batches.extend(batch.chunks(1));
                 }
@@ -176,9 +143,11 @@ impl Worker {
 
 /// Turns a panic into the failure of one piece of work.
 pub async fn contain_panic<T>(stage: Stage, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
-        let message = format!("enrich panicked: {}", redact(text.unwrap_or("no message")));
-        Err(Failure::new(stage, FailureKind::Panic, message))
-    })
+    let caught = AssertUnwindSafe(work).catch_unwind().await;
+    caught.unwrap_or_else(|panic| Err(Failure::new(stage, FailureKind::Panic, describe_panic(&*panic))))
+}
+
+pub fn describe_panic(panic: &(dyn Any + Send)) -> Message {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+    msg!("run-panic", text = redact(text.unwrap_or("?")))
 }

@@ -1,27 +1,44 @@
-//! The `lookups` table: each distinct question's verdict and candidates, and its trace.
+//! The `lookups` table: each distinct query's verdict and candidates, and its trace.
 
-use std::collections::{BTreeMap, HashMap};
+mod candidates;
+mod wording;
+
+use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::sql::{Link, Param, or_update, params, sql};
-use super::{Result, Store, restaurants};
-use crate::domain::place::Place;
+pub(super) use self::candidates::Facts;
+use self::candidates::Ranked;
+pub(super) use self::wording::{read_message, reason_code, stored_message};
+use super::restaurants::{self, Loss};
+use super::sql::{Link, Param, Row, or_update, params, sql};
+use super::{Result, Store};
+use crate::domain::failure::Failure;
+use crate::domain::place::split_status_mark;
 use crate::domain::query::Query;
 use crate::domain::trace::Step;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
 use crate::gateway::Usage;
 use crate::messages::Message;
 
-/// A verdict on its way in.
+/// Every column of `lookups` but `id`, `keyword` and `query`.
+pub(super) const LOOKUP_COLUMNS: &str = "source, status, place_id, confidence, decided_by, reason, reason_code, \
+    reason_message, candidates, judged_with, rules_version, by_model, guessing, checked_at, wait_factor, search_again, \
+    tokens, cost, run_id, former_place_id, former_reason, former_until";
+
+/// A verdict to store, or one read back to be judged again.
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub lookup_id: String,
+    pub source: String,
     pub query: Query,
     pub verdict: Verdict,
     /// The settings that could change the verdict, as a digest.
     pub judged_with: String,
+    pub rules_version: u64,
+    /// Whether a model shaped the verdict.
+    pub by_model: bool,
     /// Whether `--on-ambiguous best` was in force.
     pub guessing: bool,
     pub checked_at: DateTime<Utc>,
@@ -34,8 +51,9 @@ pub struct Answer {
 #[derive(Clone, Debug)]
 pub struct Unanswered {
     pub lookup_id: String,
+    pub source: String,
     pub query: Query,
-    pub reason: Message,
+    pub failure: Failure,
 }
 
 /// A lookup as `results` shows it, with a person's decision laid over the verdict.
@@ -54,77 +72,95 @@ pub struct StoredAnswer {
     pub checked_at: Option<DateTime<Utc>>,
     pub tokens: u64,
     pub cost: f64,
-}
-
-/// A candidate within `lookups`. Its facts are in `candidate_places`, once for all the lookups that saw it,
-/// or in `restaurants` if it was matched.
-#[derive(Serialize, Deserialize)]
-struct Ranked {
-    id: String,
-    score: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    distance: Option<f64>,
+    pub reason_code: Option<String>,
+    pub former_place_id: Option<String>,
+    /// `None` for an older lookup whose source cannot be told.
+    #[serde(skip)]
+    pub source: Option<String>,
 }
 
 impl Store {
     /// The answers that exist among `lookup_ids`, in no order.
     pub async fn answers(&self, lookup_ids: Vec<String>) -> Result<Vec<StoredAnswer>> {
-        let mut link = self.reader().await?;
-        let among = link.dialect().among("l.id", 1);
-        let query = format!(
-            "SELECT l.id, CAST(l.query AS TEXT) AS query, l.status, l.place_id, l.confidence, l.decided_by, l.reason,
-                    CAST(l.candidates AS TEXT) AS candidates, l.guessing, l.checked_at, l.tokens, l.cost,
-                    d.decided_at, d.place_id AS chosen
-             FROM lookups l LEFT JOIN decisions d ON d.lookup_id = l.id WHERE {among}"
-        );
-        let rows = link.fetch(sql(query, params![lookup_ids])).await?;
-        let rankings = rows.iter().map(|row| Ok(row.json::<Option<Vec<Ranked>>>("candidates")?.unwrap_or_default()));
-        let rankings = rankings.collect::<Result<Vec<_>>>()?;
-
-        let ids: Vec<String> = rankings.iter().flatten().map(|ranked| ranked.id.clone()).collect();
-        let query = format!("SELECT CAST(facts AS TEXT) AS facts FROM candidate_places l WHERE {among}");
-        let mut places = HashMap::new();
-        for row in link.fetch(sql(query, params![ids.clone()])).await? {
-            let place: Place = row.json("facts")?;
-            places.insert(place.id.clone(), place);
-        }
-        for (id, restaurant) in restaurants::by_id(&mut link, ids).await? {
-            if places.get(&id).is_none_or(|seen| seen.seen_at <= restaurant.checked_at) {
-                places.insert(id, restaurant.into_place());
-            }
-        }
-
-        let whole =
-            |Ranked { id, score, distance }| Some(Candidate { place: places.get(&id)?.clone(), score, distance });
-        let read = |(row, ranking): (&super::Row, Vec<Ranked>)| {
-            let mut answer = StoredAnswer {
-                lookup_id: row.get("id")?,
-                query: row.json("query")?,
-                status: row.word("status")?.unwrap_or(Status::Pending),
-                place_id: row.get("place_id")?,
-                confidence: row.get("confidence")?,
-                decided_by: row.word("decided_by")?,
-                reason: row.get::<String>("reason")?.into(),
-                candidates: ranking.into_iter().filter_map(whole).collect(),
-                guessing: row.get("guessing")?,
-                checked_at: row.get("checked_at")?,
-                tokens: row.number("tokens")?,
-                cost: row.get("cost")?,
-            };
-            if row.get::<Option<DateTime<Utc>>>("decided_at")?.is_some() {
-                answer.place_id = row.get("chosen")?;
-                answer.status = if answer.place_id.is_some() { Status::Matched } else { Status::NotFound };
-                answer.confidence = Some(1.0);
-                answer.decided_by = Some(DecidedBy::Person);
-                answer.reason = format!("A person decided. Before that: {}", answer.reason).into();
-            }
-            Ok(answer)
-        };
-        rows.iter().zip(rankings).map(read).collect()
+        self.read_lookups(lookup_ids, |row, mut answer, _| {
+            answer.apply_decision(row)?;
+            Ok(Some(answer))
+        })
+        .await
     }
 
     pub async fn answer(&self, lookup_id: &str) -> Result<Option<StoredAnswer>> {
         Ok(self.answers(vec![lookup_id.to_owned()]).await?.pop())
+    }
+
+    /// The verdicts among `lookup_ids`, without people's decisions. A matched place has the name that it was matched
+    /// under, so that a later rename or closure does not count against the match.
+    pub async fn verdicts(&self, lookup_ids: Vec<String>) -> Result<Vec<Answer>> {
+        self.read_lookups(lookup_ids, |row, stored, ranking| {
+            let StoredAnswer { lookup_id, query, status, reason, mut candidates, guessing, tokens, cost, .. } = stored;
+            let Some((decided_by, checked_at)) = stored.decided_by.zip(stored.checked_at) else { return Ok(None) };
+            if let (Status::Matched, Some(Candidate { place, .. }), Some(then)) =
+                (status, candidates.first_mut(), ranking.first())
+            {
+                place.name = then.name.clone().unwrap_or_else(|| split_status_mark(&place.name).0.into());
+            }
+            Ok(Some(Answer {
+                lookup_id,
+                source: stored.source.unwrap_or_default(),
+                query,
+                verdict: Verdict {
+                    status,
+                    confidence: stored.confidence.unwrap_or_default(),
+                    decided_by,
+                    reason,
+                    candidates,
+                },
+                judged_with: row.get::<Option<String>>("judged_with")?.unwrap_or_default(),
+                rules_version: row.number("rules_version")?,
+                by_model: row.get("by_model")?,
+                guessing,
+                checked_at,
+                wait_factor: row.number("wait_factor")?,
+                usage: Usage { tokens, cost },
+            }))
+        })
+        .await
+    }
+
+    async fn read_lookups<T>(
+        &self,
+        lookup_ids: Vec<String>,
+        finish: impl Fn(&Row, StoredAnswer, &[Ranked]) -> Result<Option<T>>,
+    ) -> Result<Vec<T>> {
+        let mut link = self.reader().await?;
+        let query = format!(
+            "SELECT l.*, CAST(l.query AS TEXT) AS query_text, CAST(l.candidates AS TEXT) AS ranking,
+                    d.decided_at, d.place_id AS chosen, a.reason AS set_aside_reason, a.reason_message AS set_aside_message
+             FROM lookups l LEFT JOIN decisions d ON d.lookup_id = l.id
+             LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id WHERE {}",
+            link.dialect().among("l.id", 1)
+        );
+        let rows = link.fetch(sql(query, params![lookup_ids])).await?;
+        let rankings = rows.iter().map(|row| Ok(row.json::<Option<Vec<Ranked>>>("ranking")?.unwrap_or_default()));
+        let rankings = rankings.collect::<Result<Vec<_>>>()?;
+        let ids = rankings.iter().flatten().map(|ranked| ranked.id.clone()).collect();
+        let facts = Facts::read(&mut link, ids).await?;
+        let read =
+            |(row, ranking): (&Row, &Vec<Ranked>)| finish(row, StoredAnswer::read(row, ranking, &facts)?, ranking);
+        rows.iter().zip(&rankings).map(read).filter_map(Result::transpose).collect()
+    }
+
+    /// The place source of a lookup, tried or not. `None` for an older one whose source cannot be told.
+    pub async fn source_of(&self, lookup_id: &str) -> Result<Option<String>> {
+        let query = "SELECT source FROM lookups WHERE id = $1 AND source IS NOT NULL
+                     UNION ALL SELECT o.source FROM input_lookups k JOIN loads o ON o.id = k.load_id
+                     WHERE k.lookup_id = $1 AND o.source IS NOT NULL";
+        self.fetch(sql(query, params![lookup_id])).await?.first().map(|row| row.get("source")).transpose()
+    }
+
+    pub async fn set_source_of_load(&self, load_id: u64, source: &str) -> Result<()> {
+        let update = "UPDATE loads SET source = $2 WHERE id = $1 AND source IS NULL";
+        self.execute(sql(update, params![load_id, source])).await.map(drop)
     }
 
     /// The lookups that `text` names: by keyword as typed or as cleaned, or by the start of their id.
@@ -142,55 +178,131 @@ impl Store {
     }
 }
 
-pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> Result<()> {
-    const COLUMNS: &str = "keyword, query, status, place_id, confidence, decided_by, reason, candidates, judged_with, \
-                           guessing, checked_at, wait_factor, search_again, tokens, cost, run_id";
-    let mut places: BTreeMap<&str, &Place> = BTreeMap::new();
-    let mut rows = Vec::new();
-    for answer in answers {
-        let Answer { lookup_id, query, verdict, judged_with, guessing, checked_at, wait_factor, usage } = answer;
-        let mut ranking = Vec::new();
-        for Candidate { place, score, distance } in &verdict.candidates {
-            let is_matched = verdict.place().is_some_and(|matched| matched.id == place.id);
-            if !is_matched && places.get(place.id.as_str()).is_none_or(|seen| seen.seen_at < place.seen_at) {
-                places.insert(&place.id, place);
-            }
-            ranking.push(Ranked { id: place.id.clone(), score: *score, distance: distance.map(f64::round) });
+impl StoredAnswer {
+    fn read(row: &Row, ranking: &[Ranked], facts: &Facts) -> Result<Self> {
+        let place_id: Option<String> = row.get("place_id")?;
+        Ok(Self {
+            lookup_id: row.get("id")?,
+            query: row.json("query_text")?,
+            status: row.word("status")?.unwrap_or(Status::Pending),
+            confidence: row.get("confidence")?,
+            decided_by: row.word("decided_by")?,
+            reason: read_message(row, "reason_message", "reason")?.unwrap_or_default(),
+            candidates: ranking.iter().filter_map(|ranked| facts.candidate(ranked, place_id.as_deref())).collect(),
+            guessing: row.get("guessing")?,
+            checked_at: row.get("checked_at")?,
+            tokens: row.number("tokens")?,
+            cost: row.get("cost")?,
+            reason_code: row.get("reason_code")?,
+            former_place_id: row.get("former_place_id")?,
+            source: row.get("source")?,
+            place_id,
+        })
+    }
+
+    fn apply_decision(&mut self, row: &Row) -> Result<()> {
+        let chosen: Option<String> = row.get("chosen")?;
+        if let Some(reason) = read_message(row, "set_aside_message", "set_aside_reason")? {
+            (self.status, self.place_id, self.confidence) = (Status::Ambiguous, None, None);
+            (self.decided_by, self.former_place_id) = (Some(DecidedBy::Rules), chosen);
+            (self.reason_code, self.reason) = (reason_code(&reason), reason);
+        } else if row.get::<Option<DateTime<Utc>>>("decided_at")?.is_some() {
+            let (status, choice) = match chosen {
+                Some(_) => (Status::Matched, msg!("reason-person-chose")),
+                None => (Status::NotFound, msg!("reason-person-chose-none")),
+            };
+            (self.status, self.place_id, self.confidence) = (status, chosen, Some(1.0));
+            (self.decided_by, self.reason_code) = (Some(DecidedBy::Person), reason_code(&choice));
+            self.reason = msg!("history-person-decided", before = self.reason);
         }
-        let (status, decided_by): (&str, &str) = (verdict.status.into(), verdict.decided_by.into());
+        self.former_place_id.take_if(|former| Some(&*former) == self.place_id.as_ref());
+        Ok(())
+    }
+}
+
+/// Call it after the batch's places are stored. Returns how many matches were already out of date.
+pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> Result<u64> {
+    if answers.is_empty() {
+        return Ok(0);
+    }
+    let matched_ids = answers.iter().filter_map(|answer| Some(answer.verdict.place()?.id.clone())).collect();
+    let restaurants = restaurants::by_id(link, matched_ids).await?;
+    let mut losses = earlier_losses(link, answers).await?;
+    let (mut rows, mut outdated) = (Vec::new(), Vec::new());
+    for answer in answers {
+        let Answer { lookup_id, query, verdict, usage, .. } = answer;
+        let mut loss = losses.remove(lookup_id);
+        if let Some(place) = verdict.place()
+            && let Some(now) = restaurants.get(&place.id)
+        {
+            loss.take_if(|loss| loss.place_id == now.id && now.missing_since.is_none());
+            // A cached reply can still show the shop that had this id before.
+            if restaurants::is_replaced(place, &now.clone().into_place()) {
+                outdated.push((lookup_id, Loss::replaced(&place.name, now)));
+            }
+        }
+        let reason = loss.as_ref().map_or_else(|| verdict.reason.clone(), |loss| loss.explain(verdict));
         rows.push(params![
             lookup_id,
             &query.keyword,
             Param::json(query),
-            status,
+            &answer.source,
+            <&str>::from(verdict.status),
             verdict.place().map(|place| place.id.as_str()),
             verdict.confidence,
-            decided_by,
-            &verdict.reason,
-            Param::json(&ranking),
-            judged_with,
-            *guessing,
-            *checked_at,
-            *wait_factor,
+            <&str>::from(verdict.decided_by),
+            &reason,
+            &reason_code(&reason),
+            stored_message(Some(&reason)),
+            candidates::ranking(verdict),
+            &answer.judged_with,
+            answer.rules_version,
+            answer.by_model,
+            answer.guessing,
+            answer.checked_at,
+            answer.wait_factor,
             false,
             usage.tokens,
             usage.cost,
             run_id,
+            loss.as_ref().map(|loss| loss.place_id.as_str()),
+            stored_message(loss.as_ref().map(|loss| &loss.reason)),
+            loss.as_ref().map(|loss| loss.found_at),
         ]);
     }
-    link.insert(&format!("lookups (id, {COLUMNS})"), rows, &or_update("(id)", COLUMNS)).await?;
+    let columns = format!("keyword, query, {LOOKUP_COLUMNS}");
+    link.insert(&format!("lookups (id, {columns})"), rows, &or_update("(id)", &columns)).await?;
+    candidates::upsert(link, answers.iter().map(|answer| &answer.verdict).collect()).await?;
+    for (lookup_id, loss) in &outdated {
+        loss.unmatch(link, Some(lookup_id)).await?;
+    }
+    Ok(outdated.len() as u64)
+}
 
-    let rows = places.into_values().map(|place| params![&place.id, Param::json(place), place.seen_at]).collect();
-    let if_newer = or_update("(id)", "facts, seen_at") + " WHERE excluded.seen_at > candidate_places.seen_at";
-    link.insert("candidate_places (id, facts, seen_at)", rows, &if_newer).await
+/// By lookup id.
+async fn earlier_losses(link: &mut Link, answers: &[Answer]) -> Result<HashMap<String, Loss>> {
+    let query = format!(
+        "SELECT id, former_place_id, former_reason, former_until FROM lookups WHERE {} AND former_until IS NOT NULL",
+        link.dialect().among("id", 1)
+    );
+    let ids: Vec<String> = answers.iter().map(|answer| answer.lookup_id.clone()).collect();
+    let read = |row: &Row| {
+        let (place_id, reason, found_at) =
+            (row.get("former_place_id")?, row.json("former_reason")?, row.get("former_until")?);
+        Ok((row.get("id")?, Loss { place_id, reason, found_at }))
+    };
+    link.fetch(sql(query, params![ids])).await?.iter().map(read).collect()
 }
 
 pub(super) async fn mark_failed(link: &mut Link, run_id: u64, lookups: &[Unanswered]) -> Result<()> {
-    let rows = lookups.iter().map(|Unanswered { lookup_id, query, reason }| {
-        params![lookup_id, &query.keyword, Param::json(query), "failed", reason, run_id]
+    const REASON: &str = "reason, reason_code, reason_message, run_id";
+    let rows = lookups.iter().map(|Unanswered { lookup_id, source, query, failure }| {
+        let (code, stored) = (<&str>::from(failure.kind), stored_message(Some(&failure.message)));
+        params![lookup_id, source, &query.keyword, Param::json(query), "failed", &failure.message, code, stored, run_id]
     });
-    let unless_answered = or_update("(id)", "reason, run_id") + " WHERE lookups.status = 'failed'";
-    link.insert("lookups (id, keyword, query, status, reason, run_id)", rows.collect(), &unless_answered).await
+    let unless_answered = or_update("(id)", REASON) + " WHERE lookups.status = 'failed'";
+    link.insert(&format!("lookups (id, source, keyword, query, status, {REASON})"), rows.collect(), &unless_answered)
+        .await
 }
 
 /// Each trace is a lookup's id and its steps as JSON.

@@ -3,16 +3,16 @@
 use chrono::{DateTime, Utc};
 
 use super::sql::{Dialect, Param, Row, params, sql};
-use super::{Result, Store};
+use super::{Result, Store, latest_credible_time, reviews};
 use crate::domain::period::Period;
 use crate::domain::query::Query;
+use crate::domain::review::ResearchDue;
 
-const LINE_ORDER_PAGE: u64 = 1000;
-/// Each page of these costs a pass over the whole input, so they are larger.
-const SORTED_PAGE: u64 = 5000;
+/// The most rows that [`Among::After`] gives.
+pub const DUE_PAGE: usize = 1000;
 
 /// Why a lookup is due.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::EnumCount)]
 #[strum(serialize_all = "snake_case")]
 pub enum Need {
     /// Never tried.
@@ -23,16 +23,21 @@ pub enum Need {
     Rejudge,
     /// Unmatched or guessed long ago, or its place is gone.
     Stale,
+    /// To be judged again with no paid call: the rules changed, or the settings of a match did.
+    Recheck,
 }
 
 /// What a run counts as due.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 pub struct Criteria {
     /// What this run has touched is never due again within it.
     pub run_id: u64,
     pub started_at: DateTime<Utc>,
     pub refresh_after: Period,
     pub judged_with: String,
+    pub rules_version: u64,
+    pub has_model: bool,
     pub guessing: bool,
     pub redo: bool,
     pub retry_failed: bool,
@@ -43,11 +48,10 @@ impl Criteria {
         self.refresh_after.before(self.started_at)
     }
 
-    /// `$1` to `$8` of [`need`].
-    fn params(&self) -> [Param; 8] {
+    /// `$3` to `$13` of [`need`].
+    fn params(&self) -> [Param; 11] {
         let seconds = |time: DateTime<Utc>| time.timestamp_millis() as f64 / 1000.0;
         let (start, stale) = (seconds(self.started_at), seconds(self.stale_before()));
-        let retry = self.retry_failed;
         params![
             self.run_id,
             start,
@@ -55,9 +59,59 @@ impl Criteria {
             &self.judged_with,
             self.guessing,
             self.redo,
-            retry,
-            self.stale_before()
+            self.retry_failed,
+            self.stale_before(),
+            stale_after(self.stale_before()),
+            self.rules_version,
+            self.has_model,
         ]
+    }
+}
+
+/// Times from the future are stale too, unless nothing ever is.
+fn stale_after(stale_before: DateTime<Utc>) -> Option<DateTime<Utc>> {
+    (stale_before > DateTime::UNIX_EPOCH).then(latest_credible_time)
+}
+
+/// Which lookups to consider. Each choice reads only its own rows, so that a whole list takes linear time.
+#[derive(Clone, Debug)]
+pub enum Among {
+    /// The next page of a load, in the order of its lines.
+    After {
+        load_id: u64,
+        line: u64,
+    },
+    Lines {
+        load_id: u64,
+        lines: Vec<u64>,
+    },
+    /// Whether or not a list holds them. They have no line and no query.
+    Ids(Vec<String>),
+}
+
+impl Among {
+    /// The table `k`, the end of a `WHERE` clause, and the values `$1` and `$2`.
+    fn clauses(self, dialect: Dialect) -> (String, String, [Param; 2]) {
+        let list = dialect.list_as_table(2);
+        match self {
+            Self::After { load_id, line } => {
+                let tail = format!("k.load_id = $1 AND k.line > $2 ORDER BY k.line LIMIT {DUE_PAGE}");
+                ("input_lookups k".into(), tail, params![load_id, line])
+            }
+            Self::Lines { load_id, lines } => {
+                let tail = match dialect {
+                    Dialect::Sqlite => {
+                        format!("k.load_id = $1 AND k.line IN (SELECT CAST(value AS INTEGER) FROM {list})")
+                    }
+                    Dialect::Postgres => "k.load_id = $1 AND k.line = ANY(CAST($2 AS BIGINT[]))".into(),
+                };
+                ("input_lookups k".into(), tail, params![load_id, lines.iter().map(u64::to_string).collect::<Vec<_>>()])
+            }
+            Self::Ids(ids) => {
+                let table = format!("(SELECT value AS lookup_id, $1 AS line, NULL AS query FROM {list}) k");
+                (table, "TRUE".into(), params![0_u64, ids])
+            }
+        }
     }
 }
 
@@ -69,66 +123,55 @@ pub struct DueLookup {
     pub line: Option<u64>,
     pub query: Query,
     pub need: Need,
-    pub has_failed: bool,
+    /// When its open failure happened.
+    pub failed_at: Option<DateTime<Utc>>,
     pub checked_at: Option<DateTime<Utc>>,
+    /// 0 when its place has just been lost.
     pub wait_factor: u64,
+    pub by_model: bool,
+    /// When its former place was found to be missing or replaced.
+    pub former_until: Option<DateTime<Utc>>,
 }
 
 /// Work that belongs to a restaurant, however many rows lead to it.
 #[derive(Clone, Debug)]
 pub enum PlaceChore {
     Refresh,
-    /// `edition` is the summariser's, if there is one.
-    Reviews {
-        stale_before: DateTime<Utc>,
-        edition: Option<String>,
-    },
+    Reviews(ResearchDue),
 }
 
 /// A restaurant that is due.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct DuePlace {
     pub id: String,
-    /// The least of its lookups' ids, which decides its shard.
+    /// A lookup that leads to it. The list's first such lookup decides its shard.
     pub owner: String,
+    /// That lookup's first row.
+    pub line: u64,
     pub has_failed: bool,
+    /// When this work was last done for it.
+    pub checked_at: Option<DateTime<Utc>>,
 }
-
-/// Where the last page ended.
-#[derive(Clone, Debug, Default)]
-pub struct Cursor {
-    line: u64,
-    time: DateTime<Utc>,
-    id: String,
-    pub finished: bool,
-}
-
-const ABOUT_LOOKUP: &str = "LEFT JOIN lookups l ON l.id = k.lookup_id
-    LEFT JOIN decisions d ON d.lookup_id = k.lookup_id
-    LEFT JOIN failures f ON f.subject = 'lookup:' || k.lookup_id AND f.resolved_at IS NULL";
 
 /// The one definition of what is due. A model's permanent failure leaves the rules' verdict, which ages like any other.
+/// To a run without a model, other settings and rules are no reason to revisit what a model said.
 fn need(dialect: Dialect) -> String {
     let checked = dialect.epoch_seconds("l.checked_at");
     let unsettled = "(l.status IN ('ambiguous', 'not_found') OR l.decided_by = 'guess')";
     format!(
         "CASE
-            WHEN d.lookup_id IS NOT NULL OR l.run_id = $1 AND NOT l.search_again OR f.run_id = $1 THEN NULL
-            WHEN f.permanent AND f.stage <> 'agent' AND NOT $7 THEN NULL
+            WHEN d.lookup_id IS NOT NULL AND a.lookup_id IS NULL THEN NULL
+            WHEN l.run_id = $3 AND NOT l.search_again OR f.run_id = $3 THEN NULL
+            WHEN f.permanent AND f.stage <> 'agent' AND NOT $9 THEN NULL
             WHEN l.id IS NULL OR l.status = 'failed' AND f.id IS NULL THEN 'new'
-            WHEN l.search_again OR {unsettled} AND l.checked_at < $8 AND {checked} + $3 * l.wait_factor <= $2 THEN 'stale'
-            WHEN f.id IS NOT NULL AND (NOT f.permanent OR $7) THEN 'retry'
-            WHEN $6 OR {unsettled} AND (l.judged_with <> $4 OR l.guessing <> $5) THEN 'rejudge'
+            WHEN l.search_again OR {unsettled}
+                AND (l.checked_at < $10 AND {checked} + $5 * l.wait_factor <= $4 OR l.checked_at > $11) THEN 'stale'
+            WHEN f.id IS NOT NULL AND (NOT f.permanent OR $9) THEN 'retry'
+            WHEN $8 OR {unsettled} AND l.guessing <> $7 THEN 'rejudge'
+            WHEN l.by_model AND NOT $13 THEN NULL
+            WHEN {unsettled} AND l.judged_with <> $6 THEN 'rejudge'
+            WHEN l.judged_with <> $6 OR COALESCE(l.rules_version, 0) <> $12 THEN 'recheck'
         END"
-    )
-}
-
-fn select_due(dialect: Dialect, source: &str, filter: &str) -> String {
-    let need = need(dialect);
-    format!(
-        "SELECT k.lookup_id, k.line, CAST(k.query AS TEXT) AS query, {need} AS need, f.id AS failure_id,
-                f.failed_at, l.checked_at, l.wait_factor
-         FROM {source} k {ABOUT_LOOKUP} WHERE {need} {filter}"
     )
 }
 
@@ -138,136 +181,96 @@ fn read_due(row: &Row) -> Result<DueLookup> {
         line: Some(row.number("line")?).filter(|&line| line > 0),
         query: row.json::<Option<Query>>("query")?.unwrap_or_default(),
         need: row.word("need")?.unwrap_or(Need::New),
-        has_failed: row.number("failure_id")? > 0,
+        failed_at: row.get("failed_at")?,
         checked_at: row.get("checked_at")?,
-        wait_factor: row.number("wait_factor")?.max(1),
+        wait_factor: row.number("wait_factor")?,
+        by_model: row.get::<Option<bool>>("by_model")?.unwrap_or_default(),
+        former_until: row.get("former_until")?,
     })
 }
 
 impl Store {
-    /// The next page of a load's lookups with this need, or with any.
-    /// Stale ones and retries come longest waiting first, so that a limited run still gets round to each; others by line.
-    pub async fn due_lookups(
-        &self,
-        load_id: u64,
-        criteria: &Criteria,
-        need: Option<Need>,
-        cursor: &mut Cursor,
-    ) -> Result<Vec<DueLookup>> {
-        let wanted = need.map_or("IS NOT NULL".into(), |need| format!("= '{}'", <&str>::from(need)));
-        let mut values: Vec<Param> = criteria.params().into_iter().chain(params![load_id, cursor.line]).collect();
-        let waiting_since = match need {
-            Some(Need::Stale) => Some(("l", "checked_at")),
-            Some(Need::Retry) => Some(("f", "failed_at")),
-            _ => None,
-        };
-        let (position, page) = match waiting_since {
-            Some((table, time)) => {
-                values.push(cursor.time.into());
-                (format!("({table}.{time}, k.line) > ($11, $10) ORDER BY {table}.{time}, k.line"), SORTED_PAGE)
-            }
-            None => ("k.line > $10 ORDER BY k.line".into(), LINE_ORDER_PAGE),
-        };
-        let filter = format!("{wanted} AND k.load_id = $9 AND {position} LIMIT {page}");
-        let rows = self.fetch(sql(select_due(self.dialect(), "input_lookups", &filter), values)).await?;
-        let due = rows.iter().map(read_due).collect::<Result<Vec<_>>>()?;
-        cursor.finished = (due.len() as u64) < page;
-        if let Some(last) = rows.last() {
-            cursor.line = last.number("line")?;
-            cursor.time = waiting_since.map(|(_, time)| last.get(time)).transpose()?.unwrap_or_default();
-        }
-        Ok(due)
+    /// The lookups with this need, or with any.
+    pub async fn due_lookups(&self, among: Among, criteria: &Criteria, wanted: Option<Need>) -> Result<Vec<DueLookup>> {
+        let ((table, tail, values), need) = (among.clauses(self.dialect()), need(self.dialect()));
+        let wanted = wanted.map_or("IS NOT NULL".into(), |need| format!("= '{}'", <&str>::from(need)));
+        let query = format!(
+            "SELECT k.lookup_id, k.line, CAST(k.query AS TEXT) AS query, {need} AS need, f.failed_at, l.checked_at,
+                    CASE WHEN NOT l.search_again THEN l.wait_factor END AS wait_factor, l.by_model, l.former_until
+             FROM {table}
+             LEFT JOIN lookups l ON l.id = k.lookup_id
+             LEFT JOIN decisions d ON d.lookup_id = k.lookup_id
+             LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id
+             LEFT JOIN failures f ON f.subject = 'lookup:' || k.lookup_id AND f.resolved_at IS NULL
+             WHERE {need} {wanted} AND {tail}"
+        );
+        self.fetch(sql(query, values.into_iter().chain(criteria.params()))).await?.iter().map(read_due).collect()
     }
 
     /// Which of these lookups are due, whether or not a list holds them. Their `query` is left empty.
     pub async fn due_among(&self, lookup_ids: Vec<String>, criteria: &Criteria) -> Result<Vec<DueLookup>> {
-        let ids = self.dialect().list_as_table(9);
-        let source = format!("(SELECT value AS lookup_id, CAST(0 AS BIGINT) AS line, NULL AS query FROM {ids})");
-        let query = select_due(self.dialect(), &source, "IS NOT NULL");
-        let rows = self.fetch(sql(query, criteria.params().into_iter().chain(params![lookup_ids]))).await?;
-        rows.iter().map(read_due).collect()
+        self.due_lookups(Among::Ids(lookup_ids), criteria, None).await
     }
 
-    /// The next page of a load's matched restaurants that are due for `chore`, longest unchecked first.
-    pub async fn due_places(
-        &self,
-        load_id: u64,
-        criteria: &Criteria,
-        chore: &PlaceChore,
-        cursor: &mut Cursor,
-    ) -> Result<Vec<DuePlace>> {
-        if matches!(chore, PlaceChore::Refresh) {
-            // Most runs have nothing to refresh, and the index can say so without a pass over the input.
-            let any = "SELECT COUNT(*) AS n WHERE EXISTS (SELECT 1 FROM restaurants WHERE checked_at < $1)
-                       OR EXISTS (SELECT 1 FROM failures WHERE resolved_at IS NULL AND stage = 'refresh')";
-            if self.count(sql(any, params![criteria.stale_before()])).await? == 0 {
-                cursor.finished = true;
-                return Ok(Vec::new());
-            }
-        }
-        self.due_places_of("input_lookups", "k.load_id = $1", load_id.into(), criteria, chore, cursor).await
+    /// Most runs have nothing to refresh, and an index can say so without a pass over the list.
+    pub async fn may_have_refreshes(&self, criteria: &Criteria) -> Result<bool> {
+        let any = "SELECT COUNT(*) AS n WHERE EXISTS (SELECT 1 FROM restaurants WHERE checked_at < $1)
+                   OR EXISTS (SELECT 1 FROM restaurants WHERE checked_at > $2)
+                   OR EXISTS (SELECT 1 FROM failures WHERE resolved_at IS NULL AND stage = 'refresh')";
+        Ok(self.count(sql(any, params![criteria.stale_before(), stale_after(criteria.stale_before())])).await? > 0)
     }
 
-    /// The restaurants of these lookups, at most a page of them, that are due for `chore`.
+    /// The restaurants of these lookups that are due for `chore`.
     pub async fn due_places_among(
         &self,
         lookup_ids: Vec<String>,
         criteria: &Criteria,
         chore: &PlaceChore,
     ) -> Result<Vec<DuePlace>> {
-        let source = format!("(SELECT value AS lookup_id FROM {})", self.dialect().list_as_table(1));
-        self.due_places_of(&source, "TRUE", lookup_ids.into(), criteria, chore, &mut Cursor::default()).await
+        self.due_places(Among::Ids(lookup_ids), criteria, chore).await
     }
 
-    async fn due_places_of(
-        &self,
-        source: &str,
-        scope: &str,
-        scope_value: Param,
-        criteria: &Criteria,
-        chore: &PlaceChore,
-        cursor: &mut Cursor,
-    ) -> Result<Vec<DuePlace>> {
-        let (subject, checked, stale_before, edition) = match chore {
-            PlaceChore::Refresh => ("refresh", "r.checked_at", criteria.stale_before(), &None),
-            PlaceChore::Reviews { stale_before, edition } => ("reviews", "c.checked_at", *stale_before, edition),
+    /// The matched restaurants that are due for `chore`, once for each lookup that leads to them.
+    pub async fn due_places(&self, among: Among, criteria: &Criteria, chore: &PlaceChore) -> Result<Vec<DuePlace>> {
+        let (table, tail, values) = among.clauses(self.dialect());
+        let mut values: Vec<_> = values.into_iter().chain(params![criteria.run_id, criteria.retry_failed]).collect();
+        let (subject, checked, is_stale) = match chore {
+            PlaceChore::Refresh => {
+                values.extend(params![criteria.stale_before(), stale_after(criteria.stale_before())]);
+                ("refresh", "r.checked_at", "r.checked_at < $5 OR r.checked_at > $6".into())
+            }
+            PlaceChore::Reviews(due) => {
+                let (condition, more) = reviews::due_condition(due, latest_credible_time(), self.dialect(), 5);
+                values.extend(more);
+                ("reviews", "c.checked_at", condition)
+            }
         };
-        // What was never checked sorts first. What this run checks is no longer due, so it cannot come round again.
-        let since = format!("COALESCE({checked}, $8)");
+        // With outer joins only, neither planner can start from another table than the list.
         let query = format!(
-            "SELECT r.id, MIN(k.lookup_id) AS owner, MAX(f.id) AS failure_id, MIN({since}) AS since
-             FROM {source} k
+            "SELECT r.id, k.lookup_id, k.line, f.id AS failure_id, {checked} AS checked_at
+             FROM {table}
              LEFT JOIN lookups l ON l.id = k.lookup_id
              LEFT JOIN decisions d ON d.lookup_id = k.lookup_id
-             JOIN restaurants r ON r.id = CASE WHEN d.lookup_id IS NULL THEN l.place_id ELSE d.place_id END
+             LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id
+             LEFT JOIN restaurants r
+                 ON r.id = CASE WHEN d.lookup_id IS NULL THEN l.place_id WHEN a.lookup_id IS NULL THEN d.place_id END
              LEFT JOIN review_checks c ON c.place_id = r.id
              LEFT JOIN failures f ON f.subject = '{subject}:' || r.id AND f.resolved_at IS NULL
-             WHERE {scope} AND ({since}, r.id) > ($6, $7) AND CASE
-                 WHEN f.id IS NOT NULL THEN f.run_id <> $2 AND (NOT f.permanent OR $3)
-                 ELSE {checked} IS NULL OR {checked} < $4 OR c.pages > 0 AND COALESCE(c.summarised_with, '') <> $5
-             END
-             GROUP BY r.id ORDER BY since, r.id LIMIT {SORTED_PAGE}"
+             WHERE CASE
+                 WHEN r.id IS NULL THEN FALSE
+                 WHEN f.id IS NOT NULL THEN f.run_id <> $3 AND (NOT f.permanent OR $4)
+                 ELSE {is_stale}
+             END AND {tail}"
         );
-        let Criteria { run_id, retry_failed, .. } = *criteria;
-        let values = params![
-            scope_value,
-            run_id,
-            retry_failed,
-            stale_before,
-            edition,
-            cursor.time,
-            &cursor.id,
-            DateTime::UNIX_EPOCH
-        ];
-        let rows = self.fetch(sql(query, values)).await?;
-        cursor.finished = (rows.len() as u64) < SORTED_PAGE;
-        if let Some(last) = rows.last() {
-            (cursor.time, cursor.id) = (last.get("since")?, last.get("id")?);
-        }
-        rows.iter()
-            .map(|row| {
-                Ok(DuePlace { id: row.get("id")?, owner: row.get("owner")?, has_failed: row.number("failure_id")? > 0 })
+        let read = |row: &Row| {
+            Ok(DuePlace {
+                id: row.get("id")?,
+                owner: row.get("lookup_id")?,
+                line: row.number("line")?,
+                has_failed: row.number("failure_id")? > 0,
+                checked_at: row.get("checked_at")?,
             })
-            .collect()
+        };
+        self.fetch(sql(query, values)).await?.iter().map(read).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! Everything that a batch of finished work writes, in one transaction.
 
 use super::runs::record_effort;
-use super::{Answer, LoggedFailure, ReplyCache, Result, ReviewUpdate, Run, Store, Subject, Unanswered};
-use super::{answers, failures, restaurants, reviews};
+use super::sql::retry_while_locked;
+use super::{Answer, CensusChange, LoggedFailure, ReplyCache, Result, ReviewUpdate, Run, Store, Subject, Unanswered};
+use super::{answers, census, failures, restaurants, reviews};
 use crate::domain::place::Place;
 
 /// The writes of one piece of work, or of several.
@@ -20,11 +21,12 @@ pub struct Changes {
     pub failures: Vec<LoggedFailure>,
     /// What has now succeeded.
     pub resolved: Vec<Subject>,
+    pub census: Vec<CensusChange>,
 }
 
 impl Changes {
     pub fn absorb(&mut self, more: Self) {
-        let Self { places, missing, answers, unanswered, traces, reviews, failures, resolved } = more;
+        let Self { places, missing, answers, unanswered, traces, reviews, failures, resolved, census } = more;
         self.places.extend(places);
         self.missing.extend(missing);
         self.answers.extend(answers);
@@ -33,25 +35,40 @@ impl Changes {
         self.reviews.extend(reviews);
         self.failures.extend(failures);
         self.resolved.extend(resolved);
+        self.census.extend(census);
     }
+}
+
+/// What a commit found out about matches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Losses {
+    /// Some lookups have become due for a search.
+    pub any: bool,
+    /// An id has passed to another shop.
+    pub replaced: bool,
 }
 
 impl Store {
     /// Commits `changes` together with the replies cached so far and the run's counts.
-    pub async fn commit(&self, run: &Run, changes: &Changes, cache: &ReplyCache) -> Result<()> {
+    pub async fn commit(&self, run: &Run, changes: &Changes, cache: &ReplyCache) -> Result<Losses> {
+        retry_while_locked(|| self.try_commit(run, changes, cache)).await
+    }
+
+    async fn try_commit(&self, run: &Run, changes: &Changes, cache: &ReplyCache) -> Result<Losses> {
         let mut link = self.write().await?;
-        restaurants::upsert(&mut link, &changes.places).await?;
-        restaurants::mark_missing(&mut link, &changes.missing).await?;
-        answers::upsert(&mut link, run.id, &changes.answers).await?;
+        let mut replaced = restaurants::upsert(&mut link, Some(run.id), &changes.places).await?;
+        let missing = restaurants::mark_missing(&mut link, run.id, &changes.missing).await?;
+        replaced += answers::upsert(&mut link, run.id, &changes.answers).await?;
         answers::mark_failed(&mut link, run.id, &changes.unanswered).await?;
         answers::upsert_traces(&mut link, &changes.traces).await?;
         reviews::upsert(&mut link, &changes.reviews).await?;
         failures::resolve(&mut link, &changes.resolved).await?;
         failures::log(&mut link, run.id, run.input.as_deref(), &changes.failures).await?;
         record_effort(&mut link, run.id, &run.effort).await?;
+        census::apply(&mut link, run.id, &changes.census).await?;
         let written = cache.write_pending(&mut link).await?;
         link.commit().await?;
         cache.forget_pending(&written);
-        Ok(())
+        Ok(Losses { any: replaced + missing > 0, replaced: replaced > 0 })
     }
 }

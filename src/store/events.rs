@@ -1,1 +1,204 @@
-//! The `place_events` table.
+//! What happened to places: the tables `place_events` and `restaurant_changes`, and what was sent to a chat.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::sql::{Link, Param, Row, or_update, params, sql};
+use super::{Lock, Result, Store};
+use crate::domain::event::{Event, EventCounts, EventKind};
+use crate::messages::Message;
+
+/// Which part of the history to read. The default is all of it.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// A list or a census.
+    pub name: Option<String>,
+    pub place_id: Option<String>,
+    pub since: Option<DateTime<Utc>>,
+    pub limit: Option<u64>,
+    pub offset: u64,
+}
+
+/// A row of `restaurant_changes`, with the name of the shop that it was about.
+#[derive(Clone, Debug, Serialize)]
+pub struct FactChange {
+    pub place_id: String,
+    pub name: String,
+    pub field: String,
+    pub old_value: Option<String>,
+    pub new_value: Option<String>,
+    pub changed_at: DateTime<Utc>,
+}
+
+impl fmt::Display for FactChange {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = |value: &Option<String>| match value {
+            Some(status) if self.field == "business_status" => Message::term("business-status", status),
+            Some(text) => text.into(),
+            None => msg!("history-no-value"),
+        };
+        let (field, old, new) = (Message::term("fact", &self.field), value(&self.old_value), value(&self.new_value));
+        msg!("history-fact", name = self.name, field, old, new).fmt(out)
+    }
+}
+
+/// The events of a list or census that no notification has delivered.
+#[derive(Debug, Default)]
+pub struct UnsentEvents {
+    /// Oldest first.
+    pub events: Vec<Event>,
+    last_id: u64,
+}
+
+/// Whether a row of the list `$1` is, or was, matched to `e.place_id`. `CROSS JOIN` fixes SQLite's join order.
+fn concerns_list() -> String {
+    let through = |table: &str, lookup: &str, place: &str| {
+        format!(
+            "EXISTS (SELECT 1 FROM {table} x CROSS JOIN input_lookups k CROSS JOIN inputs i
+                     WHERE x.{place} = e.place_id AND k.lookup_id = x.{lookup} AND i.load_id = k.load_id AND i.name = $1)"
+        )
+    };
+    let ways =
+        [("lookups", "id", "place_id"), ("lookups", "id", "former_place_id"), ("decisions", "lookup_id", "place_id")];
+    ways.map(|(table, lookup, place)| through(table, lookup, place)).join(" OR ")
+}
+
+/// Whether the event `e` belongs to the list or census `$1`.
+fn belongs_to_name() -> String {
+    format!(
+        "(e.census = $1 OR e.run_id IN (SELECT id FROM runs WHERE input = $1) OR e.census IS NULL AND ({}))",
+        concerns_list()
+    )
+}
+
+impl History {
+    /// The `WHERE` clause over the table `e`, and its values `$1` to `$3`.
+    fn filter(&self, of_name: &str, time: &str) -> (String, [Param; 3]) {
+        let of_place = if self.place_id.is_some() { "e.place_id = $2" } else { "$2 IS NULL" };
+        let clause = format!("WHERE e.{time} >= $3 AND {of_place} AND ($1 IS NULL OR {of_name})");
+        (clause, params![&self.name, &self.place_id, self.since.unwrap_or_default()])
+    }
+
+    fn page(&self) -> String {
+        format!("ORDER BY e.id DESC LIMIT {} OFFSET {}", self.limit.unwrap_or(u32::MAX.into()), self.offset)
+    }
+}
+
+impl Store {
+    /// Newest first.
+    pub async fn events(&self, history: &History) -> Result<Vec<Event>> {
+        let (filter, values) = history.filter(&belongs_to_name(), "seen_at");
+        let query = format!("SELECT * FROM place_events e {filter} {}", history.page());
+        self.fetch(sql(query, values)).await?.iter().map(read_event).collect()
+    }
+
+    /// Ignores the limit and the offset.
+    pub async fn event_counts(&self, history: &History) -> Result<EventCounts> {
+        let (filter, values) = history.filter(&belongs_to_name(), "seen_at");
+        let query = format!("SELECT kind, COUNT(*) AS n FROM place_events e {filter} GROUP BY kind");
+        self.fetch(sql(query, values)).await?.iter().map(read_count).collect()
+    }
+
+    pub async fn event_counts_of_run(&self, run_id: u64) -> Result<EventCounts> {
+        let query = "SELECT kind, COUNT(*) AS n FROM place_events WHERE run_id = $1 GROUP BY kind";
+        self.fetch(sql(query, params![run_id])).await?.iter().map(read_count).collect()
+    }
+
+    /// Newest first.
+    pub async fn fact_changes(&self, history: &History) -> Result<Vec<FactChange>> {
+        let (filter, values) = history.filter(&concerns_list(), "changed_at");
+        let query = format!(
+            "SELECT e.*, COALESCE((SELECT later.name FROM place_events later
+                                   WHERE later.place_id = e.place_id AND later.kind = 'replaced' AND later.seen_at > e.changed_at
+                                   ORDER BY later.id LIMIT 1), r.name) AS name
+             FROM restaurant_changes e JOIN restaurants r ON r.id = e.place_id {filter} {}",
+            history.page()
+        );
+        let read = |row: &Row| {
+            Ok(FactChange {
+                place_id: row.get("place_id")?,
+                name: row.get("name")?,
+                field: row.get("field")?,
+                old_value: row.get("old_value")?,
+                new_value: row.get("new_value")?,
+                changed_at: row.get("changed_at")?,
+            })
+        };
+        self.fetch(sql(query, values)).await?.iter().map(read).collect()
+    }
+
+    /// Held from reading the news until it is marked as sent, so that shards that end together do not repeat it.
+    pub async fn lock_for_notifying(&self) -> Result<Lock> {
+        self.wait_for_lock("notification").await
+    }
+
+    /// Whichever run found them, since lists share restaurants; but none from before the list's first run.
+    pub async fn unsent_events(&self, name: &str) -> Result<UnsentEvents> {
+        let query = format!(
+            "SELECT * FROM place_events e
+             WHERE e.id > COALESCE((SELECT last_event_id FROM notifications WHERE subject = 'news:' || $1), 0)
+               AND e.seen_at >= CASE WHEN e.run_id IN (SELECT id FROM runs WHERE input = $1) THEN e.seen_at
+                                     ELSE (SELECT MIN(started_at) FROM runs WHERE input = $1) END
+               AND {} ORDER BY e.id",
+            belongs_to_name()
+        );
+        let rows = self.fetch(sql(query, params![name])).await?;
+        let last_id = rows.last().map_or(Ok(0), |row| row.number("id"))?;
+        Ok(UnsentEvents { events: rows.iter().map(read_event).collect::<Result<_>>()?, last_id })
+    }
+
+    /// Whether a notification has said that this month's quota is nearly spent.
+    pub async fn was_quota_notified(&self, meter: &str, month: &str) -> Result<bool> {
+        let query = "SELECT COUNT(*) AS n FROM notifications WHERE subject = $1";
+        Ok(self.count(sql(query, params![&quota_subject(meter, month)])).await? > 0)
+    }
+
+    /// Records that these events were delivered, with a warning about each of these meters and months.
+    pub async fn mark_sent(&self, name: &str, unsent: &UnsentEvents, quotas: &[(&str, &str)]) -> Result<()> {
+        let news = (unsent.last_id > 0).then(|| format!("news:{name}"));
+        for subject in quotas.iter().map(|(meter, month)| quota_subject(meter, month)).chain(news) {
+            let again = or_update("(subject)", "last_event_id, sent_at");
+            let insert =
+                format!("INSERT INTO notifications (subject, last_event_id, sent_at) VALUES ($1, $2, $3) {again}");
+            self.execute(sql(insert, params![&subject, unsent.last_id, Utc::now()])).await?;
+        }
+        Ok(())
+    }
+}
+
+fn quota_subject(meter: &str, month: &str) -> String {
+    format!("quota:{meter}:{month}")
+}
+
+fn read_kind(row: &Row) -> Result<EventKind> {
+    // The column is never NULL.
+    Ok(row.word("kind")?.unwrap_or(EventKind::Missing))
+}
+
+fn read_count(row: &Row) -> Result<(EventKind, u64)> {
+    Ok((read_kind(row)?, row.number("n")?))
+}
+
+fn read_event(row: &Row) -> Result<Event> {
+    Ok(Event {
+        place_id: row.get("place_id")?,
+        name: row.get("name")?,
+        kind: read_kind(row)?,
+        old_value: row.get("old_value")?,
+        new_value: row.get("new_value")?,
+        census: row.get("census")?,
+        run_id: Some(row.number("run_id")?).filter(|&id| id > 0),
+        seen_at: row.get("seen_at")?,
+    })
+}
+
+/// Stores events as found by this run.
+pub(super) async fn record(link: &mut Link, run_id: Option<u64>, events: &[Event]) -> Result<()> {
+    let rows = events.iter().map(|Event { place_id, name, kind, old_value, new_value, census, seen_at, .. }| {
+        params![place_id, name, <&str>::from(*kind), old_value, new_value, census, run_id, *seen_at]
+    });
+    let target = "place_events (place_id, name, kind, old_value, new_value, census, run_id, seen_at)";
+    link.insert(target, rows.collect(), "").await
+}

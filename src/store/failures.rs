@@ -4,12 +4,11 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::sql::{Link, or_update, params, sql};
-use super::{Result, Store};
+use super::{Result, Store, read_message, stored_message};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
 use crate::messages::Message;
 
-const COLUMNS: &str =
-    "run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, failed_at";
+const COLUMNS: &str = "run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, failed_at, message_json";
 
 /// What was being attempted.
 #[derive(Clone, Debug)]
@@ -17,6 +16,7 @@ pub enum Subject {
     Lookup { id: String, line: Option<u64>, keyword: String },
     Refresh { place_id: String },
     Reviews { place_id: String },
+    Census { name: String, cell: u64 },
 }
 
 impl Subject {
@@ -26,6 +26,7 @@ impl Subject {
             Self::Lookup { id, .. } => format!("lookup:{id}"),
             Self::Refresh { place_id } => format!("refresh:{place_id}"),
             Self::Reviews { place_id } => format!("reviews:{place_id}"),
+            Self::Census { name, cell } => format!("census:{cell}:{name}"),
         }
     }
 }
@@ -51,7 +52,7 @@ pub struct FailureCount {
 impl std::fmt::Display for FailureCount {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { stage, kind, count, example, remedy } = self;
-        write!(out, "{count} × {kind} at {stage} ({example}). {remedy}")
+        msg!("run-failures", count, kind, stage, example, remedy).fmt(out)
     }
 }
 
@@ -64,7 +65,8 @@ impl Store {
 
     /// Unresolved failures, most frequent first: of one input or all, and of one run or all.
     pub async fn open_failures(&self, input: Option<&str>, run_id: Option<u64>) -> Result<Vec<FailureCount>> {
-        let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS example FROM failures
+        let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS message, MIN(message_json) AS message_json
+                     FROM failures
                      WHERE resolved_at IS NULL AND ($2 IS NULL OR run_id = $2) AND ($1 IS NULL OR input = $1 OR EXISTS (
                          SELECT 1 FROM input_lookups k JOIN inputs i ON i.load_id = k.load_id
                          WHERE k.lookup_id = failures.lookup_id AND i.name = $1))
@@ -74,7 +76,8 @@ impl Store {
             .map(|row| {
                 let kind: String = row.get("kind")?;
                 let remedy = kind.parse().map(FailureKind::remedy).unwrap_or_default();
-                let (stage, example) = (row.get("stage")?, row.get::<String>("example")?.into());
+                let (stage, example) =
+                    (row.get("stage")?, read_message(row, "message_json", "message")?.unwrap_or_default());
                 Ok(FailureCount { stage, kind, count: row.number("n")?, example, remedy })
             })
             .collect()
@@ -88,14 +91,21 @@ pub(super) async fn log(link: &mut Link, run_id: u64, input: Option<&str>, failu
             Subject::Refresh { place_id } | Subject::Reviews { place_id } => {
                 (None, Some(place_id.as_str()), None, None)
             }
+            Subject::Census { name, .. } => (None, None, None, Some(name.as_str())),
         };
         let (stage, kind): (&str, &str) = (failure.stage.into(), failure.kind.into());
         let permanent = failure.kind.consequence() == Consequence::Permanent;
         let (key, message, attempts, now) = (subject.key(), &failure.message, u64::from(failure.attempts), Utc::now());
-        params![&key, run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, now]
+        let stored = stored_message(Some(message));
+        params![
+            &key, run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, now,
+            stored
+        ]
     });
-    let again = or_update("(subject) WHERE resolved_at IS NULL", "run_id, stage, kind, permanent, message, failed_at")
-        + ", attempts = failures.attempts + excluded.attempts,
+    let again = or_update(
+        "(subject) WHERE resolved_at IS NULL",
+        "run_id, stage, kind, permanent, message, message_json, failed_at",
+    ) + ", attempts = failures.attempts + excluded.attempts,
            input = COALESCE(excluded.input, failures.input), line = COALESCE(excluded.line, failures.line)";
     link.insert(&format!("failures (subject, {COLUMNS})"), rows.collect(), &again).await
 }
@@ -118,7 +128,7 @@ pub(super) async fn close_those_of_removed_rows(link: &mut Link) -> Result<()> {
              WHEN place_id IS NOT NULL THEN
                  EXISTS (SELECT 1 FROM {listed} JOIN lookups l ON l.id = k.lookup_id WHERE l.place_id = failures.place_id)
                  OR EXISTS (SELECT 1 FROM {listed} JOIN decisions d ON d.lookup_id = k.lookup_id WHERE d.place_id = failures.place_id)
-             ELSE EXISTS (SELECT 1 FROM inputs i WHERE failures.subject LIKE 'row:' || i.load_id || ':%')
+             ELSE subject LIKE 'census:%' OR EXISTS (SELECT 1 FROM inputs i WHERE failures.subject LIKE 'row:' || i.load_id || ':%')
          END"
     );
     link.execute(sql(update, params![Utc::now()])).await.map(drop)
@@ -150,7 +160,8 @@ pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_
     link.execute(sql(carry_over, params![input, load_id])).await?;
     let insert = format!(
         "INSERT INTO failures (subject, {COLUMNS})
-         SELECT 'row:' || load_id || ':' || line, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6
+         SELECT 'row:' || load_id || ':' || line, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6,
+                problem_message
          FROM input_rows WHERE load_id = $2 AND problem IS NOT NULL ON CONFLICT DO NOTHING"
     );
     let (stage, kind): (&str, &str) = (Stage::Input.into(), FailureKind::InvalidRow.into());

@@ -1,19 +1,25 @@
-//! The `restaurants` table, with the changes and opening intervals that follow from it.
+//! The `restaurants` table, with the events, changes and opening intervals that follow from it.
+
+mod loss;
+mod transitions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::Serialize;
 
+pub(super) use self::loss::Loss;
+pub(super) use self::transitions::is_replaced;
 use super::sql::{Link, Param, Row, or_update, params, sql};
-use super::{Result, Store};
+use super::{Result, Store, events, latest_credible_time, reviews};
 use crate::domain::coordinates::Point;
+use crate::domain::event::{Event, EventKind};
 use crate::domain::hours::weekly_intervals;
 use crate::domain::place::Place;
 
-const FARTHEST_MOVE_METRES: f64 = 1000.0;
 const COLUMNS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, \
-                       lat_wgs84, rating, price, opening_hours, phone, business_status, checked_at, missing_since";
+                       lat_wgs84, rating, price, opening_hours, phone, business_status, checked_at, missing_since, \
+                       alias, typecode, adcode";
 
 /// A row of `restaurants`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,10 +44,13 @@ pub struct Restaurant {
     pub business_status: String,
     pub checked_at: DateTime<Utc>,
     pub missing_since: Option<DateTime<Utc>>,
+    pub alias: Option<String>,
+    pub typecode: Option<String>,
+    pub adcode: Option<String>,
 }
 
 impl Restaurant {
-    /// The source's latest word laid over the stored row. A field that the reply lacks keeps its value.
+    /// The source's latest facts laid over the stored row. A field that the reply lacks keeps its value.
     fn updated(old: Option<&Self>, place: &Place) -> Self {
         macro_rules! newest {
             ($field:ident) => {
@@ -71,17 +80,14 @@ impl Restaurant {
             business_status: <&str>::from(place.business_status()).to_owned(),
             checked_at: place.seen_at.trunc_subsecs(3),
             missing_since: None,
+            alias: newest!(alias),
+            typecode: newest!(typecode),
+            adcode: newest!(adcode),
         }
     }
 
     pub fn location(&self) -> Option<Point> {
         Some(Point { lng: self.lng?, lat: self.lat? })
-    }
-
-    /// A shop may be renamed or may move. Both at once means that its id was given to another, as renumbering a file does.
-    fn is_another_place_than(&self, old: &Self) -> bool {
-        let moved = self.location().zip(old.location()).map(|(here, there)| here.metres_to(there));
-        self.name != old.name && moved.is_some_and(|metres| metres > FARTHEST_MOVE_METRES)
     }
 
     pub fn into_place(self) -> Place {
@@ -100,6 +106,9 @@ impl Restaurant {
             price: self.price,
             opening_hours: self.opening_hours,
             phone: self.phone,
+            alias: self.alias,
+            typecode: self.typecode,
+            adcode: self.adcode,
             seen_at: self.checked_at,
             ..Place::default()
         }
@@ -127,7 +136,7 @@ impl Restaurant {
         ]
     }
 
-    fn params(&self) -> [Param; 20] {
+    fn params(&self) -> [Param; 23] {
         params![
             &self.id,
             &self.name,
@@ -149,6 +158,9 @@ impl Restaurant {
             &self.business_status,
             self.checked_at,
             self.missing_since,
+            &self.alias,
+            &self.typecode,
+            &self.adcode,
         ]
     }
 
@@ -175,6 +187,9 @@ impl Restaurant {
             business_status: row.get("business_status")?,
             checked_at: row.get("checked_at")?,
             missing_since: row.get("missing_since")?,
+            alias: row.get("alias")?,
+            typecode: row.get("typecode")?,
+            adcode: row.get("adcode")?,
         })
     }
 }
@@ -191,69 +206,92 @@ pub(super) async fn by_id(link: &mut Link, ids: Vec<String>) -> Result<BTreeMap<
     rows.iter().map(|row| Restaurant::read(row, "id").map(|found| (found.id.clone(), found))).collect()
 }
 
-/// Stores what is newer than the stored row, and records what that changes.
-pub(super) async fn upsert(link: &mut Link, places: &[Place]) -> Result<()> {
+/// Stores what is newer than the stored row, and records what that changes. Returns how many ids were replaced.
+pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place]) -> Result<u64> {
     if places.is_empty() {
-        return Ok(());
+        return Ok(0);
     }
     let mut known = by_id(link, places.iter().map(|place| place.id.clone()).collect()).await?;
-    let (mut touched, mut new_hours, mut changes) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    let (mut outdated_hours, mut reused_ids) = (Vec::new(), Vec::new());
+    let (mut touched, mut updated) = (BTreeSet::new(), Vec::new());
+    let (mut changes, mut events, mut losses) = (Vec::new(), Vec::new(), Vec::new());
+    let future = latest_credible_time();
     for place in places {
         let old = known.get(&place.id);
-        let new = Restaurant::updated(old, place);
+        let mut new = Restaurant::updated(old, place);
         if let Some(old) = old {
-            if new.checked_at <= old.checked_at {
+            if new.checked_at <= old.checked_at && old.checked_at <= future {
                 continue;
             }
-            for ((field, before), (_, after)) in old.tracked().into_iter().zip(new.tracked()) {
-                if before != after {
-                    changes.push(params![&place.id, field, &before, &after, new.checked_at]);
-                }
+            let before = old.clone().into_place();
+            if is_replaced(&before, place) {
+                new = Restaurant::updated(None, place);
+                events.push(transitions::replacement(&before, place));
+                losses.push(Loss::replaced(&old.name, &new));
+            } else {
+                events.extend(
+                    old.missing_since.map(|_| Event::new(EventKind::Returned, &new.id, &new.name, new.checked_at)),
+                );
+                events.extend(transitions::events(&before, place));
+                let fields = old.tracked().into_iter().zip(new.tracked()).filter(|(old, new)| old != new);
+                changes.extend(
+                    fields.map(|((field, from), (_, to))| params![&place.id, field, &from, &to, new.checked_at]),
+                );
             }
-            reused_ids.extend(new.is_another_place_than(old).then(|| place.id.clone()));
-            // Even unchanged text is read again, so that a better parser reaches old rows.
-            outdated_hours.push(place.id.clone());
-        }
-        if new.opening_hours.is_some() {
-            new_hours.insert(&place.id);
+            updated.push(place.id.clone());
         }
         touched.insert(&place.id);
         known.insert(place.id.clone(), new);
     }
 
-    let rows = touched.into_iter().filter_map(|id| known.get(id)).map(Restaurant::params).collect();
+    let touched: Vec<&Restaurant> = touched.into_iter().filter_map(|id| known.get(id)).collect();
+    let rows = touched.iter().copied().map(Restaurant::params).collect();
     link.insert(&format!("restaurants (id, {COLUMNS})"), rows, &or_update("(id)", COLUMNS)).await?;
     link.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", changes, "").await?;
-    if !reused_ids.is_empty() {
-        let update = format!("UPDATE lookups SET search_again = TRUE WHERE {}", link.dialect().among("place_id", 1));
-        link.execute(sql(update, params![reused_ids])).await?;
+    events::record(link, run_id, &events).await?;
+    write_opening_intervals(link, &touched, updated).await?;
+    for loss in &losses {
+        loss.unmatch(link, None).await?;
+        loss.set_decisions_aside(link).await?;
     }
-    if !outdated_hours.is_empty() {
+    let replaced: Vec<_> = losses.into_iter().map(|loss| loss.place_id).collect();
+    if !replaced.is_empty() {
+        reviews::forget(link, &replaced).await?;
+    }
+    Ok(replaced.len() as u64)
+}
+
+/// Even unchanged hours are read again, so that a better parser reaches old rows.
+async fn write_opening_intervals(link: &mut Link, restaurants: &[&Restaurant], outdated: Vec<String>) -> Result<()> {
+    if !outdated.is_empty() {
         let delete = format!("DELETE FROM opening_intervals WHERE {}", link.dialect().among("place_id", 1));
-        link.execute(sql(delete, params![outdated_hours])).await?;
+        link.execute(sql(delete, params![outdated])).await?;
     }
     let mut intervals = Vec::new();
-    for restaurant in new_hours.into_iter().filter_map(|id| known.get(id)) {
-        for span in weekly_intervals(restaurant.opening_hours.as_deref().unwrap_or_default()) {
-            intervals.push(params![&restaurant.id, u64::from(span.weekday), &span.opens, &span.closes]);
+    for Restaurant { id, opening_hours, .. } in restaurants {
+        for span in opening_hours.as_deref().map(weekly_intervals).unwrap_or_default() {
+            intervals.push(params![id, u64::from(span.weekday), &span.opens, &span.closes]);
         }
     }
     link.insert("opening_intervals (place_id, weekday, opens, closes)", intervals, "ON CONFLICT DO NOTHING").await
 }
 
 /// Notes ids that the source no longer returns. The lookups of one that was missing already are searched again.
-pub(super) async fn mark_missing(link: &mut Link, place_ids: &[String]) -> Result<()> {
+/// Returns how many those are.
+pub(super) async fn mark_missing(link: &mut Link, run_id: u64, place_ids: &[String]) -> Result<u64> {
     if place_ids.is_empty() {
-        return Ok(());
+        return Ok(0);
     }
+    let (now, mut events, mut due) = (Utc::now(), Vec::new(), 0);
+    for restaurant in by_id(link, place_ids.to_vec()).await?.values() {
+        match restaurant.missing_since {
+            Some(since) => due += Loss::missing(restaurant, since).search_again(link).await?,
+            None => events.push(Event::new(EventKind::Missing, &restaurant.id, &restaurant.name, now)),
+        }
+    }
+    events::record(link, Some(run_id), &events).await?;
     let among = link.dialect().among("id", 1);
-    let search_again = format!(
-        "UPDATE lookups SET search_again = TRUE
-         WHERE place_id IN (SELECT id FROM restaurants WHERE {among} AND missing_since IS NOT NULL)"
-    );
-    link.execute(sql(search_again, params![place_ids.to_vec()])).await?;
     let mark =
         format!("UPDATE restaurants SET missing_since = COALESCE(missing_since, $2), checked_at = $2 WHERE {among}");
-    link.execute(sql(mark, params![place_ids.to_vec(), Utc::now()])).await.map(drop)
+    link.execute(sql(mark, params![place_ids.to_vec(), now])).await?;
+    Ok(due)
 }

@@ -3,9 +3,10 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
-use super::sql::{Link, Row, params, sql};
-use super::{Lock, Result, StatusCounts, Store};
+use super::sql::{Link, Row, params, retry_while_locked, sql};
+use super::{Lock, Result, StatusCounts, Store, read_message, stored_message};
 use crate::domain::shard::Shard;
+use crate::messages::Message;
 
 /// Locks are probed only under this one, so that a probe is never mistaken for a live run.
 const ADMISSION: &str = "admission";
@@ -27,20 +28,18 @@ pub struct Effort {
 
 impl std::fmt::Display for Effort {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{} lookups", self.lookups)?;
-        let others = [
-            (self.refreshed, "restaurants refreshed"),
-            (self.reviewed, "checked for reviews"),
-            (self.amap_calls, "Amap searches"),
-            (self.amap_other_calls, "other Amap calls"),
-            (self.web_calls, "web searches"),
-            (self.model_calls, "model calls"),
-            (self.tokens, "tokens"),
+        let others: [(u64, fn(u64) -> Message); 7] = [
+            (self.refreshed, |count| msg!("run-refreshed", count)),
+            (self.reviewed, |count| msg!("run-reviewed", count)),
+            (self.amap_calls, |count| msg!("run-searches", count)),
+            (self.amap_other_calls, |count| msg!("run-other-calls", count)),
+            (self.web_calls, |count| msg!("run-web-calls", count)),
+            (self.model_calls, |count| msg!("run-model-calls", count)),
+            (self.tokens, |count| msg!("run-tokens", count)),
         ];
-        for (count, what) in others.into_iter().filter(|(count, _)| *count > 0) {
-            write!(out, ", {count} {what}")?;
-        }
-        if self.cost > 0.0 { write!(out, " costing {:.4}", self.cost) } else { Ok(()) }
+        let others = others.into_iter().filter(|(count, _)| *count > 0).map(|(count, word)| word(count));
+        let effort = Message::phrases([msg!("run-lookups", count = self.lookups)].into_iter().chain(others));
+        if self.cost > 0.0 { msg!("run-cost", effort, cost = format!("{:.4}", self.cost)) } else { effort }.fmt(out)
     }
 }
 
@@ -56,11 +55,20 @@ pub struct Run {
     pub end_reason: Option<String>,
     pub exit_code: Option<u8>,
     /// Why it stopped early.
-    pub message: Option<String>,
+    pub message: Option<Message>,
     #[serde(flatten)]
     pub counts: StatusCounts,
     #[serde(flatten)]
     pub effort: Effort,
+}
+
+/// How many of a list's matched rows have each fact.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Filled {
+    pub rating: u64,
+    pub price: u64,
+    pub opening_hours: u64,
+    pub phone: u64,
 }
 
 /// Whether something may go ahead on an input.
@@ -72,6 +80,10 @@ pub enum Admission<T> {
 
 fn run_lock(input: &str, shard: Shard) -> String {
     format!("run {shard} {input}")
+}
+
+fn lock_of(run: &Run) -> String {
+    run_lock(run.input.as_deref().unwrap_or_default(), shard_of(run))
 }
 
 fn shard_of(run: &Run) -> Shard {
@@ -106,6 +118,7 @@ impl Store {
         }
         let loading = self.lock_for_loading(input).await?;
         self.unlist_input(input).await?;
+        self.delete_census(input).await?;
         admission.release().await?;
         self.delete_unused_loads(input).await?;
         loading.release().await?;
@@ -118,14 +131,13 @@ impl Store {
         let mark = "UPDATE runs SET ended_at = $1, end_reason = 'dead' WHERE ended_at IS NULL AND input IS NULL AND started_at < $2";
         self.execute(sql(mark, params![Utc::now(), Utc::now() - TimeDelta::days(1)])).await?;
         let mut live = Vec::new();
-        for row in self.fetch(sql("SELECT * FROM runs WHERE ended_at IS NULL AND input IS NOT NULL", [])).await? {
-            let run = read_run(&row)?;
+        for run in self.unended_runs().await? {
             let its_input = run.input.as_deref().unwrap_or_default();
-            match self.try_lock(&run_lock(its_input, shard_of(&run))).await? {
+            match self.try_lock(&lock_of(&run)).await? {
                 Some(free) => {
                     let mark = "UPDATE runs SET ended_at = $1, end_reason = 'dead' WHERE id = $2 AND ended_at IS NULL";
                     if self.execute(sql(mark, params![Utc::now(), run.id])).await? > 0 {
-                        tracing::warn!("run {} of {its_input} died without finishing; its results are kept", run.id);
+                        tracing::warn!("{}", msg!("run-died", id = run.id, name = its_input));
                     }
                     free.release().await?;
                 }
@@ -134,6 +146,36 @@ impl Store {
             }
         }
         Ok(live)
+    }
+
+    /// The runs of lists and censuses that hold their lock. It writes nothing.
+    pub async fn live_runs(&self) -> Result<Vec<Run>> {
+        let mut live = Vec::new();
+        let unended = self.unended_runs().await?;
+        if !unended.is_empty() {
+            let admission = self.wait_for_lock(ADMISSION).await?;
+            for run in unended {
+                match self.try_lock(&lock_of(&run)).await? {
+                    Some(free) => free.release().await?,
+                    None => live.push(run),
+                }
+            }
+            admission.release().await?;
+        }
+        Ok(live)
+    }
+
+    async fn unended_runs(&self) -> Result<Vec<Run>> {
+        let query = "SELECT * FROM runs WHERE ended_at IS NULL AND input IS NOT NULL ORDER BY id";
+        self.fetch(sql(query, [])).await?.iter().map(read_run).collect()
+    }
+
+    pub async fn filled(&self, input: &str) -> Result<Filled> {
+        let query = "SELECT COUNT(rating) AS rating, COUNT(price) AS price, COUNT(opening_hours) AS opening_hours,
+                            COUNT(phone) AS phone FROM results WHERE input = $1";
+        let Some(row) = self.fetch(sql(query, params![input])).await?.pop() else { return Ok(Filled::default()) };
+        let (rating, price) = (row.number("rating")?, row.number("price")?);
+        Ok(Filled { rating, price, opening_hours: row.number("opening_hours")?, phone: row.number("phone")? })
     }
 
     /// Returns the new run's id.
@@ -146,13 +188,21 @@ impl Store {
     }
 
     pub async fn end_run(&self, run: &Run) -> Result<()> {
+        retry_while_locked(|| self.try_end_run(run)).await
+    }
+
+    async fn try_end_run(&self, run: &Run) -> Result<()> {
         let update = "UPDATE runs SET ended_at = $2, end_reason = $3, exit_code = $4, message = $5,
-                      matched = $6, ambiguous = $7, not_found = $8, failed = $9, pending = $10 WHERE id = $1";
+                      matched = $6, ambiguous = $7, not_found = $8, failed = $9, pending = $10, message_json = $11 WHERE id = $1";
         let StatusCounts { matched, ambiguous, not_found, failed, pending } = run.counts;
-        let ending = params![run.id, run.ended_at, &run.end_reason, run.exit_code.map(u64::from), &run.message];
+        let (english, stored) = (run.message.as_ref().map(ToString::to_string), stored_message(run.message.as_ref()));
+        let ending = params![run.id, run.ended_at, &run.end_reason, run.exit_code.map(u64::from), &english];
         let mut link = self.write().await?;
-        link.execute(sql(update, ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending])))
-            .await?;
+        link.execute(sql(
+            update,
+            ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending, stored]),
+        ))
+        .await?;
         record_effort(&mut link, run.id, &run.effort).await?;
         link.commit().await
     }
@@ -194,7 +244,7 @@ fn read_run(row: &Row) -> Result<Run> {
         ended_at: row.get("ended_at")?,
         end_reason: row.get("end_reason")?,
         exit_code: row.get::<Option<i64>>("exit_code")?.map(|code| code as u8),
-        message: row.get("message")?,
+        message: read_message(row, "message_json", "message")?,
         counts: StatusCounts {
             matched: row.number("matched")?,
             ambiguous: row.number("ambiguous")?,

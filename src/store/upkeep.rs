@@ -1,6 +1,6 @@
-//! Pruning what has expired.
+//! The age of what is stored: which times to believe, and pruning what has expired.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 use super::sql::{Dialect, params, sql};
 use super::{Result, Store};
@@ -8,9 +8,16 @@ use super::{Result, Store};
 /// Small enough that other writers never wait long.
 const ROWS_PER_DELETE: u64 = 2000;
 const PAGES_PER_VACUUM: u64 = 4000;
+/// Hosts that share a database disagree about the time by less than this.
+const CLOCK_TOLERANCE: TimeDelta = TimeDelta::minutes(10);
+
+/// A later time was written under a clock that was ahead. It says nothing about age, so its row counts as stale.
+pub fn latest_credible_time() -> DateTime<Utc> {
+    Utc::now() + CLOCK_TOLERANCE
+}
 
 impl Store {
-    /// Deletes cached replies and traces stored before `cutoff`. SQLite then gives the space back.
+    /// Deletes cached replies, traces and unneeded places stored before `cutoff`. SQLite then gives the space back.
     pub async fn prune(&self, cutoff: DateTime<Utc>) -> Result<()> {
         for (table, key) in [("reply_cache", "digest"), ("traces", "lookup_id")] {
             let delete = format!(
@@ -19,6 +26,7 @@ impl Store {
             );
             while self.execute(sql(&delete, params![cutoff])).await? == ROWS_PER_DELETE {}
         }
+        self.prune_places(cutoff).await?;
         if self.dialect() == Dialect::Sqlite {
             let free_pages = self.count(sql("SELECT freelist_count AS n FROM pragma_freelist_count", [])).await?;
             for _ in 0..free_pages.div_ceil(PAGES_PER_VACUUM) {

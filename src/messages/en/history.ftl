@@ -1,0 +1,64 @@
+## Kinds of event
+
+event-replaced = replaced
+event-closed = closed
+event-suspended = suspended
+event-missing = missing
+event-disappeared = disappeared
+event-appeared = appeared
+event-reopened = reopened
+event-returned = returned
+event-renamed = renamed
+event-moved = moved
+
+## Events and changed facts
+
+history-count = { $count } { $kind }
+history-event = { $name }: { $kind }
+history-replaced = { $old }: replaced by { $new }
+history-renamed = { $old }: renamed to { $new }
+history-moved = { $name }: moved from { $old } to { $new }
+history-fact = { $name }: { $field } changed from { $old } to { $new }
+history-no-value = (none)
+fact-name = name
+fact-address = address
+fact-city = city
+fact-district = district
+fact-business-area = business area
+fact-category = category
+fact-cuisine = cuisine
+fact-dishes = dishes
+fact-lng = longitude
+fact-lat = latitude
+fact-rating = rating
+fact-price = price
+fact-opening-hours = opening hours
+fact-phone = phone
+fact-business-status = business status
+
+## Reasons
+
+reason-place-replaced = { $old } was replaced: on { $date } its id belonged to another shop, { $new }
+reason-place-missing = { $name } has been missing from the source since { $date }
+reason-decision-set-aside = a person's decision was set aside, because { $what }
+reason-person-chose = A person chose this place
+reason-person-chose-none = A person chose none of the candidates
+history-searched-again = a new search: { $reason }
+history-person-decided = A person decided. Before that: { $before }
+
+## Why a run ended
+
+end-reason-finished = finished
+end-reason-limit = limit
+end-reason-interrupted = interrupted
+end-reason-terminated = terminated
+end-reason-dead = dead
+end-reason-quota = quota
+end-reason-abroad-quota = abroad_quota
+end-reason-budget = budget
+end-reason-refresh-share = refresh_share
+end-reason-outage = outage
+end-reason-setup = setup
+end-reason-database = database
+end-reason-bad-input = bad_input
+end-reason-panic = panic

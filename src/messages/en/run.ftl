@@ -1,0 +1,55 @@
+## The summary
+
+run-rows = { $rows } rows: { $counts }
+run-effort = Run { $id }: { $used }.
+run-effort-of-shard = Run { $id }, shard { $shard }: { $used }.
+run-lookups = { $count } lookups
+run-refreshed = { $count } restaurants refreshed
+run-reviewed = { $count } checked for reviews
+run-searches = { $count } Amap searches
+run-other-calls = { $count } other Amap calls
+run-web-calls = { $count } web searches
+run-model-calls = { $count } model calls
+run-tokens = { $count } tokens
+run-cost = { $effort } costing { $cost }
+run-filled = Of { $matched } matched rows, { $rating } have a rating, { $price } a price, { $opening_hours } opening hours and { $phone } a phone.
+run-reused = { $count } lookups were settled from known places, with no search.
+run-duplicates = { $count } rows share their restaurant with another row; the view duplicate_rows lists them.
+run-overturned = { $count } earlier matches no longer hold under the present rules and settings.
+run-events = Events: { $counts }. See them with `enrich changes`.
+run-answered = Questions answered: { $each }.
+run-answered-question = { $name } for { $count } restaurants
+run-rules-only = No model was asked: the rules alone decided.
+run-failures = { $count } × { $kind } at { $stage } ({ $example }). { $remedy }
+run-warning = Warning: { $warning }
+run-earlier-failures = { $count } earlier failures are still open. `enrich status` gives each remedy, such as --retry-failed.
+run-city-from-ip = { $lookups } lookups had no city, so { $city } was preferred, going by this machine's IP address. Add a city column or --city to be sure.
+run-hint-review = Settle the ambiguous rows with `enrich review`.
+run-hint-export = See the results with `enrich export --output results.xlsx` or `enrich report`.
+
+## How a run ends
+
+run-stopped-early = Stopped early. { $message }
+run-sentence = { $problem }.
+run-interrupted = The run was interrupted. The same command carries on.
+run-terminated = The run was terminated. The same command carries on.
+run-limit-reached = --limit was reached.
+run-left = Left to do: { $left }.
+run-left-in-phase = { $count } { $phase }
+run-panic = enrich panicked: { $text }
+run-died = run { $id } of { $name } died without finishing; its results are kept
+run-overlap = { $name } is already running: run { $run } started at { $time } UTC and holds its lock. Run again when it has ended
+run-with-shard = { $id } (shard { $shard })
+
+## Progress
+
+run-phase-recheck = answers to judge again
+run-phase-lookups = lookups
+run-phase-refresh = refreshes
+run-phase-stale-lookups = repeat searches
+run-phase-reviews = reviews
+run-phase-census = census searches
+run-progress-start = { $phase }: { $total } to do
+run-progress-waiting = { $phase }: 0 of { $total } done
+run-progress = { $phase }: { $done } of { $total } done, { $left } left { $outcomes }
+run-outcomes = ({ $matched } matched, { $ambiguous } ambiguous, { $not_found } not found, { $failed } failed)

@@ -1,0 +1,64 @@
+## Kinds of event
+
+event-replaced = 换成别家店
+event-closed = 已关闭
+event-suspended = 暂停营业
+event-missing = 已查不到
+event-disappeared = 不再出现
+event-appeared = 新出现
+event-reopened = 恢复营业
+event-returned = 重新上线
+event-renamed = 更名
+event-moved = 迁址
+
+## Events and changed facts
+
+history-count = { $kind } { $count } 家
+history-event = { $name }：{ $kind }
+history-replaced = { $old }：已变成另一家店“{ $new }”
+history-renamed = { $old }：更名为“{ $new }”
+history-moved = { $name }：从 { $old } 迁至 { $new }
+history-fact = { $name }：{ $field }由 { $old } 变为 { $new }
+history-no-value = （无）
+fact-name = 名称
+fact-address = 地址
+fact-city = 城市
+fact-district = 区县
+fact-business-area = 商圈
+fact-category = 类别
+fact-cuisine = 菜系
+fact-dishes = 招牌菜
+fact-lng = 经度
+fact-lat = 纬度
+fact-rating = 评分
+fact-price = 人均消费
+fact-opening-hours = 营业时间
+fact-phone = 电话
+fact-business-status = 营业状态
+
+## Reasons
+
+reason-place-replaced = “{ $old }”已被替换：{ $date } 发现它的 ID 已属于另一家店“{ $new }”
+reason-place-missing = 自 { $date } 起，数据源中已查不到“{ $name }”
+reason-decision-set-aside = 人工确认的结果已搁置，因为{ $what }
+reason-person-chose = 人工选定了这家店
+reason-person-chose-none = 人工确认候选中没有这家店
+history-searched-again = 重新搜索的结果：{ $reason }
+history-person-decided = 已由人工确认。此前的判断：{ $before }
+
+## Why a run ended
+
+end-reason-finished = 已完成
+end-reason-limit = 达到 --limit 上限
+end-reason-interrupted = 被中断
+end-reason-terminated = 被终止
+end-reason-dead = 意外退出
+end-reason-quota = 配额用尽
+end-reason-abroad-quota = 境外配额用尽
+end-reason-budget = 预算用尽
+end-reason-refresh-share = 刷新可用的配额已用完
+end-reason-outage = 服务不可用
+end-reason-setup = 配置有误
+end-reason-database = 数据库出错
+end-reason-bad-input = 输入有误
+end-reason-panic = 内部错误

@@ -1,0 +1,55 @@
+## The summary
+
+run-rows = 共 { $rows } 行：{ $counts }
+run-effort = 第 { $id } 次运行：{ $used }。
+run-effort-of-shard = 第 { $id } 次运行（分片 { $shard }）：{ $used }。
+run-lookups = 查询 { $count } 条
+run-refreshed = 刷新 { $count } 家餐厅
+run-reviewed = 为 { $count } 家查找评价
+run-searches = 高德搜索 { $count } 次
+run-other-calls = 其他高德调用 { $count } 次
+run-web-calls = 网页搜索 { $count } 次
+run-model-calls = 模型调用 { $count } 次
+run-tokens = 消耗 { $count } 个 token
+run-cost = { $effort }，费用 { $cost }
+run-filled = 已匹配的 { $matched } 行中，{ $rating } 行有评分，{ $price } 行有人均消费，{ $opening_hours } 行有营业时间，{ $phone } 行有电话。
+run-reused = { $count } 条查询直接用已知地点确定，没有消耗搜索次数。
+run-duplicates = { $count } 行与其他行指向同一家餐厅，详见 duplicate_rows 视图。
+run-overturned = 按当前的规则和设置，{ $count } 条原有匹配不再成立。
+run-events = 门店变动：{ $counts }。可用 `enrich changes` 查看详情。
+run-answered = 问题的回答情况：{ $each }。
+run-answered-question = { $name } 已有 { $count } 家餐厅的答案
+run-rules-only = 本次未使用模型，结果全部由规则判定。
+run-failures = { $stage } 环节出现 { $count } 次 { $kind }（{ $example }）。{ $remedy }
+run-warning = 警告：{ $warning }
+run-earlier-failures = 还有 { $count } 个此前的失败未解决。`enrich status` 会给出各自的处理办法，例如 --retry-failed。
+run-city-from-ip = { $lookups } 条查询没有城市，已根据本机 IP 优先在{ $city }查找。为保证准确，请添加城市列或使用 --city。
+run-hint-review = 待确认的行可用 `enrich review` 处理。
+run-hint-export = 可用 `enrich export --output results.xlsx` 或 `enrich report` 查看结果。
+
+## How a run ends
+
+run-stopped-early = 运行提前结束。{ $message }
+run-sentence = { $problem }。
+run-interrupted = 运行被中断，再次执行同一命令即可继续。
+run-terminated = 运行被终止，再次执行同一命令即可继续。
+run-limit-reached = 已达到 --limit 上限。
+run-left = 尚未完成：{ $left }。
+run-left-in-phase = { $phase } { $count } 项
+run-panic = enrich 发生内部错误：{ $text }
+run-died = { $name } 的第 { $id } 次运行意外退出，已得到的结果仍然保留
+run-overlap = { $name } 正在运行中：运行编号 { $run }，开始于 { $time } UTC。请等它结束后再试
+run-with-shard = { $id }（分片 { $shard }）
+
+## Progress
+
+run-phase-recheck = 重新判定
+run-phase-lookups = 查询
+run-phase-refresh = 刷新
+run-phase-stale-lookups = 重新搜索
+run-phase-reviews = 评价
+run-phase-census = 普查搜索
+run-progress-start = { $phase }：共 { $total } 项
+run-progress-waiting = { $phase }：已完成 0/{ $total }
+run-progress = { $phase }：已完成 { $done }/{ $total }，预计还需 { $left }{ $outcomes }
+run-outcomes = （已匹配 { $matched }，待确认 { $ambiguous }，未找到 { $not_found }，失败 { $failed }）

@@ -1,0 +1,23 @@
+//! A message in a row: its English text for analysts, and its id and arguments for either language.
+
+use crate::messages::{Message, to_stored_json};
+use crate::store::Result;
+use crate::store::sql::{Param, Row};
+
+/// The id and arguments, for the column beside the English text.
+pub(in crate::store) fn stored_message(message: Option<&Message>) -> Param {
+    Param::from(&message.map(to_stored_json))
+}
+
+/// Rows that an older version wrote have only their English text.
+pub(in crate::store) fn read_message(row: &Row, stored: &str, english: &str) -> Result<Option<Message>> {
+    match row.get::<Option<String>>(stored)?.and_then(|json| serde_json::from_str(&json).ok()) {
+        Some(message) => Ok(Some(message)),
+        None => Ok(row.get::<Option<String>>(english)?.map(Into::into)),
+    }
+}
+
+/// `only_place` for a reason that starts with the message `reason-only-place`.
+pub(in crate::store) fn reason_code(reason: &Message) -> Option<String> {
+    Some(reason.id()?.strip_prefix("reason-")?.replace('-', "_"))
+}
