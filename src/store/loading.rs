@@ -2,28 +2,37 @@
 
 use serde::{Serialize, Serializer};
 
-use super::sql::{Dialect, Param, or_update, params, sql};
+use super::sql::{Dialect, Param, or_update, params, retry_while_locked, sql};
 use super::{Input, Lock, Result, Store, failures};
 use crate::domain::query::Query;
-use crate::messages::Message;
+use crate::messages::{Message, to_stored_json};
 
 const ROWS_PER_DELETE: u64 = 5000;
 
-/// An input row on its way in.
+/// A row of a list, before it is stored.
 pub struct NewRow {
     pub line: u64,
+    /// Its cell in `--id-column`.
+    pub id: Option<String>,
     pub keyword: String,
     pub cells: Vec<(String, String)>,
     /// Its lookup's id and query, or why it has none.
     pub lookup: std::result::Result<(String, Query), Message>,
+    /// The query that version 0.1 made of it, if that is another.
+    pub released_query: Option<Query>,
+    /// Its lookup in the load before, if that is another and its answer still fits.
+    pub earlier_lookup_id: Option<String>,
 }
 
 /// How a list differs from the one that it replaced.
 #[derive(Clone, Copy, Debug)]
 pub struct LoadChange {
-    pub rows_came: u64,
-    pub rows_went: u64,
-    pub decisions_lapsed: u64,
+    pub came: u64,
+    pub went: u64,
+    /// Rows whose lookup changed, and which kept their answers.
+    pub kept: u64,
+    /// Decisions that no row has any more.
+    pub lapsed: u64,
 }
 
 struct AsObject<'a>(&'a [(String, String)]);
@@ -42,66 +51,94 @@ impl Store {
 
     /// Returns the new load's id.
     pub async fn begin_load(&self, input: &str) -> Result<u64> {
-        let mut link = self.write().await?;
-        let id = link.count(sql("INSERT INTO loads (input) VALUES ($1) RETURNING id AS n", params![input])).await?;
-        link.commit().await?;
-        Ok(id)
+        retry_while_locked(|| async {
+            let mut link = self.write().await?;
+            let id = link.count(sql("INSERT INTO loads (input) VALUES ($1) RETURNING id AS n", params![input])).await?;
+            link.commit().await.map(|()| id)
+        })
+        .await
     }
 
     pub async fn add_rows(&self, load_id: u64, new_rows: &[NewRow]) -> Result<()> {
-        let (mut rows, mut lookups) = (Vec::new(), Vec::new());
-        for row in new_rows {
-            let lookup_id = row.lookup.as_ref().ok().map(|(id, _)| id.as_str());
-            let problem = row.lookup.as_ref().err().map(ToString::to_string);
-            let keyword = Some(row.keyword.as_str()).filter(|keyword| !keyword.is_empty());
-            rows.push(params![load_id, row.line, lookup_id, keyword, Param::json(&AsObject(&row.cells)), &problem]);
-            if let Ok((id, query)) = &row.lookup {
-                lookups.push(params![load_id, id, row.line, Param::json(query)]);
+        const COLUMNS: &str =
+            "load_id, line, lookup_id, keyword, cells, problem, problem_message, row_id, earlier_lookup_id";
+        retry_while_locked(|| async {
+            let (mut rows, mut lookups) = (Vec::new(), Vec::new());
+            for NewRow { line, id, keyword, cells, lookup, earlier_lookup_id, .. } in new_rows {
+                let lookup_id = lookup.as_ref().ok().map(|(id, _)| id.as_str());
+                let problem = lookup.as_ref().err();
+                let (english, message) = (&problem.map(Message::to_string), &problem.map(to_stored_json));
+                let keyword = Some(keyword.as_str()).filter(|keyword| !keyword.is_empty());
+                let cells = Param::json(&AsObject(cells));
+                rows.push(params![load_id, *line, lookup_id, keyword, cells, english, message, id, earlier_lookup_id]);
+                if let Ok((id, query)) = lookup {
+                    lookups.push(params![load_id, id, *line, Param::json(query)]);
+                }
             }
+            let mut link = self.write().await?;
+            link.insert(&format!("input_rows ({COLUMNS})"), rows, "").await?;
+            link.insert("input_lookups (load_id, lookup_id, line, query)", lookups, "ON CONFLICT DO NOTHING").await?;
+            link.commit().await
+        })
+        .await
+    }
+
+    /// Without statistics, Postgres's planner takes a new load for a handful of rows.
+    pub async fn analyse_loads(&self) -> Result<()> {
+        if self.dialect() == Dialect::Postgres {
+            let analyse = "ANALYZE input_rows (load_id, line, lookup_id, row_id, earlier_lookup_id),
+                                   input_lookups (load_id, line, lookup_id)";
+            self.fetch(sql(analyse, [])).await?;
         }
-        let mut link = self.write().await?;
-        link.insert("input_rows (load_id, line, lookup_id, keyword, cells, problem)", rows, "").await?;
-        link.insert("input_lookups (load_id, lookup_id, line, query)", lookups, "ON CONFLICT DO NOTHING").await?;
-        link.commit().await
+        Ok(())
     }
 
     pub async fn compare_loads(&self, old: u64, new: u64) -> Result<LoadChange> {
-        let absent_from_second = |table: &str, join: &str| {
+        let absent_from_second = |table: &str| {
             format!(
-                "SELECT COUNT(*) AS n FROM {table} w {join} WHERE w.load_id = $1 AND w.lookup_id IS NOT NULL
+                "SELECT COUNT(*) AS n FROM {table} w WHERE w.load_id = $1 AND w.lookup_id IS NOT NULL
                  AND NOT EXISTS (SELECT 1 FROM input_lookups k WHERE k.lookup_id = w.lookup_id AND k.load_id = $2)"
             )
         };
-        let rows = absent_from_second("input_rows", "");
-        let decisions = absent_from_second("input_lookups", "JOIN decisions d ON d.lookup_id = w.lookup_id");
+        let (rows, lookups) = (absent_from_second("input_rows"), absent_from_second("input_lookups"));
+        let not_kept =
+            "NOT EXISTS (SELECT 1 FROM input_rows e WHERE e.earlier_lookup_id = w.lookup_id AND e.load_id = $2)";
+        let decided = "EXISTS (SELECT 1 FROM decisions d WHERE d.lookup_id = w.lookup_id)";
+        let kept = "SELECT COUNT(earlier_lookup_id) AS n FROM input_rows WHERE load_id = $1";
         Ok(LoadChange {
-            rows_came: self.count(sql(&rows, params![new, old])).await?,
-            rows_went: self.count(sql(&rows, params![old, new])).await?,
-            decisions_lapsed: self.count(sql(decisions, params![old, new])).await?,
+            came: self.count(sql(format!("{rows} AND w.earlier_lookup_id IS NULL"), params![new, old])).await?,
+            went: self.count(sql(format!("{rows} AND {not_kept}"), params![old, new])).await?,
+            kept: self.count(sql(kept, params![new])).await?,
+            lapsed: self.count(sql(format!("{lookups} AND {decided} AND {not_kept}"), params![old, new])).await?,
         })
     }
 
-    /// Makes a whole load the input's rows, and brings the input's failures into line with it.
+    /// Makes a whole load the input's rows, and updates the input's failures to match.
     pub async fn switch_to_load(&self, input: &Input, run_id: u64) -> Result<()> {
         const COLUMNS: &str = "load_id, path, fingerprint, columns, row_count, loaded_at";
         let Input { name, load_id, path, fingerprint, columns, rows, loaded_at } = input;
-        let row = params![name, *load_id, path, fingerprint, Param::json(columns), *rows, *loaded_at];
-        let mut link = self.write().await?;
-        failures::follow_rows(&mut link, name, *load_id, run_id).await?;
-        link.insert(&format!("inputs (name, {COLUMNS})"), vec![row], &or_update("(name)", COLUMNS)).await?;
-        failures::close_those_of_removed_rows(&mut link).await?;
-        if link.dialect() == Dialect::Postgres {
-            // Without statistics the planner takes a new load for a handful of rows.
-            link.execute(sql("ANALYZE inputs, input_rows (load_id, line), input_lookups (load_id, line)", [])).await?;
-        }
-        link.commit().await
+        retry_while_locked(|| async {
+            let row = params![name, *load_id, path, fingerprint, Param::json(columns), *rows, *loaded_at];
+            let mut link = self.write().await?;
+            failures::follow_rows(&mut link, name, *load_id, run_id).await?;
+            link.insert(&format!("inputs (name, {COLUMNS})"), vec![row], &or_update("(name)", COLUMNS)).await?;
+            failures::close_those_of_removed_rows(&mut link).await?;
+            if link.dialect() == Dialect::Postgres {
+                link.execute(sql("ANALYZE inputs", [])).await?;
+            }
+            link.commit().await
+        })
+        .await
     }
 
     pub(super) async fn unlist_input(&self, input: &str) -> Result<()> {
-        let mut link = self.write().await?;
-        link.execute(sql("DELETE FROM inputs WHERE name = $1", params![input])).await?;
-        failures::close_those_of_removed_rows(&mut link).await?;
-        link.commit().await
+        retry_while_locked(|| async {
+            let mut link = self.write().await?;
+            link.execute(sql("DELETE FROM inputs WHERE name = $1", params![input])).await?;
+            failures::close_those_of_removed_rows(&mut link).await?;
+            link.commit().await
+        })
+        .await
     }
 
     /// Deletes the input's replaced and abandoned loads. The caller holds its loading lock.

@@ -1,7 +1,7 @@
 //! One way to run a statement on either database.
 
 use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
 use serde::Serialize;
@@ -11,6 +11,7 @@ use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Transaction, Type};
+use tokio::time::Instant;
 
 use super::Result;
 use super::errors::{is_locked, needs_person};
@@ -318,4 +319,18 @@ pub async fn retry_while_locked<T, F: Future<Output = Result<T>>>(mut transactio
 pub fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> impl Future<Output = Result<T>> {
     let limited = Box::pin(tokio::time::timeout(POSTGRES_DEADLINE, work));
     async { Ok(limited.await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::errors::temporary;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_lock_that_lasts_is_a_temporary_failure_after_the_stated_wait() {
+        let started = Instant::now();
+        let locked = || async { Err::<(), _>(temporary(msg!("database-locked", cause = "55P03"))) };
+        assert!(!retry_while_locked(locked).await.unwrap_err().needs_person);
+        assert!((LOCK_WAIT..=LOCK_WAIT + LOCK_RETRY_PAUSE).contains(&started.elapsed()));
+    }
 }

@@ -1,1 +1,159 @@
-//! Reading a list from the user's own table or query.
+//! Reading a list from the user's own table or query. Nothing here can write.
+
+use std::time::Duration;
+
+use futures_util::TryStreamExt;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, ValueRef};
+
+use super::connect::postgres::{Server, search_path};
+use super::connect::sqlite::SqliteFile;
+use super::errors::{needs_person, sqlstate};
+use super::schema::our_postgres_names;
+use super::sql::{in_time, quoted};
+use super::{Location, Result};
+use crate::domain::failure::DatabaseError;
+
+const FETCH: &str = "FETCH 500 FROM list";
+/// The user's query may be slow, but a server that vanishes must not hang the job.
+const FETCH_DEADLINE: Duration = Duration::from_mins(30);
+
+/// Which rows make the list.
+#[derive(Clone, Debug)]
+pub enum Selection {
+    Table(String),
+    Query(String),
+}
+
+/// Takes the header first, and then each row.
+pub type RecordSink<'a> = dyn FnMut(Vec<String>) -> std::io::Result<()> + Send + 'a;
+
+impl Location {
+    /// Streams the rows as text, in one read-only transaction. NULL is empty. With no row, there is no header either.
+    pub async fn read_records(&self, selection: &Selection, sink: &mut RecordSink<'_>) -> Result<()> {
+        let mut records = Records { sink, has_header: false };
+        let read = match self {
+            Self::Sqlite(path) if !path.is_file() => Err(needs_person(msg!("loading-no-database"))),
+            Self::Sqlite(path) => Box::pin(read_sqlite(path, selection, &mut records)).await,
+            Self::Postgres(server) => Box::pin(read_postgres(server, selection, &mut records)).await,
+        };
+        read.map_err(|error| self.named_in(&error))
+    }
+}
+
+struct Records<'a, 'b> {
+    sink: &'a mut RecordSink<'b>,
+    has_header: bool,
+}
+
+impl Records<'_, '_> {
+    fn add<R: Row>(&mut self, row: &R, text: impl Fn(&R, usize) -> sqlx::Result<String>) -> Result<()> {
+        let header = (!self.has_header).then(|| row.columns().iter().map(|column| column.name().into()).collect());
+        let cells = (0..row.len()).map(|index| text(row, index)).collect::<sqlx::Result<_>>()?;
+        self.has_header = true;
+        let written = header.into_iter().chain([cells]).try_for_each(&mut *self.sink);
+        written.map_err(|error| needs_person(msg!("loading-no-temporary-file", cause = error.to_string())))
+    }
+}
+
+async fn read_sqlite(path: &std::path::Path, selection: &Selection, records: &mut Records<'_, '_>) -> Result<()> {
+    // Only a SELECT parses as a subquery, and the file is opened read-only besides.
+    let query = match selection {
+        Selection::Table(name) => format!("SELECT * FROM {}", quoted(name)),
+        Selection::Query(query) => format!("SELECT * FROM (\n{}\n)", query.trim_end().trim_end_matches(';')),
+    };
+    let file = SqliteFile::open(path, true).await?;
+    let reading = async {
+        let mut transaction = file.readers.begin().await?;
+        let mut rows = sqlx::query(AssertSqlSafe(query)).fetch(&mut *transaction);
+        while let Some(row) = rows.try_next().await.map_err(|error| refused(selection, error))? {
+            records.add(&row, sqlite_text)?;
+        }
+        file.check_unchanged()
+    };
+    let read = reading.await;
+    file.close().await;
+    read
+}
+
+fn sqlite_text(row: &SqliteRow, index: usize) -> sqlx::Result<String> {
+    let value = row.try_get_raw(index)?;
+    if value.is_null() {
+        return Ok(String::new());
+    }
+    // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
+    if value.type_info().name() == "REAL" {
+        return Ok(row.try_get_unchecked::<f64, _>(index)?.to_string());
+    }
+    let text = String::from_utf8(row.try_get_unchecked(index)?);
+    Ok(text.unwrap_or_else(|binary| format!(r"\x{}", hex::encode(binary.as_bytes()))))
+}
+
+async fn read_postgres(server: &Server, selection: &Selection, records: &mut Records<'_, '_>) -> Result<()> {
+    let mut connection = server.clone().connect().await?;
+    // Without synchronised scans every shard reads a table that has no key in the same order.
+    let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL synchronize_seqscans = off";
+    in_time(sqlx::raw_sql(begin).execute(&mut connection)).await?;
+    let (Selection::Table(text) | Selection::Query(text)) = selection;
+    if our_postgres_names().iter().any(|name| text.to_lowercase().contains(name)) {
+        put_our_schema_last(&mut connection).await?;
+    }
+    let query = match selection {
+        Selection::Table(name) => select_all(&mut connection, name).await?,
+        Selection::Query(query) => query.clone(),
+    };
+    // A prepared statement is one statement, so the query cannot end the transaction and go on to write.
+    let declare = sqlx::query(AssertSqlSafe(format!("DECLARE list NO SCROLL CURSOR FOR {query}")));
+    in_time(async { Ok(declare.execute(&mut connection).await) }).await?.map_err(|error| refused(selection, error))?;
+    loop {
+        // Only an unprepared statement is answered in text.
+        let fetching = tokio::time::timeout(FETCH_DEADLINE, sqlx::raw_sql(FETCH).fetch_all(&mut connection));
+        let rows =
+            fetching.await.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(|error| refused(selection, error))?;
+        if rows.is_empty() {
+            in_time(sqlx::raw_sql("ROLLBACK").execute(&mut connection)).await?;
+            return Ok(connection.close().await?);
+        }
+        for row in &rows {
+            records
+                .add(row, |row, index| Ok(row.try_get_unchecked::<Option<String>, _>(index)?.unwrap_or_default()))?;
+        }
+    }
+}
+
+/// Our `restaurants` would hide the user's, as when `--schema` is the user's name and so first in the default path.
+async fn put_our_schema_last(connection: &mut PgConnection) -> Result<()> {
+    let mut schemas = search_path(connection).await?;
+    schemas.sort_by_key(|(_, is_ours)| *is_ours);
+    let path = schemas.iter().map(|(schema, _)| quoted(schema)).collect::<Vec<_>>().join(", ");
+    in_time(sqlx::query("SELECT set_config('search_path', $1, true)").bind(path).execute(connection)).await.map(drop)
+}
+
+/// The name is tried exactly, and then as SQL reads it: `Shops`, `crm.shops`. Rows come in the primary key's order.
+async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String> {
+    let find = "SELECT 'SELECT * FROM ' || CAST(found AS TEXT) || COALESCE((
+                    SELECT ' ORDER BY ' || string_agg(quote_ident(attname), ', ' ORDER BY attnum)
+                    FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY(indkey)
+                    WHERE indrelid = found AND indisprimary), '')
+                FROM to_regclass($1) AS found";
+    for spelling in [quoted(name), name.into()] {
+        let finding = sqlx::query_scalar(find).bind(spelling).fetch_one(&mut *connection);
+        match in_time(async { Ok(finding.await) }).await? {
+            Ok(Some(query)) => return Ok(query),
+            Ok(None) => {}
+            Err(error) => return Err(refused(&Selection::Table(name.into()), error)),
+        }
+    }
+    Err(needs_person(msg!("loading-no-table", name)))
+}
+
+/// Tells a fault of the table or the query from one of the database.
+fn refused(selection: &Selection, error: sqlx::Error) -> DatabaseError {
+    let (cause, is_statement) = (error.to_string(), !sqlstate(&error).is_empty());
+    let error = DatabaseError::from(error);
+    match selection {
+        _ if !(is_statement && error.needs_person) => error,
+        Selection::Table(name) => needs_person(msg!("loading-table-refused", name, cause)),
+        Selection::Query(_) => needs_person(msg!("loading-query-refused", cause)),
+    }
+}

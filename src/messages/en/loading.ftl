@@ -1,0 +1,25 @@
+## Opening a list
+
+loading-stream-needs-name = a list from stdin or a pipe has no path to be called by; name it with --name
+loading-query-needs-name = a list from --input-query has no table to be called by; name it with --name
+loading-no-temporary-file = cannot copy the list to a temporary file ({ $cause }). Set TMPDIR to a writable folder with space
+loading-unreadable = cannot read { $path }
+loading-reader-died = the list could not be read to its end; save it as CSV (UTF-8) and try again
+loading-no-database = there is no such SQLite file to read the list from. Check --input-db, or else --db
+loading-no-table = there is no table or view called { $name } on this user's search path. Check --input-table, or write it as SCHEMA.TABLE
+loading-table-refused = the table { $name } cannot be read. Check --input-table, and this user's right to read it ({ $cause })
+loading-query-refused = --input-query was refused. It must be one valid SELECT that only reads, on tables that this user may read ({ $cause })
+loading-no-rows = { $name } has no rows, so nothing was loaded. Check the table or the query
+loading-bad-ids = the list was not loaded, because --id-column is blank or repeated in { $rows } of its rows: { $problems }. Give every row an id of its own, or choose another column
+loading-id-blank = line { $line } has no id
+loading-id-repeated = lines { $first } and { $line } both have the id { $id }
+
+## Loading it
+
+loading-name-of-census = { $name } is the name of a census. Give the list another --name
+loading-layout = { $name }: { $layout }
+loading-unchanged = the list is unchanged: { $rows } rows
+loading-loaded = loaded { $rows } rows
+loading-reloaded = loaded { $rows } rows: { $came } came, { $went } went; { $lapsed } decisions by people no longer apply
+loading-answers-kept = { $kept } changed rows keep their answers
+loading-list-shrank = { $name } dropped from { $before } rows to { $rows }, which is less than half. If the list was cut off, run again with all of it: the answers are kept

@@ -1,0 +1,25 @@
+## 打开名单
+
+loading-stream-needs-name = 来自标准输入或管道的名单没有路径可作名称，请用 --name 命名
+loading-query-needs-name = 来自 --input-query 的名单没有表名可作名称，请用 --name 命名
+loading-no-temporary-file = 无法把名单复制到临时文件（{ $cause }）。请把 TMPDIR 设为可写且有剩余空间的文件夹
+loading-unreadable = 无法读取 { $path }
+loading-reader-died = 名单未能读完，请另存为 CSV（UTF-8）后重试
+loading-no-database = 找不到存放名单的 SQLite 文件。请检查 --input-db，未指定时请检查 --db
+loading-no-table = 当前用户的搜索路径中没有名为 { $name } 的表或视图。请检查 --input-table，或写成“模式.表名”
+loading-table-refused = 无法读取表 { $name }。请检查 --input-table，以及当前用户的读取权限（{ $cause }）
+loading-query-refused = --input-query 被拒绝。它必须是一条有效的只读 SELECT 语句，且当前用户有权读取其中的表（{ $cause }）
+loading-no-rows = { $name } 没有任何数据行，未载入。请检查表或查询
+loading-bad-ids = 名单未载入：有 { $rows } 行的 --id-column 为空或重复：{ $problems }。请给每行一个唯一的编号，或改用别的列
+loading-id-blank = 第 { $line } 行没有编号
+loading-id-repeated = 第 { $first } 行和第 { $line } 行的编号都是 { $id }
+
+## 载入
+
+loading-name-of-census = { $name } 已是一个普查的名称，请用 --name 给名单另起一个名字
+loading-layout = { $name }：{ $layout }
+loading-unchanged = 名单没有变化，共 { $rows } 行
+loading-loaded = 已载入 { $rows } 行
+loading-reloaded = 已载入 { $rows } 行：新增 { $came } 行，移除 { $went } 行；{ $lapsed } 条人工决定不再适用
+loading-answers-kept = { $kept } 行虽有改动，仍沿用原来的结果
+loading-list-shrank = { $name } 从 { $before } 行减少到 { $rows } 行，不足原来的一半。如果名单被截断了，请用完整名单重新运行，已有的结果都还在

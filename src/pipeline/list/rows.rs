@@ -1,0 +1,128 @@
+//! The thread that reads a list's rows, in chunks, and checks their ids.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use anyhow::{anyhow, bail};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::messages::Message;
+use crate::store::NewRow;
+use crate::tables::{InputError, Layout, List, Row};
+
+const ROWS_PER_CHUNK: usize = 1024;
+/// Keeps a chunk small even when its rows are huge.
+const BYTES_PER_CHUNK: usize = 1 << 20;
+const ID_PROBLEMS_SHOWN: usize = 10;
+
+/// A list that is ready to be read.
+pub struct Opened {
+    pub list: List,
+    pub fingerprint: String,
+    /// The temporary copy of a stream, which must outlive `list`. Errors call it stdin.
+    pub spool: Option<tempfile::NamedTempFile>,
+}
+
+enum Piece {
+    Rows(Vec<NewRow>),
+    End(Layout),
+}
+
+/// The receiving end of the thread.
+pub struct RowReader(mpsc::Receiver<anyhow::Result<Piece>>);
+
+impl RowReader {
+    /// Runs `open` on a new thread. Also returns the list's layout and fingerprint.
+    pub async fn start(
+        place_source: String,
+        open: impl FnOnce() -> anyhow::Result<Opened> + Send + 'static,
+    ) -> anyhow::Result<(Self, Layout, String)> {
+        let (opened, opening) = oneshot::channel();
+        let (sender, pieces) = mpsc::channel(2);
+        std::thread::spawn(move || match open() {
+            Ok(list) => {
+                let _ = opened.send(Ok((list.list.layout().clone(), list.fingerprint.clone())));
+                send_rows(list, &place_source, &sender);
+            }
+            Err(error) => drop(opened.send(Err(error))),
+        });
+        let (layout, fingerprint) = opening.await.map_err(|_| reader_died())??;
+        Ok((Self(pieces), layout, fingerprint))
+    }
+
+    /// `None` after the last row, when `layout` becomes the final one.
+    pub async fn next(&mut self, layout: &mut Layout) -> anyhow::Result<Option<Vec<NewRow>>> {
+        match self.0.recv().await.ok_or_else(reader_died)?? {
+            Piece::Rows(rows) => Ok(Some(rows)),
+            Piece::End(last) => {
+                *layout = last;
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn reader_died() -> anyhow::Error {
+    anyhow!(msg!("loading-reader-died"))
+}
+
+fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyhow::Result<Piece>>) {
+    let mut ids = RowIds::default();
+    loop {
+        let piece = match next_chunk(&mut opened.list, place_source, &mut ids) {
+            Ok(rows) if rows.is_empty() => ids.check().map(|()| Piece::End(opened.list.layout().clone())),
+            Ok(rows) => Ok(Piece::Rows(rows)),
+            Err(error) if opened.spool.is_some() => Err(error.named("stdin").into()),
+            Err(error) => Err(error.into()),
+        };
+        let is_last = !matches!(piece, Ok(Piece::Rows(_)));
+        if sender.blocking_send(piece).is_err() || is_last {
+            return;
+        }
+    }
+}
+
+fn next_chunk(list: &mut List, place_source: &str, ids: &mut RowIds) -> Result<Vec<NewRow>, InputError> {
+    let (mut rows, mut bytes) = (Vec::new(), 0);
+    while rows.len() < ROWS_PER_CHUNK
+        && bytes < BYTES_PER_CHUNK
+        && let Some(Row { line, cells, keyword, query, id, released_query }) = list.next().transpose()?
+    {
+        bytes += cells.iter().map(|(column, cell)| column.len() + cell.len()).sum::<usize>();
+        let id = id.map(|id| id.trim().to_owned()).inspect(|id| ids.add(id, line));
+        let lookup = query.map(|query| (query.lookup_id(place_source), query));
+        rows.push(NewRow { line, id, keyword, cells, lookup, released_query, earlier_lookup_id: None });
+    }
+    Ok(rows)
+}
+
+/// Finds blank and repeated ids.
+#[derive(Default)]
+struct RowIds {
+    /// By a 64-bit hash of the id, which keeps a million rows to some tens of megabytes.
+    first_lines: HashMap<u64, u64>,
+    problems: Vec<Message>,
+    bad_rows: u64,
+}
+
+impl RowIds {
+    fn add(&mut self, id: &str, line: u64) {
+        let hash = self.first_lines.hasher().hash_one(id);
+        let problem = match *self.first_lines.entry(hash).or_insert(line) {
+            _ if id.is_empty() => msg!("loading-id-blank", line),
+            first if first != line => msg!("loading-id-repeated", line, first, id),
+            _ => return,
+        };
+        self.bad_rows += 1;
+        if self.problems.len() < ID_PROBLEMS_SHOWN {
+            self.problems.push(problem);
+        }
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        if self.bad_rows > 0 {
+            bail!(msg!("loading-bad-ids", rows = self.bad_rows, problems = Message::clauses(&self.problems)));
+        }
+        Ok(())
+    }
+}
