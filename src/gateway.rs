@@ -18,12 +18,12 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 pub use self::cache::{Cache, CacheKey};
-pub use self::context::{Context, Demands, Usage};
-pub use self::exchange::{Exchange, Fault, Reply, http_client};
+pub use self::context::{CallOptions, Context, Demands, Meter, Usage};
+pub use self::exchange::{Exchange, Fault, Reply, http_client, send};
 use self::health::Health;
 use self::pacer::Pacer;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
-pub use self::secrets::{keep_secret, redact};
+pub use self::secrets::{keep_secret, redact, redact_json};
 use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 use crate::messages::Message;
@@ -118,14 +118,9 @@ impl Gateway {
         let result = self.recall_or_ask(exchange, context).await;
         let (outcome, cached) = match &result {
             Ok((answer, cached)) => (exchange.describe_answer(answer), *cached),
-            Err(failure) => (format!("failed: {failure}").into(), false),
+            Err(failure) => (msg!("call-failed", problem = failure.message), false),
         };
-        context.record(Step::Call {
-            service: self.service.to_string().into(),
-            request: exchange.describe(),
-            outcome,
-            cached,
-        });
+        context.record(Step::Call { service: (&self.service).into(), request: exchange.describe(), outcome, cached });
         result.map(|(answer, _)| answer)
     }
 
@@ -146,7 +141,8 @@ impl Gateway {
     }
 
     fn failure(&self, stage: Stage, kind: FailureKind, message: &Message, attempts: u32) -> Failure {
-        let message = Message::from(format!("{}: {}", self.service, redact(&message.to_string())));
+        let message =
+            msg!("call-problem", service = self.service, problem = message).map_text(&|text| redact(text).into());
         Failure { stage, kind, message, service: Some(self.service), attempts }
     }
 

@@ -1,17 +1,82 @@
-//! Group-chat robots and JSON endpoints.
+//! Group-chat robots and JSON endpoints. A robot's URL is its password, so no error here shows it.
 
-/// The form of a notification.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "lowercase")]
-pub enum Format {
-    /// The run's summary with its events.
-    Json,
-    /// A DingTalk robot.
-    Dingtalk,
-    /// A WeCom robot.
-    Wecom,
-    /// A Feishu or Lark robot.
-    Feishu,
-    /// A Slack webhook.
-    Slack,
+mod format;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use chrono::Utc;
+use reqwest::Client;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use url::{Position, Url};
+
+pub use self::format::Format;
+use crate::domain::failure::FailureKind;
+use crate::gateway::{Fault, keep_secret, redact, redact_json, send};
+use crate::messages::Message;
+
+const DEADLINE: Duration = Duration::from_secs(10);
+const ATTEMPTS: u32 = 3;
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+/// A run has ended by now, so it does not wait out a longer rate limit.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+/// Sends messages to one URL.
+pub struct Notifier {
+    http: Client,
+    url: Url,
+    secret: Option<SecretString>,
+    format: Format,
+}
+
+impl Notifier {
+    /// Without a `format`, the URL's host decides. `secret` signs messages to DingTalk and Feishu.
+    pub fn new(
+        http: Client,
+        url: &SecretString,
+        secret: Option<SecretString>,
+        format: Option<Format>,
+    ) -> Result<Self, Message> {
+        let url = Url::parse(url.expose_secret().trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| msg!("notifier-bad-url"))?;
+        keep_url_secret(&url);
+        Ok(Self { http, format: format.unwrap_or_else(|| Format::of_host(&url)), url, secret })
+    }
+
+    /// A robot gets `text`, cut at its end if it is too long. A JSON endpoint gets `json`.
+    pub async fn send(&self, text: &str, json: &Value) -> Result<(), Message> {
+        let (mut url, mut body) = (self.url.clone(), self.format.body(&redact(text), json));
+        redact_json(&mut body);
+        if let Some(secret) = &self.secret {
+            self.format.sign(&mut url, &mut body, secret.expose_secret(), Utc::now());
+        }
+        let mut attempt = 1;
+        loop {
+            let reply = send(self.http.post(url.clone()).json(&body), DEADLINE).await;
+            let Err(fault) = reply.and_then(|reply| self.format.read(&reply)) else { return Ok(()) };
+            let backoff = FIRST_BACKOFF * attempt;
+            let wait = match &fault {
+                Fault::Throttled { wait, .. } => Some(wait.unwrap_or(backoff)),
+                // After a time-out or a broken connection the message may have arrived, and would be shown twice.
+                Fault::Passing { kind: FailureKind::Server, .. } => Some(backoff),
+                _ => None,
+            };
+            match wait.filter(|&wait| attempt < ATTEMPTS && wait <= LONGEST_WAIT) {
+                Some(wait) => tokio::time::sleep(wait).await,
+                None => return Err(fault.message().clone().map_text(&|text| redact(text).into())),
+            }
+            attempt += 1;
+        }
+    }
+}
+
+/// Hides the URL, and also its tokens, which an endpoint may echo alone.
+fn keep_url_secret(url: &Url) {
+    keep_secret(url.as_str());
+    let parts = url[Position::BeforePath..].split(['/', '?', '&', '=']).chain(url.password());
+    // A short run of letters is a word of the path, such as `webhooks`.
+    let is_token = |part: &&str| part.len() >= 16 || part.contains(|c: char| c.is_ascii_digit());
+    parts.filter(is_token).for_each(keep_secret);
 }

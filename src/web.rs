@@ -25,6 +25,9 @@ const HARMLESS_QUERY: &str = "餐厅";
 /// More blocked searches in a row than this are an outage, which asking on would only prolong.
 const MOST_BLOCKS: u32 = 5;
 
+/// Whether any of the pages is about what was searched for.
+type Relevance<'a> = &'a (dyn Fn(&[Page]) -> bool + Sync);
+
 /// A web search service.
 pub struct WebSearch {
     provider: Provider,
@@ -43,13 +46,23 @@ impl WebSearch {
 
     /// Cleaned pages, in the service's order.
     pub async fn search(&self, query: &str, context: &Context) -> Result<Vec<Page>, Failure> {
+        self.search_relevant(query, &|_| true, context).await
+    }
+
+    /// For a caller that takes "nothing relevant" as an answer. It fails instead if the useful engines were blocked.
+    pub async fn search_relevant(
+        &self,
+        query: &str,
+        has_relevant: Relevance<'_>,
+        context: &Context,
+    ) -> Result<Vec<Page>, Failure> {
         let query = safe_line(query, LONGEST_QUERY);
-        self.gateway.call(&Question { web: self, query: &query, cacheable: true }, context).await
+        self.gateway.call(&Question { web: self, query: &query, has_relevant, cacheable: true }, context).await
     }
 
     /// Makes one search, past the cache.
     pub async fn check(&self) -> Result<(), Failure> {
-        let question = Question { web: self, query: HARMLESS_QUERY, cacheable: false };
+        let question = Question { web: self, query: HARMLESS_QUERY, has_relevant: &|_| true, cacheable: false };
         self.gateway.call(&question, &Context::default()).await.map(drop)
     }
 
@@ -65,6 +78,7 @@ impl WebSearch {
 struct Question<'a> {
     web: &'a WebSearch,
     query: &'a str,
+    has_relevant: Relevance<'a>,
     cacheable: bool,
 }
 
@@ -81,11 +95,11 @@ impl Exchange for Question<'_> {
 
     fn read(&self, reply: &Reply) -> Result<Vec<Page>, Fault> {
         let blocks = &self.web.blocks_in_a_row;
-        match self.web.provider.read(reply) {
+        match self.web.provider.read(reply, self.has_relevant) {
             Err(Fault::Refused { kind: FailureKind::Blocked, message, .. })
                 if blocks.fetch_add(1, Ordering::Relaxed) >= MOST_BLOCKS =>
             {
-                Err(Fault::refused(FailureKind::Outage, format!("one search after another is blocked: {message}")))
+                Err(Fault::refused(FailureKind::Outage, msg!("web-all-blocked", problem = message)))
             }
             result => result.inspect(|_| blocks.store(0, Ordering::Relaxed)),
         }
@@ -100,7 +114,7 @@ impl Exchange for Question<'_> {
     }
 
     fn describe_answer(&self, pages: &Vec<Page>) -> Message {
-        format!("pages: {}", pages.len()).into()
+        msg!("web-pages", count = pages.len())
     }
 
     fn probe(&self, http: &Client) -> Option<RequestBuilder> {

@@ -1,18 +1,40 @@
 //! The fixed vocabulary of failures, and the one table that says what each means for a run.
 
-use crate::messages::Message;
+use std::fmt;
+
+use crate::messages::{Argument, Message};
 
 /// An outside service.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Service {
-    #[strum(to_string = "Amap search")]
     AmapSearch,
-    #[strum(to_string = "Amap geocoding")]
     AmapOther,
-    #[strum(to_string = "the model")]
     Model,
-    #[strum(to_string = "web search")]
     Web,
+}
+
+impl Service {
+    /// Its name in the database.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::AmapSearch => "amap_search",
+            Self::AmapOther => "amap_other",
+            Self::Model => "model",
+            Self::Web => "web_search",
+        }
+    }
+}
+
+impl Argument for Service {
+    fn argument(&self) -> Message {
+        Message::term("service", self.code())
+    }
+}
+
+impl fmt::Display for Service {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.argument().fmt(out)
+    }
 }
 
 /// The part of the job that failed.
@@ -27,6 +49,7 @@ pub enum Stage {
     Refresh,
     WebSearch,
     Summary,
+    Census,
 }
 
 /// What went wrong.
@@ -42,14 +65,22 @@ pub enum FailureKind {
     Blocked,
     InvalidRow,
     UnknownCity,
+    /// The name is too common for the source to search the whole country.
+    CityNeeded,
     Rejected,
     Moderation,
     TooLarge,
     InvalidAnswer,
+    /// The model's reply ran into its token limit.
+    CutReply,
     CapReached,
+    /// One spot has more places than the source will list.
+    Truncated,
     Panic,
     /// The service's quota or credit, or our monthly cap, is spent.
     Quota,
+    /// The separate quota for places outside the mainland is spent.
+    AbroadQuota,
     /// `--max-tokens` or `--max-cost` is spent.
     Budget,
     /// Refreshes have had their share of the monthly cap.
@@ -65,7 +96,7 @@ pub enum FailureKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consequence {
     /// Logged, and tried again by the next run.
-    Passing,
+    Temporary,
     /// Logged, and tried again only on request.
     Permanent,
     /// Not the row's fault: it stays as it was, and a later run carries on.
@@ -74,37 +105,36 @@ pub enum Consequence {
     NeedsPerson,
 }
 
+impl Consequence {
+    #[expect(non_upper_case_globals, reason = "the variant's former name")]
+    pub const Passing: Self = Self::Temporary;
+}
+
 impl FailureKind {
     pub fn consequence(self) -> Consequence {
-        self.policy().0
+        match self {
+            Self::Network | Self::Timeout | Self::Server | Self::BadReply | Self::Blocked => Consequence::Temporary,
+            Self::InvalidRow
+            | Self::UnknownCity
+            | Self::CityNeeded
+            | Self::Rejected
+            | Self::Moderation
+            | Self::TooLarge
+            | Self::InvalidAnswer
+            | Self::CutReply
+            | Self::CapReached
+            | Self::Truncated
+            | Self::Panic => Consequence::Permanent,
+            Self::Quota | Self::AbroadQuota | Self::Budget | Self::RefreshShare | Self::Outage | Self::Database => {
+                Consequence::Later
+            }
+            Self::Setup => Consequence::NeedsPerson,
+        }
     }
 
     /// What the operator can do about it.
     pub fn remedy(self) -> Message {
-        self.policy().1.into()
-    }
-
-    fn policy(self) -> (Consequence, &'static str) {
-        use Consequence::{Later, NeedsPerson, Passing, Permanent};
-        match self {
-            Self::Network | Self::Timeout | Self::Server | Self::BadReply => (Passing, "The next run tries again."),
-            Self::Blocked => (Passing, "The next run tries again. If it lasts, enable other engines in SearXNG."),
-            Self::InvalidRow => (Permanent, "Correct that line of the list and run again."),
-            Self::UnknownCity => (Permanent, "Write the city as Amap does (杭州, 杭州市 or 330100) and run again."),
-            Self::Rejected => (Permanent, "Reword the row, or mend the cause and run with --retry-failed."),
-            Self::Moderation => {
-                (Permanent, "Settle the row with `enrich review`, or use another provider with --retry-failed.")
-            }
-            Self::TooLarge => (Permanent, "Check the base URL and the model's context size, then use --retry-failed."),
-            Self::InvalidAnswer => (Permanent, "Try a stronger model with --retry-failed, or use `enrich review`."),
-            Self::CapReached => (Permanent, "Raise the agent's caps and use --retry-failed, or use `enrich review`."),
-            Self::Panic => (Permanent, "This is a bug in enrich. Please report it with the keyword."),
-            Self::Quota => (Later, "Run the same command again when there is quota or credit."),
-            Self::Budget => (Later, "Run the same command again, or raise --max-tokens or --max-cost."),
-            Self::RefreshShare => (Later, "Refreshes go on next month, or with a higher --amap-monthly-calls."),
-            Self::Outage | Self::Database => (Later, "Run the same command again later; `enrich doctor` can check."),
-            Self::Setup => (NeedsPerson, "Mend the setting; `enrich doctor` checks it."),
-        }
+        Message::term("remedy", self.into())
     }
 }
 
@@ -132,7 +162,12 @@ impl Failure {
 
     /// Whether it concerns one row alone, and so belongs in `failures`.
     pub fn is_about_row(&self) -> bool {
-        matches!(self.kind.consequence(), Consequence::Passing | Consequence::Permanent)
+        matches!(self.kind.consequence(), Consequence::Temporary | Consequence::Permanent)
+    }
+
+    /// Whether its row waits for a later run while all other work goes on.
+    pub fn holds_only_its_row(&self) -> bool {
+        self.kind == FailureKind::AbroadQuota
     }
 }
 
@@ -148,5 +183,17 @@ pub struct DatabaseError {
 impl DatabaseError {
     pub fn into_failure(self, stage: Stage) -> Failure {
         Failure::new(stage, if self.needs_person { FailureKind::Setup } else { FailureKind::Database }, self.message)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_has_a_remedy() {
+        assert_eq!(FailureKind::iter().find(|kind| kind.remedy().id().is_none()), None);
     }
 }

@@ -1,11 +1,13 @@
-//! What the calls of one lookup share.
+//! What the calls of one lookup share, and what those of one run do.
 
-use std::sync::Mutex;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use chrono::{DateTime, Utc};
+use tokio::time::Instant;
 
 use super::lock;
-use crate::domain::failure::Service;
+use crate::domain::failure::{Failure, Service};
 use crate::domain::trace::Step;
 use crate::messages::Message;
 
@@ -17,36 +19,100 @@ pub struct Usage {
     pub cost: f64,
 }
 
-/// One lookup's demands on the cache, and the record of what it did.
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { tokens: self.tokens.saturating_add(other.tokens), cost: self.cost + other.cost }
+    }
+}
+
+/// What one run has used of the services, which other runs may be using too. Make it when the run starts.
+#[derive(Debug)]
+pub struct Meter {
+    /// A gateway that closed before this moment is tried again.
+    pub(super) started_at: Instant,
+    /// Once there is one, the run sends no more calls about places abroad.
+    pub(super) abroad_refusal: OnceLock<Failure>,
+    calls: Mutex<HashMap<Service, u64>>,
+    usage: Mutex<Usage>,
+}
+
+impl Default for Meter {
+    fn default() -> Self {
+        let (abroad_refusal, calls, usage) = Default::default();
+        Self { started_at: Instant::now(), abroad_refusal, calls, usage }
+    }
+}
+
+impl Meter {
+    /// The attempts that may have reached `service`.
+    pub fn calls(&self, service: Service) -> u64 {
+        lock(&self.calls).get(&service).copied().unwrap_or_default()
+    }
+
+    /// Cached replies cost nothing.
+    pub fn usage(&self) -> Usage {
+        *lock(&self.usage)
+    }
+
+    pub(super) fn count_call(&self, service: Service, change: i64) {
+        let mut calls = lock(&self.calls);
+        let count = calls.entry(service).or_default();
+        *count = count.saturating_add_signed(change);
+    }
+}
+
+/// How a lookup may use the cache and the quota. The default takes any cached reply, and any quota.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CallOptions {
+    /// A refresh accepts no older facts.
+    pub facts_from: Option<DateTime<Utc>>,
+    /// On a retry, model replies that were cached before the failure are ignored. Otherwise they never age.
+    pub model_replies_from: Option<DateTime<Utc>>,
+    /// Whether to leave the last part of the monthly cap to new rows.
+    pub spares_quota: bool,
+    /// Whether a call that the cache cannot answer fails, and is not sent.
+    pub cache_only: bool,
+}
+
+/// [`CallOptions`] without a meter.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demands {
+    pub facts_from: Option<DateTime<Utc>>,
+    pub model_replies_from: Option<DateTime<Utc>>,
+    pub spares_quota: bool,
+}
+
+/// One lookup's options, and the record of what it did. The default is a run of its own.
 #[derive(Debug, Default)]
 pub struct Context {
-    demands: Demands,
+    meter: Arc<Meter>,
+    options: CallOptions,
     trace: Mutex<Vec<Step>>,
     usage: Mutex<Usage>,
 }
 
-/// The default takes any cached reply, and any quota.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Demands {
-    /// A refresh accepts no older facts.
-    pub facts_from: Option<DateTime<Utc>>,
-    /// The model's words from before a failure would fail in the same way again. Otherwise they never age.
-    pub model_replies_from: Option<DateTime<Utc>>,
-    /// Whether to leave the last part of the monthly cap to new rows.
-    pub spares_quota: bool,
-}
-
 impl Context {
-    pub fn new(demands: Demands) -> Self {
-        Self { demands, ..Self::default() }
+    pub fn new(Demands { facts_from, model_replies_from, spares_quota }: Demands) -> Self {
+        Self::metered(&Arc::default(), CallOptions { facts_from, model_replies_from, spares_quota, cache_only: false })
     }
 
-    pub(super) fn spares_quota(&self) -> bool {
-        self.demands.spares_quota
+    /// For a lookup of the run that `meter` counts.
+    pub fn metered(meter: &Arc<Meter>, options: CallOptions) -> Self {
+        Self { meter: meter.clone(), options, trace: Mutex::default(), usage: Mutex::default() }
+    }
+
+    pub fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
+    pub fn options(&self) -> CallOptions {
+        self.options
     }
 
     pub(super) fn oldest_reply(&self, service: Service) -> Option<DateTime<Utc>> {
-        if service == Service::Model { self.demands.model_replies_from } else { self.demands.facts_from }
+        if service == Service::Model { self.options.model_replies_from } else { self.options.facts_from }
     }
 
     pub fn record(&self, step: Step) {
@@ -61,10 +127,12 @@ impl Context {
         std::mem::take(&mut lock(&self.trace))
     }
 
+    /// Books `more` to the lookup and to its run.
     pub fn add_usage(&self, more: Usage) {
-        let mut usage = lock(&self.usage);
-        usage.tokens = usage.tokens.saturating_add(more.tokens);
-        usage.cost += more.cost;
+        for usage in [&self.usage, &self.meter.usage] {
+            let mut usage = lock(usage);
+            *usage = *usage + more;
+        }
     }
 
     pub fn usage(&self) -> Usage {

@@ -9,6 +9,7 @@ use reqwest::{Client, RequestBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::secrets::redact_reply;
 use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::messages::Message;
 
@@ -78,6 +79,11 @@ impl Fault {
     pub fn refused(kind: FailureKind, message: impl Into<Message>) -> Self {
         Self::Refused { kind, message: message.into(), retries: 0 }
     }
+
+    pub fn message(&self) -> &Message {
+        let (Self::Passing { message, .. } | Self::Throttled { message, .. } | Self::Refused { message, .. }) = self;
+        message
+    }
 }
 
 impl Reply {
@@ -98,6 +104,11 @@ impl Reply {
         header("retry-after-ms")
             .and_then(|text| span(text, 0.001))
             .or_else(|| header("retry-after").and_then(|text| span(text, 1.0).or_else(|| until(text))))
+    }
+
+    /// The status, followed by the service's own words.
+    pub fn status_line(&self, detail: &str) -> Message {
+        format!("HTTP {} {detail}", self.status).trim_end().into()
     }
 
     /// What an HTTP status other than 2xx means when the service gives it no meaning of its own.
@@ -124,7 +135,7 @@ pub fn http_client() -> reqwest::Result<Client> {
         .build()
 }
 
-pub(super) async fn send(request: RequestBuilder, deadline: Duration) -> Result<Reply, Fault> {
+pub async fn send(request: RequestBuilder, deadline: Duration) -> Result<Reply, Fault> {
     let whole = async {
         let mut response = request.send().await.map_err(transport_fault)?;
         let headers = std::mem::take(response.headers_mut());
@@ -136,7 +147,7 @@ pub(super) async fn send(request: RequestBuilder, deadline: Duration) -> Result<
             }
             body.extend_from_slice(&chunk);
         }
-        Ok(Reply { status: response.status().as_u16(), headers, body })
+        Ok(Reply { status: response.status().as_u16(), headers, body: redact_reply(body) })
     };
     tokio::time::timeout(deadline, whole).await.unwrap_or_else(|_| {
         Err(Fault::passing(FailureKind::Timeout, format!("no whole reply in {}", humantime::format_duration(deadline))))

@@ -105,9 +105,12 @@ impl Gateway {
         request: reqwest::RequestBuilder,
         context: &Context,
     ) -> Result<Attempt<E::Answer>, Failure> {
+        if context.options().cache_only {
+            return Err(self.failure(exchange.stage(), FailureKind::Budget, &msg!("call-not-cached"), 0));
+        }
         let _admission = exchange.admit().await?;
         let reservation = match &self.quota {
-            Some(quota) => Some(quota.reserve(self.service, exchange.stage(), context.spares_quota()).await?),
+            Some(quota) => Some(quota.reserve(self.service, exchange.stage(), context.options().spares_quota).await?),
             None => None,
         };
         self.unless_closed(self.pacer.wait_turn()).await?;
@@ -115,6 +118,7 @@ impl Gateway {
             reservation.spend();
         }
         self.sent.fetch_add(1, Ordering::Relaxed);
+        context.meter().count_call(self.service, 1);
         let sent_at = Instant::now();
         let reply = exchange::send(request, self.limits.deadline).await;
         let http_status = reply.as_ref().ok().map(|reply| reply.status);

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::lenient::{json_objects, without_thoughts};
 use super::{Conversation, Toolbox};
-use crate::domain::failure::FailureKind;
+use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 use crate::domain::privacy::{safe_error, safe_line};
 use crate::gateway::Fault;
 
@@ -73,6 +73,11 @@ impl Turn {
         // Only a turn with calls is ever sent back, so the cache need not keep the others' reasoning.
         let message = to_raw_value(&Some(message).filter(|_| !calls.is_empty())).expect("JSON values serialise");
         Ok(Self { text, calls, is_cut, tokens, message })
+    }
+
+    /// For a caller that gives up after this turn: if the token limit cut it, the limit is at fault and not the model.
+    pub fn cut_failure(&self, stage: Stage) -> Option<Failure> {
+        self.is_cut.then(|| Failure::new(stage, FailureKind::CutReply, msg!("model-reply-cut")).of(Service::Model))
     }
 
     /// The message as it came, unknown fields and all: providers demand their reasoning and signatures back.

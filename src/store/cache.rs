@@ -1,4 +1,4 @@
-//! The gateways' cache. New answers wait in memory for the writer's next transaction.
+//! The gateways' cache. New replies wait in memory for the run's next commit, or until there are enough of them.
 
 use std::collections::HashMap;
 
@@ -6,12 +6,12 @@ use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use tokio::sync::watch;
 
-use super::sql::{Link, Param, or_update, params, sql};
-use super::{Result, Store};
+use super::sql::{Link, Param, or_update, params, retry_while_locked, sql};
+use super::{Result, Store, latest_credible_time};
 use crate::domain::period::Period;
 use crate::gateway::{Cache, CacheKey};
 
-/// With this many answers unwritten, no further call starts. That bounds what a kill makes the next run pay for again.
+/// With this many replies unwritten, the next call writes them first. That bounds what a kill makes the next run pay for.
 const MOST_PENDING: usize = 32;
 
 /// When the answer came, and the answer compressed.
@@ -21,15 +21,30 @@ pub struct ReplyCache {
     store: Store,
     keep_for: Period,
     pending: watch::Sender<HashMap<CacheKey, Entry>>,
+    flushing: tokio::sync::Mutex<()>,
 }
 
 impl ReplyCache {
     pub fn new(store: Store, keep_for: Period) -> Self {
-        Self { store, keep_for, pending: watch::Sender::default() }
+        Self { store, keep_for, pending: watch::Sender::default(), flushing: tokio::sync::Mutex::default() }
     }
 
     pub fn has_pending(&self) -> bool {
         !self.pending.borrow().is_empty()
+    }
+
+    /// Writes the waiting replies now.
+    pub async fn flush(&self) -> Result<()> {
+        if self.has_pending() {
+            let written = retry_while_locked(|| async {
+                let mut link = self.store.write().await?;
+                let written = self.write_pending(&mut link).await?;
+                link.commit().await?;
+                Ok(written)
+            });
+            self.forget_pending(&written.await?);
+        }
+        Ok(())
     }
 
     pub fn is_full(&self) -> bool {
@@ -67,12 +82,18 @@ impl Cache for ReplyCache {
         let compressed = if waiting.is_some() {
             waiting
         } else {
-            let query = "SELECT answer FROM reply_cache WHERE digest = $1 AND stored_at >= $2";
-            let rows = self.store.fetch(sql(query, params![Param::Bytes(key.0.into()), oldest])).await?;
+            let query = "SELECT answer FROM reply_cache WHERE digest = $1 AND stored_at BETWEEN $2 AND $3";
+            let rows = self
+                .store
+                .fetch(sql(query, params![Param::Bytes(key.0.into()), oldest, latest_credible_time()]))
+                .await?;
             rows.first().map(|row| row.get("answer")).transpose()?
         };
-        if compressed.is_none() {
-            drop(self.pending.subscribe().wait_for(|pending| pending.len() < MOST_PENDING).await);
+        if compressed.is_none() && self.is_full() {
+            let _alone = self.flushing.lock().await;
+            if self.is_full() {
+                self.flush().await?;
+            }
         }
         Ok(compressed.and_then(|bytes| lz4_flex::decompress_size_prepended(&bytes).ok()))
     }
@@ -91,25 +112,26 @@ impl Cache for ReplyCache {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
-    use crate::store::{Changes, Location, Run};
+    use crate::store::Location;
 
     #[tokio::test]
-    async fn a_new_call_waits_while_too_many_answers_are_unwritten() {
+    async fn unwritten_replies_are_written_before_a_new_call_once_there_are_too_many() {
         let folder = tempfile::tempdir().unwrap();
         let (store, _) = Store::open_or_create(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
-        let cache = ReplyCache::new(store.clone(), "never".parse().unwrap());
+        let [cache, next_run] = [(); 2].map(|()| ReplyCache::new(store.clone(), "never".parse().unwrap()));
         for number in 0..MOST_PENDING {
             cache.put(CacheKey([number as u8; 32]), b"7");
         }
         let (known, unknown) = (CacheKey([0; 32]), CacheKey([255; 32]));
         assert_eq!(cache.get(known, None).await.unwrap().unwrap(), b"7");
-        assert!(tokio::time::timeout(Duration::from_millis(200), cache.get(unknown, None)).await.is_err());
+        assert_eq!(next_run.get(known, None).await.unwrap(), None);
 
-        store.commit(&Run::default(), &Changes::default(), &cache).await.unwrap();
         assert_eq!(cache.get(unknown, None).await.unwrap(), None);
-        assert_eq!(cache.get(known, None).await.unwrap().unwrap(), b"7");
+        assert_eq!(next_run.get(known, None).await.unwrap().unwrap(), b"7");
+
+        cache.put(unknown, b"8");
+        cache.flush().await.unwrap();
+        assert_eq!(next_run.get(unknown, None).await.unwrap().unwrap(), b"8");
     }
 }

@@ -3,11 +3,15 @@
 use reqwest::{Client, RequestBuilder};
 use serde_json::{Value, json};
 
-use super::{RESULTS, page};
+use super::{RESULTS, Relevance, page};
 use crate::domain::failure::FailureKind;
 use crate::domain::privacy::safe_error;
 use crate::domain::review::Page;
 use crate::gateway::{Fault, Reply, redact};
+
+/// The engines of SearXNG that find Chinese restaurants' pages.
+const CHINESE_ENGINES: [&str; 4] = ["baidu", "sogou", "360search", "quark"];
+const GLOBAL_ENGINES: [&str; 3] = ["bing", "google", "duckduckgo"];
 
 /// A web search service.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -57,7 +61,7 @@ impl Provider {
         }
     }
 
-    pub(super) fn read(self, reply: &Reply) -> Result<Vec<Page>, Fault> {
+    pub(super) fn read(self, reply: &Reply, has_relevant: Relevance) -> Result<Vec<Page>, Fault> {
         if !(200..300).contains(&reply.status) {
             return Err(self.fault(reply, reply.status));
         }
@@ -74,14 +78,17 @@ impl Provider {
             }
             Self::Tavily | Self::Searxng => body["results"].as_array().map(Vec::as_slice),
         };
-        let results = results.ok_or_else(|| Fault::passing(FailureKind::BadReply, "the reply holds no result list"))?;
-        let blocked = body["unresponsive_engines"].as_array().filter(|engines| !engines.is_empty());
-        if let Some(engines) = blocked.filter(|_| results.is_empty()) {
-            let names: Vec<_> = engines.iter().filter_map(|engine| engine[0].as_str()).collect();
-            let message = format!("no results, and these engines did not answer: {}", safe_error(&names.join(", ")));
+        let results = results.ok_or_else(|| Fault::passing(FailureKind::BadReply, msg!("web-no-result-list")))?;
+        let pages: Vec<_> = results.iter().filter_map(|result| self.page(result)).take(RESULTS).collect();
+        let blocked = body["unresponsive_engines"].as_array().into_iter().flatten();
+        let blocked: Vec<_> = blocked.filter_map(|engine| engine[0].as_str()).collect();
+        if !blocked.is_empty()
+            && (results.is_empty() || lacks_useful_engines(results, &blocked) && !has_relevant(&pages))
+        {
+            let message = msg!("web-engines-blocked", engines = safe_error(&blocked.join(", ")));
             return Err(Fault::refused(FailureKind::Blocked, message));
         }
-        Ok(results.iter().filter_map(|result| self.page(result)).take(RESULTS).collect())
+        Ok(pages)
     }
 
     fn page(self, result: &Value) -> Option<Page> {
@@ -98,12 +105,25 @@ impl Provider {
         let places = ["/message", "/msg", "/detail/error", "/detail/0/msg", "/detail", "/error", "/error/message"];
         let detail = places.iter().find_map(|place| body.pointer(place)?.as_str()).unwrap_or_default();
         let detail = safe_error(&redact(detail));
-        let refused = |kind, advice: &str| Fault::refused(kind, format!("HTTP {status} {detail}{advice}"));
+        let reply = Reply { status, headers: reply.headers.clone(), body: Vec::new() };
+        let message = reply.status_line(&detail);
         match (self, status) {
-            (Self::Bocha, 403) | (Self::Tavily, 432 | 433) => refused(FailureKind::Quota, ""),
-            (Self::Bocha, 400) if detail.contains("API KEY") => refused(FailureKind::Setup, "; set BOCHA_API_KEY"),
-            (Self::Searxng, 403) => refused(FailureKind::Setup, "; add `json` to `search.formats` in its settings.yml"),
-            _ => Reply { status, headers: reply.headers.clone(), body: Vec::new() }.fault_by_status(&detail),
+            // A firewall's 403 is not JSON.
+            (Self::Bocha, 403) if body.is_object() => Fault::refused(FailureKind::Quota, message),
+            (Self::Tavily, 432 | 433) => Fault::refused(FailureKind::Quota, message),
+            (Self::Bocha, 400) if detail.contains("API KEY") => {
+                Fault::refused(FailureKind::Setup, message.and(msg!("web-set-bocha-key")))
+            }
+            (Self::Searxng, 403) => Fault::refused(FailureKind::Setup, message.and(msg!("web-enable-json"))),
+            _ => reply.fault_by_status(&detail),
         }
     }
+}
+
+/// A SearXNG nearly always has some engine blocked. That matters if it is a useful one, and no Chinese one answered.
+fn lacks_useful_engines(results: &[Value], blocked: &[&str]) -> bool {
+    let others = results.iter().flat_map(|result| result["engines"].as_array()).flatten();
+    let mut answering = results.iter().map(|result| &result["engine"]).chain(others).filter_map(Value::as_str);
+    blocked.iter().any(|engine| CHINESE_ENGINES.contains(engine) || GLOBAL_ENGINES.contains(engine))
+        && !answering.any(|engine| CHINESE_ENGINES.contains(&engine))
 }

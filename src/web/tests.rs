@@ -10,7 +10,7 @@ use crate::domain::privacy::mask_mobiles;
 use crate::gateway::{Limits, Patience, http_client};
 
 fn read(provider: Provider, status: u16, body: &Value) -> Result<Vec<Page>, Fault> {
-    provider.read(&Reply { status, body: body.to_string().into(), ..Reply::default() })
+    provider.read(&Reply { status, body: body.to_string().into(), ..Reply::default() }, &|_| true)
 }
 
 fn excerpt(text: &str) -> String {
@@ -44,6 +44,20 @@ fn each_provider_gives_the_same_pages() {
 fn finding_nothing_is_an_answer() {
     assert_eq!(read(Provider::Bocha, 200, &json!({"code": 200, "data": {}})), Ok(vec![]));
     assert_eq!(read(Provider::Searxng, 200, &json!({"results": [], "unresponsive_engines": []})), Ok(vec![]));
+}
+
+#[test]
+fn irrelevant_pages_are_no_answer_while_the_useful_engines_are_blocked() {
+    let is_blocked = |answering: &str, blocked: &str, is_relevant: bool| {
+        let result = json!({"url": "https://tools.example/", "title": "Install", "engine": answering});
+        let body = json!({"results": [result], "unresponsive_engines": [[blocked, "CAPTCHA"]]}).to_string().into();
+        let read = Provider::Searxng.read(&Reply { status: 200, body, ..Reply::default() }, &|_| is_relevant);
+        matches!(read, Err(Fault::Refused { kind: FailureKind::Blocked, .. }))
+    };
+    assert!(is_blocked("bing", "baidu", false));
+    assert!(!is_blocked("bing", "baidu", true));
+    assert!(!is_blocked("sogou", "baidu", false));
+    assert!(!is_blocked("bing", "wikipedia", false));
 }
 
 #[test]
@@ -81,8 +95,11 @@ fn an_answer_starts_the_count_of_blocks_again() {
     let web = WebSearch::new(Provider::Searxng, "http://127.0.0.1:1".into(), None, gateway);
     let is_outage = |engines: &[[&str; 2]]| {
         let body = json!({"results": [], "unresponsive_engines": engines}).to_string().into();
-        let read =
-            Question { web: &web, query: "面", cacheable: true }.read(&Reply { status: 200, body, ..Reply::default() });
+        let read = Question { web: &web, query: "面", has_relevant: &|_| true, cacheable: true }.read(&Reply {
+            status: 200,
+            body,
+            ..Reply::default()
+        });
         matches!(read, Err(Fault::Refused { kind: FailureKind::Outage, .. }))
     };
     let blocked = [["x", "CAPTCHA"]];

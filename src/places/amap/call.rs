@@ -96,7 +96,7 @@ impl<A: Answer> Exchange for Call<'_, A> {
     }
 
     fn describe_answer(&self, answer: &A) -> Message {
-        answer.describe().into()
+        answer.describe()
     }
 
     fn probe(&self, http: &Client) -> Option<RequestBuilder> {

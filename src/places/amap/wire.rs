@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{Extent, Place, Spot};
+use crate::messages::Message;
 use crate::places::{describe_places, describe_spots, fact, figure};
 
 /// What one kind of call makes of a reply.
@@ -22,7 +23,7 @@ pub(super) trait Answer: Serialize + DeserializeOwned + Send {
         None
     }
 
-    fn describe(&self) -> String;
+    fn describe(&self) -> Message;
 }
 
 /// The top level of every endpoint's reply.
@@ -32,10 +33,10 @@ pub(super) struct Body {
     pub status: Text,
     pub info: Text,
     pub infocode: Text,
-    count: Text,
+    pub count: Text,
     pois: Option<Vec<Object<Poi>>>,
     geocodes: Option<Vec<Object<Geocode>>>,
-    districts: Vec<District>,
+    pub districts: Vec<District>,
     city: Text,
     adcode: Text,
 }
@@ -54,8 +55,8 @@ impl Answer for Pois {
         (listed == 0 || !places.is_empty()).then_some(Self(places))
     }
 
-    fn describe(&self) -> String {
-        describe_places(&self.0)
+    fn describe(&self) -> Message {
+        describe_places(&self.0).into()
     }
 }
 
@@ -156,8 +157,8 @@ impl Answer for Geocodes {
         (infocode == "30001").then(|| Self(Vec::new()))
     }
 
-    fn describe(&self) -> String {
-        describe_spots(self.0.first().map_or(&[], |(spot, _)| std::slice::from_ref(spot)))
+    fn describe(&self) -> Message {
+        describe_spots(self.0.first().map_or(&[], |(spot, _)| std::slice::from_ref(spot))).into()
     }
 }
 
@@ -167,9 +168,10 @@ pub(super) struct Areas(pub Vec<(String, String)>);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct District {
+pub(super) struct District {
     name: Text,
-    adcode: Text,
+    pub adcode: Text,
+    pub polyline: Text,
     level: Text,
     districts: Vec<District>,
 }
@@ -188,8 +190,8 @@ impl Answer for Areas {
         (!areas.is_empty()).then_some(Self(areas))
     }
 
-    fn describe(&self) -> String {
-        format!("{} areas", self.0.len())
+    fn describe(&self) -> Message {
+        msg!("amap-areas", count = self.0.len())
     }
 }
 
@@ -202,8 +204,8 @@ impl Answer for IpCity {
         Some(Self(body.city.0.zip(body.adcode.0)))
     }
 
-    fn describe(&self) -> String {
-        self.0.as_ref().map_or_else(|| "unknown".into(), |(name, _)| name.clone())
+    fn describe(&self) -> Message {
+        self.0.as_ref().map_or_else(|| msg!("amap-ip-unknown"), |(name, _)| name.into())
     }
 }
 
