@@ -1,5 +1,6 @@
 //! Whether running text, such as a web page, names a place's brand, branch and city.
 
+use super::chain::same_business;
 use super::name::split_name;
 use crate::domain::place::{Place, split_status_mark};
 use crate::domain::region::{City, Gazetteer, Level, short_name};
@@ -39,6 +40,8 @@ pub struct PlaceMentions<'a> {
     /// The short names of its city and district.
     areas: Vec<String>,
     address: String,
+    /// The stems of the chain's other known branches.
+    other_branches: Vec<String>,
 }
 
 impl<'a> PlaceMentions<'a> {
@@ -65,7 +68,27 @@ impl<'a> PlaceMentions<'a> {
             branch: branch.map(|branch| fold(&branch)),
             areas: areas.filter(|area| !area.is_empty()).collect(),
             address: address.map(|part| fold(part)).collect(),
+            other_branches: Vec::new(),
         }
+    }
+
+    /// Learns the chain's other branches from `known`. Only then is 湖滨 in 湖滨青禾小馆 told from any other word.
+    #[must_use]
+    pub fn with_known_places(mut self, known: &[Place]) -> Self {
+        let siblings = known.iter().filter(|other| other.id != self.place.id && same_business(self.place, other));
+        let branches = siblings.filter_map(|other| split_name(&other.name).1).map(|branch| fold(&branch));
+        let mut stems = Vec::new();
+        for branch in branches.filter(|branch| !self.is_own_branch(branch)) {
+            let stem = self.stem(&branch);
+            // Writers shorten 湖滨银泰 to 湖滨.
+            let short: String = stem.chars().take(2).collect();
+            let is_ours = self.full_name.contains(&short) || self.address.contains(&short);
+            stems.extend((!is_ours && short.chars().all(is_han)).then_some(short));
+            stems.push(stem.to_owned());
+        }
+        stems.retain(|stem| stem.chars().count() > 1 && self.areas.first() != Some(stem));
+        self.other_branches = stems;
+        self
     }
 
     /// Whether `text` names the brand, in full or as writers shorten it.
@@ -80,11 +103,29 @@ impl<'a> PlaceMentions<'a> {
         if self.branch.is_some() && text.contains(&self.full_name) {
             return Some(Mention::Here);
         }
-        let after_names = text.char_indices().filter_map(|(at, _)| {
-            let rest = &text[at..];
-            self.names.iter().find_map(|name| rest.strip_prefix(name))
+        let around_names = text.char_indices().filter_map(|(at, _)| {
+            let (before, rest) = text.split_at(at);
+            Some((before, self.names.iter().find_map(|name| rest.strip_prefix(name))?))
         });
-        mention(after_names.filter_map(branch_at).map(|branch| self.is_own_branch(&fold(branch))))
+        mention(around_names.filter_map(|(before, after)| match branch_at(after) {
+            Some(branch) => Some(self.is_own_branch(&fold(branch))),
+            None => self.ends_in_own_branch(before.trim_end_matches(['的', ')'])),
+        }))
+    }
+
+    /// As [`branch_in`](Self::branch_in), for a sentence that may leave the brand out: 湖滨店有包间.
+    pub fn bare_branch_in(&self, sentence: &str) -> Option<Mention> {
+        let text = outline(sentence);
+        let bare = text.match_indices('店').filter_map(|(at, _)| self.ends_in_own_branch(&text[..at]));
+        self.branch_in(sentence).or_else(|| mention(bare))
+    }
+
+    /// `None` unless `text` ends in a known branch. The longest wins: 城北万达 is not 万达.
+    fn ends_in_own_branch(&self, text: &str) -> Option<bool> {
+        let own = self.branch.iter().map(|own| (self.stem(own), true));
+        let known = own.chain(self.other_branches.iter().map(|other| (other.as_str(), false)));
+        let named = known.filter(|(stem, _)| stem.chars().count() > 1 && self.stem(text).ends_with(stem));
+        named.max_by_key(|&(stem, is_own)| (stem.len(), is_own)).map(|(_, is_own)| is_own)
     }
 
     fn is_own_branch(&self, named: &str) -> bool {
