@@ -16,11 +16,11 @@
 mod messages;
 
 mod agent;
+mod app;
 mod census;
 mod cli;
 mod domain;
 mod gateway;
-mod job;
 mod llm;
 mod matching;
 mod names;
@@ -35,6 +35,8 @@ mod store;
 mod tables;
 mod web;
 
+pub use self::app::lookup::{Lookup, Restaurant};
+pub use self::app::{App, Error, Job, Keys, Settings};
 pub use self::cli::run_command_line;
-pub use self::job::{Error, Job};
+pub use self::messages::Locale;
 pub use self::pipeline::Summary;

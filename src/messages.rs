@@ -15,6 +15,7 @@ macro_rules! msg {
 
 mod catalog;
 mod locale;
+mod scripts;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,11 @@ use std::borrow::Cow;
 use std::fmt;
 
 pub use self::locale::Locale;
+pub use self::scripts::script_wording;
 pub use self::stored::to_stored_json;
+
+/// The log target of what must be said at any log level.
+pub const NOTICE: &str = "enrich::notice";
 
 /// Text for a person. It is also an error, so `bail!(msg!(…))` and `.context(msg!(…))` work.
 #[derive(Clone, Debug, PartialEq, Eq)]

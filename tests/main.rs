@@ -6,6 +6,7 @@
 mod support;
 
 mod agent;
+mod browser;
 mod census;
 mod config;
 mod database;

@@ -2,38 +2,15 @@
 
 use std::time::Duration;
 
-use chrono::Utc;
 use indicatif::HumanDuration;
 
-use super::config::Config;
-use super::settings::OnAmbiguous;
-use super::wiring::{self, AMAP_METER, Plan};
-use super::{database, print, print_json};
-use crate::gateway::month_of;
-use crate::pipeline::{Estimate, Exit, Rates, estimate};
+use super::Invocation;
+use crate::app::Exit;
+use crate::app::dry_run::Estimate;
 
-pub async fn run(config: &Config) -> anyhow::Result<Exit> {
-    let source = wiring::list_source(config)?;
-    let services = Plan::new(config)?.wire(None).services;
-    let list = source.open().await?;
-    let store = database::open_if_any(config).await?.map(|storage| storage.store);
-    let options = wiring::run_options(config, OnAmbiguous::Hold);
-    let (places, shard) = (&config.settings.places, options.shard.unwrap_or_default());
-    let rates = Rates {
-        searches_per_second: places.places.is_none().then(|| shard.part_of(places.amap_qps)),
-        monthly_cap: places.amap_monthly_calls,
-        used_this_month: match &store {
-            Some(store) => store.quota_used(AMAP_METER, &month_of(Utc::now())).await?,
-            None => 0,
-        },
-        web_searches_per_second: shard.part_of(wiring::web_rate(config)),
-        prices: wiring::prices(config),
-    };
-    let estimate = estimate(list, store.as_ref(), &services, &options, rates).await;
-    if let Some(store) = store {
-        store.close().await;
-    }
-    if config.settings.output.json { print_json(&estimate?) } else { print(describe(&estimate?)) }?;
+pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
+    let estimate = invocation.app.dry_run().await?;
+    invocation.print_result(&estimate, || describe(&estimate))?;
     Ok(Exit::Done)
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use console::{Key, Term};
 
-use crate::output::review::session::Terminal;
+use super::review::session::Terminal;
 
 /// When it is dropped the terminal gets its settings back, even from a read that a signal has cut short.
 pub struct Keyboard {

@@ -3,28 +3,27 @@
 use std::io::{self, IsTerminal, Write};
 
 use indicatif::MultiProgress;
+use tracing::{Event, Subscriber};
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::registry::LookupSpan;
 
-use super::config::Config;
-use super::settings::LogFormat;
-use crate::gateway::redact;
-use crate::pipeline::Screen;
-
-/// The target of what must be said at any log level.
-pub const NOTICE: &str = "enrich::notice";
+use crate::app::settings::LogFormat;
+use crate::app::{Keys, Screen, Settings, redact};
+use crate::messages::{Locale, NOTICE};
 
 /// The driver logs a URL's unknown parameters, and a malformed .pgpass line, with their values.
 const QUOTES_PASSWORDS: &str = "sqlx_postgres::options";
 
 /// Starts the log, and says where progress goes.
-pub fn start(config: &Config) -> Screen {
-    let output = &config.settings.output;
-    let on_terminal = io::stderr().is_terminal() && output.log_format == LogFormat::Text;
-    let bars = (on_terminal && !output.quiet).then(MultiProgress::new);
+pub fn start(settings: &Settings, keys: &Keys) -> Screen {
+    let on_terminal = io::stderr().is_terminal() && settings.log_format == LogFormat::Text;
+    let bars = (on_terminal && !settings.quiet).then(MultiProgress::new);
     let screen = bars.clone().map_or(Screen::Log, Screen::Terminal);
 
-    let default_level = if output.quiet { "warn" } else { "warn,enrich=info" };
-    let level = config.environment.get("RUST_LOG").unwrap_or_else(|| default_level.into());
+    let default_level = if settings.quiet { "warn" } else { "warn,enrich=info" };
+    let level = keys.get("RUST_LOG").unwrap_or_else(|| default_level.into());
     let log = tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::new(format!("{level},{NOTICE}=info,{QUOTES_PASSWORDS}=off")))
         .with_writer(move || Redacting(bars.clone()))
@@ -32,13 +31,29 @@ pub fn start(config: &Config) -> Screen {
         .log_internal_errors(false)
         .with_ansi(on_terminal && console::colors_enabled_stderr());
     // It fails only if a program that embeds this one has a log already, which then serves.
-    let _ = match output.log_format {
+    let _ = match settings.log_format {
         LogFormat::Json => log.json().flatten_event(true).with_span_list(false).try_init(),
-        LogFormat::Text if on_terminal => log.without_time().try_init(),
-        LogFormat::Text => log.try_init(),
+        LogFormat::Text if on_terminal => {
+            log.without_time().map_event_format(|form| InLocale(settings.locale(), form)).try_init()
+        }
+        LogFormat::Text => log.map_event_format(|form| InLocale(settings.locale(), form)).try_init(),
     };
     std::panic::set_hook(Box::new(|panic| tracing::error!(target: NOTICE, "{panic}")));
     screen
+}
+
+/// Words the messages of each event in the reader's language.
+struct InLocale<F>(Locale, F);
+
+impl<S, N, F> FormatEvent<S, N> for InLocale<F>
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+    F: FormatEvent<S, N>,
+{
+    fn format_event(&self, context: &FmtContext<'_, S, N>, writer: Writer<'_>, event: &Event<'_>) -> std::fmt::Result {
+        self.0.scope(|| self.1.format_event(context, writer, event))
+    }
 }
 
 /// Gets each log line whole, so no secret is split between two writes.

@@ -1,25 +1,20 @@
 //! `enrich lookup KEYWORD`.
 
-use anyhow::anyhow;
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
 
+use super::Invocation;
 use super::run::log_trouble;
-use super::settings::OnAmbiguous;
-use super::wiring::{self, Plan};
-use super::{Invocation, database, print_json};
+use crate::app::Exit;
+use crate::app::lookup::Found;
 use crate::domain::verdict::{DecidedBy, Status};
-use crate::pipeline::{self, Exit, Found, Options, Screen, Setup};
-use crate::tables::typed_query;
 
 const MISSING: &str = "暂无";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A name, a name and branch, or a sentence such as 离故宫最近的四季民福烤鸭店
     #[arg(required = true)]
     keyword: Vec<String>,
-    /// `full` prints the typed record, with its verdict and candidates
     #[arg(long, default_value = "compact")]
     format: Format,
 }
@@ -31,30 +26,12 @@ enum Format {
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let config = &invocation.config;
-    let query =
-        typed_query(&arguments.keyword.join(" "), config.settings.list.city.as_deref()).map_err(|why| anyhow!(why))?;
-    let plan = Plan::new(config)?;
-    let storage = database::open_or_create(config).await?;
-    let store = storage.store.clone();
-    let services = plan.wire(Some(&storage)).services;
-    let options = Options {
-        limit: None,
-        shard: None,
-        refresh_spares_quota: false,
-        ..wiring::run_options(config, OnAmbiguous::Best)
-    };
-    let setup =
-        Setup { services, storage, options, interrupts: invocation.interrupts.clone(), screen: Screen::Nowhere };
-    let looked_up = pipeline::look_up(query, setup).await;
-    store.close().await;
-
-    let (found, summary) = looked_up?;
+    let (found, summary) = invocation.app.look_up(&arguments.keyword.join(" "), None, &invocation.control).await?;
     log_trouble(&summary);
     if let Some(found) = found {
         log_doubts(&found);
-        print_json(&match arguments.format {
-            Format::Compact => compact(&found, config.settings.reviews.reviews),
+        invocation.print_json(&match arguments.format {
+            Format::Compact => compact(&found, invocation.app.settings().reviews),
             Format::Full => full(&found)?,
         })?;
     }
@@ -63,12 +40,15 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
 
 fn log_doubts(Found { answer, .. }: &Found) {
     if answer.status == Status::NotFound {
-        tracing::info!("not found: {}", answer.reason);
+        tracing::info!("{}", msg!("lookup-not-found", reason = answer.reason));
     } else if answer.status == Status::Ambiguous || answer.decided_by == Some(DecidedBy::Guess) {
-        tracing::warn!("no single branch is certain: {}", answer.reason);
+        tracing::warn!("{}", msg!("lookup-uncertain", reason = answer.reason));
         let places = answer.candidates.iter().map(|candidate| &candidate.place);
         for other in places.filter(|place| Some(&place.id) != answer.place_id.as_ref()) {
-            tracing::warn!("also possible: {}, {}", other.name, other.address.as_deref().unwrap_or(MISSING));
+            tracing::warn!(
+                "{}",
+                msg!("lookup-also-possible", name = other.name, address = other.address.as_deref().unwrap_or(MISSING))
+            );
         }
     }
 }

@@ -4,24 +4,24 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::pipeline::{Exit, Interrupts};
+use crate::app::{Exit, Interrupts};
 
 /// A command that is still not done by then is cut off, which loses no more than a kill would.
-const LAST_CALL: Duration = Duration::from_millis(4500);
+const STOP_DEADLINE: Duration = Duration::from_millis(4500);
 
 /// Runs `command`, which is expected to heed `interrupts`.
 pub async fn watch(
     interrupts: &Interrupts,
     command: impl Future<Output = anyhow::Result<Exit>>,
 ) -> anyhow::Result<Exit> {
-    let signal = listen().context("cannot listen for signals")?;
+    let signal = listen().with_context(|| msg!("cli-no-signals"))?;
     let interrupts = interrupts.clone();
     // A task of its own, so that it also ends a command that is busy or blocked.
     let watcher = tokio::spawn(async move {
         let exit = signal.await;
         interrupts.raise(exit);
         if interrupts.are_heeded() {
-            tokio::time::sleep(LAST_CALL).await;
+            tokio::time::sleep(STOP_DEADLINE).await;
         }
         std::process::exit(exit.code().into());
     });

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
+use crate::messages::Message;
+
 /// `30d`, `12h`, `0s` or `never`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period(Option<Duration>);
@@ -22,13 +24,13 @@ impl Period {
 }
 
 impl FromStr for Period {
-    type Err = &'static str;
+    type Err = Message;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         if text == "never" {
             return Ok(Self(None));
         }
-        let period = humantime::parse_duration(text).map_err(|_| "write a period such as 30d, 12h, 0s or never")?;
+        let period = humantime::parse_duration(text).map_err(|_| msg!("value-period"))?;
         Ok(Self(Some(period)))
     }
 }

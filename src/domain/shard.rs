@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::messages::Message;
+
 /// `I/N`: the lookups whose key, read as a number, is I modulo N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
@@ -35,7 +37,7 @@ impl Shard {
 }
 
 impl FromStr for Shard {
-    type Err = &'static str;
+    type Err = Message;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         text.split_once('/')
@@ -43,7 +45,7 @@ impl FromStr for Shard {
                 Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
             })
             .filter(|shard| shard.index < shard.count)
-            .ok_or("write I/N with I from 0 to N-1, such as 0/4")
+            .ok_or_else(|| msg!("value-shard"))
     }
 }
 

@@ -1,15 +1,9 @@
 //! Lookups put before a person, in a terminal or in a sheet.
 
-mod card;
-mod choice;
-mod decider;
-pub mod session;
 pub mod sheet;
 
 use std::collections::{HashMap, HashSet};
 
-pub use self::choice::Choice;
-pub use self::decider::{Decider, PlaceReader, Refusal};
 use crate::domain::verdict::{Candidate, DecidedBy, Status};
 use crate::store::{Input, ResultRow, Store};
 

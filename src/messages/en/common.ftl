@@ -20,3 +20,6 @@ decided-by-guess = guess
 business-status-open = open
 business-status-suspended = suspended
 business-status-closed = closed
+separator-or = {" or "}
+nothing = none
+file-line = { $path }, line { $line }

@@ -1,0 +1,23 @@
+cli-error = 错误：{ $error }
+cli-cannot-start = 无法启动
+cli-no-signals = 无法监听系统信号
+cli-no-stdout = 无法写入标准输出
+cli-dry-run-misplaced = --dry-run 只能用于主任务（enrich --input 文件 --dry-run）和 census
+cli-wrote-rows = 已将 { $count } 行写入 { $path }
+cli-wrote-restaurants = 已将 { $count } 家餐厅写入 { $path }
+
+## 命令行错误
+
+usage-unknown-argument = 无法识别参数“{ $name }”
+usage-unknown-command = 没有“{ $name }”这个命令
+usage-missing = 缺少必需的参数：{ $name }
+usage-conflict = “{ $name }”不能与“{ $other }”同时使用
+usage-invalid-value = { $name } 的值“{ $value }”无效
+usage-needs-value = “{ $name }”后面缺少取值
+usage-see-help = 用 --help 查看用法。
+
+## 单次查询
+
+lookup-not-found = 未找到：{ $reason }
+lookup-uncertain = 无法确定是哪家分店：{ $reason }
+lookup-also-possible = 也可能是：{ $name }，{ $address }

@@ -20,3 +20,6 @@ decided-by-guess = 猜测
 business-status-open = 营业中
 business-status-suspended = 暂停营业
 business-status-closed = 已关闭
+separator-or = {" 或 "}
+nothing = 无
+file-line = { $path } 第 { $line } 行

@@ -1,11 +1,10 @@
-//! The main job, for programs that embed it.
+//! The main job, set up as the command is.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::cli;
-use crate::gateway::redact;
-use crate::pipeline::{Exit, Summary};
+use super::settings::Flag;
+use super::{App, Error, Settings, Summary};
 
 /// One run of the main job.
 ///
@@ -14,7 +13,7 @@ use crate::pipeline::{Exit, Summary};
 #[derive(Clone)]
 #[must_use]
 pub struct Job {
-    flags: Vec<OsString>,
+    flags: Vec<Flag>,
 }
 
 impl Job {
@@ -35,16 +34,13 @@ impl Job {
 
     /// Sets any flag of the command that takes a value, as in `setting("amap-qps", "30")`.
     pub fn setting(mut self, flag: &str, value: impl AsRef<OsStr>) -> Self {
-        let mut argument = OsString::from(format!("--{flag}="));
-        argument.push(value);
-        self.flags.push(argument);
+        self.flags.push((flag.into(), value.as_ref().into()));
         self
     }
 
     /// Turns on a flag that takes no value, as in `switch("reviews")`.
-    pub fn switch(mut self, flag: &str) -> Self {
-        self.flags.push(format!("--{flag}").into());
-        self
+    pub fn switch(self, flag: &str) -> Self {
+        self.setting(flag, "true")
     }
 
     /// Runs the job on the current tokio runtime. A run that stops early, as on a spent quota, still gives a summary.
@@ -53,25 +49,10 @@ impl Job {
     ///
     /// When a setting, the list or the database cannot be used, or the same job is already running.
     pub async fn run(self) -> Result<Summary, Error> {
-        cli::run_embedded(self.flags).await.map_err(|error| Error {
-            message: redact(&format!("{error:#}")).into_owned(),
-            exit: Exit::of_error(&error),
-        })
-    }
-}
-
-/// Why a job could not run. Its message says what to do, and holds no secret.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
-    message: String,
-    exit: Exit,
-}
-
-impl Error {
-    /// The code that the command would exit with: 2 when a person must act, 75 when a later run may succeed.
-    #[must_use]
-    pub fn exit_code(&self) -> u8 {
-        self.exit.code()
+        let (settings, keys) = Settings::load_with(&self.flags).map_err(Error::of)?;
+        let app = App::new(settings, keys)?;
+        let summary = app.run().await;
+        app.close().await;
+        summary
     }
 }

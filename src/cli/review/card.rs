@@ -2,7 +2,7 @@
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::{Case, Standing, printable, whereabouts};
+use crate::app::review::{Case, Standing, printable, whereabouts};
 use crate::domain::verdict::Candidate;
 
 /// In a narrower terminal the candidates go below the row.

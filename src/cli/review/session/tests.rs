@@ -3,10 +3,8 @@ use std::collections::VecDeque;
 use tempfile::TempDir;
 
 use super::*;
-use crate::Job;
-use crate::domain::place::Place;
-use crate::output::review::{Selection, cases};
-use crate::store::{Location, Store};
+use crate::app::review::Selection;
+use crate::app::{Keys, Settings};
 
 const CTRL_C: char = '\u{3}';
 
@@ -35,33 +33,22 @@ impl Terminal for Scripted {
     }
 }
 
-struct EmptySource;
-
-impl PlaceReader for EmptySource {
-    fn local_source(&self) -> Option<String> {
-        Some("local:places".into())
-    }
-
-    async fn read(&mut self, _place_id: &str) -> anyhow::Result<Option<Place>> {
-        Ok(None)
-    }
-}
-
 /// Types at the sample list's two doubts: a chain alone, then an unknown name.
 /// Returns the ending, the screen, and each doubt's status and place.
 async fn typing(keys: &str) -> (Ending, String, Vec<String>) {
     let (folder, fixtures) = (TempDir::new().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures"));
-    let database = folder.path().join("enrich.db");
-    let job = Job::new(format!("{fixtures}/keywords.csv")).places(format!("{fixtures}/places.csv"));
-    // Keeps a developer's own enrich.toml and .env out of it.
-    let settings = folder.path().join("enrich.toml");
-    std::fs::write(&settings, "").unwrap();
-    job.database(&database).setting("config", settings).run().await.unwrap();
-    let store = Store::open_existing(&Location::Sqlite(database)).await.unwrap().unwrap();
-    let cases = cases(&store, &store.inputs().await.unwrap(), &Selection::Doubts).await.unwrap();
+    let settings = Settings {
+        input: Some(format!("{fixtures}/keywords.csv").into()),
+        places: Some(format!("{fixtures}/places.csv").into()),
+        db: folder.path().join("enrich.db").display().to_string(),
+        ..Settings::default()
+    };
+    let app = App::new(settings, Keys::default()).unwrap();
+    app.run().await.unwrap();
+    let cases = app.doubts(&Selection::Doubts).await.unwrap();
 
     let mut terminal = Scripted { typed: keys.chars().collect(), shown: String::new() };
-    let ending = run(&cases, &mut Decider::new(&store, EmptySource), &mut terminal).await.unwrap();
+    let ending = run(&cases, &app, &mut terminal).await.unwrap();
     assert_eq!(terminal.typed.len(), 0);
     let describe = |standing: Standing| {
         let place = standing.place.map(|(id, name)| {
@@ -70,7 +57,7 @@ async fn typing(keys: &str) -> (Ending, String, Vec<String>) {
         });
         format!("{} by {}{}", standing.status, standing.decided_by.unwrap(), place.unwrap_or_default())
     };
-    (ending, terminal.shown, standings(&store, &cases).await.unwrap().into_iter().map(describe).collect())
+    (ending, terminal.shown, app.standings(&cases).await.unwrap().into_iter().map(describe).collect())
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::printable;
+use crate::output::review::printable;
 
 const PLACE_PAGE: &str = "amap.com/place/";
 const LONGEST_QUOTE: usize = 60;

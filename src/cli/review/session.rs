@@ -5,8 +5,10 @@ use std::io;
 
 use console::{Key, style};
 
-use super::decider::{no_such_candidate, refusal};
-use super::{Case, Choice, Decider, PlaceReader, Refusal, Standing, card, standings};
+use super::card;
+use crate::app::App;
+use crate::app::decide::{Choice, Refusal, no_such_candidate, refusal};
+use crate::app::review::{Case, Standing};
 
 const KEYS: &str = "n none · s skip · i type an id · u undo · b back · q quit";
 
@@ -52,14 +54,11 @@ impl Action {
     }
 }
 
-pub async fn run(
-    cases: &[Case],
-    decider: &mut Decider<'_, impl PlaceReader>,
-    terminal: &mut impl Terminal,
-) -> anyhow::Result<Ending> {
+pub async fn run(cases: &[Case], app: &App, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
+    let mut decider = app.decider().await?;
     let (mut index, mut decided) = (0, HashSet::new());
     'cases: while let Some(case) = cases.get(index) {
-        let standing = standings(decider.store, std::slice::from_ref(case)).await?.pop().unwrap_or_default();
+        let standing = app.standings(std::slice::from_ref(case)).await?.pop().unwrap_or_default();
         present(case, &standing, &format!("{} of {}", index + 1, cases.len()), terminal)?;
         loop {
             let choice = match Action::of(&terminal.key().await?) {

@@ -1,0 +1,86 @@
+//! The typed core: settings, wiring, and one function for each use. The fronts only parse, call and render.
+
+pub mod browse;
+pub mod census;
+pub mod changes;
+pub mod decide;
+pub mod doctor;
+pub mod dry_run;
+mod error;
+pub mod explain;
+pub mod export;
+mod forget;
+mod gateways;
+mod job;
+mod keys;
+mod list;
+pub mod lookup;
+pub mod news;
+pub mod report;
+mod research;
+mod resolver;
+pub mod review;
+pub mod run;
+pub mod search;
+pub mod settings;
+pub mod status;
+mod storage;
+
+use std::sync::Arc;
+
+pub use self::error::Error;
+pub use self::job::Job;
+pub use self::keys::Keys;
+pub use self::settings::Settings;
+pub use crate::gateway::redact;
+pub use crate::pipeline::{Exit, Interrupts, Screen, Summary};
+
+/// The program as a value. It may live long, and serve many calls at once.
+///
+/// Nothing is opened before it is needed. Clones share the database connections, the reply cache and each service's pace.
+#[derive(Clone)]
+pub struct App {
+    settings: Arc<Settings>,
+    keys: Arc<Keys>,
+    storage: Arc<storage::Connection>,
+    clients: Arc<gateways::SharedClients>,
+}
+
+impl App {
+    /// Reads no file and no variable: [`Settings::load`] does that, for a caller who wants it.
+    ///
+    /// # Errors
+    ///
+    /// When a setting is out of its range.
+    pub fn new(settings: Settings, keys: Keys) -> Result<Self, Error> {
+        settings.check()?;
+        Ok(Self { settings: settings.into(), keys: keys.into(), storage: Arc::default(), clients: Arc::default() })
+    }
+
+    /// The settings in force.
+    #[must_use]
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// An app for another list or city that shares this one's database and services, so their settings must stay.
+    pub(crate) fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut app = self.clone();
+        change(Arc::make_mut(&mut app.settings));
+        app
+    }
+}
+
+/// How a caller follows a run and stops it.
+#[derive(Clone)]
+pub struct Control {
+    pub interrupts: Interrupts,
+    pub screen: Screen,
+}
+
+/// Progress goes to the log, and nothing interrupts.
+impl Default for Control {
+    fn default() -> Self {
+        Self { interrupts: Interrupts::default(), screen: Screen::Log }
+    }
+}

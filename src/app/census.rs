@@ -1,0 +1,1 @@
+//! Counting a chain or an area.

@@ -1,0 +1,92 @@
+//! Checks the settings, the database and each service.
+
+use serde::Serialize;
+
+use super::App;
+use super::gateways::Clients;
+use crate::domain::failure::{Consequence, Failure};
+use crate::gateway::redact;
+use crate::pipeline::{Exit, Storage};
+
+#[derive(Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub ok: bool,
+    pub detail: String,
+    #[serde(skip)]
+    pub exit: Exit,
+}
+
+impl Check {
+    fn new(name: &'static str, outcome: anyhow::Result<String>) -> Self {
+        match outcome {
+            Ok(detail) => Self { name, ok: true, detail, exit: Exit::Done },
+            Err(error) => {
+                let exit = match error.downcast_ref::<Failure>().map(|failure| failure.kind.consequence()) {
+                    Some(Consequence::Permanent) => Exit::NeedsPerson,
+                    _ => Exit::of_error(&error).max(Exit::TryLater),
+                };
+                Self { name, ok: false, detail: redact(&format!("{error:#}")).into_owned(), exit }
+            }
+        }
+    }
+
+    fn of_service(name: &'static str, outcome: Result<(), Failure>) -> Self {
+        Self::new(name, outcome.map(|()| "answers".into()).map_err(Into::into))
+    }
+}
+
+impl App {
+    pub(crate) async fn doctor(&self) -> anyhow::Result<Vec<Check>> {
+        let (database_check, storage) = self.check_database().await;
+        let mut checks = vec![database_check];
+        if self.settings.input.as_ref().is_some_and(|path| path.as_os_str() != "-") {
+            let opened = async { Ok(self.list_source()?.open().await?.layout.to_string()) };
+            checks.push(Check::new("list", opened.await));
+        }
+        match self.clients_for_checking(storage.as_ref()).and_then(|clients| self.services(&clients).map(|_| clients)) {
+            Ok(clients) => {
+                let file = self.settings.file.as_ref().map(|file| format!("read {}", file.display()));
+                checks.insert(0, Check::new("settings", Ok(file.unwrap_or_else(|| "no settings file".into()))));
+                checks.extend(check_services(&clients).await?);
+            }
+            Err(error) => checks.insert(0, Check::new("settings", Err(error))),
+        }
+        Ok(checks)
+    }
+
+    async fn check_database(&self) -> (Check, Option<Storage>) {
+        let mut storage = None;
+        let checking = async {
+            let location = self.location()?;
+            storage = self.storage_if_any().await?;
+            let Some(Storage { store, .. }) = &storage else {
+                location.check_folder()?;
+                return Ok(format!("{location} does not exist yet; the first run creates it"));
+            };
+            store.check_writable().await?;
+            Ok(format!("{location} is writable and holds {} lists", store.inputs().await?.len()))
+        };
+        let check = Check::new("database", checking.await);
+        let storage = storage.filter(|_| check.ok);
+        (check, storage)
+    }
+}
+
+async fn check_services(Clients { source, amap, chat, web, meters }: &Clients) -> anyhow::Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    if let Some(amap) = amap {
+        checks.push(Check::of_service("Amap search", amap.check_search().await));
+        checks.push(Check::of_service("Amap geocoding", amap.check_geocoding().await));
+    } else {
+        checks.push(Check::new("places", Ok(format!("{} is loaded", source.name()))));
+    }
+    if let Some(chat) = chat {
+        checks.push(Check::of_service("model", chat.check().await));
+    }
+    if let Some(web) = web {
+        checks.push(Check::of_service("web search", web.check().await));
+    }
+    meters.settle().await?;
+    Ok(checks)
+}

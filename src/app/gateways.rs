@@ -1,0 +1,246 @@
+//! From settings to the services' clients, each behind its gateway.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use secrecy::SecretString;
+
+use super::App;
+use crate::domain::failure::Service;
+use crate::gateway::{Gateway, Limits, Patience, Quota, http_client};
+use crate::llm::{Chat, ChatSettings, Endpoint, Prices};
+use crate::pipeline::{Meters, Storage};
+use crate::places::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
+use crate::resolve::AgentMode;
+use crate::web::{Provider, WebSearch};
+
+/// The names in `quota_usage`.
+pub const AMAP_METER: &str = "amap_search";
+pub const WEB_METER: &str = "web_search";
+
+/// What is built once for all the clones of an app.
+#[derive(Default)]
+pub(super) struct SharedClients {
+    http: OnceLock<reqwest::Client>,
+    local_places: OnceLock<Arc<LocalPlaces>>,
+    places: OnceLock<Clients>,
+    all: OnceLock<Clients>,
+}
+
+/// The clients that the settings ask for.
+#[derive(Clone)]
+pub(super) struct Clients {
+    pub source: Arc<dyn PlaceSource>,
+    pub amap: Option<Arc<Amap>>,
+    pub chat: Option<Arc<Chat>>,
+    pub web: Option<Arc<WebSearch>>,
+    pub meters: Meters,
+}
+
+struct WebSettings {
+    provider: Provider,
+    base_url: String,
+    key: Option<SecretString>,
+}
+
+fn once<T: Clone>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    if let Some(built) = cell.get() {
+        return Ok(built.clone());
+    }
+    let built = build()?;
+    Ok(cell.get_or_init(|| built).clone())
+}
+
+impl App {
+    /// Finds every key and loads the local places, so that a bad setting is refused before the database is touched.
+    pub(super) fn check_services(&self) -> anyhow::Result<()> {
+        self.chat_settings()?;
+        self.web_settings()?;
+        self.wiring(None).places().map(drop)
+    }
+
+    /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
+    pub(super) fn place_clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
+        once(&self.clients.places, || self.wiring(Some(storage)).places())
+    }
+
+    pub(super) fn clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
+        once(&self.clients.all, || self.wiring(Some(storage)).add_others(self.place_clients(storage)?))
+    }
+
+    /// Clients of their own, for a check or an estimate. They report the first fault instead of waiting for it to pass.
+    /// Without `storage` there is no cache, and no count of calls.
+    pub(super) fn clients_for_checking(&self, storage: Option<&Storage>) -> anyhow::Result<Clients> {
+        self.check_services()?;
+        let mut wiring = self.wiring(storage);
+        wiring.patience = Patience { attempts: 1, throttling_for: Duration::from_secs(3), ..wiring.patience };
+        wiring.add_others(wiring.places()?)
+    }
+
+    fn wiring<'a>(&'a self, storage: Option<&'a Storage>) -> Wiring<'a> {
+        Wiring {
+            app: self,
+            storage,
+            patience: Patience { faults_for: self.settings.outage_after, ..Patience::default() },
+        }
+    }
+
+    /// Building a client reads the system's certificates, which a job on local places alone can do without.
+    pub(super) fn http(&self) -> anyhow::Result<reqwest::Client> {
+        once(&self.clients.http, || http_client().with_context(|| msg!("wiring-no-https")))
+    }
+
+    /// `amap` or `local:NAME`, which is part of each lookup's id.
+    pub(super) fn source_name(&self) -> String {
+        self.local_name().map_or_else(|| "amap".into(), |name| local_source_name(&name))
+    }
+
+    fn local_name(&self) -> Option<String> {
+        let stem = self.settings.places.as_ref()?.file_stem().unwrap_or_default().to_string_lossy();
+        Some(self.settings.places_name.clone().unwrap_or_else(|| stem.into_owned()))
+    }
+
+    fn amap_settings(&self) -> anyhow::Result<AmapSettings> {
+        Ok(AmapSettings {
+            base_url: base_url(&self.settings.amap_base_url),
+            version: self.settings.amap_version,
+            key: self.keys.secret("AMAP_API_KEY").with_context(|| msg!("wiring-no-source"))?,
+            secret: self.keys.secret("AMAP_SECRET"),
+            types: self.settings.types.clone(),
+        })
+    }
+
+    fn chat_settings(&self) -> anyhow::Result<Option<ChatSettings>> {
+        let settings = &self.settings;
+        let Some(name) = settings.model.as_deref().filter(|name| !name.is_empty()) else {
+            if settings.agent == AgentMode::Always {
+                bail!(msg!("wiring-agent-needs-model"));
+            }
+            return Ok(None);
+        };
+        if settings.agent == AgentMode::Never && !self.wants_research() {
+            return Ok(None);
+        }
+        let endpoint = Endpoint::parse(name, settings.llm_base_url.as_deref().map(base_url).as_deref())?;
+        let key = endpoint.key_variables.iter().find_map(|variable| self.keys.secret(variable));
+        if key.is_none() && endpoint.needs_key {
+            let variables = crate::messages::Message::join(endpoint.key_variables.iter(), msg!("separator-or"));
+            bail!(msg!("wiring-model-needs-key", name, variables));
+        }
+        if settings.max_cost.is_some() && (settings.price_input.is_none() || settings.price_output.is_none()) {
+            bail!(msg!("wiring-cost-needs-prices"));
+        }
+        Ok(Some(ChatSettings {
+            endpoint,
+            key,
+            tool_mode: settings.tool_mode,
+            extra: settings.llm_extra.clone(),
+            prices: self.prices(),
+            tokens_per_minute: settings.llm_tpm.map(|rate| (self.share_of(rate as f64) as u64).max(1)),
+            max_tokens: settings.max_tokens,
+            max_cost: settings.max_cost,
+        }))
+    }
+
+    /// This shard's part of a rate.
+    pub(super) fn share_of(&self, rate: f64) -> f64 {
+        self.settings.shard.unwrap_or_default().part_of(rate)
+    }
+
+    pub(super) fn prices(&self) -> Prices {
+        let settings = &self.settings;
+        let (input, output) = (settings.price_input.unwrap_or_default(), settings.price_output.unwrap_or_default());
+        Prices { input, cached_input: settings.price_cached_input, output }
+    }
+
+    pub(super) fn web_provider(&self) -> Provider {
+        self.settings.search_provider.unwrap_or(Provider::Bocha)
+    }
+
+    pub(super) fn web_rate(&self) -> f64 {
+        self.settings.search_qps.unwrap_or_else(|| self.web_provider().default_qps())
+    }
+
+    fn web_settings(&self) -> anyhow::Result<Option<WebSettings>> {
+        let settings = &self.settings;
+        let is_agent_tool =
+            settings.search_provider.is_some() && settings.model.is_some() && settings.agent != AgentMode::Never;
+        if !self.wants_research() && !is_agent_tool {
+            return Ok(None);
+        }
+        let provider = self.web_provider();
+        let url = settings.search_base_url.as_deref().or(provider.default_base_url());
+        let url = url.with_context(|| msg!("wiring-search-needs-url", provider = provider.to_string()))?;
+        let key = provider.key_variable().map(|variable| {
+            let missing = || msg!("wiring-search-needs-key", provider = provider.to_string(), variable);
+            self.keys.secret(variable).with_context(missing)
+        });
+        Ok(Some(WebSettings { provider, base_url: base_url(url), key: key.transpose()? }))
+    }
+}
+
+fn base_url(setting: &str) -> String {
+    setting.trim().trim_end_matches('/').to_owned()
+}
+
+struct Wiring<'a> {
+    app: &'a App,
+    storage: Option<&'a Storage>,
+    patience: Patience,
+}
+
+impl Wiring<'_> {
+    /// `cap` is a meter, its monthly cap, and the flag that sets that.
+    fn gateway(
+        &self,
+        service: Service,
+        rate: Option<f64>,
+        deadline: Duration,
+        cap: Option<(&'static str, u64, &'static str)>,
+    ) -> anyhow::Result<Arc<Gateway>> {
+        let rate = rate.map(|rate| self.app.share_of(rate));
+        let limits = Limits { calls_per_second: rate, deadline, patience: self.patience };
+        let mut gateway = Gateway::new(service, self.app.http()?, limits);
+        if let Some(storage) = self.storage {
+            gateway = gateway.with_cache(storage.cache.clone());
+            if let Some(((meter, cap, flag), rate)) = cap.zip(rate) {
+                gateway = gateway.with_quota(Quota::new(Arc::new(storage.store.clone()), meter, cap, flag, rate));
+            }
+        }
+        Ok(Arc::new(gateway))
+    }
+
+    fn places(&self) -> anyhow::Result<Clients> {
+        let (app, settings, mut meters) = (self.app, &self.app.settings, Meters::default());
+        if let Some((path, name)) = settings.places.as_ref().zip(app.local_name()) {
+            let load = || Ok(Arc::new(LocalPlaces::load(path, &name, settings.places_datum, &settings.types)?));
+            let source = once(&app.clients.local_places, load)?;
+            return Ok(Clients { source, amap: None, chat: None, web: None, meters });
+        }
+        let amap_settings = app.amap_settings()?;
+        let cap = (AMAP_METER, settings.amap_monthly_calls, "--amap-monthly-calls");
+        let search = self.gateway(Service::AmapSearch, Some(settings.amap_qps), settings.amap_timeout, Some(cap))?;
+        let other = self.gateway(Service::AmapOther, Some(settings.amap_qps), settings.amap_timeout, None)?;
+        let amap = Arc::new(Amap::new(amap_settings, search.clone(), other.clone()));
+        (meters.amap_search, meters.amap_other) = (Some(search), Some(other));
+        Ok(Clients { source: amap.clone(), amap: Some(amap), chat: None, web: None, meters })
+    }
+
+    fn add_others(&self, mut clients: Clients) -> anyhow::Result<Clients> {
+        let settings = &self.app.settings;
+        if let Some(chat) = self.app.chat_settings()? {
+            let rate = settings.llm_rpm.map(|rpm| rpm / 60.0);
+            let gateway = self.gateway(Service::Model, rate, settings.llm_timeout, None)?;
+            clients.chat = Some(Arc::new(Chat::new(chat, clients.meters.model.insert(gateway).clone())));
+            clients.meters.chat.clone_from(&clients.chat);
+        }
+        if let Some(WebSettings { provider, base_url, key }) = self.app.web_settings()? {
+            let cap = (WEB_METER, settings.search_monthly_calls, "--search-monthly-calls");
+            let gateway = self.gateway(Service::Web, Some(self.app.web_rate()), settings.search_timeout, Some(cap))?;
+            let gateway = clients.meters.web.insert(gateway).clone();
+            clients.web = Some(Arc::new(WebSearch::new(provider, base_url, key, gateway)));
+        }
+        Ok(clients)
+    }
+}

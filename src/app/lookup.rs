@@ -1,0 +1,123 @@
+//! One keyword, outside any list.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::settings::OnAmbiguous;
+use super::{App, Control, Error, Screen};
+use crate::domain::place::Place;
+use crate::domain::verdict::{DecidedBy, Status};
+use crate::messages::Message;
+pub use crate::pipeline::Found;
+use crate::pipeline::{self, Options, Summary};
+use crate::tables::typed_query;
+
+/// What a keyword came to.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Lookup {
+    /// The key of this question, under which its answer and any decision are stored.
+    pub lookup_id: String,
+    /// `matched`, `ambiguous` or `not_found`.
+    #[schemars(with = "String")]
+    pub status: Status,
+    /// `rules`, `agent`, `person`, or `guess` when nothing singles out the branch.
+    #[schemars(with = "Option<String>")]
+    pub decided_by: Option<DecidedBy>,
+    /// The probability that the best candidate is the right place.
+    pub confidence: Option<f64>,
+    /// Why, in words.
+    pub reason: String,
+    /// The matched place.
+    pub restaurant: Option<Restaurant>,
+    /// The other places that were considered, likeliest first.
+    pub alternatives: Vec<Restaurant>,
+}
+
+/// A place's main facts, as its source gave them.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Restaurant {
+    /// `amap:ID` or `local:NAME:ID`.
+    pub id: String,
+    /// With its branch.
+    pub name: String,
+    /// The street address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// The city.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub city: Option<String>,
+    /// The district.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub district: Option<String>,
+    /// Longitude in GCJ-02.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lng: Option<f64>,
+    /// Latitude in GCJ-02.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lat: Option<f64>,
+    /// Out of 5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<f64>,
+    /// Yuan a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price: Option<f64>,
+    /// As the source wrote them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening_hours: Option<String>,
+    /// One or more numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phone: Option<String>,
+}
+
+impl Restaurant {
+    pub(crate) fn of(place: Place) -> Self {
+        let Place { id, name, address, city, district, location, rating, price, opening_hours, phone, .. } = place;
+        let (lng, lat) = location.map(|point| (point.lng, point.lat)).unzip();
+        Self { id, name, address, city, district, lng, lat, rating, price, opening_hours, phone }
+    }
+}
+
+impl App {
+    /// Finds one keyword, such as `四季民福 故宫店`, and stores its answer. Without `city`, that of the settings applies.
+    ///
+    /// # Errors
+    ///
+    /// When a setting or the database cannot be used, or a call that the answer needs has failed.
+    pub async fn lookup(&self, keyword: &str, city: Option<&str>) -> Result<Lookup, Error> {
+        let (found, summary) = self.look_up(keyword, city, &Control::default()).await.map_err(Error::of)?;
+        let Some(Found { answer, restaurant, .. }) = found else {
+            let causes = summary.failures.iter().map(Message::of).chain(summary.message().map(Message::from));
+            return Err(Error::new(Message::sentences(causes), summary.exit));
+        };
+        let places = answer.candidates.into_iter().map(|candidate| candidate.place);
+        Ok(Lookup {
+            alternatives: places
+                .filter(|place| Some(&place.id) != answer.place_id.as_ref())
+                .map(Restaurant::of)
+                .collect(),
+            restaurant: restaurant.map(|restaurant| Restaurant::of(restaurant.into_place())),
+            lookup_id: answer.lookup_id,
+            status: answer.status,
+            decided_by: answer.decided_by,
+            confidence: answer.confidence,
+            reason: self.settings.locale.unwrap_or_default().show(answer.reason),
+        })
+    }
+
+    /// There is no answer when a call that it needed has failed. The summary then says why.
+    pub(crate) async fn look_up(
+        &self,
+        keyword: &str,
+        city: Option<&str>,
+        control: &Control,
+    ) -> anyhow::Result<(Option<Found>, Summary)> {
+        let query = typed_query(keyword, city.or(self.settings.city.as_deref())).map_err(anyhow::Error::msg)?;
+        self.check_services()?;
+        let options =
+            Options { limit: None, shard: None, refresh_spares_quota: false, ..self.run_options(OnAmbiguous::Best) };
+        let control = Control { screen: Screen::Nowhere, ..control.clone() };
+        pipeline::look_up(query, self.setup(options, &control).await?).await
+    }
+}

@@ -1,0 +1,67 @@
+//! The main job.
+
+use anyhow::bail;
+
+use super::gateways::Clients;
+use super::settings::OnAmbiguous;
+use super::{App, Control, Error};
+use crate::pipeline::{self, Options, Services, Setup, Summary};
+
+impl App {
+    /// Runs the main job on the list that the settings name. A run that stops early, as on a spent quota, still gives a
+    /// summary. Logs go to [`tracing`], and dropping the future is as safe as killing the command.
+    ///
+    /// # Errors
+    ///
+    /// When a setting, the list or the database cannot be used, or the same job is already running.
+    pub async fn run(&self) -> Result<Summary, Error> {
+        self.run_with(&Control::default()).await.map_err(Error::of)
+    }
+
+    pub(crate) async fn run_with(&self, control: &Control) -> anyhow::Result<Summary> {
+        if self.settings.dry_run {
+            bail!(msg!("dry-run-not-embedded"));
+        }
+        let source = self.list_source()?;
+        self.check_services()?;
+        let list = source.open().await?;
+        pipeline::run(list, self.setup(self.run_options(OnAmbiguous::Hold), control).await?).await
+    }
+
+    /// Opens or creates the database.
+    pub(super) async fn setup(&self, options: Options, control: &Control) -> anyhow::Result<Setup> {
+        let storage = self.storage_or_create().await?;
+        let services = self.services(&self.clients(&storage)?)?;
+        let Control { interrupts, screen } = control.clone();
+        Ok(Setup { services, storage, options, interrupts, screen })
+    }
+
+    pub(super) fn services(&self, clients: &Clients) -> anyhow::Result<Services> {
+        Ok(Services {
+            source: clients.source.clone(),
+            resolver: self.resolver(clients)?,
+            agent_mode: self.agent_mode(clients),
+            reviewer: self.reviewer(clients),
+            judged_with: self.judged_with(clients),
+            meters: clients.meters.clone(),
+        })
+    }
+
+    pub(super) fn run_options(&self, default_on_ambiguous: OnAmbiguous) -> Options {
+        let settings = &self.settings;
+        // A local file sets no pace, so only the model or the disk does.
+        let rate = if settings.places.is_some() { 8.0 } else { self.share_of(settings.amap_qps) };
+        Options {
+            shard: settings.shard,
+            concurrency: settings.concurrency.map_or_else(|| (rate * 2.0).clamp(4.0, 64.0) as usize, usize::from),
+            limit: settings.limit,
+            guessing: settings.on_ambiguous.unwrap_or(default_on_ambiguous) == OnAmbiguous::Best,
+            redo: settings.redo,
+            retry_failed: settings.retry_failed,
+            refresh_after: settings.refresh_after,
+            refresh_spares_quota: true,
+            reviews_refresh_after: settings.reviews_refresh_after,
+            cache_for: settings.cache_for,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Finding restaurants by what they are like.

@@ -1,0 +1,182 @@
+//! Where settings come from: flags, then the environment and `.env`, then `enrich.toml`, then the defaults.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+
+use super::{DEFINITIONS, Definition, Form, Question, Settings};
+use crate::app::keys::line_at;
+use crate::app::{Error, Keys};
+use crate::domain::text::pattern;
+use crate::messages::Message;
+use crate::tables::read_text;
+
+const DEFAULT_FILE: &str = "enrich.toml";
+
+/// A setting's name, with dashes or underscores, and its value. `config` names the settings file.
+pub type Flag = (String, OsString);
+
+impl Settings {
+    /// Reads the settings and the keys as the command does: from the environment, `.env` and `enrich.toml`.
+    ///
+    /// `file` is read instead of `enrich.toml`, and `.env` and relative paths are then found beside it.
+    ///
+    /// # Errors
+    ///
+    /// When a file cannot be read, or holds an unknown key or a bad value.
+    pub fn load(file: Option<&Path>) -> Result<(Self, Keys), Error> {
+        let flag = file.map(|file| ("config".to_owned(), file.into()));
+        Self::load_with(flag.as_slice()).map_err(Error::of)
+    }
+
+    /// The same, with `flags` over all else.
+    pub(crate) fn load_with(flags: &[Flag]) -> anyhow::Result<(Self, Keys)> {
+        let given = |key: &str| -> Vec<OsString> {
+            flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
+        };
+        let named_file = given("config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
+        let named_file = named_file.filter(|path| !path.is_empty()).map(PathBuf::from);
+        let folder = named_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+        let keys = Keys::from_environment(&folder)?;
+        let file = named_file.or_else(|| Some(DEFAULT_FILE.into()).filter(|path: &PathBuf| path.is_file()));
+
+        let mut settings = Self::default();
+        if let Some(path) = &file {
+            settings.set_from_table(read_table(path)?, &path.into())?;
+        }
+        for definition in DEFINITIONS {
+            let variable = format!("ENRICH_{}", definition.key.to_uppercase());
+            if let Some(text) = keys.get(&variable) {
+                let texts = if definition.form == Form::List { text.split('|').collect() } else { vec![text.as_str()] };
+                settings.set(definition, &texts.into_iter().map(Into::into).collect::<Vec<_>>(), &variable.into())?;
+            }
+        }
+        refuse_misspelt_variables(&keys)?;
+        settings.find_paths_in(&folder);
+        if let Some((unknown, _)) = flags.iter().find(|(name, _)| name != "config" && definition(name).is_none()) {
+            bail!(msg!("setting-unknown-flag", flag = unknown, advice = advice_on_unknown(&unknown.replace('-', "_"))));
+        }
+        for definition in DEFINITIONS {
+            let texts = given(definition.key);
+            if !texts.is_empty() {
+                settings.set(definition, &texts, &format!("--{}", definition.flag()).into())?;
+            }
+        }
+        Ok((Self { file, ..settings }, keys))
+    }
+
+    /// `place` says where the value stands.
+    fn set(&mut self, definition: &Definition, texts: &[OsString], place: &Message) -> Result<(), Message> {
+        (definition.set)(self, texts).and_then(|()| (definition.check)(self)).map_err(|advice| {
+            let value = texts.iter().map(|text| without_passwords(&text.to_string_lossy())).collect::<Vec<_>>();
+            msg!("setting-invalid-value", value = value.join(" "), place, advice)
+        })
+    }
+
+    fn set_from_table(&mut self, table: toml::Table, file: &Message) -> Result<(), Message> {
+        let mut questions: Vec<Question> = Vec::new();
+        for (key, value) in table {
+            let key = key.replace('-', "_");
+            match (key.as_str(), definition(&key)) {
+                ("prompts", _) => self.prompts = section(value, &key, file)?,
+                ("llm_extra", _) => self.llm_extra = section(value, &key, file)?,
+                ("questions", _) => questions = section(value, &key, file)?,
+                (_, None) => return Err(msg!("setting-unknown-key", file, key, advice = advice_on_unknown(&key))),
+                (_, Some(definition)) => {
+                    let place = msg!("setting-in-file", key, file);
+                    let values = match value {
+                        toml::Value::Array(values) if definition.form == Form::List => values,
+                        one => vec![one],
+                    };
+                    let texts: Option<Vec<_>> = values.into_iter().map(scalar).collect();
+                    self.set(definition, &texts.ok_or_else(|| msg!("setting-not-one-value", place))?, &place)?;
+                }
+            }
+        }
+        self.ask.extend(questions);
+        Ok(())
+    }
+
+    /// Only flags are relative to the working directory.
+    fn find_paths_in(&mut self, folder: &Path) {
+        for path in [&mut self.input, &mut self.places, &mut self.aliases].into_iter().flatten() {
+            if path != Path::new("-") {
+                *path = folder.join(&path);
+            }
+        }
+        for database in [Some(&mut self.db), self.input_db.as_mut()].into_iter().flatten() {
+            let path = database.strip_prefix("sqlite://").unwrap_or(database);
+            if !path.contains("://") {
+                *database = folder.join(path).to_string_lossy().into_owned();
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Settings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (mut settings, table) = (Self::default(), toml::Table::deserialize(deserializer)?);
+        settings.set_from_table(table, &msg!("setting-source-unnamed")).map_err(serde::de::Error::custom)?;
+        Ok(settings)
+    }
+}
+
+fn definition(name: &str) -> Option<&'static Definition> {
+    let key = name.replace('-', "_");
+    DEFINITIONS.iter().find(|definition| definition.key == key)
+}
+
+fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
+    let text = read_text(path)?;
+    text.parse::<toml::Table>().map_err(|error| {
+        // Its own rendering quotes the line, which may hold a password.
+        let place = msg!("file-line", path, line = line_at(&text, error.span().map_or(0, |span| span.start)));
+        anyhow!(msg!("settings-unreadable", place, problem = error.message().trim()))
+    })
+}
+
+fn section<T: DeserializeOwned>(value: toml::Value, name: &str, file: &Message) -> Result<T, Message> {
+    value.try_into().map_err(|error| msg!("setting-bad-section", name, file, problem = error.message()))
+}
+
+fn scalar(value: toml::Value) -> Option<OsString> {
+    match value {
+        toml::Value::String(text) => Some(text.into()),
+        toml::Value::Array(_) | toml::Value::Table(_) => None,
+        other => Some(other.to_string().into()),
+    }
+}
+
+/// A misspelt cap would silently not apply. Names far from any setting belong to someone else, such as Kubernetes.
+fn refuse_misspelt_variables(keys: &Keys) -> Result<(), Message> {
+    for variable in keys.names() {
+        if let Some((1, key)) = variable.strip_prefix("ENRICH_").and_then(|key| nearest_key(&key.to_lowercase())) {
+            return Err(msg!("setting-misspelt-variable", variable, nearest = key.to_uppercase()));
+        }
+    }
+    Ok(())
+}
+
+/// The most similar setting, and how many edits away it is.
+fn nearest_key(key: &str) -> Option<(usize, &'static str)> {
+    let keys = DEFINITIONS.iter().map(|definition| definition.key).chain(["config"]);
+    keys.map(|name| (strsim::osa_distance(name, key), name)).min()
+}
+
+fn advice_on_unknown(key: &str) -> Message {
+    let lowered = key.to_lowercase();
+    match nearest_key(key) {
+        _ if ["key", "secret", "notify_url"].iter().any(|end| lowered.ends_with(end)) => msg!("setting-is-a-secret"),
+        Some((1..=3, nearest)) => msg!("setting-did-you-mean", nearest),
+        _ => msg!("setting-see-help"),
+    }
+}
+
+/// Blanks the passwords of a connection. A mistyped command line is quoted back, `--db` and all.
+pub fn without_passwords(text: &str) -> String {
+    let password = pattern(r"(?i)(://)\S*(@)|((?:password|pwd)=)[^\s&']*");
+    password.replace_all(text, "${1}${3}[redacted]${2}").into_owned()
+}

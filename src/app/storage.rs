@@ -1,0 +1,101 @@
+//! Opening the database once, and finding a list in it.
+
+use std::path::Path;
+
+use anyhow::{Context, bail};
+use tokio::sync::Mutex;
+
+use super::App;
+use crate::messages::{Message, NOTICE};
+use crate::pipeline::{Storage, default_name};
+use crate::store::{Input, Store};
+
+/// The database, once it has been opened.
+#[derive(Default)]
+pub(super) struct Connection(Mutex<Option<Storage>>);
+
+impl App {
+    /// A new database is always announced, since a mistyped path would otherwise pay for everything again.
+    pub(super) async fn storage_or_create(&self) -> anyhow::Result<Storage> {
+        let mut open = self.storage.0.lock().await;
+        if let Some(storage) = &*open {
+            return Ok(storage.clone());
+        }
+        let location = self.location()?;
+        let (store, created) = Store::open_or_create(&location).await?;
+        if created {
+            tracing::info!(target: NOTICE, "{}", msg!("database-was-created", location = location.to_string()));
+        }
+        Ok(open.insert(Storage::new(store, self.settings.cache_for)).clone())
+    }
+
+    pub(super) async fn storage_if_any(&self) -> anyhow::Result<Option<Storage>> {
+        let mut open = self.storage.0.lock().await;
+        if open.is_none() {
+            let store = Store::open_existing(&self.location()?).await?;
+            *open = store.map(|store| Storage::new(store, self.settings.cache_for));
+        }
+        Ok(open.clone())
+    }
+
+    /// For the uses that never create a database.
+    pub(super) async fn storage(&self) -> anyhow::Result<Storage> {
+        let location = self.location()?.to_string();
+        self.storage_if_any().await?.with_context(|| msg!("database-is-absent", location))
+    }
+
+    pub(super) async fn store(&self) -> anyhow::Result<Store> {
+        Ok(self.storage().await?.store)
+    }
+
+    /// Closes the database, for every clone of this app. SQLite then folds its log into its file.
+    pub async fn close(&self) {
+        if let Some(storage) = &*self.storage.0.lock().await {
+            storage.store.close().await;
+        }
+    }
+
+    /// The list that the settings name, else every list.
+    pub(super) async fn chosen_lists(&self, store: &Store) -> anyhow::Result<Vec<Input>> {
+        Ok(match self.named_list() {
+            Some(name) => vec![find_input(store, Some(&name)).await?],
+            None => store.inputs().await?,
+        })
+    }
+}
+
+/// The list called `wanted`, or loaded from that path, or whose file has that name. With `None`, the only list.
+pub(super) async fn find_input(store: &Store, wanted: Option<&str>) -> anyhow::Result<Input> {
+    find(store, wanted, true).await
+}
+
+/// For removing a list, where a namesake in another folder must not be taken for it.
+pub(super) async fn find_exact_input(store: &Store, wanted: &str) -> anyhow::Result<Input> {
+    find(store, Some(wanted), false).await
+}
+
+async fn find(store: &Store, wanted: Option<&str>, by_file_name: bool) -> anyhow::Result<Input> {
+    let inputs = store.inputs().await?;
+    let names = Message::list(inputs.iter().map(|input| &input.name));
+    let Some(wanted) = wanted else {
+        return match inputs.as_slice() {
+            [only] => Ok(only.clone()),
+            [] => bail!(msg!("lists-none-yet")),
+            _ => bail!(msg!("lists-several", names)),
+        };
+    };
+    let as_path = default_name(Path::new(wanted), None);
+    let without_sheet = |name: &str| name.rsplit_once('#').map_or(name, |(file, _)| file).to_owned();
+    let ways: [&dyn Fn(&str) -> bool; 4] =
+        [&|name| name == wanted, &|name| name == as_path, &|name| without_sheet(name) == as_path, &|name| {
+            by_file_name && [name, &without_sheet(name)].iter().any(|name| Path::new(name).ends_with(wanted))
+        }];
+    for fits in ways {
+        match inputs.iter().filter(|input| fits(&input.name)).collect::<Vec<_>>().as_slice() {
+            [] => {}
+            [only] => return Ok((*only).clone()),
+            _ => bail!(msg!("lists-several-fit", wanted, names)),
+        }
+    }
+    bail!(msg!("lists-no-such", wanted, names = if inputs.is_empty() { msg!("nothing") } else { names }))
+}
