@@ -3,6 +3,7 @@
 pub mod coordinates;
 pub mod event;
 pub mod failure;
+pub mod filter;
 pub mod hours;
 pub mod period;
 pub mod place;
