@@ -6,19 +6,20 @@ use super::App;
 use super::gateways::Clients;
 use crate::domain::failure::{Consequence, Failure};
 use crate::gateway::redact;
+use crate::messages::Message;
 use crate::pipeline::{Exit, Storage};
 
 #[derive(Serialize)]
 pub struct Check {
     pub name: &'static str,
     pub ok: bool,
-    pub detail: String,
+    pub detail: Message,
     #[serde(skip)]
     pub exit: Exit,
 }
 
 impl Check {
-    fn new(name: &'static str, outcome: anyhow::Result<String>) -> Self {
+    fn new(name: &'static str, outcome: anyhow::Result<Message>) -> Self {
         match outcome {
             Ok(detail) => Self { name, ok: true, detail, exit: Exit::Done },
             Err(error) => {
@@ -26,13 +27,18 @@ impl Check {
                     Some(Consequence::Permanent) => Exit::NeedsPerson,
                     _ => Exit::of_error(&error).max(Exit::TryLater),
                 };
-                Self { name, ok: false, detail: redact(&format!("{error:#}")).into_owned(), exit }
+                Self { name, ok: false, detail: Message::of(&error).map_text(&|text| redact(text).into_owned()), exit }
             }
         }
     }
 
+    /// Its name, for people.
+    pub fn label(&self) -> Message {
+        Message::term("doctor-check", &self.name.to_lowercase().replace(' ', "-"))
+    }
+
     fn of_service(name: &'static str, outcome: Result<(), Failure>) -> Self {
-        Self::new(name, outcome.map(|()| "answers".into()).map_err(Into::into))
+        Self::new(name, outcome.map(|()| msg!("doctor-answers")).map_err(Into::into))
     }
 }
 
@@ -40,14 +46,16 @@ impl App {
     pub(crate) async fn doctor(&self) -> anyhow::Result<Vec<Check>> {
         let (database_check, storage) = self.check_database().await;
         let mut checks = vec![database_check];
-        if self.settings.input.as_ref().is_some_and(|path| path.as_os_str() != "-") {
-            let opened = async { Ok(self.list_source()?.open().await?.layout.to_string()) };
-            checks.push(Check::new("list", opened.await));
+        let settings = &self.settings;
+        let is_file = settings.input.as_ref().is_some_and(|path| path.as_os_str() != "-");
+        if is_file || settings.input_table.is_some() || settings.input_query.is_some() {
+            let read = async { Ok(Message::of(self.list_source()?.open().await?.check().await?)) };
+            checks.push(Check::new("list", read.await));
         }
         match self.clients_for_checking(storage.as_ref()).and_then(|clients| self.services(&clients).map(|_| clients)) {
             Ok(clients) => {
-                let file = self.settings.file.as_ref().map(|file| format!("read {}", file.display()));
-                checks.insert(0, Check::new("settings", Ok(file.unwrap_or_else(|| "no settings file".into()))));
+                let file = settings.file.as_ref().map(|file| msg!("doctor-settings-file", file));
+                checks.insert(0, Check::new("settings", Ok(file.unwrap_or_else(|| msg!("doctor-no-settings-file")))));
                 checks.extend(check_services(&clients).await?);
             }
             Err(error) => checks.insert(0, Check::new("settings", Err(error))),
@@ -61,11 +69,11 @@ impl App {
             let location = self.location()?;
             storage = self.storage_if_any().await?;
             let Some(Storage { store, .. }) = &storage else {
-                location.check_folder()?;
-                return Ok(format!("{location} does not exist yet; the first run creates it"));
+                location.check_creatable().await?;
+                return Ok(msg!("doctor-database-absent", location = location.to_string()));
             };
             store.check_writable().await?;
-            Ok(format!("{location} is writable and holds {} lists", store.inputs().await?.len()))
+            Ok(msg!("doctor-database-writable", location = location.to_string(), lists = store.inputs().await?.len()))
         };
         let check = Check::new("database", checking.await);
         let storage = storage.filter(|_| check.ok);
@@ -79,7 +87,7 @@ async fn check_services(Clients { source, amap, chat, web, meters }: &Clients) -
         checks.push(Check::of_service("Amap search", amap.check_search().await));
         checks.push(Check::of_service("Amap geocoding", amap.check_geocoding().await));
     } else {
-        checks.push(Check::new("places", Ok(format!("{} is loaded", source.name()))));
+        checks.push(Check::new("places", Ok(msg!("doctor-places-loaded", source = source.name()))));
     }
     if let Some(chat) = chat {
         checks.push(Check::of_service("model", chat.check().await));

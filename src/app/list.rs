@@ -1,22 +1,37 @@
 //! Where the database and the list are.
 
-use anyhow::Context;
+use anyhow::bail;
 
 use super::App;
-use crate::pipeline::{ListSource, default_name};
-use crate::store::Location;
+use crate::pipeline::{ListSource, OpenList, TableSource, default_name};
+use crate::store::{Location, Selection};
 use crate::tables::{ColumnChoices, ListOptions, TableOptions};
+
+/// The list that the settings name, not yet read.
+pub(super) enum Source {
+    File(ListSource),
+    Table(TableSource),
+}
+
+impl Source {
+    pub async fn open(self) -> anyhow::Result<OpenList> {
+        match self {
+            Self::File(file) => file.open().await,
+            Self::Table(table) => table.open().await,
+        }
+    }
+}
 
 impl App {
     pub(super) fn location(&self) -> anyhow::Result<Location> {
         Ok(self.settings.db.parse::<Location>()?.in_schema(self.settings.schema.as_deref())?)
     }
 
-    /// The list that `--name` or `--input` points at, if either is set.
+    /// The list that `--name`, `--input` or `--input-table` points at, if one is set.
     pub(super) fn named_list(&self) -> Option<String> {
         let settings = &self.settings;
         let by_path = || settings.input.as_deref().map(|path| default_name(path, settings.sheet.as_deref()));
-        settings.name.clone().or_else(by_path)
+        settings.name.clone().or_else(by_path).or_else(|| settings.input_table.clone())
     }
 
     pub(super) fn table_options(&self) -> TableOptions {
@@ -29,9 +44,26 @@ impl App {
         }
     }
 
-    pub(super) fn list_source(&self) -> anyhow::Result<ListSource> {
+    pub(super) fn list_source(&self) -> anyhow::Result<Source> {
         let settings = &self.settings;
-        let path = settings.input.clone().with_context(|| msg!("list-not-given"))?;
+        let (name, options, place_source) = (settings.name.clone(), self.list_options(), self.source_name());
+        let selection = match (settings.input.clone(), settings.input_table.clone(), settings.input_query.clone()) {
+            (Some(path), None, None) => return Ok(Source::File(ListSource { path, name, options, place_source })),
+            (None, Some(table), None) => Selection::Table(table),
+            (None, None, Some(query)) => Selection::Query(query),
+            (None, None, None) => bail!(msg!("list-not-given")),
+            _ => bail!(msg!("loading-several-sources")),
+        };
+        // Without `--schema`, which is for our tables alone.
+        let database = match &settings.input_db {
+            Some(database) => Location::of_flag("--input-db", database)?,
+            None => settings.db.parse()?,
+        };
+        Ok(Source::Table(TableSource { database, selection, name, options, place_source }))
+    }
+
+    fn list_options(&self) -> ListOptions {
+        let settings = &self.settings;
         let columns = ColumnChoices {
             keyword: settings.keyword_column.clone(),
             city: settings.city_column.clone(),
@@ -45,7 +77,6 @@ impl App {
             id: settings.id_column.clone(),
         };
         let (table, city) = (self.table_options(), settings.city.clone());
-        let options = ListOptions { table, columns, datum: settings.input_datum.unwrap_or_default(), city };
-        Ok(ListSource { path, name: settings.name.clone(), options, place_source: self.source_name() })
+        ListOptions { table, columns, datum: settings.input_datum.unwrap_or_default(), city }
     }
 }

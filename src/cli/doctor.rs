@@ -5,14 +5,17 @@ use clap::Args;
 use super::Invocation;
 use crate::app::Exit;
 use crate::app::doctor::Check;
+use crate::messages::Message;
 
 #[derive(Args)]
 pub struct Arguments {}
 
 pub async fn run(Arguments {}: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
     let checks = invocation.app.doctor().await?;
-    let line =
-        |Check { name, ok, detail, .. }: &Check| format!("{:<7} {name}: {detail}", if *ok { "ok" } else { "FAILED" });
-    invocation.print_result(&checks, || checks.iter().map(line).collect::<Vec<_>>().join("\n"))?;
+    let line = |check: &Check| {
+        let (name, detail) = (check.label(), &check.detail);
+        if check.ok { msg!("doctor-passed", name, detail) } else { msg!("doctor-failed", name, detail) }
+    };
+    invocation.print_result(&checks, || Message::lines(checks.iter().map(line)))?;
     Ok(checks.iter().map(|check| check.exit).max().unwrap_or(Exit::Done))
 }

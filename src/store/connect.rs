@@ -14,7 +14,6 @@ use self::sqlite::SqliteFile;
 use super::errors::{is_read_only, needs_person};
 use super::{Backend, Result, Store};
 use crate::domain::failure::DatabaseError;
-use crate::messages::Message;
 
 /// Where a database is. Neither `Display` nor an error ever shows a password.
 #[derive(Clone)]
@@ -71,7 +70,7 @@ impl Location {
     }
 
     /// Whether a SQLite file that does not exist yet could be made.
-    pub fn check_folder(&self) -> Result<()> {
+    fn check_folder(&self) -> Result<()> {
         let Self::Sqlite(path) = self else { return Ok(()) };
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         tempfile::tempfile_in(folder).map(drop).map_err(|error| cannot_create(&error))
@@ -105,7 +104,7 @@ impl Location {
     }
 
     pub(super) fn named_in(&self, error: &DatabaseError) -> DatabaseError {
-        let location = Message::of(self);
+        let location = self.to_string();
         DatabaseError { message: msg!("database-at", location, problem = error.message), ..*error }
     }
 }

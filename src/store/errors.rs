@@ -20,7 +20,7 @@ const POOLER_REFUSALS: [&str; 8] = [
 
 impl From<sqlx::Error> for DatabaseError {
     fn from(error: sqlx::Error) -> Self {
-        let cause = &error.to_string();
+        let cause = &cause_of(&error);
         match &error {
             _ if is_tls_problem(&error) => needs_person(tls_remedy(cause)),
             sqlx::Error::Database(refusal) if refusal.try_downcast_ref::<SqliteError>().is_some() => {
@@ -59,6 +59,11 @@ pub fn is_locked(error: &DatabaseError) -> bool {
 /// Whether this user may not write a SQLite file or its folder.
 pub fn is_read_only(error: &DatabaseError) -> bool {
     matches!(error.message.id(), Some("database-read-only" | "database-no-lock-file"))
+}
+
+/// The driver's text would add the line of Postgres's source code, which reads like a line of the user's query.
+pub fn cause_of(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or_else(|| error.to_string(), |refusal| refusal.message().into())
 }
 
 /// The database's own code for the error. Empty if the error is not the database's.

@@ -8,7 +8,7 @@ use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, Value
 
 use super::connect::postgres::{Server, search_path};
 use super::connect::sqlite::SqliteFile;
-use super::errors::{needs_person, sqlstate};
+use super::errors::{cause_of, needs_person, sqlstate};
 use super::schema::our_postgres_names;
 use super::sql::{in_time, quoted};
 use super::{Location, Result};
@@ -149,7 +149,7 @@ async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String>
 
 /// Tells a fault of the table or the query from one of the database.
 fn refused(selection: &Selection, error: sqlx::Error) -> DatabaseError {
-    let (cause, is_statement) = (error.to_string(), !sqlstate(&error).is_empty());
+    let (cause, is_statement) = (cause_of(&error), !sqlstate(&error).is_empty());
     let error = DatabaseError::from(error);
     match selection {
         _ if !(is_statement && error.needs_person) => error,

@@ -43,6 +43,17 @@ impl Database {
         }
     }
 
+    /// Runs `statement` in a Postgres transaction that stays open until the result is dropped.
+    pub fn hold(&self, statement: &str) -> impl Sized + use<> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let connection = runtime.block_on(async {
+            let mut connection = PgConnection::connect(&self.location).await.unwrap();
+            sqlx::raw_sql(AssertSqlSafe(format!("BEGIN; {statement}"))).execute(&mut connection).await.unwrap();
+            connection
+        });
+        (connection, runtime)
+    }
+
     /// The text of every table, with the cached replies unpacked.
     pub fn dump(&self) -> String {
         let (tables, cached) = if self.is_postgres() {

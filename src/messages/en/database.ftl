@@ -1,5 +1,4 @@
 database-at = { $location }: { $problem }
-database-in-schema = {" "}(schema { $schema })
 database-status-counts = { $matched } matched, { $ambiguous } ambiguous, { $not_found } not found, { $failed } failed, { $pending } pending
 
 ## Finding and creating it
@@ -53,3 +52,22 @@ database-tls-old-certificate = the database's certificate is X.509 version 1, wh
 database-tls-untrusted = the database's TLS certificate is not trusted. Give its authority's certificate with sslrootcert=FILE and use the host name that it was issued for, or set sslmode=require to encrypt without checking ({ $cause })
 database-tls-failed = TLS to the database failed. Check the server's TLS settings and the URL's sslrootcert, sslcert and sslkey, or set sslmode=disable to connect without encryption ({ $cause })
 database-tls-file = a TLS certificate or key cannot be read. Check the paths in sslrootcert, sslcert and sslkey, or in the PGSSL variables ({ $cause })
+
+## enrich doctor
+
+doctor-passed = ok      { $name }: { $detail }
+doctor-failed = FAILED  { $name }: { $detail }
+doctor-check-settings = settings
+doctor-check-database = database
+doctor-check-list = list
+doctor-check-places = places
+doctor-check-amap-search = Amap search
+doctor-check-amap-geocoding = Amap geocoding
+doctor-check-model = model
+doctor-check-web-search = web search
+doctor-answers = answers
+doctor-settings-file = read { $file }
+doctor-no-settings-file = no settings file
+doctor-database-absent = { $location } does not exist yet; the first run creates it
+doctor-database-writable = { $location } is writable and holds { $lists } lists
+doctor-places-loaded = { $source } is loaded

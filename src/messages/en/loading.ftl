@@ -1,5 +1,6 @@
 ## Opening a list
 
+loading-several-sources = give only one of --input, --input-table and --input-query. One of them may be set in enrich.toml or an ENRICH_ variable
 loading-stream-needs-name = a list from stdin or a pipe has no path to be called by; name it with --name
 loading-query-needs-name = a list from --input-query has no table to be called by; name it with --name
 loading-no-temporary-file = cannot copy the list to a temporary file ({ $cause }). Set TMPDIR to a writable folder with space

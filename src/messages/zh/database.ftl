@@ -1,5 +1,4 @@
 database-at = { $location }：{ $problem }
-database-in-schema = （模式 { $schema }）
 database-status-counts = 已匹配 { $matched }，待确认 { $ambiguous }，未找到 { $not_found }，失败 { $failed }，待处理 { $pending }
 
 ## 查找与创建
@@ -53,3 +52,22 @@ database-tls-old-certificate = 数据库的证书是 X.509 第 1 版，enrich �
 database-tls-untrusted = 数据库的 TLS 证书不受信任。请用 sslrootcert= 指定签发机构的证书文件，并使用证书上的主机名；或设置 sslmode=require，只加密不校验（{ $cause }）
 database-tls-failed = 与数据库的 TLS 连接失败。请检查服务器的 TLS 设置，以及连接地址中的 sslrootcert、sslcert 和 sslkey；或设置 sslmode=disable，不加密连接（{ $cause }）
 database-tls-file = 无法读取 TLS 证书或密钥。请检查 sslrootcert、sslcert、sslkey 或 PGSSL 环境变量中的路径（{ $cause }）
+
+## enrich doctor
+
+doctor-passed = 正常    { $name }：{ $detail }
+doctor-failed = 失败    { $name }：{ $detail }
+doctor-check-settings = 设置
+doctor-check-database = 数据库
+doctor-check-list = 名单
+doctor-check-places = 地点文件
+doctor-check-amap-search = 高德搜索
+doctor-check-amap-geocoding = 高德地理编码
+doctor-check-model = 模型
+doctor-check-web-search = 网页搜索
+doctor-answers = 响应正常
+doctor-settings-file = 已读取 { $file }
+doctor-no-settings-file = 没有设置文件
+doctor-database-absent = { $location } 尚不存在，首次运行时会创建
+doctor-database-writable = { $location } 可写，其中有 { $lists } 份名单
+doctor-places-loaded = 已载入 { $source }

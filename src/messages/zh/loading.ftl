@@ -1,5 +1,6 @@
 ## 打开名单
 
+loading-several-sources = --input、--input-table 和 --input-query 只能给一个。其中某一项可能设在 enrich.toml 或 ENRICH_ 环境变量里
 loading-stream-needs-name = 来自标准输入或管道的名单没有路径可作名称，请用 --name 命名
 loading-query-needs-name = 来自 --input-query 的名单没有表名可作名称，请用 --name 命名
 loading-no-temporary-file = 无法把名单复制到临时文件（{ $cause }）。请把 TMPDIR 设为可写且有剩余空间的文件夹

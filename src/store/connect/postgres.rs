@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::io::ErrorKind;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
@@ -34,7 +34,7 @@ impl fmt::Display for Server {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let at = &self.options;
         write!(out, "postgres://{}@{}:{}/{}", at.get_username(), at.get_host(), at.get_port(), self.database())?;
-        self.schema.as_ref().map_or(Ok(()), |schema| write!(out, "{}", msg!("database-in-schema", schema)))
+        self.schema.as_ref().map_or(Ok(()), |schema| write!(out, " (--schema {schema})"))
     }
 }
 
@@ -104,7 +104,8 @@ impl Server {
             Err(second) if is_refusal(&second) => Err(first),
             second => {
                 if second.is_ok() && is_tls_problem(&first) {
-                    tracing::warn!("{}", msg!("database-without-tls", cause = first.to_string()));
+                    static WARNED: Once = Once::new();
+                    WARNED.call_once(|| tracing::warn!("{}", msg!("database-without-tls", cause = first.to_string())));
                 }
                 *self = other;
                 second

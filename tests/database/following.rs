@@ -1,0 +1,101 @@
+//! An answer follows its row.
+
+use super::{create_shops, decide, documented, enrich, run_on_shops};
+use crate::support::Scene;
+
+on_both_databases!(
+    the_documented_write_back_costs_nothing_and_keeps_every_answer,
+    an_edit_that_points_elsewhere_is_looked_up_again,
+    rows_that_become_equal_do_not_take_each_others_places,
+    undoing_an_edit_keeps_the_latest_decision,
+);
+
+const ANSWERS: &str = "SELECT row_id, status, place_id, decided_by, confidence, reason FROM results ORDER BY row_id";
+
+fn answer(scene: &Scene, row_id: &str) -> String {
+    scene.rows(&format!("SELECT status, place_id, decided_by FROM results WHERE row_id = '{row_id}'")).concat()
+}
+
+fn decided_shops(scene: &Scene) {
+    create_shops(scene);
+    run_on_shops(scene, &[]).exits(0);
+    decide(scene, "4", "amap:B0TEST0005");
+    scene.server.take_requests();
+}
+
+fn the_documented_write_back_costs_nothing_and_keeps_every_answer(scene: &Scene) {
+    decided_shops(scene);
+    let joined = scene.rows(&documented(scene, "Joining the results"));
+    assert_eq!((joined.len(), joined[3].as_str()), (6, "4|赤岩火锅|matched|4.5|open"));
+    let before = scene.rows(ANSWERS);
+
+    scene.rows(&documented(scene, "Writing back"));
+    assert_eq!(
+        scene.rows("SELECT * FROM shops WHERE id = 4"),
+        ["4|赤岩火锅(栖霞桥店)|杭州|栖霞桥路77号|4000000004|120.1507|30.3108"]
+    );
+    assert_eq!(run_on_shops(scene, &["--dry-run", "--json"]).exits(0).json()["lookups"], 0);
+    let second = run_on_shops(scene, &["--json"]);
+    second.exits(0).logs("0 came, 0 went; 0 decisions").logs("5 changed rows keep their answers");
+    assert_eq!((&second.json()["lookups"], &second.json()["duplicates"]), (&0.into(), &2.into()));
+    assert_eq!(scene.server.take_requests().len(), 0);
+    assert_eq!(scene.rows(ANSWERS), before);
+    assert_eq!(
+        scene.rows("SELECT row_id, place_id FROM duplicate_rows ORDER BY line"),
+        ["1|amap:B0TEST0001", "6|amap:B0TEST0001"]
+    );
+    enrich(scene, &["explain", "赤岩火锅(栖霞桥店)"]).exits(0).prints("person");
+    if scene.database.is_postgres() {
+        assert_eq!(
+            scene.rows("SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'"),
+            ["shops"]
+        );
+    }
+}
+
+fn an_edit_that_points_elsewhere_is_looked_up_again(scene: &Scene) {
+    decided_shops(scene);
+    scene.rows(
+        "UPDATE shops SET address = '白鹭湾路52号' WHERE id = 4; UPDATE shops SET name = '听涛阁中餐厅' WHERE id = 2",
+    );
+    run_on_shops(scene, &[]).exits(0).logs("2 came, 2 went; 1 decisions");
+    assert_eq!(
+        [answer(scene, "2"), answer(scene, "4")],
+        ["matched|amap:B0TEST0010|rules", "matched|amap:B0TEST0006|rules"]
+    );
+}
+
+fn rows_that_become_equal_do_not_take_each_others_places(scene: &Scene) {
+    create_shops(scene);
+    scene.rows("INSERT INTO shops (id, name, city, address) VALUES (7, '拾穗饺子馆', '杭州', '竹影巷58号'), (8, '赤岩火锅', '杭州', '白鹭湾路52号')");
+    run_on_shops(scene, &[]).exits(0);
+    assert_eq!(scene.count("results WHERE row_id IN ('3', '7', '8') AND status = 'matched'"), 3);
+    scene.rows("UPDATE shops SET address = NULL");
+    run_on_shops(scene, &[]).exits(0);
+    assert_eq!(scene.rows("SELECT DISTINCT status FROM results WHERE row_id IN ('3', '4', '7', '8')"), ["ambiguous"]);
+}
+
+fn undoing_an_edit_keeps_the_latest_decision(scene: &Scene) {
+    decided_shops(scene);
+    scene.rows("UPDATE shops SET phone = '4000000004' WHERE id = 4");
+    run_on_shops(scene, &[]).exits(0);
+    assert_eq!(answer(scene, "4"), "matched|amap:B0TEST0005|person");
+    decide(scene, "4", "amap:B0TEST0006");
+    scene.rows("UPDATE shops SET phone = NULL WHERE id = 4");
+    run_on_shops(scene, &[]).exits(0);
+    assert_eq!(answer(scene, "4"), "matched|amap:B0TEST0006|person");
+}
+
+#[test]
+fn a_file_with_ids_keeps_its_answers_but_not_for_another_place_source() {
+    let scene = Scene::new();
+    scene.write("list.csv", "no,name,city,phone\nA,赤岩火锅,杭州,\nB,半山月面馆,杭州,\n");
+    scene.run(&["--id-column", "no"]).exits(0);
+    decide(&scene, "A", "amap:B0TEST0005");
+    scene.write("list.csv", "no,name,city,phone\nB,半山月面馆,杭州,0571-00000007\nA,赤岩火锅(栖霞桥店),杭州,\n");
+    assert_eq!(scene.run(&["--id-column", "1", "--json"]).exits(0).json()["lookups"], 0);
+    assert_eq!(answer(&scene, "A"), "matched|amap:B0TEST0005|person");
+
+    scene.run(&["--id-column", "no", "--places", &format!("{}/places.csv", crate::support::scene::FIXTURES)]).exits(0);
+    assert_eq!(scene.count("results WHERE place_id LIKE 'local:%'"), 2);
+}

@@ -1,0 +1,103 @@
+//! A list from a table or a query.
+
+use super::{create_shops, enrich, run_on_shops};
+use crate::support::Scene;
+use crate::support::database::Database;
+
+on_both_databases!(
+    a_table_is_a_list_like_a_file,
+    columns_of_any_type_are_read_as_text,
+    a_query_that_would_write_is_refused,
+    blank_and_repeated_ids_refuse_the_list,
+);
+
+fn a_table_is_a_list_like_a_file(scene: &Scene) {
+    create_shops(scene);
+    assert_eq!(run_on_shops(scene, &["--dry-run", "--json"]).exits(0).json()["rows"], 6);
+    run_on_shops(scene, &["--shard", "0/2"]).exits(0);
+    // Postgres moves an updated row to the end of the table.
+    scene.rows("UPDATE shops SET name = name WHERE id = 1");
+    run_on_shops(scene, &["--shard", "1/2"]).exits(0).logs("the list is unchanged").prints("4 matched");
+    let export = enrich(scene, &["export", "--input-table", "shops", "--output", "-", "--format", "csv"]);
+    export.exits(0).prints("id,name,city,address,phone,lng,lat,").prints("3,拾穗饺子馆,杭州,稻香路105号,,,,");
+
+    enrich(scene, &["--input-table", "shop"]).exits(2).logs("--input-table");
+    enrich(scene, &["--input-query", "SELECT * FROM shops"]).exits(2).logs("--name");
+    enrich(scene, &["--input-query", "SELECT * FROM shops WHERE id < 0", "--name", "shops"]).exits(2).logs("no rows");
+    assert_eq!(scene.count("results WHERE input = 'shops'"), 6);
+}
+
+fn columns_of_any_type_are_read_as_text(scene: &Scene) {
+    scene.database.create();
+    let (kind, bytes) = if scene.database.is_postgres() { ("BYTEA", r"'\xff00'") } else { ("BLOB", "x'ff00'") };
+    scene.rows(&format!(
+        r#"CREATE TABLE "门店 List" (id BIGINT, 店名 TEXT, 城市 TEXT, opened DATE, share DOUBLE PRECISION, logo {kind}, memo TEXT);
+           INSERT INTO "门店 List" VALUES (9007199254740993, '半山月面馆', '杭州', '2020-02-29', 0.30000000000000004, {bytes}, NULL)"#
+    ));
+    // Our own tables go into a SQLite file.
+    let flags = ["--db", "own.db", "--input-db", &scene.database.location, "--input-table", "门店 List"];
+    scene.enrich(&flags).exits(0).prints("1 matched");
+    scene
+        .enrich(&["export", "--db", "own.db", "--output", "-", "--format", "csv"])
+        .prints(r"9007199254740993,半山月面馆,杭州,2020-02-29,0.30000000000000004,\xff00,,");
+    assert!(scene.database.try_rows("SELECT * FROM results").is_err());
+}
+
+fn a_query_that_would_write_is_refused(scene: &Scene) {
+    create_shops(scene);
+    for query in [
+        "DELETE FROM shops RETURNING *",
+        "WITH gone AS (DELETE FROM shops RETURNING *) SELECT * FROM gone",
+        "SELECT * FROM shops; COMMIT; DELETE FROM shops",
+        "SELECT * INTO copied FROM shops",
+    ] {
+        enrich(scene, &["--input-query", query, "--name", "shops"]).exits(2).logs("only reads");
+    }
+    assert_eq!(scene.count("shops"), 6);
+    let query = "SELECT name, city FROM shops WHERE id < 3 ORDER BY id DESC;";
+    enrich(scene, &["--input-query", query, "--name", "some"]).exits(0);
+    assert_eq!(scene.rows("SELECT line, keyword FROM results ORDER BY line"), ["1|半山月面馆", "2|青禾小馆 云杉路店"]);
+}
+
+fn blank_and_repeated_ids_refuse_the_list(scene: &Scene) {
+    scene.write("list.csv", "no,name,city\n1,半山月面馆,杭州\n");
+    scene.run(&["--id-column", "no"]).exits(0);
+    scene.write("list.csv", "no,name,city\n7,半山月面馆,杭州\n ,赤岩火锅,杭州\n7,鲸落寿司,杭州\n");
+    for flags in [&[][..], &["--dry-run"]] {
+        let refused = scene.run(&[&["--id-column", "no"], flags].concat());
+        refused.exits(2).logs("line 3 has no id").logs("lines 2 and 4 both have the id 7");
+    }
+    scene.enrich(&["doctor", "--input", "list.csv", "--id-column", "no"]).exits(2).prints("line 3 has no id");
+    assert_eq!((scene.rows("SELECT row_id FROM results").concat(), scene.count("input_rows")), ("1".into(), 1));
+}
+
+#[test]
+fn the_users_table_is_not_hidden_by_ours_of_the_same_name() {
+    let Some(scene) = Scene::on_postgres() else { return };
+    create_shops(&scene);
+    scene.rows("ALTER TABLE shops RENAME TO restaurants");
+    for _ in 0..2 {
+        enrich(&scene, &["--input-table", "restaurants"]).exits(0).prints("6 rows");
+    }
+    enrich(&scene, &["--input-query", "SELECT * FROM restaurants", "--name", "all"]).exits(0).prints("6 rows");
+    enrich(&scene, &["--input-table", "public.restaurants"]).exits(0).prints("6 rows");
+}
+
+#[test]
+fn a_missing_input_database_is_not_created() {
+    let scene = Scene::new();
+    let absent = Database::sqlite(&scene.path(""));
+    scene.enrich(&["--input-table", "shops"]).exits(2).logs("--input-db");
+    assert!(!std::path::Path::new(&absent.location).exists());
+}
+
+#[test]
+fn a_list_that_loses_most_of_its_rows_warns_even_when_quiet() {
+    let scene = Scene::new();
+    scene.samples(10);
+    scene.run(&[]).exits(0);
+    scene.samples(5);
+    assert_eq!(scene.run(&["--quiet"]).exits(0).stderr, "");
+    scene.samples(2);
+    scene.run(&["--quiet"]).exits(0).logs("dropped from 5 rows to 2");
+}
