@@ -1,9 +1,8 @@
 //! Covers an area or a chain within the source's cap, by dividing each query that may have been cut off.
 
 mod circles;
+mod cost;
 mod reading;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 
@@ -96,11 +95,15 @@ impl Census {
         }
     }
 
+    pub fn brands(&self) -> impl Iterator<Item = String> {
+        self.chains().iter().map(brand_of)
+    }
+
     /// What can be added to a census or taken from it: its brands, or the ids of its centres. A whole area is one empty part.
     pub fn parts(&self) -> Vec<String> {
         match &self.target {
             Target::Area { chains, .. } if chains.is_empty() => vec![String::new()],
-            Target::Area { chains, .. } => chains.iter().map(brand_of).collect(),
+            Target::Area { .. } => self.brands().collect(),
             Target::Around(circles) => circles.ids().map(str::to_owned).collect(),
         }
     }

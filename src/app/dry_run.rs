@@ -4,28 +4,40 @@ use chrono::Utc;
 
 use super::App;
 use super::gateways::AMAP_METER;
-use super::settings::OnAmbiguous;
+use super::settings::{KnownPlaces, OnAmbiguous};
 use crate::gateway::month_of;
 pub use crate::pipeline::Estimate;
 use crate::pipeline::{Rates, estimate};
+use crate::store::Store;
+
+/// Amap's reported price for a search beyond the quota.
+const YUAN_PER_EXTRA_SEARCH: f64 = 0.003;
 
 impl App {
     /// Makes no paid call, and stores nothing.
     pub(crate) async fn dry_run(&self) -> anyhow::Result<Estimate> {
-        let (settings, source) = (&self.settings, self.list_source()?);
-        let services = self.services(&self.clients_for_checking(None)?)?;
+        let source = self.list_source()?;
+        self.check_services()?;
         let list = source.open().await?;
-        let store = self.storage_if_any().await?.map(|storage| storage.store);
-        let rates = Rates {
+        let storage = self.storage_if_any().await?;
+        let services = self.services(&self.clients_for_checking(storage.as_ref())?)?;
+        let store = storage.as_ref().map(|storage| &storage.store);
+        estimate(list, store, &services, &self.run_options(OnAmbiguous::Hold), self.rates(store).await?).await
+    }
+
+    pub(super) async fn rates(&self, store: Option<&Store>) -> anyhow::Result<Rates> {
+        let settings = &self.settings;
+        Ok(Rates {
             searches_per_second: settings.places.is_none().then(|| self.share_of(settings.amap_qps)),
             monthly_cap: settings.amap_monthly_calls,
-            used_this_month: match &store {
+            used_this_month: match store {
                 Some(store) => store.quota_used(AMAP_METER, &month_of(Utc::now())).await?,
                 None => 0,
             },
+            yuan_per_extra_search: YUAN_PER_EXTRA_SEARCH,
+            uses_known_places: settings.known_places == KnownPlaces::Use,
             web_searches_per_second: self.share_of(self.web_rate()),
             prices: self.prices(),
-        };
-        estimate(list, store.as_ref(), &services, &self.run_options(OnAmbiguous::Hold), rates).await
+        })
     }
 }

@@ -72,3 +72,30 @@ fn split_at_gaps(squares: &mut [Rectangle], span: fn(&Rectangle) -> (f64, f64)) 
     }
     (groups.len() > 1).then_some(groups)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cover_holds_every_circle_once_and_leaves_out_the_ground_between() {
+        // A diagonal string of overlapping circles, and one far away.
+        let points = (0..40).map(|n| Point { lng: 120.0 + f64::from(n) * 0.004, lat: 30.0 + f64::from(n) * 0.004 });
+        let points: Vec<_> = points.chain([Point { lng: 116.4, lat: 39.9 }]).collect();
+        let circles = Circles::new(points.iter().map(|point| (point.to_string(), *point)).collect(), 500);
+        let cover = circles.cover(Rectangle::WORLD, |_| true);
+        for (index, one) in cover.iter().enumerate() {
+            assert!(cover[..index].iter().all(|other| other.intersection(*one).is_none()));
+        }
+        for (east, north) in [(0.0, 0.0), (0.005, 0.0), (0.0, -0.0044), (-0.0036, 0.0031)] {
+            for point in points.iter().map(|centre| Point { lng: centre.lng + east, lat: centre.lat + north }) {
+                assert!(
+                    circles.holding(point).next().is_some() && cover.iter().any(|cell| cell.contains(point)),
+                    "{point}"
+                );
+            }
+        }
+        let square_kilometres: f64 = cover.iter().map(|cell| cell.size().0 * cell.size().1 / 1e6).sum();
+        assert!(square_kilometres < 60.0, "{square_kilometres}");
+    }
+}

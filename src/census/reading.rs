@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::region::City;
-use crate::domain::text::fold;
 use crate::gateway::Context;
 use crate::names::Chain;
 use crate::places::area::{AreaSource, ListedPage, Listing, RowCap};
@@ -99,7 +98,7 @@ impl Reading<'_> {
 
 fn judge_chain(cap: RowCap, chain: &Chain, spelling: &str, page: &ListedPage, progress: &mut Progress) -> Option<bool> {
     // A branch that is listed under another spelling is found by the query for that one.
-    let is_wanted = |place: &Place| chain.has_branch(place) && spelling_in(chain, place) == Some(spelling);
+    let is_wanted = |place: &Place| chain.has_branch(place) && chain.spelling_in(place) == Some(spelling);
     match page.places.iter().position(is_wanted) {
         Some(position) => {
             progress.branches_come_first.get_or_insert(progress.next_page == 0 && position == 0);
@@ -111,10 +110,4 @@ fn judge_chain(cap: RowCap, chain: &Chain, spelling: &str, page: &ListedPage, pr
         Some(true) if progress.pages_without_branch >= PAGES_WITHOUT_BRANCH => Some(false),
         order => (progress.next_page >= cap.last_page).then_some(order.is_some()),
     }
-}
-
-/// The first spelling that the place's name holds, else the first of all.
-fn spelling_in<'a>(chain: &'a Chain, place: &Place) -> Option<&'a str> {
-    let (name, spellings) = (fold(&place.name), chain.spellings());
-    spellings.iter().find(|spelling| name.contains(&fold(spelling))).or(spellings.first()).map(String::as_str)
 }

@@ -1,39 +1,63 @@
 //! What a run would do and cost, worked out with no paid call and no write.
 
-use std::collections::HashSet;
+mod savings;
+mod wording;
+
+use std::collections::{HashMap, HashSet};
 
 use chrono::Utc;
 use serde::Serialize;
 
+use self::savings::{CensusHint, Savings};
+pub(super) use self::wording::time;
 use super::backlog::DueCounts;
 use super::{OpenList, Options, Services};
+use crate::domain::failure::DatabaseError;
 use crate::gateway::refresh_ceiling;
 use crate::llm::Prices;
-use crate::matching::parse_offline;
 use crate::messages::Message;
 use crate::resolve::AgentMode;
-use crate::store::{Need, NewRow, PlaceChore, Store};
+use crate::store::{Criteria, Need, NewRow, PlaceChore, Store};
 
 const SAMPLE_ROWS: usize = 3;
+const UNUSABLE_ROWS_SHOWN: usize = 10;
 // Planning figures, on the safe side of those in docs/matching.md and docs/agent.md.
 const SEARCHES_PER_LOOKUP: f64 = 1.5;
 const TOKENS_PER_LOOKUP_ALWAYS: u64 = 1500;
 const TOKENS_PER_LOOKUP_AUTO: u64 = 300;
-const TOKENS_PER_SUMMARY: u64 = 3000;
 const OUTPUT_SHARE_OF_TOKENS: f64 = 0.1;
-/// Amap's reported price for a search beyond the quota.
-const YUAN_PER_EXTRA_SEARCH: f64 = 0.003;
 
 /// The limits and prices that an estimate is held against.
 #[derive(Clone, Copy, Debug)]
 pub struct Rates {
-    /// Amap's searches a second. `None` with local places.
+    /// `None` when the source's searches are free.
     pub searches_per_second: Option<f64>,
     /// 0 is no cap.
     pub monthly_cap: u64,
     pub used_this_month: u64,
+    /// The price of a search beyond the cap.
+    pub yuan_per_extra_search: f64,
+    pub uses_known_places: bool,
     pub web_searches_per_second: f64,
     pub prices: Prices,
+}
+
+impl Rates {
+    /// `None` when no cap applies.
+    pub(super) fn quota_left(self) -> Option<u64> {
+        let is_capped = self.searches_per_second.is_some() && self.monthly_cap > 0;
+        is_capped.then(|| self.monthly_cap.saturating_sub(self.used_this_month))
+    }
+
+    pub(super) fn price_beyond_quota(self, searches: u64) -> f64 {
+        self.quota_left().map_or(0, |left| searches.saturating_sub(left)) as f64 * self.yuan_per_extra_search
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct UnusableRow {
+    pub line: u64,
+    pub problem: Message,
 }
 
 /// A row as it was understood.
@@ -47,7 +71,7 @@ pub struct Sample {
 #[derive(Debug, Default, Serialize)]
 pub struct Estimate {
     pub input: String,
-    pub layout: String,
+    pub layout: Message,
     pub recognised_columns: Vec<(&'static str, String)>,
     pub ignored_columns: Vec<String>,
     pub warnings: Vec<Message>,
@@ -71,6 +95,11 @@ pub struct Estimate {
     pub fits_quota: bool,
     /// What the searches that do not fit would cost if they were bought.
     pub extra_searches_yuan: f64,
+    /// The first few of `invalid_rows`.
+    pub unusable_rows: Vec<UnusableRow>,
+    /// New lookups that known places are expected to settle.
+    pub reused: u64,
+    pub cheaper_censuses: Vec<CensusHint>,
 }
 
 /// What the database says is due.
@@ -79,6 +108,29 @@ struct Due {
     lookups: DueCounts,
     refreshes: HashSet<String>,
     reviews: HashSet<String>,
+    /// Those of `reviews` whose stored pages need no new search.
+    with_fresh_pages: u64,
+    savings: Savings,
+}
+
+impl Due {
+    /// Notes the due restaurants of these lookups, and returns the need of each lookup that has one.
+    async fn read(
+        &mut self,
+        store: &Store,
+        ids: Vec<String>,
+        criteria: &Criteria,
+        research: Option<&PlaceChore>,
+    ) -> Result<HashMap<String, Need>, DatabaseError> {
+        let refreshes = store.due_places_among(ids.clone(), criteria, &PlaceChore::Refresh).await?;
+        self.refreshes.extend(refreshes.into_iter().map(|place| place.id));
+        if let Some(chore @ PlaceChore::Reviews(research)) = research {
+            let places = store.due_places_among(ids.clone(), criteria, chore).await?.into_iter();
+            let new = places.map(|place| place.id).filter(|id| self.reviews.insert(id.clone())).collect();
+            self.with_fresh_pages += store.count_fresh_pages(new, research.stale_before).await?;
+        }
+        Ok(store.due_among(ids, criteria).await?.into_iter().map(|due| (due.id, due.need)).collect())
+    }
 }
 
 /// `store` is `None` when there is no database yet.
@@ -94,51 +146,53 @@ pub async fn estimate(
     let (mut estimate, mut due) = (Estimate::default(), Due::default());
     // Nothing may be stored, so duplicates are told by the first 64 bits of their keys.
     let mut seen = HashSet::new();
-    while let Some(rows) = list.next_rows().await? {
+    while let Some(rows) = list.next_rows_to_estimate(store).await? {
         estimate.rows += rows.len() as u64;
-        let mut ids = Vec::new();
+        let mut lookups = Vec::new();
         for NewRow { line, keyword, lookup, .. } in rows {
-            let Ok((id, query)) = lookup else {
-                estimate.invalid_rows += 1;
-                continue;
+            let (id, query) = match lookup {
+                Ok(lookup) => lookup,
+                Err(problem) => {
+                    estimate.invalid_rows += 1;
+                    if estimate.unusable_rows.len() < UNUSABLE_ROWS_SHOWN {
+                        estimate.unusable_rows.push(UnusableRow { line, problem });
+                    }
+                    continue;
+                }
             };
             if estimate.samples.len() < SAMPLE_ROWS {
-                estimate.samples.push(Sample { line, keyword, parts: parse_offline(&query).parts() });
+                estimate.samples.push(Sample { line, keyword, parts: services.resolver.preview(&query).await?.parts });
             }
             let prefix = id.get(..16).and_then(|digits| u64::from_str_radix(digits, 16).ok());
             if options.shard.is_none_or(|shard| shard.owns(&id)) && seen.insert(prefix) {
-                ids.push(id);
+                lookups.push((id, query));
             }
         }
-        let Some(store) = store else {
-            for _ in ids {
-                due.lookups.add(Need::New);
-            }
-            continue;
+        let ids: Vec<_> = lookups.iter().map(|(id, _)| id.clone()).collect();
+        let needs = match store {
+            Some(store) => due.read(store, ids, &criteria, review_chore.as_ref()).await?,
+            None => ids.into_iter().map(|id| (id, Need::New)).collect(),
         };
-        store.due_among(ids.clone(), &criteria).await?.iter().for_each(|lookup| due.lookups.add(lookup.need));
-        for (chore, places) in
-            [(Some(&PlaceChore::Refresh), &mut due.refreshes), (review_chore.as_ref(), &mut due.reviews)]
-        {
-            if let Some(chore) = chore {
-                places.extend(
-                    store.due_places_among(ids.clone(), &criteria, chore).await?.into_iter().map(|place| place.id),
-                );
+        for (query, &need) in lookups.iter().filter_map(|(id, query)| Some((query, needs.get(id)?))) {
+            due.lookups.add(need);
+            if matches!(need, Need::New | Need::Retry) && rates.searches_per_second.is_some() && rates.uses_known_places
+            {
+                due.savings.add(query, &services.resolver).await?;
             }
         }
     }
     estimate.distinct = seen.len() as u64;
-    estimate.layout = list.layout.to_string();
+    estimate.layout = Message::of(&list.layout);
     estimate.input = list.name;
     estimate.recognised_columns = list.layout.recognised;
     estimate.ignored_columns = list.layout.ignored;
     estimate.warnings = list.layout.warnings;
-    estimate.reckon(&due, services, options, rates);
+    estimate.add_costs(&due, services, options, rates);
     Ok(estimate)
 }
 
 impl Estimate {
-    fn reckon(&mut self, due: &Due, services: &Services, options: &Options, rates: Rates) {
+    fn add_costs(&mut self, due: &Due, services: &Services, options: &Options, rates: Rates) {
         let mut allowance = options.limit.unwrap_or(u64::MAX);
         let mut take = |wanted: u64| {
             let taken = wanted.min(allowance);
@@ -154,7 +208,8 @@ impl Estimate {
         let mut seconds = 0.0;
         if let Some(rate) = rates.searches_per_second {
             let searches = |lookups: u64| (lookups as f64 * SEARCHES_PER_LOOKUP).ceil() as u64;
-            self.searches_for_new_rows = searches(new);
+            (self.reused, self.cheaper_censuses) = (due.savings.reused(new), due.savings.hints());
+            self.searches_for_new_rows = searches(new - self.reused);
             self.searches_for_judging_again = searches(rejudged);
             self.searches_for_refreshes =
                 searches(stale) + refreshed.div_ceil(services.source.ids_per_call().max(1) as u64);
@@ -162,14 +217,13 @@ impl Estimate {
                 as f64
                 / rate;
         }
-        self.fits_quota = true;
-        if rates.searches_per_second.is_some() && rates.monthly_cap > 0 {
+        (self.quota_left, self.fits_quota) = (rates.quota_left(), true);
+        if self.quota_left.is_some() {
             let after_new_rows = rates.used_this_month + self.searches_for_new_rows + self.searches_for_judging_again;
             let in_all = after_new_rows + self.searches_for_refreshes;
             let ceiling = if in_all > after_new_rows { refresh_ceiling(rates.monthly_cap) } else { rates.monthly_cap };
-            self.quota_left = Some(rates.monthly_cap.saturating_sub(rates.used_this_month));
             self.fits_quota = in_all <= ceiling.max(rates.used_this_month);
-            self.extra_searches_yuan = in_all.saturating_sub(rates.monthly_cap) as f64 * YUAN_PER_EXTRA_SEARCH;
+            self.extra_searches_yuan = rates.price_beyond_quota(in_all - rates.used_this_month);
         }
 
         self.tokens = self.lookups
@@ -180,8 +234,10 @@ impl Estimate {
             };
         if let Some(reviewer) = &services.reviewer {
             // At most: it takes every new row for a new restaurant.
-            self.web_searches = (new + due.reviews.len() as u64).min(options.limit.unwrap_or(u64::MAX));
-            self.tokens += reviewer.edition().map_or(0, |_| self.web_searches * TOKENS_PER_SUMMARY);
+            let restaurants = (new + due.reviews.len() as u64).min(options.limit.unwrap_or(u64::MAX));
+            let (web_searches, tokens) =
+                reviewer.estimate(restaurants, restaurants.saturating_sub(due.with_fresh_pages));
+            (self.web_searches, self.tokens) = (web_searches, self.tokens + tokens);
             seconds += self.web_searches as f64 / rates.web_searches_per_second;
         }
         let Prices { input, output, .. } = rates.prices;

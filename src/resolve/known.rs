@@ -1,5 +1,7 @@
 //! Settles a lookup from the places that earlier replies held, where a search could add nothing.
 
+mod preview;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;

@@ -14,6 +14,7 @@ use super::sql::{Link, Row, params, sql};
 use super::{Result, Store};
 use crate::domain::coordinates::Point;
 use crate::domain::region::City;
+use crate::messages::Message;
 use crate::places::known::{Coverage, Covered};
 
 /// What stays the same in every pass of a census. Its brands and the centres of its circles may change.
@@ -80,6 +81,17 @@ impl CensusPlace {
             gone_since: row.get("gone_since")?,
             facts: PlaceFacts::read(row)?,
         })
+    }
+}
+
+impl CensusScope {
+    pub fn message(&self) -> Message {
+        let Self { source, types, area, around, radius, .. } = self;
+        let extent = match around.as_ref().zip(*radius) {
+            Some((list, radius)) => msg!("census-scope-around", list, radius),
+            None => area.clone().unwrap_or_default().into(),
+        };
+        msg!("census-scope", extent, types, source)
     }
 }
 

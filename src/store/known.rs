@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub use self::buffer::KnownPlaceBuffer;
 use super::sql::{Dialect, Link, Param, Row, Sql, or_update, params, sql};
-use super::{Result, Store};
+use super::{Result, Store, latest_credible_time};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::City;
@@ -273,7 +273,11 @@ pub(super) async fn upsert(link: &mut Link, places: &[IndexedPlace]) -> Result<(
     let distinct: BTreeMap<_, _> = places.iter().map(|indexed| (&indexed.place.id, indexed)).collect();
     let rows = distinct.values().map(|indexed| KnownPlace::from(indexed.place.clone()).params()).collect();
     let columns = format!("{FACTS}, last_seen_at, missing_since");
-    let if_newer = or_update("(id)", &columns) + " WHERE excluded.last_seen_at > known_places.last_seen_at";
+    // A time from the future was written under a wrong clock.
+    let latest = latest_credible_time().format("%Y-%m-%dT%H:%M:00.000Z");
+    let is_newer =
+        format!("excluded.last_seen_at > known_places.last_seen_at OR known_places.last_seen_at > '{latest}'");
+    let if_newer = format!("{} WHERE {is_newer}", or_update("(id)", &columns));
     link.insert(&format!("known_places (id, {columns}, first_seen_at)"), rows, &if_newer).await?;
 
     let mut names = Vec::new();

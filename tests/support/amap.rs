@@ -26,20 +26,37 @@ pub struct Atlas {
     pub places: Vec<Poi>,
     /// How many other places follow a sample restaurant in its reply.
     pub decoys: usize,
+    /// With it, results come in pages and end after this many rows. Without it, the first page holds them all.
+    pub row_cap: Option<usize>,
+    /// Ids that searches drop from their page, and that only a request by id returns.
+    pub unlisted: HashSet<String>,
 }
 
 impl Atlas {
     pub fn from_fixtures() -> Self {
         let rows = csv::Reader::from_reader(include_bytes!("../../fixtures/places.csv").as_slice()).into_deserialize();
-        Self { places: rows.map(Result::unwrap).collect(), decoys: 0 }
+        Self { places: rows.map(Result::unwrap).collect(), decoys: 0, row_cap: None, unlisted: HashSet::new() }
     }
 
     pub fn set(&mut self, id: &str, field: &str, value: &str) {
         self.places.iter_mut().find(|place| place["id"] == id).unwrap().insert(field.into(), value.into());
     }
 
+    /// Adds an eatery in 滨江区.
+    pub fn add(&mut self, id: &str, name: &str, lng: f64, lat: f64) {
+        let mut place: Poi = self.places[0].keys().map(|column| (column.clone(), String::new())).collect();
+        let (lng, lat) = (format!("{lng:.6}"), format!("{lat:.6}"));
+        let area = [("city", "杭州市"), ("district", "滨江区"), ("adcode", "330108"), ("typecode", "050100")];
+        let facts = [("id", id), ("name", name), ("lng", &lng), ("lat", &lat)].into_iter().chain(area);
+        place.extend(facts.map(|(column, value)| (column.into(), value.into())));
+        self.places.push(place);
+    }
+
     pub fn answer(&self, request: &Request) -> Response {
         let mut body = match request.path.as_str() {
+            "/v3/config/district" if request.param("extensions") == "all" => {
+                json!({ "districts": [{ "polyline": self.outline(request.param("keywords")) }] })
+            }
             "/v3/config/district" => json!({ "districts": [*CHINA] }),
             "/v3/ip" => json!({ "province": "浙江省", "city": "杭州市", "adcode": "330100", "rectangle": [] }),
             "/v3/geocode/geo" => match self.geocode(request.param("address")) {
@@ -47,14 +64,37 @@ impl Atlas {
                 None => return refusal("30001", "ENGINE_RESPONSE_DATA_ERROR"),
             },
             path if request.is_search() => {
-                let pois: Vec<_> =
-                    self.find(request).iter().map(|place| render(place, path.starts_with("/v5"))).collect();
-                json!({ "count": pois.len().to_string(), "pois": pois })
+                let (found, v5) = (self.find(request), path.starts_with("/v5"));
+                let pois: Vec<_> = self.page(request, &found).into_iter().map(|place| render(place, v5)).collect();
+                // The count of v3 runs a little high.
+                let count = if v5 { pois.len() } else { found.len() + found.len() / 20 };
+                json!({ "count": count.to_string(), "pois": pois })
             }
             _ => return Response::Raw(404, "no such service".into()),
         };
         (body["status"], body["info"], body["infocode"]) = ("1".into(), "OK".into(), "10000".into());
         Response::json(200, &body)
+    }
+
+    fn page<'a>(&self, request: &Request, found: &'a [Poi]) -> Vec<&'a Poi> {
+        if request.path.ends_with("detail") {
+            return found.iter().collect();
+        }
+        let page: usize = format!("{}{}", request.param("page_num"), request.param("page")).parse().unwrap_or(1);
+        let (cap, size) = self.row_cap.map_or((found.len(), found.len()), |cap| (cap, 25));
+        let rows = found.iter().take(cap).skip((page - 1) * size).take(size);
+        rows.filter(|place| !self.unlisted.contains(&place["id"])).collect()
+    }
+
+    /// The rectangle around an area's places, as a ring.
+    fn outline(&self, adcode: &str) -> String {
+        let range = |axis: &str| {
+            let within = self.places.iter().filter(|place| place["adcode"].starts_with(adcode.trim_end_matches("00")));
+            let degrees = within.map(|place| place[axis].parse::<f64>().unwrap());
+            degrees.fold((f64::MAX, f64::MIN), |(low, high), degrees| (low.min(degrees), high.max(degrees)))
+        };
+        let ((west, east), (south, north)) = (range("lng"), range("lat"));
+        format!("{west},{south};{west},{north};{east},{north};{east},{south};{west},{south}")
     }
 
     fn find(&self, request: &Request) -> Vec<Poi> {
@@ -65,9 +105,6 @@ impl Atlas {
                 None => self.places.iter().find(|place| place["id"] == id).cloned(),
             };
             return request.param("id").split('|').filter_map(by_id).collect();
-        }
-        if either("page_num", "page").parse().unwrap_or(1) > 1 {
-            return Vec::new();
         }
         let keywords = request.param("keywords");
         if let Some(number) =
@@ -82,9 +119,19 @@ impl Atlas {
         let shared =
             |place: &Poi| pairs(&format!("{} {}", place["name"], place["alias"])).intersection(&wanted).count();
         let fits = |place: &&Poi| {
-            place["adcode"].starts_with(area) && place["typecode"].starts_with(types) && shared(place) > 0
+            place["adcode"].starts_with(area)
+                && place["typecode"].starts_with(types)
+                && (keywords.is_empty() && self.row_cap.is_some() || shared(place) > 0)
         };
         let mut found: Vec<Poi> = self.places.iter().filter(fits).cloned().collect();
+        let corners: Vec<f64> =
+            request.param("polygon").split([',', '|']).filter_map(|degrees| degrees.parse().ok()).collect();
+        if let [west, north, east, south] = corners[..] {
+            let at = |place: &Poi, axis: &str| place[axis].parse::<f64>().unwrap();
+            found.retain(|place| {
+                (west..=east).contains(&at(place, "lng")) && (south..=north).contains(&at(place, "lat"))
+            });
+        }
         found.sort_by_key(|place| std::cmp::Reverse(shared(place)));
         if let Some((lng, lat)) = request.param("location").split_once(',') {
             let offset = |centre: &str, value: &str| centre.parse::<f64>().unwrap() - value.parse::<f64>().unwrap();

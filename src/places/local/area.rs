@@ -13,7 +13,7 @@ const ROWS_PER_PAGE: usize = 2000;
 #[async_trait]
 impl AreaSource for LocalPlaces {
     fn types(&self) -> &str {
-        self.revision.split_once(' ').map_or("", |(_, types)| types)
+        &self.types
     }
 
     async fn list(
@@ -23,18 +23,16 @@ impl AreaSource for LocalPlaces {
         page: u32,
         _: &Context,
     ) -> Result<ListedPage, Failure> {
-        let (first, count) = (ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
-        let areas = area.map(|area| self.shelf.areas_within(area));
+        let (table, first, count) = (self.table(), ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
+        let areas = area.map(|area| table.areas_within(area));
         let fits = |position: &usize| {
-            areas.as_ref().is_none_or(|areas| areas.get(self.shelf.area_of(*position)) == Some(&true))
+            listing
+                .rectangle
+                .is_none_or(|rectangle| table.location(*position).is_some_and(|point| rectangle.contains(point)))
+                && areas.as_ref().is_none_or(|areas| areas.get(table.area_of(*position)) == Some(&true))
         };
         let positions = (first..count.min(first + ROWS_PER_PAGE)).filter(fits);
-        let places = positions
-            .filter_map(|position| self.shelf.get(position, &self.name))
-            .filter(|place| {
-                listing.rectangle.is_none_or(|rectangle| place.location.is_some_and(|point| rectangle.contains(point)))
-            })
-            .collect();
+        let places = positions.filter_map(|position| table.get(position, &self.name)).collect();
         Ok(ListedPage { places, total_hint: None, is_last: first + ROWS_PER_PAGE >= count })
     }
 }

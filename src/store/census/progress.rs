@@ -8,10 +8,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{CensusPass, CensusScope, drop_cells};
+use crate::domain::event::{Event, EventKind};
 use crate::domain::place::Place;
 use crate::store::known::{self, IndexedPlace};
 use crate::store::sql::{Link, Param, Row, or_update, params, sql};
-use crate::store::{Result, Store};
+use crate::store::{Result, Store, events};
 
 /// Why a cell is not finished. A finished one is deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString, strum::IntoStaticStr)]
@@ -196,7 +197,7 @@ impl Writer<'_> {
                  SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.pass_id = $2)"
         );
         let gone = self.link.fetch(sql(gone, values())).await?;
-        self.record("disappeared", &gone).await?;
+        self.record(EventKind::Disappeared, &gone).await?;
         self.execute(format!("DELETE FROM census_members WHERE {unseen} AND NOT counted"), values()).await?;
         let mark = format!("UPDATE census_members SET gone_since = $4, counted = FALSE WHERE {unseen}");
         self.execute(mark, params![census, pass_id, place_ids.to_vec(), Utc::now()]).await
@@ -228,7 +229,7 @@ impl Writer<'_> {
                    WHERE m.census = $1 AND m.gone_since IS NULL AND NOT m.counted AND p.counted AND NOT EXISTS (
                        SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.counted)";
         let new = self.link.fetch(sql(new, params![census])).await?;
-        self.record("appeared", &new).await?;
+        self.record(EventKind::Appeared, &new).await?;
         let count = "UPDATE census_members SET counted = TRUE WHERE census = $1 AND gone_since IS NULL AND NOT counted";
         self.execute(count, params![census]).await?;
         self.execute("UPDATE census_parts SET counted = TRUE WHERE census = $1 AND NOT counted", params![census])
@@ -237,12 +238,12 @@ impl Writer<'_> {
     }
 
     /// `places` have an `id` and a `name`.
-    async fn record(&mut self, kind: &str, places: &[Row]) -> Result<()> {
-        let mut rows = Vec::new();
+    async fn record(&mut self, kind: EventKind, places: &[Row]) -> Result<()> {
+        let mut found = Vec::new();
         for place in places {
-            let (id, name): (String, String) = (place.get("id")?, place.get("name")?);
-            rows.push(params![&id, &name, kind, self.census, self.run_id, Utc::now()]);
+            let event = Event::new(kind, &place.get::<String>("id")?, &place.get::<String>("name")?, Utc::now());
+            found.push(Event { census: Some(self.census.to_owned()), ..event });
         }
-        self.link.insert("place_events (place_id, name, kind, census, run_id, seen_at)", rows, "").await
+        events::record(self.link, Some(self.run_id), &found).await
     }
 }

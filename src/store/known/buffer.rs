@@ -12,7 +12,7 @@ use crate::domain::region::City;
 use crate::gateway::lock;
 use crate::places::known::{Coverage, Covered, KnownPlaces};
 use crate::store::sql::{Dialect, Link, Param, params, sql};
-use crate::store::{Result, Store};
+use crate::store::{Result, Store, latest_credible_time};
 
 /// With this many unwritten, they are written without waiting for a batch of results.
 const MOST_PENDING: usize = 4000;
@@ -138,9 +138,10 @@ impl KnownPlaces for KnownPlaceBuffer {
             }
         }
         let present = newest.into_values().filter_map(|(place, is_missing)| (!is_missing).then_some(place));
+        let fresh = since..=latest_credible_time();
         let is_in_area = |place: &Place| area.is_none_or(|area| area.contains(place));
         Ok(present
-            .filter(|place| place.seen_at >= since && is_in_area(place) && !missing.contains(&place.id))
+            .filter(|place| fresh.contains(&place.seen_at) && is_in_area(place) && !missing.contains(&place.id))
             .collect())
     }
 

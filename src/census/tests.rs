@@ -1,1 +1,0 @@
-//! The planner against a source with a cap.
