@@ -1,13 +1,14 @@
 //! From a cell as typed to the value that is searched with.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::formula::unguard_formula;
-use crate::domain::coordinates::{Datum, Point};
-use crate::domain::text::pattern;
+use crate::domain::text::{fold, pattern};
+use crate::messages::Message;
 
 const MAX_KEYWORD_CHARS: usize = 200;
 /// What people and programs write for "nothing".
@@ -16,7 +17,7 @@ const PLACEHOLDERS: [&str; 16] =
 const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!"];
 
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}')
+    matches!(c, '\u{AD}' | '\u{61C}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}')
         || (c.is_control() && !c.is_whitespace())
 }
 
@@ -50,21 +51,60 @@ fn unwrapped(cell: &str) -> String {
     if bare.len() == cleaned.len() { cleaned } else { bare.trim().to_owned() }
 }
 
+/// Undoes a web page's `&amp;` and the like, which scrapers leave in, sometimes escaped twice.
+pub fn unescaped(cell: &str) -> Cow<'_, str> {
+    match html_escape::decode_html_entities(cell) {
+        Cow::Owned(once) => html_escape::decode_html_entities(&once).into_owned().into(),
+        same @ Cow::Borrowed(_) => same,
+    }
+}
+
+/// A brand and its branch as one name. Either may hold the other already.
+pub fn with_branch(brand: &str, branch: &str) -> String {
+    let bare = branch.strip_prefix(['(', '（']).and_then(|rest| rest.strip_suffix([')', '）'])).unwrap_or(branch);
+    if fold(brand).ends_with(&fold(bare)) {
+        brand.to_owned()
+    } else if fold(bare).contains(&fold(brand)) || bare.ends_with([')', '）']) {
+        branch.to_owned()
+    } else {
+        format!("{brand}({bare})")
+    }
+}
+
+/// A rating or a price: `4.5分`, `4,5`, `人均: 26 元`, `¥1,288.00`. Zero for words such as `暂无评分`.
+pub fn figure(text: &str) -> Option<f64> {
+    static LABELS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)人均|消费|价格|均价|综合|评分|左右|rmb|cny|yuan|stars?|[/每][人位]|/\s*5(\.0)?\b|[约元块分星起¥:\s]",
+        )
+    });
+    static THOUSANDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{1,3}(,[0-9]{3})+(\.[0-9]+)?$"));
+    let text: String = text.nfkc().collect();
+    let bare = LABELS.replace_all(&text, "");
+    if hint(&bare).is_none() {
+        return Some(0.0);
+    }
+    bare.replace(',', if THOUSANDS.is_match(&bare) { "" } else { "." })
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+}
+
 /// The keyword, or why the row cannot be searched.
-pub fn keyword(cell: &str) -> Result<String, String> {
+pub fn keyword(cell: &str) -> Result<String, Message> {
     let keyword = unwrapped(cell);
     let length = keyword.chars().count();
     if length == 0 {
-        Err("the row has other cells but no keyword. Fill it in or delete the row".into())
+        Err(msg!("tables-no-keyword"))
     } else if length > MAX_KEYWORD_CHARS {
-        Err(format!("the keyword has {length} characters, over the limit of {MAX_KEYWORD_CHARS}. Shorten it"))
+        Err(msg!("tables-keyword-too-long", length, limit = MAX_KEYWORD_CHARS))
     } else if FORMULA_ERRORS.contains(&keyword.as_str()) {
-        Err(format!("the keyword is the spreadsheet error {keyword}. Mend the formula"))
+        Err(msg!("tables-keyword-is-error", keyword))
     } else if keyword.contains(char::REPLACEMENT_CHARACTER)
         || keyword.contains("锟斤拷")
         || (keyword.contains("??") && !keyword.contains(char::is_alphanumeric))
     {
-        Err("the keyword was garbled before this file was saved. Save the original again as CSV UTF-8 or .xlsx".into())
+        Err(msg!("tables-keyword-garbled"))
     } else {
         Ok(keyword)
     }
@@ -98,47 +138,9 @@ pub fn is_number(cell: &str) -> bool {
     cell.ends_with(|c: char| c.is_ascii_digit()) && cell.parse::<f64>().is_ok()
 }
 
-/// China's longitudes and latitudes do not overlap, so there the order is plain whichever way they were written.
-pub fn point((lng, lat): (f64, f64), datum: Datum) -> Option<Point> {
-    let is_swapped = (3.0..=54.0).contains(&lng) && (73.0..=136.0).contains(&lat);
-    if is_swapped { Point::new(lat, lng, datum) } else { Point::new(lng, lat, datum) }
-}
-
-/// Two angles in one cell.
-pub fn pair(text: &str) -> Option<(f64, f64)> {
-    let text: String = text.nfkc().collect();
-    let text = text.trim().trim_start_matches("POINT").trim_matches(['(', ')', '[', ']', ' ']);
-    let (first, second) = [';', ',', '、', '/', ' '].into_iter().find_map(|mark| text.split_once(mark))?;
-    // `120,15` is one number with a decimal comma.
-    let is_whole = |part: &str| part.trim().parse::<u64>().is_ok_and(|number| number > 0);
-    if is_whole(first) && is_whole(second) {
-        return None;
-    }
-    degrees(first).zip(degrees(second))
-}
-
-/// An angle: `120.15`, `120,15`, `120.15°E`, `东经120°9′0″`.
-pub fn degrees(text: &str) -> Option<f64> {
-    static ANGLE: LazyLock<Regex> = LazyLock::new(|| {
-        let number = r"([0-9]+(?:\.[0-9]+)?)";
-        let side = "([NSEW-]|东经|西经|北纬|南纬)?";
-        pattern(&format!(r#"^{side}{number}(?:[°度](?:{number}['′分](?:{number}(?:"|''|′′|秒))?)?)?{side}$"#))
-    });
-    if let Ok(plain) = text.trim().parse() {
-        return Some(plain);
-    }
-    let text: String = text.nfkc().filter(|c| !c.is_whitespace()).map(|c| if c == ',' { '.' } else { c }).collect();
-    let parts = ANGLE.captures(&text)?;
-    let part = |index| parts.get(index).map_or("", |part| part.as_str());
-    let number = |index| part(index).parse::<f64>().unwrap_or(0.0);
-    let angle = number(2) + number(3) / 60.0 + number(4) / 3600.0;
-    let negative = [part(1), part(5)].iter().any(|side| matches!(*side, "-" | "S" | "W" | "西经" | "南纬"));
-    (number(3) < 60.0 && number(4) < 60.0).then_some(if negative { -angle } else { angle })
-}
-
 /// Whether a header is `name`, whatever its case, width, script, punctuation or aside in brackets.
 pub fn is_header(header: &str, name: &str) -> bool {
-    let folded = |text: &str| crate::domain::text::fold(text.split(['(', '（', '[', '【']).next().unwrap_or(text));
+    let folded = |text: &str| fold(text.split(['(', '（', '[', '【']).next().unwrap_or(text));
     folded(header) == folded(name)
 }
 

@@ -1,128 +1,157 @@
-//! Lines to records, for CSV and its relatives.
+//! Text to records, through the `csv` crate.
 //!
-//! The `csv` crate accepts anything: to it a quote that never closes is one long cell, and the rows inside are lost
-//! without a word. It also counts no lines that end in a bare CR. Hence this splitter.
+//! That crate accepts anything: a quote that never closes is one long cell, and `"Old Wang" Grill` loses its quotes.
+//! So it is given one line at a time, each in standard CSV, which also shows on which line a record starts.
 
-use std::fs::File;
+use std::collections::VecDeque;
+use std::io::{self, Read};
 
-use encoding_rs::Encoding;
+use regex::{Captures, Regex};
 
-use super::MAX_RECORD_BYTES;
 use super::cells::is_blank;
-use super::error::{Fault, Problem};
-use super::lines::Lines;
-use super::source::Record;
+use super::error::Problem;
+use super::text::{Lines, record_too_long};
+use super::{MAX_RECORD_BYTES, Record};
+use crate::domain::text::pattern;
 
 /// The records of a text file, blank ones left out.
-pub(super) struct Delimited {
-    lines: Lines,
-    /// `None` when each line is one cell.
-    separator: Option<char>,
-    line: String,
-}
+pub(super) struct Delimited(csv::Reader<StandardLines>);
 
 impl Delimited {
-    pub fn new(file: File, encoding: &'static Encoding, separator: Option<char>) -> Self {
-        Self { lines: Lines::new(file, encoding, MAX_RECORD_BYTES), separator, line: String::new() }
+    /// Without a separator, each line is one cell.
+    pub fn new(lines: Lines, separator: Option<char>) -> Self {
+        let mark = separator.filter(char::is_ascii).unwrap_or('\0');
+        let wide_separator = separator.filter(|separator| !separator.is_ascii());
+        let input =
+            StandardLines { lines, mark, wide_separator, quoting: None, waiting: VecDeque::new(), record: None };
+        Self(csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(mark as u8).from_reader(input))
     }
 
-    fn next_line(&mut self) -> Result<bool, Fault> {
-        self.line.clear();
-        let found = self.lines.append_to(&mut self.line)?;
-        if self.line.ends_with('\n') {
-            self.line.pop();
-        }
-        Ok(found)
-    }
-
-    fn read(&mut self) -> Result<Option<Record>, Fault> {
-        while self.next_line()? {
-            let line = self.lines.number();
-            if (line == 1 && declared_separator(&self.line).is_some()) || is_markdown_frame(&self.line) {
-                continue;
-            }
-            let cells = self.split(line)?;
+    fn read(&mut self) -> Result<Option<Record>, Problem> {
+        let mut record = csv::StringRecord::new();
+        while self.0.read_record(&mut record).map_err(io_error)? {
+            let input = self.0.get_mut();
+            let line = input.record.take().map_or(input.lines.number, |(line, _)| line);
+            let wide = input.wide_separator.map(String::from);
+            let restored = |cell: &str| wide.as_ref().map_or_else(|| cell.to_owned(), |wide| cell.replace('\0', wide));
+            let cells: Vec<_> = record.iter().map(restored).collect();
             // A spreadsheet writes a blank row as separators, even into a list that is read without them.
-            let only_separators = self.separator.is_none() && is_blank(cells[0].trim_matches([',', ';', ' ']));
-            if !only_separators && !cells.iter().all(|cell| is_blank(cell)) {
+            let is_plain = input.mark == '\0' && wide.is_none();
+            if !cells.iter().all(|cell| is_blank(if is_plain { cell.trim_matches([',', ';', ' ']) } else { cell })) {
                 return Ok(Some(Record { line, cells }));
             }
         }
         Ok(None)
     }
-
-    /// Splits the current line, and the lines after it that a quoted cell runs into.
-    fn split(&mut self, first_line: u64) -> Result<Vec<String>, Fault> {
-        let (mut cells, mut at, mut size) = (Vec::new(), 0, self.line.len());
-        loop {
-            let unindented = self.line[at..].trim_start_matches(|c| c == ' ' && self.separator != Some(' '));
-            let quoted = match unindented.strip_prefix('"') {
-                Some(inside) => self.quoted_cell(self.line.len() - inside.len(), first_line, &mut size)?,
-                None => None,
-            };
-            let (cell, end) = quoted.unwrap_or_else(|| {
-                let end = self.end_of_cell(at);
-                (self.line[at..end].to_owned(), end)
-            });
-            cells.push(cell);
-            match self.separator {
-                Some(separator) if end < self.line.len() => at = end + separator.len_utf8(),
-                _ => return Ok(cells),
-            }
-        }
-    }
-
-    fn end_of_cell(&self, from: usize) -> usize {
-        let found = self.separator.and_then(|separator| self.line[from..].find(separator));
-        found.map_or(self.line.len(), |offset| from + offset)
-    }
-
-    /// Reads from just after an opening quote: the cell, and where it ends in what is then the current line.
-    /// `None` when the quotes are part of the text, as in `"Old Wang" Grill`.
-    fn quoted_cell(
-        &mut self,
-        mut at: usize,
-        first_line: u64,
-        size: &mut usize,
-    ) -> Result<Option<(String, usize)>, Fault> {
-        let opened = self.lines.number();
-        let mut cell = String::new();
-        loop {
-            let Some(quote) = self.line[at..].find('"').map(|offset| at + offset) else {
-                cell.push_str(&self.line[at..]);
-                cell.push('\n');
-                if !self.next_line()? {
-                    return Err(Problem::UnclosedQuote.at(opened));
-                }
-                *size += self.line.len() + 1;
-                if *size > MAX_RECORD_BYTES {
-                    return Err(Problem::RecordTooLong.at(first_line));
-                }
-                at = 0;
-                continue;
-            };
-            cell.push_str(&self.line[at..quote]);
-            at = quote + 1;
-            if self.line[at..].starts_with('"') {
-                cell.push('"');
-                at += 1;
-                continue;
-            }
-            let end = self.end_of_cell(at);
-            if is_blank(&self.line[at..end]) {
-                return Ok(Some((cell, end)));
-            }
-            // Text follows, so this quote closes nothing. On a later line, it opens some other row's cell.
-            return if self.lines.number() == opened { Ok(None) } else { Err(Problem::UnclosedQuote.at(opened)) };
-        }
-    }
 }
 
 impl Iterator for Delimited {
-    type Item = Result<Record, Fault>;
+    type Item = Result<Record, Problem>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read().transpose()
+    }
+}
+
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        _ => io::ErrorKind::InvalidData.into(),
+    }
+}
+
+struct StandardLines {
+    lines: Lines,
+    /// The crate's separator is one byte. NUL, which no line holds, stands in for any other.
+    mark: char,
+    wide_separator: Option<char>,
+    /// Compiled at the first quote.
+    quoting: Option<Quoting>,
+    waiting: VecDeque<u8>,
+    /// The first line and the size of the record being read. A further line of it starts inside a quoted cell.
+    record: Option<(u64, usize)>,
+}
+
+impl StandardLines {
+    fn next_line(&mut self) -> Result<Option<String>, Problem> {
+        let unclosed = |first| Problem::at(first, msg!("tables-unclosed-quote"));
+        while let Some(mut line) = self.lines.next_line()? {
+            line.truncate(line.trim_end_matches('\n').len());
+            let (number, is_inside) = (self.lines.number, self.record.is_some());
+            let is_frame = is_markdown_frame(&line) || (number == 1 && declared_separator(&line).is_some());
+            if !is_inside && (is_blank(&line) || is_frame) {
+                continue;
+            }
+            let (first, size) = self.record.get_or_insert((number, 0));
+            *size += line.len() + usize::from(is_inside);
+            if *size > MAX_RECORD_BYTES {
+                return Err(record_too_long(*first));
+            }
+            if let Some(separator) = self.wide_separator {
+                line = line.replace(separator, "\0");
+            }
+            if line.contains('"') {
+                let quoting = self.quoting.get_or_insert_with(|| Quoting::new(self.mark));
+                line = quoting.standardise(&line, is_inside).ok_or_else(|| {
+                    if line.contains("\\\"") { Problem::at(number, msg!("tables-backslash")) } else { unclosed(*first) }
+                })?;
+            }
+            return Ok(Some(line + "\n"));
+        }
+        self.record.map_or(Ok(None), |(first, _)| Err(unclosed(first)))
+    }
+}
+
+impl Read for StandardLines {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.waiting.is_empty() {
+            self.waiting = self.next_line().map_err(io::Error::other)?.unwrap_or_default().into_bytes().into();
+        }
+        self.waiting.read(buffer)
+    }
+}
+
+/// The ways in which a line may quote its cells.
+struct Quoting {
+    standard: Regex,
+    /// `\"` for a quote, as MySQL and Spark write it.
+    backslashed: Regex,
+    /// A quoted cell that closes or goes on in the next line, or else any text.
+    cell: Regex,
+}
+
+impl Quoting {
+    fn new(mark: char) -> Self {
+        let mark = format!(r"\x{:02X}", mark as u8);
+        let line_of = |inside: &str| {
+            let cell = format!(r#"(?:"(?:{inside})*"|[^"{mark}]*)"#);
+            pattern(&format!("^{cell}(?:{mark}{cell})*$"))
+        };
+        let quoted = format!(r#"[\x20--{mark}]*("(?:[^"]|"")*)(?:(")[\s--{mark}]*({mark}|$)|$)"#);
+        let cell = pattern(&format!("{quoted}|([^{mark}]*)({mark}|$)"));
+        Self { standard: line_of(r#"[^"]|"""#), backslashed: line_of(r#"[^"\\]|\\."#), cell }
+    }
+
+    /// `None` when a cell from an earlier line meets a quote that does not close it, and so belongs to another row.
+    fn standardise(&self, line: &str, is_inside: bool) -> Option<String> {
+        let line = if is_inside { format!("\"{line}") } else { line.to_owned() };
+        let standard = if self.standard.is_match(&line) {
+            line
+        } else if self.backslashed.is_match(&line) {
+            line.split(r"\\").map(|part| part.replace("\\\"", "\"\"")).collect::<Vec<_>>().join(r"\")
+        } else if is_inside && self.cell.captures(&line)?.get(1).is_none() {
+            return None;
+        } else {
+            let requoted = |cell: &Captures| {
+                let part = |index| cell.get(index).map_or("", |part| part.as_str());
+                match part(4) {
+                    text if text.starts_with('"') => format!("\"{}\"{}", text.replace('"', "\"\""), part(5)),
+                    text => [part(1), part(2), part(3), text, part(5)].concat(),
+                }
+            };
+            self.cell.replace_all(&line, requoted).into_owned()
+        };
+        Some(if is_inside { standard.get(1..)?.to_owned() } else { standard })
     }
 }
 
@@ -136,5 +165,5 @@ pub fn declared_separator(line: &str) -> Option<char> {
     let (key, value) = line.trim_start_matches('"').split_once('=')?;
     let mut marks = value.trim_end_matches('\n').chars();
     let separator = marks.next().filter(|mark| key.eq_ignore_ascii_case("sep") && !mark.is_alphanumeric())?;
-    marks.all(|mark| mark == separator || mark == '"' || mark == ' ').then_some(separator)
+    marks.all(|mark| mark == separator || mark == '"' || mark == ' ').then_some(separator).filter(|&mark| mark != '"')
 }

@@ -2,10 +2,10 @@
 //!
 //! Every row above the header is dropped as a title, so a row of data must never pass for one.
 
-use super::ColumnChoices;
 use super::cells::{clean, is_blank, is_number, same_name};
-use super::headers::{Meaning, Role, SHOP_RANK};
-use super::source::Record;
+use super::header_words::{Meaning, SHOP_RANK};
+use super::headers::meaning;
+use super::{ColumnChoices, Record, Role};
 
 /// A header of one cell is weak evidence, so it is looked for only near the top.
 const MAX_TITLES_OVER_ONE_CELL: usize = 5;
@@ -40,8 +40,11 @@ impl Candidate {
     fn at(index: usize, records: &[Record], choices: &ColumnChoices) -> Option<Self> {
         let (above, record, below) = (&records[..index], &records[index], &records[index + 1..]);
         let cells: Vec<_> = record.cells.iter().filter(|cell| !is_blank(cell)).collect();
-        let meanings: Vec<_> = cells.iter().map(|cell| Meaning::of(cell)).collect();
-        let names = choices.given().map(|(_, choice)| choice).filter(|choice| !is_number(choice));
+        let meanings: Vec<_> = cells.iter().map(|cell| meaning(cell)).collect();
+        let names = choices
+            .given()
+            .map(|(_, choice)| choice)
+            .filter(|choice| !is_number(choice) && *choice != ColumnChoices::NONE);
         let chosen = names.filter(|name| cells.iter().any(|cell| same_name(cell, name))).count();
         let plain = meanings.iter().filter(|meaning| meaning.plain).count();
         let is_header = match meanings[..] {

@@ -1,231 +1,139 @@
-//! What a header says about its column.
-//!
-//! A header is a compound whose last telling word is its meaning, in Chinese as in English: 店铺地址 is an address,
-//! 门店编号 is a number, 城市名称 is a city. It is *plain* when every word in it is known. Only plain headers prove
-//! that a row is the header, because 外婆餐厅 and "Green Restaurant" end in a telling word too.
+//! The headers that real exports use, and what else a header says: its datum, or that it heads links.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
+use regex::Regex;
 
-use super::cells::clean;
+use super::header_words::{LOCATION_RANK, MAX_HEADER_CHARS, Meaning, is_ours};
+use super::{Record, Role, angles, cells};
 use crate::domain::coordinates::Datum;
+use crate::domain::text::{fold, pattern};
 
-/// The start of the name of every column that an export adds.
-const OUR_PREFIX: &str = "enrich_";
-const MAX_HEADER_CHARS: usize = 60;
-const LONGEST_CHINESE_WORD: usize = 4;
-
-/// What a column is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Role {
-    Keyword,
-    City,
-    Address,
-    Near,
-    Phone,
-    Lng,
-    Lat,
-    /// Longitude and latitude in one cell.
-    Coordinates,
-    Notes,
-    Branch,
-    Id,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Word {
-    Is(Role),
-    /// A kind of business.
-    Shop,
-    Name,
-    /// Coordinates or an address, as the cells show.
-    Location,
-    /// Something with no role.
-    Other,
-    /// A person before "name", and nothing before "phone".
-    Contact,
-    /// Changes nothing about the word beside it.
-    Filler,
-    /// An identifier, except after a word for telephone.
-    Number,
-    Unknown,
-}
-
-const VOCABULARY: [(Word, &str); 16] = [
-    (Word::Is(Role::Keyword), "keyword keywords query 关键词 关键字 關鍵詞 關鍵字 搜索词 查询词 检索词"),
-    (Word::Is(Role::City), "city cities town 城市 地市 地级市 市 省市 縣市"),
-    (Word::Is(Role::Address), "address addresses addr street 地址 住址 店址"),
-    (Word::Is(Role::Near), "near nearby landmark 附近 地标 地標 靠近 临近 周边"),
-    (Word::Is(Role::Phone), "phone phones telephone tel mobile 电话 電話 手机 手機 座机 联系方式"),
-    (Word::Is(Role::Lng), "lng lon long longitude 经度 經度"),
-    (Word::Is(Role::Lat), "lat latitude 纬度 緯度 维度"),
-    (Word::Is(Role::Coordinates), "coordinates coordinate coords 经纬度 經緯度 坐标 座標 坐標"),
-    (Word::Is(Role::Notes), "notes note remark remarks comment memo 备注 備註 附注 说明"),
+/// Folded headers, the likeliest first.
+const KNOWN: [(Role, &str); 25] = [
     (
-        Word::Shop,
-        "restaurant restaurants shop shops store stores merchant business venue place poi outlet eatery vendor \
-         店 餐厅 餐廳 餐馆 餐館 饭店 飯店 饭馆 商铺 商鋪 店铺 店鋪 店舖 门店 門店 商户 商戶 商家 店家 商店",
+        Role::Keyword,
+        "name 名称 店名 poiname poi名称 店铺名称 门店名称 商户名称 餐厅名称 商家名称 restaurant restaurantname shopname \
+         title 餐厅 商铺 门店 namezh nameen",
     ),
-    (Word::Name, "name names title 名称 名稱 名字 名 全称 全名 简称 标题"),
-    (Word::Location, "location position 位置 地点 地點"),
-    (
-        Word::Other,
-        "id code type category cuisine rating score price cost count url link date time status email mail ip web \
-         website province district country region area owner manager user customer first last file dish tag hours \
-         reviews index 编号 編號 编码 代码 序号 序號 类型 類型 类别 分类 品类 菜系 评分 星级 价格 人均 数 数量 评论 \
-         链接 网址 日期 时间 状态 邮箱 邮件 省 省份 区 区县 区域 地区 商圈 国家 负责人 店长 姓名 用户 客户 \
-         菜 菜品 文件 标签 等级 排名",
-    ),
-    (
-        Word::Filler,
-        "of search term target full detailed chinese english zh cn en gps gcj wgs bd amap baidu \
-         所在 所在地 所属 详细 詳細 具体 完整 联系 聯繫 聯絡 目标 搜索 查询 待查 中文 英文 经营 信息 地理 的 高德 百度",
-    ),
-    (Word::Contact, "contact 联系人"),
-    (Word::Number, "number no num 号 號 号码 號碼"),
+    (Role::Branch, "branch branchname 分店 分店名 分店名称 分店店名 分店名字"),
+    (Role::Brand, "brand brandname chain chainname 品牌 品牌名 品牌名称 连锁品牌 主店名"),
+    (Role::Alias, "alias aliases 别名 namezh namezhhans nameen altname shortname officialname brand brandzh branden"),
+    (Role::Id, "placeid poiid id uid shopid 编号 店铺id 门店id 商户id 地点id"),
+    (Role::OsmType, "osmtype"),
+    (Role::OsmId, "osmid"),
+    (Role::OsmKind, "amenity shop fclass tourism railway leisure office highway publictransport"),
+    (Role::Address, "address addr addrfull 地址 详细地址 经营场所 营业场所 经营场所地址 addrstreet street loc"),
+    (Role::HouseNumber, "addrhousenumber housenumber 门牌号"),
+    (Role::City, "city cityname addrcity 城市 市 所在城市 地级市 城市地区"),
+    (Role::District, "district adname addrdistrict 区县 区 行政区 区域"),
+    (Role::Adcode, "adcode 区划代码 行政区划代码 区域编码"),
+    (Role::BusinessArea, "businessarea 商圈"),
+    (Role::Category, "category type 类型 类别 分类 品类"),
+    (Role::Typecode, "typecode 类型编码 分类编码 类型代码"),
+    (Role::Cuisine, "cuisine keytag 菜系"),
+    (Role::Dishes, "dishes tag 特色菜 推荐菜"),
+    (Role::Lng, "lng lon longitude long 经度 lnggcj02 gcj02lng gcjlng 高德经度 x"),
+    (Role::Lat, "lat latitude 纬度 latgcj02 gcj02lat gcjlat 高德纬度 y"),
+    (Role::Coordinates, "location coordinates 坐标 经纬度 loc"),
+    (Role::Rating, "rating rate score 评分 总分 得分"),
+    (Role::Price, "price cost 人均 人均消费 人均价格 价格 均价 消费 客单价 priceperperson"),
+    (Role::Hours, "openinghours opentimeweek opentime2 opentime hours 营业时间 businesshours openhours"),
+    (Role::Phone, "phone tel telephone phonenumber contactphone 电话 联系电话 店铺电话"),
 ];
 
-static WORDS: LazyLock<HashMap<&str, Word>> = LazyLock::new(|| {
-    VOCABULARY.iter().flat_map(|&(word, spellings)| spellings.split(' ').map(move |text| (text, word))).collect()
+static POSITIONS: LazyLock<HashMap<&str, Vec<(Role, usize)>>> = LazyLock::new(|| {
+    let mut positions = HashMap::<_, Vec<_>>::new();
+    for (role, headers) in KNOWN {
+        headers.split(' ').enumerate().for_each(|(at, header)| positions.entry(header).or_default().push((role, at)));
+    }
+    positions
 });
 
-/// What one header cell says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Meaning {
-    pub role: Option<Role>,
-    /// Whether every word of it is known.
-    pub plain: bool,
-    /// Among columns of one role, the greatest wins.
-    pub rank: u8,
+/// What a header's words say. A known header is plain too.
+pub fn meaning(header: &str) -> Meaning {
+    let meaning = Meaning::of(header);
+    let is_known = || (3..=MAX_HEADER_CHARS).contains(&header.len()) && POSITIONS.contains_key(&fold(header)[..]);
+    Meaning { plain: meaning.plain || is_known(), ..meaning }
 }
 
-/// The rank of a header that is only a kind of business, such as 餐厅.
-pub const SHOP_RANK: u8 = 4;
-/// The rank of "location", which is an address unless its cells are coordinates.
-pub const LOCATION_RANK: u8 = 1;
+/// One header cell.
+pub struct Header {
+    pub meaning: Meaning,
+    pub datum: Option<Datum>,
+    pub folded: String,
+    /// The roles that it is a known header of. A lower number is likelier.
+    known: Vec<(Role, usize)>,
+}
 
-impl Meaning {
-    pub fn of(header: &str) -> Self {
-        if header.chars().nth(MAX_HEADER_CHARS).is_some() {
-            return Self::default();
-        }
-        let header = clean(header).nfkc().collect::<String>().replace(" of the ", " of ");
-        if is_ours(&header) {
-            return Self { role: None, plain: true, rank: 0 };
-        }
-        // What is in brackets is an aside, as in 店名(必填), unless it is all there is to go by.
-        let (main, aside) = header.split_once(['(', '[', '【']).unwrap_or((&header, ""));
-        match Self::of_words(&words(main)) {
-            Self { role: None, plain: false, .. } if !aside.is_empty() => {
-                let meaning = Self::of_words(&words(aside));
-                Self { plain: meaning.plain && main.is_empty(), ..meaning }
-            }
-            // No restaurant is called anything that ends in 名称.
-            meaning => Self { plain: meaning.plain || main.trim_end().ends_with("名称"), ..meaning },
-        }
+impl Header {
+    pub fn new(text: &str) -> Self {
+        // 店铺评分, avgPrice and 经度_84 are 评分, price and 经度.
+        static QUALIFIERS: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                "^(店铺|门店|商户|商家|商铺|餐厅|所在|所属|平均|综合|总体|shop|store|restaurant|poi|average|avg|mean|overall)+\
+                 |wgs(84)?|gcj(02)?|bd(09)?(ll)?|baidu|amap|gps|高德|百度|火星|84|09",
+            )
+        });
+        let folded = fold(text);
+        let main = fold(text.split(['(', '（', '[', '【', '/', '／']).next().unwrap_or(text));
+        let known_as = |key: &str| POSITIONS.get(key).into_iter().flatten().copied();
+        // A guessed id would change the ids of a file's places, on which stored matches depend.
+        let loose = known_as(&QUALIFIERS.replace_all(&main, "")).filter(|&(role, _)| role != Role::Id);
+        let known = known_as(&folded).chain(loose.map(|(role, at)| (role, at + 100))).collect();
+        let marks = [
+            (Datum::Gcj02, &["gcj", "高德", "amap", "火星"][..]),
+            (Datum::Wgs84, &["wgs", "84", "gps"]),
+            (Datum::Bd09, &["bd", "百度", "baidu", "09"]),
+        ];
+        let datum = marks.iter().find(|(_, marks)| marks.iter().any(|mark| folded.contains(mark))).map(|found| found.0);
+        Self { meaning: Meaning::of(text), datum, folded, known }
     }
 
-    fn of_words(words: &[Word]) -> Self {
-        let mut telling: Vec<_> = words.iter().copied().filter(|&word| word != Word::Filler).collect();
-        // A bilingual header says everything twice.
-        telling.dedup();
-        let has = |word| telling.contains(&word);
-        let (role, rank) = match telling[..] {
-            _ if has(Word::Is(Role::Lng)) && has(Word::Is(Role::Lat)) => (Some(Role::Coordinates), 3),
-            [.., Word::Is(axis @ (Role::Lng | Role::Lat)), Word::Is(Role::Coordinates)] => (Some(axis), 3),
-            [Word::Is(Role::Near), Word::Other | Word::Location] => (Some(Role::Near), 3),
-            [.., Word::Other | Word::Contact | Word::Number, Word::Name]
-            | [.., Word::Other, Word::Is(Role::Address | Role::Phone)] => (None, 0),
-            [.., Word::Is(Role::Phone), Word::Number] => (Some(Role::Phone), 3),
-            [.., Word::Is(Role::Keyword)] => (Some(Role::Keyword), 6),
-            [.., Word::Is(role), Word::Name] | [.., Word::Is(role)] => (Some(role), 3),
-            [.., Word::Shop, Word::Name] | [Word::Name, Word::Shop] => (Some(Role::Keyword), 5),
-            [.., Word::Shop] => (Some(Role::Keyword), SHOP_RANK),
-            [.., Word::Name] => (Some(Role::Keyword), 3),
-            [.., Word::Location] => (Some(Role::Address), LOCATION_RANK),
-            // "Address line 1", 电话2: not enough for the keyword, which 餐厅面积 must never be.
-            [Word::Is(role), Word::Unknown, ..] | [Word::Shop, Word::Is(role), Word::Unknown]
-                if !matches!(role, Role::Keyword | Role::City) && !has(Word::Other) =>
-            {
-                (Some(role), 2)
-            }
-            _ => (None, 0),
-        };
-        // 城市餐厅 and "First Restaurant" are made of known words, and are names all the same.
-        let could_be_a_name = rank == SHOP_RANK && telling.len() > 1;
-        let plain = !telling.is_empty() && !has(Word::Unknown) && !could_be_a_name;
-        Self { role, plain, rank }
+    /// Its position among the known headers of `role`.
+    pub fn known_as(&self, role: Role) -> Option<usize> {
+        self.known.iter().find(|(known, _)| *known == role).map(|&(_, at)| at)
+    }
+
+    /// Whether it heads coordinates or addresses, as its cells show.
+    pub fn is_location(&self) -> bool {
+        (self.meaning.role, self.meaning.rank) == (Some(Role::Address), LOCATION_RANK) || self.folded == "loc"
+    }
+
+    pub fn has_any(&self, parts: &[&str]) -> bool {
+        parts.iter().any(|part| self.folded.contains(part))
     }
 }
 
-/// Whether a column was added by an export.
-pub fn is_ours(header: &str) -> bool {
-    header.get(..OUR_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(OUR_PREFIX))
+/// The headers and first cells that roles are recognised by.
+pub(super) struct Sample<'a> {
+    pub names: &'a [String],
+    pub headers: Vec<Header>,
+    pub records: &'a [Record],
 }
 
-/// Whether a header such as `lat,lng` puts the latitude first.
-pub fn starts_with_latitude(header: &str) -> bool {
-    words(header).into_iter().find(|word| matches!(word, Word::Is(Role::Lng | Role::Lat))) == Some(Word::Is(Role::Lat))
-}
-
-/// The coordinate system that a header names.
-pub fn datum_named(header: &str) -> Option<Datum> {
-    let header = header.to_lowercase();
-    let marks = [("wgs", Datum::Wgs84), ("gps", Datum::Wgs84), ("gcj", Datum::Gcj02), ("高德", Datum::Gcj02)];
-    let marks = marks.into_iter().chain([("bd", Datum::Bd09), ("baidu", Datum::Bd09), ("百度", Datum::Bd09)]);
-    marks.into_iter().find(|(mark, _)| header.contains(mark)).map(|(_, datum)| datum)
-}
-
-/// Cuts a header into words: Latin ones at spaces, marks and capitals, Chinese ones by the longest that is known.
-fn words(header: &str) -> Vec<Word> {
-    let mut words = Vec::new();
-    // Chinese headers are often spaced out to fill their cell: 地 址.
-    let mut joined = String::new();
-    for part in header.split(' ') {
-        if joined.ends_with(|c: char| c.is_ascii()) {
-            joined.push(' ');
-        }
-        joined.push_str(part);
+impl<'a> Sample<'a> {
+    pub fn new(names: &'a [String], records: &'a [Record]) -> Self {
+        let header = |name: &String| Header::new(if is_ours(name) { "" } else { name });
+        Self { names, headers: names.iter().map(header).collect(), records }
     }
-    let mut rest = &joined[..];
-    while let Some(first) = rest.chars().next() {
-        let length = if first.is_ascii_alphabetic() {
-            let bytes = rest.as_bytes();
-            let ends_word = |&at: &usize| {
-                !bytes[at].is_ascii_alphabetic()
-                    || (bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase())
-            };
-            let length = (1..bytes.len()).find(ends_word).unwrap_or(bytes.len());
-            words.extend(latin_words(&rest[..length].to_ascii_lowercase()));
-            length
-        } else if first.is_ascii_digit() {
-            let length = rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len());
-            // The digits of WGS84, GCJ-02 and BD09.
-            let of_datum = words.last() == Some(&Word::Filler) && matches!(&rest[..length], "84" | "02" | "09");
-            words.push(if of_datum { Word::Filler } else { Word::Unknown });
-            length
-        } else if first.is_alphanumeric() {
-            let ends = rest.char_indices().take(LONGEST_CHINESE_WORD).map(|(at, c)| at + c.len_utf8());
-            let known = ends.filter_map(|end| Some((*WORDS.get(&rest[..end])?, end))).last();
-            let (word, length) = known.unwrap_or((Word::Unknown, first.len_utf8()));
-            words.push(word);
-            length
-        } else {
-            first.len_utf8()
-        };
-        rest = &rest[length..];
-    }
-    words
-}
 
-/// One word, or two run together as in `shopname` and `PHONENUMBER`.
-fn latin_words(text: &str) -> Vec<Word> {
-    if let Some(&word) = WORDS.get(text) {
-        return vec![word];
+    pub fn values(&self, index: usize) -> impl Iterator<Item = String> {
+        self.records.iter().filter_map(move |record| cells::hint(record.cells.get(index)?))
     }
-    let halves = |at| Some(vec![*WORDS.get(&text[..at])?, *WORDS.get(&text[at..])?]);
-    (2..text.len()).find_map(halves).unwrap_or_else(|| vec![Word::Unknown])
+
+    pub fn mostly(&self, index: usize, test: impl Fn(&str) -> bool) -> bool {
+        let passing = self.values(index).filter(|value| test(value)).count();
+        passing > 0 && passing * 2 >= self.values(index).count()
+    }
+
+    pub fn holds_pairs(&self, index: usize) -> bool {
+        self.mostly(index, |value| angles::pair(value).is_some())
+    }
+
+    pub fn holds_links(&self, index: usize) -> bool {
+        self.headers[index].has_any(&["详情页", "网页", "页面", "主页", "链接", "图片", "url"])
+            || self.mostly(index, |value| value.contains("://") || value.starts_with("www.") || value.starts_with('/'))
+    }
 }

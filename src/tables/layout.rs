@@ -1,4 +1,4 @@
-//! What was decided about a list, for the log.
+//! What was detected about a list, for the log and the page.
 
 use std::fmt;
 
@@ -10,9 +10,13 @@ use crate::messages::Message;
 pub struct Layout {
     /// The sheet read, for workbooks.
     pub sheet: Option<String>,
+    /// All of a workbook's sheets.
+    pub sheets: Vec<String>,
     /// The user's own columns, in order, unique. A column without a header joins them with its first cell that is
     /// not blank, so they are complete only once the list has been read to its end.
     pub columns: Vec<String>,
+    /// Where each of `columns` is in the file, from 0.
+    pub positions: Vec<usize>,
     /// Each role, and the column that has it.
     pub recognised: Vec<(&'static str, String)>,
     /// Columns that are kept but play no part in the search.
@@ -26,36 +30,41 @@ pub struct Layout {
 #[derive(Clone, Debug)]
 pub(super) enum Format {
     Text { encoding: &'static str, separator: Option<char> },
-    Workbook { kind: &'static str, sheet: String },
+    Workbook { kind: &'static str, sheet: String, sheets: Vec<String> },
     Database,
 }
 
 impl fmt::Display for Layout {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.format {
+        let format = match &self.format {
             Format::Text { encoding, separator } => {
-                write!(out, "encoding {encoding}, separator ")?;
-                match separator {
-                    None => write!(out, "none (one cell a line)"),
-                    Some(',') => write!(out, "comma"),
-                    Some(';') => write!(out, "semicolon"),
-                    Some('\t') => write!(out, "tab"),
-                    Some(other) => write!(out, "{other:?}"),
-                }
+                let separator = match separator {
+                    None => msg!("tables-separator-none"),
+                    Some(',') => msg!("tables-separator-comma"),
+                    Some(';') => msg!("tables-separator-semicolon"),
+                    Some('\t') => msg!("tables-separator-tab"),
+                    Some(other) => format!("{other:?}").into(),
+                };
+                msg!("tables-layout-text", encoding, separator)
             }
-            Format::Workbook { kind, sheet } => write!(out, "{kind} workbook, sheet {}", quoted(sheet)),
-            Format::Database => write!(out, "database"),
-        }?;
-        match self.header_line {
-            Some(line) => write!(out, ", header on line {line}"),
-            None => write!(out, ", no header"),
-        }?;
-        let roles: Vec<_> = self.recognised.iter().map(|(role, name)| format!("{role} = {}", quoted(name))).collect();
-        write!(out, "; columns: {}", roles.join(", "))?;
+            Format::Workbook { kind, sheet, .. } => msg!("tables-layout-workbook", kind, sheet = quoted(sheet)),
+            Format::Database => msg!("tables-layout-database"),
+        };
+        let format = match self.header_line {
+            Some(0) => format,
+            Some(line) => msg!("tables-layout-header", format, line),
+            None => msg!("tables-layout-no-header", format),
+        };
+        let role = |(role, name): &(&str, String)| {
+            Message::join([Message::term("tables-role", role), quoted(name).into()], " = ")
+        };
+        let mut text = format.and(msg!("tables-layout-roles", roles = Message::list(self.recognised.iter().map(role))));
         if !self.ignored.is_empty() {
-            let names: Vec<_> = self.ignored.iter().map(|name| quoted(name)).collect();
-            write!(out, "; kept but not searched: {}", names.join(", "))?;
+            text = text.and(msg!(
+                "tables-layout-ignored",
+                names = Message::list(self.ignored.iter().map(|name| quoted(name)))
+            ));
         }
-        Ok(())
+        text.fmt(out)
     }
 }

@@ -1,18 +1,16 @@
 //! Opening a file of any kind as records, and finding its separator and header.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::Seek;
+use std::io;
 use std::path::Path;
 
-use encoding_rs::Encoding;
-
-use super::cells::is_blank;
+use super::cells::clean;
 use super::delimited::{Delimited, declared_separator};
-use super::error::{Fault, Problem};
+use super::error::{Problem, Tally};
 use super::layout::Format;
-use super::lines::{Lines, open_file};
-use super::{MAX_RECORD_BYTES, TableOptions, encoding, workbook};
+use super::text::{self, Lines};
+use super::{MAX_RECORD_BYTES, Record, Records, TableOptions, max_expanded_bytes, workbook};
+use crate::messages::Message;
 
 /// How many records are looked at to find the separator, the header and the columns' roles.
 const LEADING_RECORDS: usize = 50;
@@ -21,25 +19,8 @@ const SEPARATORS: [char; 3] = ['\t', ',', ';'];
 /// Common inside names, so they separate only under a header that uses them.
 const HEADER_SEPARATORS: [char; 3] = ['|', '，', '；'];
 
-/// One row of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
-    /// Where the record starts, from 1.
-    pub line: u64,
-    pub cells: Vec<String>,
-}
-
-impl Record {
-    /// How many cells are not blank.
-    pub(super) fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !is_blank(cell)).count()
-    }
-}
-
 /// Picks the header among a file's leading records.
 pub(super) type FindHeader<'a> = &'a dyn Fn(&[Record]) -> Option<usize>;
-
-type Records = Box<dyn Iterator<Item = Result<Record, Fault>> + Send>;
 
 /// The records of a file. Ends after its first error.
 pub(super) struct Source {
@@ -50,6 +31,9 @@ pub(super) struct Source {
     pub header: Option<Record>,
     /// The first records under the header, not yet handed out.
     pub leading: VecDeque<Record>,
+    /// The most text that all the rows may come to.
+    pub max_bytes: u64,
+    pub tally: Tally,
     rest: Option<Records>,
 }
 
@@ -60,60 +44,92 @@ impl Source {
         options: &TableOptions,
         several_columns: bool,
         find_header: FindHeader,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Problem> {
         let find_header: FindHeader = if options.no_header { &|_| None } else { find_header };
-        let mut file = open_file(path)?;
-        let head = encoding::head(&mut file)?;
-        let (format, mut rest): (_, Records) = if workbook::is_workbook(&head) {
-            let (format, records) = workbook::open(file, &head, options.sheet.as_deref())?;
-            (format, Box::new(records))
+        let (file, head) = text::open_file(path)?;
+        let max_bytes = max_expanded_bytes(file.metadata()?.len());
+        let (format, records): (_, Records) = if workbook::is_workbook(&head) {
+            workbook::open(file, &head, options.sheet.as_deref())?
         } else {
-            let encoding = encoding::detect(&mut file, options.encoding.as_deref())?;
-            let separator = choose_separator(&file, encoding, options.delimiter, several_columns, find_header)?;
-            let records = Delimited::new(rewound(&file)?, encoding, separator);
-            (Format::Text { encoding: encoding::name(encoding), separator }, Box::new(records))
+            let encoding = text::encoding_of(&file, &head, options.encoding.as_deref())?;
+            let lines = || Lines::new(&file, encoding, MAX_RECORD_BYTES);
+            let separator = choose_separator(&lines, options.delimiter, several_columns, find_header)?;
+            let format = Format::Text { encoding: text::encoding_name(encoding), separator };
+            (format, Box::new(Delimited::new(lines()?, separator)))
         };
-
-        let mut leading = leading_records(&mut rest).collect::<Result<Vec<_>, _>>()?;
-        if leading.is_empty() {
-            return Err(Problem::Empty.into());
+        let mut source = Self { max_bytes, ..Self::new(format, records)? };
+        if source.leading.is_empty() {
+            return Err(msg!("tables-empty").into());
         }
-        let mut titles: Vec<_> = leading.drain(..find_header(&leading).map_or(0, |index| index + 1)).collect();
-        let header = titles.pop();
-        let mut leading = VecDeque::from(leading);
-        if leading.is_empty() {
-            leading.extend(rest.next().transpose()?);
+        if let Some(index) = find_header(source.leading.make_contiguous()) {
+            source.take_header(index);
         }
-        Ok(Self { format, titles, header, leading, rest: Some(rest) })
+        if let (true, Some(rest)) = (source.leading.is_empty(), &mut source.rest) {
+            source.leading.extend(rest.next().transpose()?);
+        }
+        Ok(source)
     }
 
     pub fn from_records(
         header: Vec<String>,
-        records: impl Iterator<Item = std::io::Result<Vec<String>>> + Send + 'static,
-    ) -> Result<Self, Fault> {
-        let mut rest: Records = Box::new(records.zip(1..).map(|(cells, line)| Ok(Record { line, cells: cells? })));
-        let leading = leading_records(&mut rest).collect::<Result<_, _>>()?;
-        let header = Some(Record { line: 0, cells: header });
-        Ok(Self { format: Format::Database, titles: Vec::new(), header, leading, rest: Some(rest) })
+        records: impl Iterator<Item = io::Result<Vec<String>>> + Send + 'static,
+    ) -> Result<Self, Problem> {
+        let records = records.zip(1..).map(|(cells, line)| Ok(Record { line, cells: cells? }));
+        Ok(Self { header: Some(Record { line: 0, cells: header }), ..Self::new(Format::Database, Box::new(records))? })
+    }
+
+    fn new(format: Format, mut rest: Records) -> Result<Self, Problem> {
+        let (leading, tally) = (leading_records(&mut rest).collect::<Result<_, _>>()?, Tally::default());
+        Ok(Self { format, titles: Vec::new(), header: None, leading, max_bytes: u64::MAX, tally, rest: Some(rest) })
+    }
+
+    /// Makes the leading record at `index` the header.
+    pub fn take_header(&mut self, index: usize) {
+        self.titles = self.leading.drain(..=index).collect();
+        self.header = self.titles.pop();
+    }
+
+    /// Files that were joined end to end have their header again in the middle.
+    fn repeats_header(&self, record: &Record) -> bool {
+        let same = |(cell, name): (&String, &String)| cell.contains(name.trim()) && clean(cell) == clean(name);
+        let header = self.header.as_ref().filter(|_| !matches!(self.format, Format::Database));
+        header.is_some_and(|header| {
+            record.cells.iter().zip(&header.cells).all(same) && record.filled() == header.filled()
+        })
+    }
+
+    /// Two stray quotes make one valid cell of the rows between them. Its lines then have the separators of whole rows.
+    fn check_for_swallowed_rows(&mut self, record: &Record) {
+        let Format::Text { separator, .. } = self.format else { return };
+        let count = |mark: char| record.cells.iter().map(|cell| cell.matches(mark).count()).sum::<usize>();
+        let lines = count('\n') + 1;
+        let in_a_row = self.header.as_ref().unwrap_or(record).cells.len() - 1;
+        if lines > 1 && (record.cells.len() - 1 + separator.map_or(0, count)) * 4 >= in_a_row * lines * 3 {
+            self.tally.add(record.line, msg!("tables-swallowed-rows", last = record.line + lines as u64 - 1));
+        }
     }
 }
 
 impl Iterator for Source {
-    type Item = Result<Record, Fault>;
+    type Item = Result<Record, Problem>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.leading.pop_front().map(Ok).or_else(|| self.rest.as_mut()?.next());
-        if !matches!(next, Some(Ok(_))) {
-            self.rest = None;
+        loop {
+            let next = self.leading.pop_front().map(Ok).or_else(|| self.rest.as_mut()?.next());
+            match &next {
+                Some(Ok(record)) if self.repeats_header(record) => continue,
+                Some(Ok(record)) => self.check_for_swallowed_rows(record),
+                _ => self.rest = None,
+            }
+            return next;
         }
-        next
     }
 }
 
 /// Stops early when the records are huge, so that looking ahead takes little memory.
 fn leading_records(
-    records: impl Iterator<Item = Result<Record, Fault>>,
-) -> impl Iterator<Item = Result<Record, Fault>> {
+    records: impl Iterator<Item = Result<Record, Problem>>,
+) -> impl Iterator<Item = Result<Record, Problem>> {
     let mut records = records.take(LEADING_RECORDS);
     let mut size = 0;
     std::iter::from_fn(move || {
@@ -124,29 +140,23 @@ fn leading_records(
     })
 }
 
-fn rewound(file: &File) -> Result<File, Fault> {
-    let mut file = file.try_clone()?;
-    file.rewind()?;
-    Ok(file)
-}
-
 /// `None` means that each line is one cell.
 fn choose_separator(
-    file: &File,
-    encoding: &'static Encoding,
+    lines: &dyn Fn() -> Result<Lines, Problem>,
     given: Option<char>,
     several_columns: bool,
     find_header: FindHeader,
-) -> Result<Option<char>, Fault> {
+) -> Result<Option<char>, Problem> {
     match given {
-        Some(mark @ ('"' | '\n' | '\r' | '\0')) => return Err(Problem::BadDelimiter(mark).into()),
+        Some(mark @ ('"' | '\n' | '\r' | '\0')) => {
+            return Err(msg!("tables-bad-delimiter", mark = format!("{mark:?}")).into());
+        }
         Some(_) => return Ok(given),
         None => {}
     }
-    let mut first_line = String::new();
-    Lines::new(rewound(file)?, encoding, MAX_RECORD_BYTES).append_to(&mut first_line)?;
+    let first_line = lines()?.next_line()?.unwrap_or_default();
     if let Some(format) = other_format(&first_line) {
-        return Err(Problem::OtherFormat(format).into());
+        return Err(msg!("tables-other-format", format).into());
     }
     if let Some(declared) = declared_separator(&first_line) {
         return Ok(Some(declared));
@@ -154,8 +164,8 @@ fn choose_separator(
     let mut best = None;
     for separator in SEPARATORS.into_iter().chain(HEADER_SEPARATORS) {
         // An error may come from trying the wrong separator. If not, the real reading meets it again.
-        let trial = Delimited::new(rewound(file)?, encoding, Some(separator));
-        let records: Vec<_> = leading_records(trial).map_while(Result::ok).collect();
+        let records: Vec<_> =
+            leading_records(Delimited::new(lines()?, Some(separator))).map_while(Result::ok).collect();
         let fit = Fit::of(&records, separator, find_header(&records), several_columns);
         if fit > best.map(|(fit, _)| fit) {
             best = fit.map(|fit| (fit, separator));
@@ -165,15 +175,15 @@ fn choose_separator(
 }
 
 /// Web systems export HTML under the name `.xls`. Read as a plain list, each of its lines would be paid for.
-fn other_format(first_line: &str) -> Option<&'static str> {
+fn other_format(first_line: &str) -> Option<Message> {
     let start = first_line.chars().filter(|c| !c.is_whitespace()).take(20).collect::<String>().to_lowercase();
     let starts = |openings: &[&str]| openings.iter().any(|opening| start.starts_with(opening));
     if starts(&["<!doctype", "<html", "<table", "<meta", "<head", "<?xml", "mime-version:"]) {
-        Some("a web page or XML")
+        Some(msg!("tables-format-web-page"))
     } else if start == "{" || start == "[" || starts(&["{\"", "[{", "[\""]) {
-        Some("JSON")
+        Some("JSON".into())
     } else {
-        starts(&["{\\rtf"]).then_some("a formatted document")
+        starts(&["{\\rtf"]).then(|| msg!("tables-format-document"))
     }
 }
 

@@ -5,12 +5,14 @@ mod columns;
 mod encodings;
 mod layouts;
 mod properties;
+mod released;
 mod workbooks;
 
 use std::io::Write;
 
 use tempfile::NamedTempFile;
 
+use super::formula::unguard_formula;
 use super::*;
 use crate::domain::query::Query;
 
@@ -61,6 +63,10 @@ fn lines(content: impl AsRef<[u8]>) -> Vec<u64> {
 
 fn refusal(content: impl AsRef<[u8]>) -> String {
     read_with(content, &ListOptions::default()).map(|(layout, _)| layout).unwrap_err()
+}
+
+fn warnings(content: impl AsRef<[u8]>) -> String {
+    read(content).0.warnings.iter().map(|warning| warning.to_string() + "\n").collect()
 }
 
 /// A row's cells as `name=cell|name=cell`.

@@ -1,0 +1,108 @@
+tables-in-file = { $path }：{ $cause }
+tables-in-file-at-line = { $path } 第 { $line } 行：{ $cause }
+
+## 无法读取的文件
+
+tables-missing = 文件不存在。请检查路径
+tables-unreadable = 无法读取：{ $cause }
+tables-not-a-file = 这是文件夹或管道，不是文件。请指定文件；如需通过管道传入名单，请用 `--input -`
+tables-empty = 文件是空的
+tables-no-rows = 文件只有表头，没有数据。如果这一行其实是关键词，请加 --no-header
+tables-no-records = 没有任何数据，名单为空。请检查表或查询语句
+tables-binary = 这是二进制数据，不是文本或工作簿。请另存为 CSV UTF-8 或 .xlsx
+tables-nul = 这一行含有 NUL 字节，像是二进制数据。请将其删除；UTF-16 文件请加 --encoding utf-16le，UTF-32 文件请另存为 UTF-8
+tables-other-format = 这不是表格，而是{ $format }。请用表格软件另存为 CSV 或 .xlsx
+tables-format-web-page = 网页或 XML
+tables-format-document = 排版文档
+tables-format-archive = 压缩包或文档
+tables-format-xlsb = 二进制工作簿（.xlsb）
+tables-unknown-encoding = --encoding { $label } 不是已知的编码。可用 utf-8、gbk、big5、utf-16le、shift_jis 或 windows-1252
+tables-undecodable = 这一行不是有效的 { $encoding } 文本。请重新输入该行、把文件另存为 UTF-8，或指定编码，如 --encoding gbk、--encoding big5、--encoding windows-1252
+tables-bad-delimiter = --delimiter { $mark } 不能用作分隔符。请改用逗号、分号、制表符或其他符号
+tables-unclosed-quote = 这里的引号（"）没有闭合。请补全或删除
+tables-backslash = 跨行单元格里的引号用反斜杠转义（\"），无法可靠读取。请改用双写引号（""）重新导出，或导出为 .xlsx
+tables-record-too-long = 从这里开始的记录超过 { $megabytes } MB 的上限。请缩短，或检查是否有未闭合的引号
+tables-too-many-columns = 列数超过 { $limit } 的上限。请删除一些列，或检查 --delimiter
+tables-rows-too-large = 每行都会连同列名一起保存，合计已超过这个文件的上限 { $megabytes } MB。请删除空列或缩短表头
+tables-damaged-workbook = 无法读取工作簿：{ $cause }。请用表格软件打开后重新保存
+tables-invalid-structure = 文件结构已损坏
+tables-encrypted = 工作簿已加密。请另存一份不带密码的副本
+tables-too-large = 工作簿展开后超过 { $megabytes } MB 的上限。请删除多余的单元格、另存为 CSV，或拆分文件
+tables-cell-too-long = 工作簿中有单元格超过 { $megabytes } MB 的上限。请缩短
+tables-too-many-cells = 工作表范围超过 { $limit } 个单元格的上限。请删除多余的单元格，或另存为 .xlsx 或 CSV
+tables-no-temporary-file = 无法把工作表解压到临时文件：{ $cause }。请清理磁盘空间，或设置 TMPDIR
+tables-several-sheets = 多个工作表都有数据：{ $found }。请用 --sheet 指定一个
+tables-only-hidden-sheets = 只有隐藏的工作表有数据：{ $found }。请用 --sheet 指定一个
+tables-no-such-sheet = 找不到 --sheet 指定的工作表 { $wanted }。现有工作表：{ $found }
+tables-no-keyword-column = 认不出哪一列是关键词。现有的列：{ $found }。请用 --keyword-column 指定。如果这一行是数据，请加 --no-header；如果每行整体是一个关键词，请加 --delimiter tab；如果显示为乱码，请指定编码，如 --encoding big5
+tables-no-such-column = 找不到 --{ $role }-column 指定的列 { $choice }。现有的列：{ $found }
+
+## 无法查询的行
+
+tables-empty-keyword = 关键词为空
+tables-no-keyword = 这一行有其他内容，但没有关键词。请补上，或删除该行
+tables-keyword-too-long = 关键词有 { $length } 个字，超过 { $limit } 字的上限。请缩短
+tables-keyword-is-error = 关键词是表格的错误值 { $keyword }。请修正公式
+tables-keyword-garbled = 关键词在保存这个文件之前就已是乱码。请把原文件重新另存为 CSV UTF-8 或 .xlsx
+tables-bad-coordinates = 坐标 { $text } 不是有效的经纬度。请写成 120.15 和 30.25 这样的形式，或留空
+
+## 警告
+
+tables-counted = 第 { $line } 行：{ $cause }{ $rows ->
+    [1] {""}
+   *[other] （共 { $rows } 行有此问题）
+    }
+tables-swallowed-rows = 一个引号（"）把直到第 { $last } 行的内容并成了一行，但它们看起来是各自独立的行；若确实如此，请删除该引号
+tables-lost-digits = 号码 { $text } 已丢失部分数字，未被采用；请把该列设为文本格式，或直接提供工作簿
+tables-half-a-point = 经度和纬度只填了一个，未被采用；请两个都填上
+tables-placeholder-point = 坐标 { $text } 远离该行所在的国家，已按空值处理
+tables-unread-rating = 评分 { $text } 不是数字，未被采用
+tables-unread-price = 价格 { $text } 不是单个数字，未被采用
+tables-unread-typecode = 类型编码 { $text } 不是 050100 这样的编码，未被采用
+tables-cell-without-header = 第 { $line } 行有单元格上方没有表头，内容已保留；如果是分隔符把一个单元格切成了两半，请给它加上引号
+tables-guessed-header = 第 { $line } 行被当作表头；如果它是数据，请加 --no-header
+tables-guessed-keyword = 关键词取自第 { $number } 列；可用 --keyword-column 更改
+tables-keyword-runner-up = 关键词取自 { $best } 列，而不是 { $next } 列；可用 --keyword-column 更改
+tables-title-is-searched = 名单没有表头，因此 { $text } 也会被查询；如果它是标题，请删除
+tables-skipped-titles = 已跳过表头上方的 { $rows } 行，从第 { $line } 行起：{ $text }
+tables-lone-coordinate = 第 { $number } 列没有同时给出经度和纬度，未被采用
+tables-name-both = 请用 --lng-column 和 --lat-column 分别指定
+tables-datum-overruled = { $name } 列的表头注明是 { $named }，但已按所设坐标系 { $used } 读取
+tables-unused-hint = { $name } 列看起来有助于定位，但未被采用；如需使用，请加 --{ $flag }-column { $number }
+
+## 名单的读取方式
+
+tables-layout-text = 编码 { $encoding }，分隔符：{ $separator }
+tables-layout-workbook = { $kind } 工作簿，工作表 { $sheet }
+tables-layout-database = 来自数据库
+tables-layout-header = { $format }，表头在第 { $line } 行
+tables-layout-no-header = { $format }，无表头
+tables-layout-roles = 采用的列：{ $roles }
+tables-layout-ignored = 保留但不用于查询：{ $names }
+tables-separator-none = 无（每行一个单元格）
+tables-separator-comma = 逗号
+tables-separator-semicolon = 分号
+tables-separator-tab = 制表符
+tables-role-keyword = 关键词
+tables-role-branch = 分店
+tables-role-city = 城市
+tables-role-coordinates = 坐标
+tables-role-address = 地址
+tables-role-housenumber = 门牌号
+tables-role-near = 附近地标
+tables-role-phone = 电话
+tables-role-lng = 经度
+tables-role-lat = 纬度
+tables-role-notes = 备注
+tables-role-id = 编号
+
+## 地点文件
+
+tables-places-need-name = { $path } 需要有“名称”（name）列；现有的列：{ $found }
+tables-places-unused = { $path }：未采用的列：{ $names }
+tables-not-geojson = { $path } 不是 GeoJSON 要素集合
+tables-left-out = 第 { $line } 行已略过：{ $cause }
+tables-kept-without-point = 第 { $line } 行已保留，但不含坐标：{ $cause }
+tables-not-a-feature = 不是 GeoJSON 要素
+tables-no-name = 没有名称
+tables-bad-geometry = 几何图形不在有效的经纬度范围内

@@ -9,22 +9,24 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::columns::{Columns, Field};
+use super::columns;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::Place;
-use crate::tables::{Table, TableOptions, read_text};
+use crate::domain::text::fold;
+use crate::messages::Message;
+use crate::tables::{Record, Role, Roles, Table, Tally, Values, quoted, read_text};
 
 /// Hands each place to `take`, which may refuse it. Returns what was wrong with single rows, each with its line.
+/// Values that cannot be read are counted in the log.
 pub(super) fn read(
     path: &Path,
     datum: Option<Datum>,
-    take: impl FnMut(Place) -> Result<(), String>,
-) -> anyhow::Result<Vec<String>> {
-    let mut reader = Reader { datum, take, problems: Vec::new() };
-    if is_json(path) {
-        reader.geojson(path)?;
-    } else {
-        reader.table(path)?;
+    take: impl FnMut(Place) -> Result<(), Message>,
+) -> anyhow::Result<Vec<Message>> {
+    let mut reader = Reader { datum, take, problems: Vec::new(), tally: Tally::default() };
+    let warnings = if is_json(path) { reader.geojson(path).map(|()| Vec::new()) } else { reader.table(path) }?;
+    for cause in warnings.into_iter().chain(reader.tally.take()) {
+        tracing::warn!("{}", msg!("tables-in-file", path, cause));
     }
     Ok(reader.problems)
 }
@@ -40,7 +42,8 @@ fn is_json(path: &Path) -> bool {
 struct Reader<F> {
     datum: Option<Datum>,
     take: F,
-    problems: Vec<String>,
+    problems: Vec<Message>,
+    tally: Tally,
 }
 
 #[derive(Deserialize)]
@@ -56,32 +59,39 @@ struct Feature {
     properties: Option<Map<String, Value>>,
 }
 
-impl<F: FnMut(Place) -> Result<(), String>> Reader<F> {
-    fn table(&mut self, path: &Path) -> anyhow::Result<()> {
-        let columns_of = |header: &[String]| Columns::new(header.iter().map(String::as_str));
-        let table = Table::open(path, &TableOptions::default(), |header| columns_of(header).has(Field::Name))?;
-        let columns = columns_of(table.header());
-        if !(columns.has(Field::Name) && columns.can_place()) {
-            bail!(
-                "{} needs a column called name (名称), and lng and lat (经度, 纬度) or address (地址); its columns are: {}",
-                path.display(),
-                table.header().join(", ")
-            );
+impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
+    /// Returns the table's warnings.
+    fn table(&mut self, path: &Path) -> anyhow::Result<Vec<Message>> {
+        let (mut table, roles) = Table::of_places(path, self.datum)?;
+        let header = table.header();
+        if roles.of(Role::Keyword).is_none() {
+            let found = Message::list(header.iter().map(|name| quoted(name).trim_matches('"').to_owned()));
+            bail!(msg!("tables-places-need-name", path, found));
         }
-        for record in table {
+        let unused = header.iter().enumerate().filter(|&(index, name)| roles.is_free(index) && !name.is_empty());
+        let unused: Vec<_> = unused.map(|(_, name)| quoted(name)).collect();
+        if !unused.is_empty() {
+            tracing::info!("{}", msg!("tables-places-unused", path, names = Message::list(unused)));
+        }
+        let has_street = header.iter().any(|name| matches!(&fold(name)[..], "addrstreet" | "street"));
+        let is_osm = roles.of(Role::OsmId).is_some() || (has_street && roles.of(Role::OsmKind).is_some());
+        for record in table.by_ref() {
             let record = record?;
-            self.row(record.line, &columns, &record.cells, columns.point(&record.cells, self.datum));
+            let mut values = Values::new(&roles, &record.cells);
+            let is_osm = is_osm || columns::is_osm_eatery(&values);
+            let point = values.point(if is_osm { Datum::Wgs84 } else { Datum::Gcj02 });
+            self.row(record.line, values, point, is_osm);
         }
-        Ok(())
+        Ok(roles.warnings().iter().cloned().chain(table.take_warnings()).collect())
     }
 
     /// A feature collection, or features one after another.
     fn geojson(&mut self, path: &Path) -> anyhow::Result<()> {
         let text = read_text(path)?;
-        let not_geojson = || format!("{} is not a GeoJSON collection of features", path.display());
+        let not_geojson = || msg!("tables-not-geojson", path);
         let (mut line, mut counted) = (1, 0);
         // Features mostly have the same properties as the one before.
-        let mut known: (Vec<String>, Columns) = (Vec::new(), Columns::new(std::iter::empty()));
+        let mut known: (Vec<String>, Roles) = (Vec::new(), Roles::of_places(&[], &[], None));
         for value in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
             let value = value.with_context(not_geojson)?;
             let Collection { features } = serde_json::from_str(value.get()).with_context(not_geojson)?;
@@ -91,14 +101,14 @@ impl<F: FnMut(Place) -> Result<(), String>> Reader<F> {
                 counted = start;
                 match serde_json::from_str(raw.get()) {
                     Ok(feature) => self.feature(line, feature, &mut known),
-                    Err(_) => self.problems.push(format!("line {line}: left out, because it is not a GeoJSON feature")),
+                    Err(_) => self.problems.push(msg!("tables-left-out", line, cause = msg!("tables-not-a-feature"))),
                 }
             }
         }
         Ok(())
     }
 
-    fn feature(&mut self, line: u64, feature: Feature, (keys, columns): &mut (Vec<String>, Columns)) {
+    fn feature(&mut self, line: u64, feature: Feature, (keys, roles): &mut (Vec<String>, Roles)) {
         let mut properties = feature.properties.unwrap_or_default();
         if let Some(Value::Object(tags)) = properties.shift_remove("tags") {
             properties.extend(tags);
@@ -106,30 +116,32 @@ impl<F: FnMut(Place) -> Result<(), String>> Reader<F> {
         if let Some(id) = feature.id {
             properties.insert("id".into(), id);
         }
-        if !properties.keys().eq(keys.iter()) {
-            *keys = properties.keys().cloned().collect();
-            *columns = Columns::new(keys.iter().map(String::as_str));
+        let (names, cells): (Vec<_>, _) = properties.into_iter().map(|(name, value)| (name, text_of(value))).unzip();
+        let record = [Record { line, cells }];
+        if names != *keys {
+            (*roles, *keys) = (Roles::of_places(&names, &record, self.datum), names);
         }
-        let cells: Vec<_> = properties.into_iter().map(|(_, value)| text_of(value)).collect();
-        // A dump of ours has both systems, and its own GCJ-02 is exact where a converted one is not.
-        let has_both = self.datum.is_none() && columns.has(Field::Lng) && columns.has(Field::LngWgs84);
-        let point = match feature.geometry.filter(|_| !has_both) {
+        let mut values = Values::new(roles, &record[0].cells);
+        // An export of ours has both systems, and its own GCJ-02 is exact where a converted one is not.
+        let point = match feature.geometry {
+            _ if roles.has_several_datums() => values.point(Datum::Gcj02),
             Some(geometry) => centre(&geometry, self.datum.unwrap_or(Datum::Wgs84))
                 .map(Some)
-                .ok_or("its geometry is no place on Earth".into()),
-            None => columns.point(&cells, self.datum.or((!has_both).then_some(Datum::Wgs84))),
+                .ok_or_else(|| msg!("tables-bad-geometry")),
+            None => values.point(Datum::Wgs84),
         };
-        self.row(line, columns, &cells, point);
+        let is_osm = roles.of(Role::OsmKind).or(roles.of(Role::OsmId)).is_some();
+        self.row(line, values, point, is_osm);
     }
 
-    fn row(&mut self, line: u64, columns: &Columns, cells: &[String], point: Result<Option<Point>, String>) {
-        let place = columns.place(cells, point.clone().unwrap_or_default());
-        let taken = place.ok_or_else(|| "it has no name".to_owned()).and_then(&mut self.take);
-        match (taken, point) {
-            (Err(cause), _) => self.problems.push(format!("line {line}: left out, because {cause}")),
-            (_, Err(cause)) => self.problems.push(format!("line {line}: kept without coordinates, because {cause}")),
+    fn row(&mut self, line: u64, mut values: Values, point: Result<Option<Point>, Message>, is_osm: bool) {
+        let place = columns::place(&mut values, point.clone().unwrap_or_default(), is_osm);
+        match (place.ok_or_else(|| msg!("tables-no-name")).and_then(&mut self.take), point) {
+            (Err(cause), _) => self.problems.push(msg!("tables-left-out", line, cause)),
+            (_, Err(cause)) => self.problems.push(msg!("tables-kept-without-point", line, cause)),
             _ => {}
         }
+        values.warnings.into_iter().for_each(|cause| self.tally.add(line, cause));
     }
 }
 

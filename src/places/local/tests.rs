@@ -159,17 +159,64 @@ fn in_an_export_only_our_own_columns_are_facts() {
 }
 
 #[test]
+fn a_file_of_places_needs_only_names() {
+    for content in
+        ["半亩塘\n渡口人家\n", "店名\n半亩塘\n", "keyword,city\n半亩塘,杭州\n", "keyword,name\n火锅,半亩塘\n"]
+    {
+        assert_eq!(first(content).name, "半亩塘", "{content}");
+    }
+}
+
+#[test]
+fn places_are_read_with_the_headers_and_values_of_a_list() {
+    let place = first(
+        "经营者名称,城市/地区,经营场所,详情页地址,联系方式,经度_84,纬度_84\n\
+         松果&amp;咖啡,北京,云杉路8号,https://shops.example/1,13800000001.0,39°54′54″N,116.404°E\n",
+    );
+    assert_eq!(
+        [Some(&place.name), place.city.as_ref(), place.address.as_ref(), place.phone.as_ref()].map(Option::unwrap),
+        ["松果&咖啡", "北京", "云杉路8号", "13800000001"]
+    );
+    assert_eq!(place.location.unwrap().to_string(), "116.410244,39.916404");
+}
+
+#[test]
+fn figures_and_codes_are_read_as_scrapers_and_pandas_write_them() {
+    for content in [
+        "店名,店铺评分,人均消费(元),typecode,adcode\n半亩塘,4.5分,人均: 26 元,50300.0,330106.0\n",
+        "title;avgScore;avgPrice;typecode;adcode\n半亩塘;4,5;¥26.00;50300;330106\n",
+    ] {
+        let place = first(content);
+        assert_eq!((place.rating, place.price), (Some(4.5), Some(26.0)), "{content}");
+        assert_eq!((place.typecode.as_deref(), place.adcode.as_deref()), (Some("050300"), Some("330106")));
+    }
+}
+
+#[test]
+fn a_places_branch_joins_its_name_and_leaves_its_made_id_alone() {
+    let whole = first("name,lng,lat\n云边小馆,120.2,30.2\n");
+    let apart = first("name,branchname,lng,lat\n云边小馆,东门店,120.2,30.2\n");
+    assert_eq!((apart.name.as_str(), apart.id), ("云边小馆(东门店)", whole.id));
+    assert_eq!(first("品牌,门店名称\n云边小馆,东门店\n").name, "云边小馆(东门店)");
+}
+
+#[test]
 fn rows_with_a_problem_are_reported_by_line() {
     let problems = |content: &str| {
         let mut shelf = Shelf::default();
-        super::file::read(file(content).path(), None, |place| shelf.push(&place)).unwrap()
+        super::file::read(file(content).path(), None, |place| {
+            shelf.push(&place)?;
+            Ok(())
+        })
+        .unwrap()
     };
     assert_eq!(
-        problems("id,name,lng,lat\n1,甲,120,30\n\n2,,120,30\n1,乙,120,30\n3,丙,30,120\n"),
+        problems("id,name,lng,lat\n1,甲,120,30\n\n2,,120,30\n1,乙,120,30\n3,丙,300.5,120.5\n"),
         [
             "line 4: left out, because it has no name",
             "line 5: left out, because an earlier row is the same place (1)",
-            "line 6: kept without coordinates, because \"30,120\" is not a longitude and a latitude",
+            "line 6: kept without coordinates, because the coordinates \"300.5 120.5\" are not a longitude and a latitude. \
+             Write them like 120.15 and 30.25, or clear them",
         ]
     );
     let features = "{\"features\": [\n{\"properties\": {\"name\": \"甲\"}},\n7,\n{\"properties\": {}}\n]}";
@@ -182,7 +229,7 @@ fn rows_with_a_problem_are_reported_by_line() {
 #[test]
 fn a_file_that_is_not_places_is_refused_with_the_cause() {
     let rows = [
-        ("keyword,city\n半亩塘,杭州\n", "its columns are: keyword, city"),
+        ("address,city\n荷叶路17号,杭州\n", "its columns are: address, city"),
         ("name,lng,lat\n", "holds no usable place"),
         ("{\"features\": [", "is not a GeoJSON collection"),
     ];

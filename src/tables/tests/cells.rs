@@ -105,12 +105,65 @@ fn coordinates_are_converted_from_the_given_datum() {
     let text = "name,lng_wgs84,lat_wgs84\n甲,120.15,30.25\n";
     let location = queries_with(text, &options(|o| o.datum = Datum::Wgs84))[0].location;
     assert_eq!(location, Point::new(120.15, 30.25, Datum::Wgs84));
-    assert_says(&read(text).0.warnings[0], &["--input-datum wgs84"]);
+    assert_eq!(queries_with(text.replace("_wgs84", ""), &options(|o| o.datum = Datum::Wgs84))[0].location, location);
+}
+
+#[test]
+fn a_header_that_names_its_datum_sets_it_unless_the_user_does() {
+    for (header, datum) in [
+        ("经度_84,纬度_84", Datum::Wgs84),
+        ("lng(WGS-84),lat(WGS-84)", Datum::Wgs84),
+        ("wgs84_x,wgs84_y", Datum::Wgs84),
+        ("bd_lng,bd_lat", Datum::Bd09),
+        ("百度经度,百度纬度", Datum::Bd09),
+        ("高德经度,高德纬度", Datum::Gcj02),
+    ] {
+        assert_eq!(
+            queries(format!("name,{header}\n甲,120.15,30.25"))[0].location,
+            Point::new(120.15, 30.25, datum),
+            "{header}"
+        );
+    }
+    let (layout, rows) =
+        read_with("name,bd_lng,bd_lat\n甲,120.15,30.25", &options(|o| o.datum = Datum::Wgs84)).unwrap();
+    assert_eq!(rows[0].query.as_ref().unwrap().location, Point::new(120.15, 30.25, Datum::Wgs84));
+    assert_says(&layout.warnings[0], &["bd_lng", "wgs84", "bd09"]);
+}
+
+#[test]
+fn coordinates_far_from_the_rows_country_are_blank_and_counted() {
+    let text = "name,city,lng,lat\n甲,杭州,-122.41,37.78\n乙,,1,1\n丙,丽水,-999,-999\n丁,丽水市,4.9e-324,30.2\n戊,巴黎,2.35,48.85\n";
+    assert_eq!(locations(text), [None, None, None, None, Some("2.350000,48.850000".into())]);
+    assert_says(&warnings(text), &["line 2", "-122.41", "4 rows"]);
+    assert_eq!(locations("name,lng,lat\n甲,120.1,30.2\n乙,120.2,30.2\n丙,-122.41,37.78\n")[2], None);
+}
+
+#[test]
+fn a_web_pages_escapes_are_undone_in_queries_and_kept_in_cells() {
+    let text = "name,address\nSalt &amp; Lime,Fir &amp;amp; Oak\nChen&#39;s,\nM&M;R&B,\n";
+    assert_eq!(keywords(text), ["Salt & Lime", "Chen's", "M&M;R&B"]);
+    assert_eq!(queries(text)[0].address.as_deref(), Some("Fir & Oak"));
+    assert_eq!(read(text).1[0].keyword, "Salt &amp; Lime");
+}
+
+#[test]
+fn a_figure_is_one_number_among_its_units() {
+    use crate::tables::cells::figure;
+    for (text, value) in
+        [("4.5/5", 4.5), ("￥８８/人", 88.0), ("¥1,288.00", 1288.0), ("暂无评分", 0.0), ("人均：-", 0.0)]
+    {
+        assert_eq!(figure(text), Some(value), "{text}");
+    }
+    for text in ["50-100元", "128条评论", "1.2万", "四星", "inf"] {
+        assert_eq!(figure(text), None, "{text}");
+    }
 }
 
 #[test]
 fn only_text_that_starts_like_a_formula_is_guarded() {
-    for text in ["=1+1", "+8657100000001", "-2+3", "-", "-inf", "@SUM(A1)", "\tx", "\rx", "'=1"] {
+    for text in
+        ["=1+1", "+8657100000001", "-2+3", "-", "-inf", "@SUM(A1)", "\tx", "\rx", "'=1", " =1+1", "\u{3000}\n@x"]
+    {
         assert_eq!(guard_formula(text), format!("'{text}"));
     }
     for text in ["-3.5", "4.7", "海边小馆", "'Tis", "a=b", ""] {

@@ -142,3 +142,83 @@ fn an_export_reads_back_to_the_same_queries_and_cells() {
 fn a_row_left_with_only_exported_cells_is_blank() {
     assert_eq!(lines("店名,enrich_status\n,matched\n海边小馆,matched\n"), [3]);
 }
+
+#[test]
+fn a_brand_and_a_branch_in_two_columns_are_one_keyword() {
+    for text in [
+        "name,branchname\n海边小馆,东门店",
+        "分店名,名称\n（东门店）,海边小馆",
+        "品牌,门店名称\n海边小馆,东门店",
+        "店名,品牌\n东门店,海边小馆",
+        "brand,branch\n海边小馆,东门店",
+        "品牌,分店\n海边小馆,东门店",
+        "品牌,门店名称\n海边小馆,海边小馆(东门店)",
+        "品牌,门店名称\n无,海边小馆(东门店)",
+        "name,branch,brand\n海边小馆(东门店),东门店,Seaside",
+        "店名,品牌\n海边小馆(东门店),海风餐饮",
+    ] {
+        assert_eq!(keywords(text), ["海边小馆(东门店)"], "{text}");
+        assert_eq!(read(text).1[0].keyword, "海边小馆(东门店)", "{text}");
+        assert_eq!(warnings(text), "", "{text}");
+    }
+    assert_eq!(keywords("店名,品牌\n老陈饭店,海风餐饮"), ["老陈饭店"]);
+    assert_eq!(keywords("name,branch\n海边小馆,\n"), ["海边小馆"]);
+    let chosen = options(|o| o.columns.branch = Some("乙".into()));
+    assert_eq!(queries_with("店名,乙\n海边小馆,东门店", &chosen)[0].keyword, "海边小馆(东门店)");
+}
+
+#[test]
+fn a_role_can_be_given_to_no_column() {
+    let none = || Some(ColumnChoices::NONE.to_owned());
+    let chosen = options(|o| (o.columns.notes, o.columns.branch, o.columns.lng) = (none(), none(), none()));
+    let (layout, rows) = read_with("店名,分店,备注,坐标\n海边小馆,东门店,None,120.1 30.2\n", &chosen).unwrap();
+    assert_eq!(rows[0].query, typed_query("海边小馆", None));
+    assert_eq!((layout.ignored.len(), layout.warnings.len()), (3, 0));
+}
+
+#[test]
+fn the_headers_of_licence_registers_and_scrapes_are_hints() {
+    let text = "经营者名称,城市/地区,住所,详情页地址,经营场所,loc\n海边小馆,成都,河西街1号,https://a.example/1,云杉路8号,\"104.1,30.6\"\n";
+    assert_eq!(queries(text), queries("店名,城市,地址,x,y\n海边小馆,成都,云杉路8号,104.1,30.6\n"));
+    assert_eq!(queries("店名,地址\n海边小馆,http://a.example/1\n")[0].address, None);
+    assert_eq!(roles("name,x,y"), "keyword=name");
+}
+
+#[test]
+fn a_column_that_looks_like_a_hint_and_is_not_used_is_reported() {
+    for (header, cell, flag) in [
+        ("所在地区", "杭州", "--city-column 2"),
+        ("住所", "云杉路", "--address-column 2"),
+        ("乙", "云杉路8号", "--address-column 2"),
+        ("geo", "120.1 30.2", "--lng-column 2"),
+    ] {
+        assert_says(&warnings(format!("店名,{header}\n海边小馆,{cell}\n")), &[header, flag]);
+    }
+    assert_says(&warnings("店名,电话,手机\n海边小馆,0571,138\n"), &["手机", "--phone-column 3"]);
+    assert_eq!(warnings("店名,城市,区县,菜系,详情页地址\n海边小馆,杭州,西湖区,浙菜,https://a.example\n"), "");
+}
+
+#[test]
+fn the_index_column_of_pandas_is_kept_without_a_warning() {
+    for text in [",店名,城市\n0,海边小馆,杭州\n1,云杉茶楼,杭州\n", ",name\n0,海边小馆\n1,云杉茶楼\n"]
+    {
+        assert_eq!((keywords(text), warnings(text)), (vec!["海边小馆".into(), "云杉茶楼".into()], String::new()));
+    }
+}
+
+#[test]
+fn records_from_a_database_are_read_like_a_file() {
+    let records = CLEAN.lines().map(|line| line.split(',').map(String::from).collect::<Vec<_>>());
+    let (header, chosen) = (records.clone().next().unwrap(), options(|o| o.columns.id = Some("店名".into())));
+    let rows: Vec<_> = List::from_records("t", header, records.skip(1).map(Ok), &chosen).unwrap().flatten().collect();
+    assert_eq!(rows.iter().map(|row| row.query.clone().unwrap()).collect::<Vec<_>>(), queries(CLEAN));
+    assert_eq!((rows[0].line, rows[0].id.as_deref()), (1, Some("海边小馆")));
+    assert_eq!(read("id,店名\n7,海边小馆\n").1[0].id, None);
+}
+
+#[test]
+fn the_options_have_a_stable_text() {
+    let chosen =
+        options(|o| (o.table.delimiter, o.columns.id, o.city) = (Some(';'), Some("1".into()), Some("杭州".into())));
+    assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],"gcj02","杭州"]"#);
+}

@@ -176,3 +176,39 @@ fn a_table_takes_the_accepted_row_as_its_header_or_else_the_first() {
     let file = super::file("a,b\n1,2\n");
     assert_eq!(Table::open(file.path(), &TableOptions::default(), |_| false).unwrap().header(), ["a", "b"]);
 }
+
+#[test]
+fn quotes_escaped_with_a_backslash_are_read_or_named() {
+    let text = r#""店名","备注","地址"
+"海边小馆","都说\"好吃\",要排队","云杉路8号"
+"云杉茶楼","C:\\菜单","12\""
+"老陈家","C:\","河西街"
+"#;
+    assert_eq!(
+        read(text).1.iter().map(cells).collect::<Vec<_>>(),
+        [
+            r#"店名=海边小馆|备注=都说"好吃",要排队|地址=云杉路8号"#,
+            r#"店名=云杉茶楼|备注=C:\菜单|地址=12""#,
+            r"店名=老陈家|备注=C:\|地址=河西街"
+        ]
+    );
+    let text = "店名,备注\n海边小馆,\"二楼\n都说\\\"好吃\\\"\"\n云杉茶楼,\n";
+    assert_eq!(lines(text), [2, 4]);
+    assert_says(&refusal(text.replace("好吃\\\"\"", "好吃\n\"")), &["line 3", "backslash"]);
+}
+
+#[test]
+fn stray_quotes_that_swallow_rows_are_reported_and_a_cell_of_several_lines_is_not() {
+    let text = "店名,地址,备注\n海边小馆,云杉路,\"好吃\n云杉茶楼,河西街,\n老陈家,东门,披萨12\"\n渡口人家,江边,\n";
+    assert_says(&warnings(text), &["line 2", "line 4", "quote"]);
+    assert_says(&warnings("\"海边小馆\n云杉茶楼\"\n老陈家\n"), &["line 1", "quote"]);
+    assert_eq!(warnings("店名,地址,备注\n海边小馆,云杉路,\"二楼,靠窗\n安静\n可停车\"\n"), "");
+}
+
+#[test]
+fn long_headers_cannot_make_a_small_file_fill_the_disk() {
+    let header = (0..900).map(|number| format!(",{number}{}", "馆".repeat(190))).collect::<Vec<_>>().concat();
+    let file = file(format!("店名,城市{header}\n{}", "甲,杭州\n".repeat(5000)));
+    let error = List::open(file.path(), &ListOptions::default()).unwrap().find_map(Result::err);
+    assert_says(&error.unwrap(), &["limit", "headers"]);
+}

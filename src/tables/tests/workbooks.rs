@@ -19,20 +19,44 @@ fn sheet<'a>(workbook: &'a mut Workbook, name: &str, keyword: &str) -> &'a mut W
 }
 
 fn zipped(name: &str, content: &[u8]) -> Vec<u8> {
+    archive(&[(name, content)])
+}
+
+fn archive(parts: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
-    archive.write_all(content).unwrap();
+    for (name, content) in parts {
+        archive.start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        archive.write_all(content).unwrap();
+    }
     archive.finish().unwrap().into_inner()
+}
+
+/// The workbook with `from` replaced in each of its parts.
+fn edited(workbook: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(workbook)).unwrap();
+    let part = |index| {
+        let part = zip.by_index(index).unwrap();
+        (
+            String::from_utf8_lossy(part.name_raw()).into_owned(),
+            std::io::read_to_string(part).unwrap().replace(from, to),
+        )
+    };
+    let parts: Vec<_> = (0..zip::ZipArchive::new(Cursor::new(workbook)).unwrap().len()).map(part).collect();
+    archive(&parts.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect::<Vec<_>>())
 }
 
 /// Takes `T`, `R` and `C` for a table, a row and a cell, and `t:` for their attributes' prefix.
 pub fn ods(tables: &str) -> Vec<u8> {
-    let mut xml = tables.replace(" t:", " table:");
+    let mut xml = tables.replace("<C><", r#"<C office:value-type="string"><"#).replace(" t:", " table:");
     for (short, long) in [("T", "table:table"), ("R", "table:table-row"), ("C", "table:table-cell"), ("P", "text:p")] {
         xml =
             xml.replace(&format!("<{short}"), &format!("<{long}")).replace(&format!("</{short}"), &format!("</{long}"));
     }
-    zipped("content.xml", format!("<office:document-content>{xml}</office:document-content>").as_bytes())
+    archive(&[
+        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", b"<manifest:manifest/>"),
+        ("content.xml", format!("<office:document-content>{xml}</office:document-content>").as_bytes()),
+    ])
 }
 
 /// The same list as [`XLS`].
@@ -61,7 +85,7 @@ pub const SAMPLE_ODS: &str = r#"
       <R><C><P>编号</P></C><C><P>店名</P></C><C><P>城市</P></C><C><P>电话</P></C><C><P>开业</P></C></R>
       <R><C office:value-type="float" office:value="7"><P>0007</P></C>
          <C><office:annotation><P>批注</P></office:annotation><P>海边<text:span>&#x5C0F;馆</text:span></P></C>
-         <C t:number-rows-spanned="2"><P>杭州</P></C>
+         <C office:value-type="string" t:number-rows-spanned="2"><P>杭州</P></C>
          <C office:value-type="float" office:value="57100000001"><P>0571-00000001</P></C>
          <C office:value-type="date" office:date-value="2024-03-09"><P>09.03.24</P></C></R>
       <R><C office:value-type="float" office:value="8"><P>0008</P></C><C><P>云杉面馆</P></C><table:covered-table-cell/>
@@ -71,16 +95,18 @@ pub const SAMPLE_ODS: &str = r#"
     <T t:name="Sheet2"/><T t:name="选项" t:style-name="h"><R><C><P>杭州</P></C></R></T>"#;
 
 #[test]
-fn each_kind_of_workbook_reads_as_displayed() {
+fn each_kind_of_workbook_is_read_and_an_xlsx_keeps_its_display_masks() {
     for (kind, bytes) in [(".xls ", XLS.to_vec()), (".xlsx", sample_xlsx()), (".ods", ods(SAMPLE_ODS))] {
         let (layout, rows) = read(bytes);
         assert_says(&layout.to_string(), &[kind, "名单"]);
         assert_eq!(layout.sheet.as_deref(), Some("名单"));
+        assert_eq!((layout.sheets.len(), layout.sheets[2].as_str()), (3, "选项"));
+        let (zeros, phone) = if kind == ".xlsx" { ("000", "0571-00000001") } else { ("", "57100000001") };
         assert_eq!(
             rows.iter().map(|row| format!("{} {}", row.line, cells(row))).collect::<Vec<_>>(),
             [
-                "4 编号=0007|店名=海边小馆|城市=杭州|电话=0571-00000001|开业=2024-03-09",
-                "5 编号=0008|店名=云杉面馆|城市=杭州|电话=13800000000|开业=",
+                format!("4 编号={zeros}7|店名=海边小馆|城市=杭州|电话={phone}|开业=2024-03-09"),
+                format!("5 编号={zeros}8|店名=云杉面馆|城市=杭州|电话=13800000000|开业="),
             ],
             "{kind}"
         );
@@ -153,7 +179,7 @@ fn a_workbook_that_unpacks_past_a_limit_is_refused() {
     let mut declared = zipped("xl/workbook.xml", b"<a/>");
     let entry = declared.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     declared[entry + 24..entry + 28].copy_from_slice(&(600_u32 << 20).to_le_bytes());
-    assert_says(&refusal(declared), &["512 MB"]);
+    assert_says(&refusal(declared), &["128 MB"]);
 
     assert_says(&refusal(zipped("xl/workbook.xml", &vec![b'x'; 9 << 20])), &["a cell", "1 MB"]);
 
@@ -179,4 +205,51 @@ fn damaged_encrypted_and_foreign_archives_are_told_apart() {
     let mut encrypted = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
     encrypted.create_stream("EncryptedPackage").unwrap();
     assert_says(&refusal(encrypted.into_inner().into_inner()), &["password"]);
+}
+
+#[test]
+fn what_programs_write_for_a_blank_string_and_a_dimension_is_read() {
+    let bytes = xlsx(|workbook| {
+        sheet(workbook, "a", "海边小馆").write_column(0, 1, ["地址", "云杉路"]).unwrap();
+    });
+    assert_eq!(queries(edited(&bytes, r#"ref="A1:"#, r#"ref="A0:"#)), queries(&bytes));
+    assert_eq!(cells(&read(edited(&bytes, "<v>3</v>", "<v>-1</v>")).1[0]), "店名=海边小馆|地址=");
+}
+
+#[test]
+fn styles_that_would_fill_the_memory_are_refused() {
+    let many = format!(r#"<numFmt formatCode="{}"/>{}</cellXfs>"#, "0".repeat(100_000), "<xf/>".repeat(5000));
+    assert_says(&refusal(edited(&sample_xlsx(), "</cellXfs>", &many)), &["512 MB"]);
+}
+
+#[test]
+fn a_merged_cell_counts_in_each_of_its_rows() {
+    let text = "x".repeat(900_000);
+    let rows = r#"<R t:number-rows-repeated="1000"><C/><C><P>y</P></C></R>"#;
+    let table = format!(
+        r#"<T t:name="a"><R><C office:value-type="string" t:number-rows-spanned="1001"><P>{text}</P></C></R>{rows}</T>"#
+    );
+    assert_says(&refusal(ods(&table)), &["expands", "MB"]);
+}
+
+/// An `.xls` whose cells all hold one string of 12,000 characters, which goes on in a second record.
+fn xls_of_one_string(cells: u16) -> Vec<u8> {
+    let record = |kind: u16, body: &[u8]| [&kind.to_le_bytes(), &(body.len() as u16).to_le_bytes(), body].concat();
+    let start = |kind| record(0x0809, &[0, 6, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0]);
+    let head = |sheet_at: usize| {
+        let sheet = record(0x0085, &[&(sheet_at as u32).to_le_bytes()[..], b"\0\0\x01\0S"].concat());
+        let strings = record(0x00FC, &[&[0; 8][..], &12_000_u16.to_le_bytes(), &[0], &[b'x'; 6000]].concat());
+        [start(5), sheet, strings, record(0x003C, &[&[0][..], &[b'y'; 6000]].concat()), record(0x000A, &[])].concat()
+    };
+    let cells = (0..cells).flat_map(|row| record(0x00FD, &[&row.to_le_bytes()[..], &[0; 8]].concat()));
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    let stream = [head(head(0).len()), start(0x10), cells.collect(), record(0x000A, &[])].concat();
+    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
+    file.into_inner().into_inner()
+}
+
+#[test]
+fn a_shared_string_counts_in_each_of_its_cells() {
+    assert_eq!(read(xls_of_one_string(3)).1[2].keyword.len(), 12_000);
+    assert_says(&refusal(xls_of_one_string(60_000)), &["512 MB"]);
 }

@@ -5,10 +5,12 @@
 
 use calamine::{Data, ExcelDateTime};
 
-/// `format` is the cell's number format code.
+/// `format` is the cell's number format code, which calamine gives only for `.xlsx`.
 pub fn text_of(value: Data, format: Option<&str>) -> String {
     match value {
-        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => text,
+        Data::String(text) => text,
+        Data::DateTimeIso(text) => text.replace("T00:00:00", "").replace('T', " "),
+        Data::DurationIso(text) => text.replace("M00S", "").replace(['P', 'T', 'S'], "").replace(['H', 'M'], ":"),
         Data::Int(value) => number(value as f64, format),
         Data::Float(value) => number(value, format),
         Data::Bool(value) => if value { "TRUE" } else { "FALSE" }.to_owned(),
@@ -18,7 +20,7 @@ pub fn text_of(value: Data, format: Option<&str>) -> String {
     }
 }
 
-pub fn number(value: f64, format: Option<&str>) -> String {
+fn number(value: f64, format: Option<&str>) -> String {
     let format = format.unwrap_or_default();
     if format.ends_with('%') && format.starts_with(['0', '#']) {
         return format!("{}%", plain(value * 100.0));

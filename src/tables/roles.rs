@@ -1,0 +1,285 @@
+//! Which column holds what, judged by its header and its first cells.
+
+use std::cmp::Reverse;
+
+use strum::IntoEnumIterator;
+
+use super::error::quoted;
+use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
+use super::headers::{Header, Sample};
+use super::{Record, Role, angles, cells};
+use crate::domain::coordinates::Datum;
+use crate::messages::Message;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    List,
+    /// A list as version 0.1 read it.
+    ReleasedList,
+    Places,
+}
+
+/// The columns of one longitude and latitude.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Position {
+    pub lng: usize,
+    /// `None` when `lng` holds both.
+    pub lat: Option<usize>,
+    pub latitude_first: bool,
+    /// As the user gave it, else as the header names it.
+    pub datum: Option<Datum>,
+}
+
+/// The roles of a file's columns.
+#[derive(Clone, Debug)]
+pub struct Roles {
+    pub(super) purpose: Purpose,
+    /// A place file may have several columns of a role. The first that has a value counts.
+    pub(super) columns: Vec<(Role, usize)>,
+    pub(super) positions: Vec<Position>,
+    /// Whether the first rows' coordinates show the file to be about China.
+    pub(super) is_in_china: bool,
+    /// Whether the column that is headed like the name holds only the branch.
+    pub(super) name_is_branch: bool,
+    /// The city of rows that have none.
+    pub(super) default_city: Option<String>,
+    pub(super) warnings: Vec<Message>,
+}
+
+impl Roles {
+    /// In an export of ours, the user's own columns are not facts about the place.
+    pub fn of_places(header: &[String], records: &[Record], datum: Option<Datum>) -> Self {
+        let ours =
+            |name: &String| name.split_once('_').filter(|_| is_ours(name)).map_or("", |(_, rest)| rest).to_owned();
+        let ours: Vec<_> = header.iter().map(ours).collect();
+        let is_export = ours.iter().any(|name| Header::new(name).known_as(Role::Keyword).is_some());
+        Self::recognise(&Sample::new(if is_export { &ours } else { header }, records), &[], datum, Purpose::Places)
+    }
+
+    /// `chosen` are the user's choices, where `None` gives a role to no column.
+    pub(super) fn recognise(
+        sample: &Sample,
+        chosen: &[(Role, Option<usize>)],
+        datum: Option<Datum>,
+        purpose: Purpose,
+    ) -> Self {
+        let columns = chosen.iter().filter_map(|&(role, index)| Some((role, index?))).collect();
+        let (positions, warnings, default_city) = Default::default();
+        let mut roles =
+            Self { purpose, columns, positions, is_in_china: false, name_is_branch: false, default_city, warnings };
+        let is_open = |role| {
+            let is_closed = |role| chosen.contains(&(role, None));
+            chosen.iter().all(|choice| choice.0 != role) && !(role == Role::Coordinates && is_closed(Role::Lng))
+        };
+        let is_wanted = |&role: &Role| match purpose {
+            Purpose::Places => !matches!(role, Role::Near | Role::Notes | Role::Brand),
+            Purpose::List | Purpose::ReleasedList => role as usize <= Role::Notes as usize,
+        };
+        for role in Role::iter().filter(is_wanted).filter(|&role| is_open(role)) {
+            let mut found = roles.candidates(sample, role);
+            match role {
+                Role::Branch
+                    if found.is_empty() || roles.of(Role::Keyword).is_none() || roles.has_branch_as_name(sample) =>
+                {
+                    roles.use_brand(sample, is_open(Role::Keyword));
+                    continue;
+                }
+                Role::Keyword
+                    if let [best, next, ..] = found[..]
+                        && purpose == Purpose::List
+                        && sample.headers[next].known_as(Role::Branch).is_none() =>
+                {
+                    let (best, next) = (quoted(&sample.names[best]), quoted(&sample.names[next]));
+                    roles.warnings.push(msg!("tables-keyword-runner-up", best, next));
+                }
+                _ => {}
+            }
+            let known = found.iter().filter(|&&index| sample.headers[index].known_as(role).is_some()).count();
+            found.truncate(if purpose == Purpose::Places { known.max(1) } else { 1 });
+            roles.columns.extend(found.into_iter().map(|index| (role, index)));
+        }
+        roles.pair_coordinates(sample, datum);
+        if purpose == Purpose::List {
+            roles.warn_of_unused_hints(sample, &is_open);
+        }
+        roles
+    }
+
+    pub fn of(&self, role: Role) -> Option<usize> {
+        self.all(role).next()
+    }
+
+    /// Choices that the user should check.
+    pub fn warnings(&self) -> &[Message] {
+        &self.warnings
+    }
+
+    /// Whether there are coordinates in several systems, as in an export.
+    pub fn has_several_datums(&self) -> bool {
+        self.positions.iter().any(|position| position.datum != self.positions[0].datum)
+    }
+
+    pub(super) fn all(&self, role: Role) -> impl Iterator<Item = usize> {
+        self.columns.iter().filter(move |(taken, _)| *taken == role).map(|&(_, index)| index)
+    }
+
+    /// Whether the column has no role. A list's key may be its keyword too.
+    pub fn is_free(&self, index: usize) -> bool {
+        self.columns
+            .iter()
+            .all(|&(role, taken)| taken != index || (role == Role::Id && self.purpose != Purpose::Places))
+    }
+
+    /// The columns that could have `role`, best first.
+    fn candidates(&self, sample: &Sample, role: Role) -> Vec<usize> {
+        let is_released = self.purpose == Purpose::ReleasedList;
+        let known = |index: usize, role| sample.headers[index].known_as(role).filter(|_| !is_released);
+        let fits = |&index: &usize| {
+            let (header, values) = (&sample.headers[index], || sample.values(index));
+            let is_location = header.is_location() && (!is_released || header.meaning.role.is_some());
+            let is_blank = || values().next().is_none();
+            match role {
+                _ if !self.is_free(index) && !matches!(role, Role::Alias | Role::Brand) => false,
+                Role::Coordinates | Role::Address if is_location => {
+                    let holds_pairs = sample.holds_pairs(index) || (is_blank() && self.purpose == Purpose::Places);
+                    (role == Role::Coordinates) == holds_pairs
+                }
+                _ if header.meaning.role != Some(role) && known(index, role).is_none() => false,
+                Role::Address if !is_released => !sample.holds_links(index),
+                // 门店 over 1001, 1002 is the shop's number.
+                Role::Keyword if header.meaning.rank != SHOP_RANK => true,
+                Role::Keyword | Role::Branch | Role::Brand => is_blank() || !values().all(|v| cells::is_number(&v)),
+                // `x` may be anything.
+                Role::Lng | Role::Lat if header.meaning.role.is_none() => {
+                    let is_angle =
+                        |value: &str| angles::degrees(value).is_some_and(|v| v.abs() <= 180.0 && v.fract() != 0.0);
+                    is_blank() || values().any(|value| is_angle(&value))
+                }
+                // "Phone verified" holds no number. Nor does 维度 when it means "dimension", and is no slip for 纬度.
+                Role::Lng | Role::Lat | Role::Phone => is_blank() || values().any(|v| v.contains(char::is_numeric)),
+                _ => true,
+            }
+        };
+        let mut found: Vec<_> = (0..sample.headers.len()).filter(fits).collect();
+        found.sort_by_key(|&index| {
+            let meaning = sample.headers[index].meaning;
+            let by_words = (meaning.role == Some(role)).then_some((meaning.plain, meaning.rank));
+            let position = known(index, role).unwrap_or(usize::MAX);
+            // In a file of places `name` beats `keyword`, which is there the search that found them.
+            let first = if self.purpose == Purpose::Places { position } else { 0 };
+            (known(index, Role::Branch).is_some(), first, Reverse(by_words), by_words.map_or(position, |_| 0))
+        });
+        found
+    }
+
+    fn has_branch_as_name(&self, sample: &Sample) -> bool {
+        self.of(Role::Keyword).and_then(|name| sample.headers.get(name)?.known_as(Role::Branch)).is_some()
+    }
+
+    /// A chain's list has 品牌 and 门店名称, whose cells may be as bare as 云杉路店.
+    fn use_brand(&mut self, sample: &Sample, may_move_keyword: bool) {
+        let Some(&brand) = self.candidates(sample, Role::Brand).first() else { return };
+        let name = self.of(Role::Keyword).filter(|&name| name != brand);
+        let free = |role| self.candidates(sample, role).first().copied();
+        let Some(branch) = name.or_else(|| free(Role::Branch)).or_else(|| free(Role::Keyword)) else { return };
+        let cell = |record: &Record, index: usize| cells::hint(record.cells.get(index)?);
+        let pairs = sample.records.iter().filter_map(|record| cell(record, brand).zip(cell(record, branch)));
+        let bare: Vec<_> = pairs.filter(|(brand, name)| cells::with_branch(brand, name) != *name).collect();
+        let is_branch = |name: &str| name.ends_with('店') && !name.ends_with("饭店") && !name.ends_with("酒店");
+        let holds_branches = sample.headers.get(branch).is_some_and(|header| {
+            header.has_any(&["门店", "分店", "store", "outlet", "branch"])
+                || bare.iter().filter(|(_, name)| is_branch(name)).count() * 2 > bare.len()
+        });
+        if holds_branches && (may_move_keyword || name.is_none()) {
+            self.columns.retain(|&(role, _)| role != Role::Keyword);
+            self.columns.splice(..0, [(Role::Keyword, brand), (Role::Branch, branch)]);
+            self.name_is_branch = true;
+            self.warnings.clear();
+        }
+    }
+
+    /// Leaves roles only to the columns that give both a longitude and a latitude.
+    fn pair_coordinates(&mut self, sample: &Sample, given: Option<Datum>) {
+        let [lngs, lats, both] =
+            [Role::Lng, Role::Lat, Role::Coordinates].map(|role| self.all(role).collect::<Vec<_>>());
+        self.columns.retain(|(role, _)| !matches!(role, Role::Lng | Role::Lat | Role::Coordinates));
+        let apart = lngs.iter().zip(&lats).filter(|&(lng, lat)| lng != lat && !sample.holds_pairs(*lng));
+        let together = lngs.iter().chain(&lats).chain(&both).filter(|&index| {
+            sample.holds_pairs(*index) || (both.contains(index) && sample.values(*index).next().is_none())
+        });
+        let found = apart.map(|(&lng, &lat)| (lng, Some(lat))).chain(together.map(|&index| (index, None)));
+        for (lng, lat) in found.take(if self.purpose == Purpose::Places { usize::MAX } else { 1 }) {
+            let name = sample.names.get(lng).map_or("", String::as_str);
+            let named = Header::new(name).datum.filter(|_| self.purpose != Purpose::ReleasedList);
+            if let Some((named, used)) = named.zip(given).filter(|(named, used)| named != used) {
+                let (name, named, used) = (quoted(name), named.to_string(), used.to_string());
+                self.warnings.push(msg!("tables-datum-overruled", name, named, used));
+            }
+            self.positions.push(Position {
+                lng,
+                lat,
+                latitude_first: starts_with_latitude(name),
+                datum: given.or(named),
+            });
+            self.columns
+                .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
+        }
+        if let Some(position) = self.positions.first() {
+            let points = sample.records.iter().filter_map(|record| position.angles(&record.cells)?.ok());
+            let (near, far): (Vec<_>, Vec<_>) = points.partition(|&angles| angles::is_near_china(angles));
+            self.is_in_china = near.len() > far.len();
+        } else if let Some(lone) = lngs.iter().chain(&lats).chain(&both).next() {
+            let warning = msg!("tables-lone-coordinate", number = lone + 1);
+            self.warnings.push(if self.purpose == Purpose::Places {
+                warning
+            } else {
+                warning.and(msg!("tables-name-both"))
+            });
+        }
+    }
+
+    fn warn_of_unused_hints(&mut self, sample: &Sample, is_open: &dyn Fn(Role) -> bool) {
+        let has_warned_of_coordinates =
+            self.warnings.iter().any(|warning| warning.id() == Some("tables-lone-coordinate"));
+        let needs_point = self.positions.is_empty() && !has_warned_of_coordinates;
+        let unused = (0..sample.headers.len()).filter(|&index| self.is_free(index) && !is_ours(&sample.names[index]));
+        let mut warnings = Vec::new();
+        for index in unused.filter(|&index| sample.values(index).next().is_some() && !sample.holds_links(index)) {
+            let (header, name) = (&sample.headers[index], &sample.names[index]);
+            let looks_like = |role| match role {
+                Role::Lng => needs_point && (sample.holds_pairs(index) || mentions(name, role)),
+                _ if header.meaning.role == Some(role) => true,
+                _ if self.of(role).is_some() => false,
+                Role::City => mentions(name, role) || header.has_any(&["地区", "区县", "region", "district"]),
+                Role::Address => {
+                    let is_street = |value: &str| value.contains(['路', '街', '巷', '道']) && value.contains('号');
+                    mentions(name, role) || header.has_any(&["住所", "场所"]) || sample.mostly(index, is_street)
+                }
+                _ => mentions(name, role),
+            };
+            let hints = [Role::City, Role::Address, Role::Near, Role::Phone, Role::Lng];
+            if let Some(role) = hints.into_iter().find(|&role| is_open(role) && looks_like(role)) {
+                let (name, flag) = (quoted(name), <&str>::from(role));
+                warnings.push(msg!("tables-unused-hint", name, number = index + 1, flag));
+            }
+        }
+        self.warnings.extend(warnings);
+    }
+}
+
+impl Position {
+    /// The longitude and latitude, or the text that is none. `None` when a cell is blank.
+    pub fn angles(&self, cells: &[String]) -> Option<Result<(f64, f64), String>> {
+        let hint = |index: usize| cells::hint(cells.get(index)?);
+        let first = hint(self.lng)?;
+        let angles = match self.lat {
+            Some(lat) => {
+                let second = hint(lat)?;
+                angles::degrees(&first).zip(angles::degrees(&second)).ok_or_else(|| format!("{first} {second}"))
+            }
+            None if self.latitude_first => angles::pair(&first).map(|(lat, lng)| (lng, lat)).ok_or(first),
+            None => angles::pair(&first).ok_or(first),
+        };
+        Some(angles.map(angles::in_order))
+    }
+}

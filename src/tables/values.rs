@@ -1,0 +1,137 @@
+//! One record's values by role, for lists and place files alike.
+
+use std::borrow::Cow;
+
+use super::error::quoted;
+use super::roles::{Purpose, Roles};
+use super::{Role, angles, cells};
+use crate::domain::coordinates::{Datum, Point};
+use crate::domain::query::Query;
+use crate::domain::region::Gazetteer;
+use crate::domain::text::{fold, is_han};
+use crate::messages::Message;
+
+/// A record under its roles.
+pub struct Values<'a> {
+    roles: &'a Roles,
+    cells: &'a [String],
+    /// The values that could not be used, and why.
+    pub warnings: Vec<Message>,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(roles: &'a Roles, cells: &'a [String]) -> Self {
+        Self { roles, cells, warnings: Vec::new() }
+    }
+
+    /// The first cell of this role that is not blank, as typed.
+    pub fn typed(&self, role: Role) -> &'a str {
+        let cells = || self.roles.all(role).filter_map(|index| self.cells.get(index));
+        cells().find(|cell| !cells::is_blank(cell)).or_else(|| cells().next()).map_or("", String::as_str)
+    }
+
+    /// As typed in the column that is headed like a name.
+    pub fn typed_name(&self) -> &'a str {
+        self.typed(if self.roles.name_is_branch { Role::Branch } else { Role::Keyword })
+    }
+
+    fn unescaped(&self, cell: &'a str) -> Cow<'a, str> {
+        if self.roles.purpose == Purpose::ReleasedList { cell.into() } else { cells::unescaped(cell) }
+    }
+
+    /// Each cell of this role that says something.
+    pub fn all(&self, role: Role) -> impl Iterator<Item = String> {
+        self.roles.all(role).filter_map(|index| cells::hint(&self.unescaped(self.cells.get(index)?)))
+    }
+
+    pub fn text(&self, role: Role) -> Option<String> {
+        self.all(role).next()
+    }
+
+    /// The keyword or name without its branch column, or why it is unusable.
+    pub fn bare_name(&self) -> Result<String, Message> {
+        cells::keyword(&self.unescaped(self.typed(Role::Keyword)))
+    }
+
+    pub fn name(&self) -> Result<String, Message> {
+        match (self.text(Role::Branch), self.text(Role::Keyword)) {
+            (Some(branch), Some(brand)) => cells::keyword(&cells::with_branch(&brand, &branch)),
+            (Some(branch), None) if self.roles.name_is_branch => cells::keyword(&branch),
+            _ => self.bare_name(),
+        }
+    }
+
+    pub fn address(&self) -> Option<String> {
+        let street = self.text(Role::Address)?;
+        let number = self.text(Role::HouseNumber).filter(|number| !street.contains(number));
+        Some(street + &number.unwrap_or_default())
+    }
+
+    /// Text that a spreadsheet may have taken for a number: a phone, a city's code.
+    pub fn digits(&mut self, role: Role) -> Option<String> {
+        let digits = cells::digits_restored(self.text(role)?);
+        if digits.is_none() {
+            self.warnings.push(msg!("tables-lost-digits", text = quoted(self.typed(role))));
+        }
+        digits
+    }
+
+    /// A rating or a price. Zero and below are how files say that there is none.
+    pub fn figure(&mut self, role: Role) -> Option<f64> {
+        let text = self.text(role)?;
+        let figure = cells::figure(&text);
+        self.warnings.extend(figure.is_none().then(|| match role {
+            Role::Rating => msg!("tables-unread-rating", text = quoted(&text)),
+            _ => msg!("tables-unread-price", text = quoted(&text)),
+        }));
+        figure.filter(|&figure| figure > 0.0)
+    }
+
+    /// `datum` is that of coordinates for which neither the user nor a header names one.
+    pub fn point(&mut self, datum: Datum) -> Result<Option<Point>, Message> {
+        let unreadable = |text: &str| msg!("tables-bad-coordinates", text = quoted(text));
+        let mut positions = self.roles.positions.iter();
+        let Some((position, angles)) = positions.find_map(|position| Some((position, position.angles(self.cells)?)))
+        else {
+            let is_half = self.text(Role::Lng).or_else(|| self.text(Role::Lat)).is_some();
+            self.warnings.extend(is_half.then(|| msg!("tables-half-a-point")));
+            return Ok(None);
+        };
+        let (lng, lat) = angles.map_err(|text| unreadable(&text))?;
+        let point = Point::new(lng, lat, position.datum.unwrap_or(datum));
+        // Exports write zeros for "unknown".
+        if (lng, lat) == (0.0, 0.0) {
+            return Ok(None);
+        }
+        let is_far = self.roles.purpose != Purpose::ReleasedList && !angles::is_near_china((lng, lat));
+        if is_far && (angles::is_placeholder((lng, lat)) || (point.is_some() && self.is_in_china())) {
+            self.warnings.push(msg!("tables-placeholder-point", text = quoted(&format!("{lng:.4} {lat:.4}"))));
+            return Ok(None);
+        }
+        point.map(Some).ok_or_else(|| unreadable(&format!("{lng} {lat}")))
+    }
+
+    /// A city that we do not know may be abroad.
+    fn is_in_china(&self) -> bool {
+        let Some(city) = self.text(Role::City).or_else(|| self.roles.default_city.clone()) else {
+            return self.roles.is_in_china || self.address().is_some_and(|address| address.chars().any(is_han));
+        };
+        let major = Gazetteer::major();
+        major.find(&city).is_some()
+            || city.ends_with(['市', '县', '区'])
+            || (!city.is_ascii() && !major.leading(&fold(&city)).is_empty())
+    }
+
+    /// What a list's row asks for, or why it fails.
+    pub(super) fn query(&mut self) -> Result<Query, Message> {
+        Ok(Query {
+            keyword: self.name()?,
+            city: self.digits(Role::City).or_else(|| self.roles.default_city.clone()),
+            address: self.address(),
+            near: self.text(Role::Near),
+            phone: self.digits(Role::Phone),
+            location: self.point(Datum::default())?,
+            notes: self.text(Role::Notes),
+        })
+    }
+}
