@@ -54,12 +54,17 @@ pub(super) fn encoding_of(file: &File, head: &[u8], label: Option<&str>) -> Resu
             // After a damaged line the guess is one that fails earlier, or one that turns any bytes into garbage.
             // Keeping the guess from before that line gets the file refused there.
             let guess = detector.guess(Some(b"cn"), Utf8Detection::Allow);
-            let decodes = || !guess.decode(&sample).0.trim_end_matches('\u{FFFD}').contains('\u{FFFD}');
+            let decodes = || !guess.decode(&sample).0.trim_end_matches('\u{FFFD}').contains(is_undecoded);
             encoding = if guess != encoding && !guess.is_single_byte() && decodes() { guess } else { encoding };
         }
         line.clear();
     }
     Ok(encoding)
+}
+
+/// Bytes to which GBK gives no character, as Big5's often are, decode to private-use ones.
+fn is_undecoded(c: char) -> bool {
+    matches!(c, '\u{FFFD}' | '\u{E000}'..='\u{F8FF}')
 }
 
 /// The name that users know.

@@ -96,7 +96,7 @@ fn undecodable_bytes_are_an_error_with_their_line() {
 #[test]
 fn a_file_that_mixes_utf8_and_gbk_is_refused_at_the_odd_line() {
     assert_says(&refusal([CLEAN.as_bytes(), &encoded("云杉茶楼,杭州,\n", GB18030)].concat()), &["line 4"]);
-    assert_says(&refusal([&encoded(CLEAN, GB18030), "云杉茶楼,杭州,\n".as_bytes()].concat()), &["line 4", "UTF-8"]);
+    assert_says(&refusal([&encoded(CLEAN, GB18030), "老陈家,杭州,\n".as_bytes()].concat()), &["line 4", "UTF-8"]);
 }
 
 #[test]
