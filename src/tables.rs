@@ -174,3 +174,9 @@ impl ListOptions {
             .to_string()
     }
 }
+
+impl From<Option<Datum>> for Datum {
+    fn from(datum: Option<Datum>) -> Self {
+        datum.unwrap_or_default()
+    }
+}
