@@ -38,7 +38,7 @@ use crate::domain::failure::DatabaseError;
 use crate::domain::period::Period;
 use crate::domain::shard::Shard;
 use crate::matching::RULES_VERSION;
-use crate::messages::Message;
+use crate::messages::{Locale, Message};
 use crate::research::Researcher;
 use crate::resolve::AgentMode;
 use crate::store::{Admission, Criteria, Need, PlaceChore, Run};
@@ -62,6 +62,8 @@ pub struct Options {
     pub refresh_spares_quota: bool,
     pub reviews_refresh_after: Period,
     pub cache_for: Period,
+    /// The language of the progress bar.
+    pub locale: Locale,
 }
 
 impl Options {
@@ -98,7 +100,12 @@ impl Setup {
     fn into_pool(self, run: Run) -> Pool {
         let Self { services, storage, options, interrupts, screen } = self;
         let criteria = options.criteria(run.id, run.started_at, &services);
-        Pool::new(run, Arc::new(Worker { services, storage, options, criteria }), interrupts, screen)
+        Pool::new(
+            run,
+            Arc::new(Worker { services, storage, options, criteria, meter: Arc::default() }),
+            interrupts,
+            screen,
+        )
     }
 }
 
@@ -134,9 +141,16 @@ async fn run_job(
 async fn work_on(list: OpenList, pool: &mut Pool) -> anyhow::Result<()> {
     let worker = pool.worker();
     let store = &worker.storage.store;
-    let Some(loaded) = pool.unless_interrupted(list.load(store, worker.criteria.run_id)).await else { return Ok(()) };
-    let (input, warnings) = loaded?;
-    warnings.into_iter().for_each(|warning| pool.warn(warning));
+    let Some(loaded) = pool.unless_interrupted(list.load_list(store, worker.criteria.run_id)).await else {
+        return Ok(());
+    };
+    let Loaded { input, warnings, alerts } = loaded?;
+    for warning in warnings {
+        pool.warn(warning);
+    }
+    for alert in alerts {
+        pool.alert(alert);
+    }
     store.set_source_of_load(input.load_id, worker.services.source.name()).await?;
 
     // Another shard may load a changed list meanwhile, which takes this one's rows away.
@@ -179,7 +193,7 @@ async fn settle_lookups(pool: &mut Pool, finder: &Finder) -> Result<(), Database
         if round > 0 && (!losses.any || pool.has_work_left()) {
             break;
         }
-        if losses.replaced && pool.worker().services.meters.is_source_free() && !pool.has_work_left() {
+        if losses.replaced && pool.worker().services.is_source_free && !pool.has_work_left() {
             // One reused id suggests a renumbered file. Reading all of it again is free, and finds the others at once.
             let mut all = finder.clone();
             all.criteria.refresh_after = "0s".parse().unwrap_or(all.criteria.refresh_after);

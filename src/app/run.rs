@@ -22,6 +22,11 @@ impl App {
         if self.settings.dry_run {
             bail!(msg!("dry-run-not-embedded"));
         }
+        let name = self.named_list().or_else(|| self.settings.input_table.clone());
+        self.with_news(name, Box::pin(self.run_list(control))).await
+    }
+
+    async fn run_list(&self, control: &Control) -> anyhow::Result<Summary> {
         let source = self.list_source()?;
         self.check_services()?;
         let list = source.open().await?;
@@ -43,7 +48,8 @@ impl App {
             agent_mode: self.agent_mode(clients),
             reviewer: self.reviewer(clients),
             judged_with: self.judged_with(clients),
-            meters: clients.meters.clone(),
+            capped_gateways: clients.meters.capped(),
+            is_source_free: self.settings.places.is_some(),
         })
     }
 
@@ -62,6 +68,7 @@ impl App {
             refresh_spares_quota: true,
             reviews_refresh_after: settings.reviews_refresh_after,
             cache_for: settings.cache_for,
+            locale: settings.locale(),
         }
     }
 }

@@ -1,8 +1,12 @@
 //! `enrich status`.
 
+use chrono::{DateTime, Utc};
+
 use super::Invocation;
 use crate::app::Exit;
-use crate::app::status::{Run, Status};
+use crate::app::status::{CensusStatus, EVENT_DAYS, InputStatus, QuotaUse, Run, Status};
+use crate::domain::event::describe_counts;
+use crate::messages::Message;
 
 pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
     let status = invocation.app.status().await?;
@@ -10,37 +14,49 @@ pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn describe(status: &Status) -> String {
-    let section = |title: &str, lines: Vec<String>| {
-        format!("{title}\n  {}", if lines.is_empty() { "none".into() } else { lines.join("\n  ") })
-    };
-    let inputs = status.inputs.iter().map(|input| format!("{}: {} rows; {}", input.name, input.rows, input.counts));
-    let quota = &status.quota;
-    let used =
-        |calls: u64, cap: u64| if cap == 0 { format!("{calls}, with no cap") } else { format!("{calls} of {cap}") };
-    let quota_lines = vec![
-        format!("Amap searches: {}", used(quota.amap_calls, quota.amap_monthly_calls)),
-        format!("Web searches: {}", used(quota.web_calls, quota.search_monthly_calls)),
-    ];
-    [
-        format!("Database: {}", status.database),
-        section("Lists", inputs.collect()),
-        section("Recent runs (UTC)", status.runs.iter().map(describe_run).collect()),
-        section("Open failures", status.failures.iter().map(ToString::to_string).collect()),
-        section(&format!("Quota used in {} (UTC+8)", quota.month), quota_lines),
-    ]
-    .join("\n\n")
+/// A title, and its lines indented.
+pub fn section(title: Message, lines: impl IntoIterator<Item = Message>) -> Message {
+    let mut lines = lines.into_iter().peekable();
+    let none = lines.peek().is_none().then(|| msg!("overview-none"));
+    Message::join([title].into_iter().chain(lines).chain(none), "\n  ")
 }
 
-fn describe_run(run: &Run) -> String {
-    let shard = run.shard.as_ref().map(|shard| format!(" shard {shard}")).unwrap_or_default();
-    let exit = run.exit_code.map(|code| format!(", exit {code}")).unwrap_or_default();
-    format!(
-        "{:>4}  {}  {}{shard}: {}{exit}; {}",
-        run.id,
-        run.started_at.format("%Y-%m-%d %H:%M"),
-        run.input.as_deref().unwrap_or("(one lookup)"),
-        run.end_reason.as_deref().unwrap_or("not ended"),
-        run.effort
-    )
+pub fn minute(time: DateTime<Utc>) -> Message {
+    time.format("%Y-%m-%d %H:%M").to_string().into()
+}
+
+fn describe(status: &Status) -> Message {
+    let Status { database, inputs, runs, failures, quota, events, censuses, census } = status;
+    let list = |InputStatus { name, rows, counts, .. }: &InputStatus| {
+        msg!("overview-list", name, rows, counts = Message::of(counts))
+    };
+    let sections = [
+        Some(msg!("overview-database", database)),
+        census.is_none().then(|| section(msg!("overview-lists"), inputs.iter().map(list))),
+        (!censuses.is_empty()).then(|| section(msg!("overview-censuses"), censuses.iter().map(describe_census))),
+        census.as_ref().map(Message::of),
+        Some(section(
+            msg!("overview-events", days = EVENT_DAYS),
+            (!events.is_empty()).then(|| describe_counts(events)),
+        )),
+        Some(section(msg!("overview-runs"), runs.iter().map(describe_run))),
+        Some(section(msg!("overview-failures"), failures.iter().map(Message::of))),
+        Some(section(msg!("overview-quota", month = quota.month), quota.uses.iter().map(QuotaUse::describe))),
+    ];
+    Message::join(sections.into_iter().flatten(), "\n\n")
+}
+
+fn describe_census(CensusStatus { name, places, calls, complete, started_at, .. }: &CensusStatus) -> Message {
+    let state = if *complete { msg!("overview-complete") } else { msg!("overview-incomplete") };
+    msg!("overview-census", name, places, calls, state, time = minute(*started_at))
+}
+
+fn describe_run(run: &Run) -> Message {
+    let name = run.input.as_ref().map_or_else(|| msg!("overview-one-lookup"), Message::from);
+    let name = run.shard.as_ref().map_or(name.clone(), |shard| msg!("overview-shard", name, shard));
+    let end =
+        run.end_reason.as_ref().map_or_else(|| msg!("overview-not-ended"), |code| Message::term("end-reason", code));
+    let end = run.exit_code.map_or(end.clone(), |code| msg!("overview-exit", end, code));
+    let line = msg!("overview-run", name, end, used = Message::of(run.effort));
+    Message::join([format!("{:>4}", run.id).into(), minute(run.started_at), line], "  ")
 }

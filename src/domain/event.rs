@@ -65,10 +65,8 @@ impl Event {
         let (place_id, name) = (place_id.into(), name.into());
         Self { place_id, name, kind, old_value: None, new_value: None, census: None, run_id: None, seen_at }
     }
-}
 
-impl fmt::Display for Event {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub fn message(&self) -> Message {
         let Self { name, kind, old_value, new_value, .. } = self;
         match (kind, old_value, new_value) {
             (EventKind::Replaced, Some(old), Some(new)) => msg!("history-replaced", old, new),
@@ -76,6 +74,17 @@ impl fmt::Display for Event {
             (EventKind::Moved, Some(old), Some(new)) => msg!("history-moved", name, old, new),
             _ => msg!("history-event", name, kind = kind.word()),
         }
-        .fmt(out)
+        .map_text(&on_one_line)
     }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(out)
+    }
+}
+
+/// A source's text, unable to start a line of its own in a chat or to steer a terminal.
+pub fn on_one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ")
 }

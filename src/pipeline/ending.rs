@@ -122,14 +122,18 @@ impl Stop {
 
     /// Whether it leaves other work possible, and the calls in flight worth finishing.
     pub fn is_confined(&self) -> bool {
-        use FailureKind::{Budget, Outage, Quota, RefreshShare};
+        use FailureKind::{AbroadQuota, Budget, Outage, Quota, RefreshShare};
         let Self::Failure(Failure { kind, service, .. }) = self else { return false };
-        matches!((kind, service), (Quota | Budget | RefreshShare, _) | (Outage, Some(Service::Model | Service::Web)))
+        matches!(
+            (kind, service),
+            (Quota | AbroadQuota | Budget | RefreshShare, _) | (Outage, Some(Service::Model | Service::Web))
+        )
     }
 
     /// A confined stop halts only the work that cannot do without its service. Any other halts everything.
     pub fn halts(&self, phase: Phase, agent_mode: AgentMode) -> bool {
         match self {
+            Self::Failure(failure) if failure.holds_only_its_row() => false,
             Self::Failure(Failure { service: Some(service), .. }) if self.is_confined() => match (service, phase) {
                 (Service::AmapSearch | Service::AmapOther, _) => !matches!(phase, Phase::Reviews | Phase::Recheck),
                 (Service::Model, Phase::Lookups | Phase::StaleLookups) => agent_mode == AgentMode::Always,

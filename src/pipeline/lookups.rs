@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::worker::{Done, Worker, contain_panic};
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::verdict::{DecidedBy, Status, Verdict};
-use crate::gateway::{Context, Demands, redact};
+use crate::gateway::{CallOptions, Context, redact};
 use crate::messages::to_stored_json;
 use crate::store::{Answer, DueLookup, Need, Subject, Unanswered};
 
@@ -16,7 +16,7 @@ impl Worker {
     pub(super) async fn look_up(&self, due: DueLookup) -> Done {
         let subject = Subject::Lookup { id: due.id.clone(), line: due.line, keyword: due.query.keyword.clone() };
         let mut done = Done::default();
-        let mut options = if due.need == Need::Stale { self.refresh_options() } else { Demands::default() };
+        let mut options = if due.need == Need::Stale { self.refresh_options() } else { CallOptions::default() };
         // An older reply would show the lost place again.
         options.facts_from = options.facts_from.max(due.former_until);
         match self.after_refusal(&subject, due.failed_at.is_some()).await {
@@ -47,7 +47,7 @@ impl Worker {
         let resolution = self.services.resolver.resolve(&due.query, context).await?;
         let model_spoke = self.criteria.has_model && resolution.failure.is_none();
         let mut answer = self.answer(due, resolution.verdict, context);
-        if due.by_model && !model_spoke && !self.criteria.redo {
+        if due.by_model && !model_spoke {
             let stored = self.storage.store.verdicts(vec![due.id.clone()]).await;
             if let Some(stored) = stored.map_err(|error| error.into_failure(Stage::Search))?.pop() {
                 keep_veto(stored, &mut answer);
@@ -114,7 +114,11 @@ impl Worker {
                 done.overturned += u64::from(verdict.status != Status::Matched);
                 answer.verdict = if self.criteria.guessing { verdict.or_best_guess() } else { verdict };
             } else if let Some(due) = due.iter().find(|due| due.id == answer.lookup_id) {
-                let context = self.context(Demands { facts_from: due.former_until, ..Demands::default() });
+                let context = self.context(CallOptions {
+                    facts_from: due.former_until,
+                    cache_only: true,
+                    ..CallOptions::default()
+                });
                 let resolved =
                     contain_panic(Stage::Search, self.services.resolver.resolve(&answer.query, &context)).await;
                 // Where a reply is no longer cached, the verdict stands until it is stale.

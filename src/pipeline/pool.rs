@@ -14,7 +14,7 @@ use super::ending::{Phase, Stop};
 use super::progress::{Progress, Screen};
 use super::worker::{Done, Worker, describe_panic};
 use super::{Interrupts, Summary};
-use crate::domain::failure::DatabaseError;
+use crate::domain::failure::{DatabaseError, Service};
 use crate::messages::Message;
 use crate::store::{Changes, Effort, Losses, Run};
 
@@ -113,11 +113,11 @@ impl Pool {
     pub async fn drain(&mut self, phase: Phase, mut backlog: Backlog) -> Result<(), DatabaseError> {
         let mut allowance = self.allowance(phase);
         let planned = if self.is_halted(phase) { 0 } else { backlog.total.min(allowance) };
-        let mut progress = Progress::start(&self.screen, phase, planned);
+        let mut progress = Progress::start(&self.screen, self.worker.options.locale, phase, planned);
         let (mut tasks, mut batch) = (JoinSet::new(), Batch::default());
         let mut commit_at = Instant::now() + BATCH_INTERVAL;
         let mut drop_at = None;
-        let (interrupts, cache) = (self.interrupts.clone(), self.worker.storage.cache.clone());
+        let interrupts = self.interrupts.clone();
         loop {
             while tasks.len() < self.worker.options.concurrency
                 && allowance > 0
@@ -125,9 +125,9 @@ impl Pool {
                 && let Some(mut task) = backlog.next().await?
             {
                 task.cut_to(allowance);
-                allowance = allowance.saturating_sub(task.size());
-                let worker = self.worker();
-                tasks.spawn(async move { worker.perform(task).await });
+                let (size, worker) = (task.size(), self.worker());
+                allowance = allowance.saturating_sub(size);
+                tasks.spawn(async move { (size, worker.perform(task).await) });
             }
             if tasks.is_empty() {
                 break;
@@ -140,11 +140,12 @@ impl Pool {
                 }
                 finished = tasks.join_next() => finished,
                 () = sleep_until(commit_at) => None,
-                () = cache.filled() => None,
             };
             while let Some(joined) = finished {
                 match joined.map_err(tokio::task::JoinError::try_into_panic) {
-                    Ok(done) => {
+                    Ok((size, done)) => {
+                        // What must wait for a later run does not use up `--limit`.
+                        allowance = allowance.saturating_add(size.saturating_sub(done.size));
                         progress.advance(done.size, done.status);
                         self.take_in(phase, done, &mut batch);
                     }
@@ -158,7 +159,7 @@ impl Pool {
             if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *drop_at.get_or_insert(now + GRACE) {
                 tasks.abort_all();
             }
-            if batch.tasks >= BATCH_SIZE || cache.is_full() || now >= commit_at {
+            if batch.tasks >= BATCH_SIZE || now >= commit_at {
                 self.commit(std::mem::take(&mut batch)).await?;
                 commit_at = Instant::now() + BATCH_INTERVAL;
             }
@@ -214,7 +215,7 @@ impl Pool {
     }
 
     async fn commit(&mut self, batch: Batch) -> Result<(), DatabaseError> {
-        if batch.tasks == 0 && !self.worker.storage.cache.has_pending() {
+        if batch.tasks == 0 && !self.worker.storage.cache.has_pending() && !self.worker.storage.known.has_pending() {
             return Ok(());
         }
         self.write(&batch.changes).await
@@ -223,12 +224,16 @@ impl Pool {
     pub async fn write(&mut self, changes: &Changes) -> Result<(), DatabaseError> {
         self.count_calls();
         let storage = &self.worker.storage;
-        let found = storage.store.commit(&self.summary.run, changes, &storage.cache).await?;
+        let found = storage.store.commit(&self.summary.run, changes, &storage.cache, &storage.known).await?;
         self.losses = Losses { any: self.losses.any || found.any, replaced: self.losses.replaced || found.replaced };
         Ok(())
     }
 
     fn count_calls(&mut self) {
-        self.worker.services.meters.count_calls(&mut self.summary.run.effort);
+        let (meter, effort) = (&self.worker.meter, &mut self.summary.run.effort);
+        (effort.amap_calls, effort.amap_other_calls) =
+            (meter.calls(Service::AmapSearch), meter.calls(Service::AmapOther));
+        (effort.model_calls, effort.web_calls) = (meter.calls(Service::Model), meter.calls(Service::Web));
+        (effort.tokens, effort.cost) = (meter.usage().tokens, meter.usage().cost);
     }
 }

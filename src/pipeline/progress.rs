@@ -6,7 +6,7 @@ use indicatif::{FormattedDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 use super::ending::Phase;
 use crate::domain::verdict::Status;
-use crate::messages::Message;
+use crate::messages::{Locale, Message};
 use crate::store::StatusCounts;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -23,19 +23,21 @@ pub enum Screen {
 
 pub struct Progress {
     phase: Phase,
+    /// Only a bar needs it; the log words its lines itself.
+    bar_locale: Option<Locale>,
     bar: ProgressBar,
     counts: StatusCounts,
     logged_at: Option<Instant>,
 }
 
 impl Progress {
-    pub fn start(screen: &Screen, phase: Phase, total: u64) -> Self {
+    pub fn start(screen: &Screen, locale: Locale, phase: Phase, total: u64) -> Self {
         let (mut bar, mut logged_at) = (ProgressBar::hidden(), None);
         bar.set_length(total);
         match screen {
             Screen::Terminal(terminal) if total > 0 => {
                 let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
-                bar = terminal.add(bar.with_style(style).with_prefix(phase.name().to_string()));
+                bar = terminal.add(bar.with_style(style).with_prefix(locale.show(phase.name())));
                 bar.tick();
             }
             Screen::Log if total > 0 => {
@@ -44,7 +46,8 @@ impl Progress {
             }
             _ => {}
         }
-        Self { phase, bar, counts: StatusCounts::default(), logged_at }
+        let bar_locale = matches!(screen, Screen::Terminal(_)).then_some(locale);
+        Self { phase, bar_locale, bar, counts: StatusCounts::default(), logged_at }
     }
 
     pub fn done(&self) -> u64 {
@@ -54,7 +57,9 @@ impl Progress {
     pub fn advance(&mut self, size: u64, status: Option<Status>) {
         if let Some(status) = status {
             self.counts.add(status, size);
-            self.bar.set_message(self.outcomes().to_string());
+            if let Some(locale) = self.bar_locale {
+                self.bar.set_message(locale.show(self.outcomes()));
+            }
         }
         self.bar.inc(size);
         if self.logged_at.is_some_and(|last| last.elapsed() >= LOG_INTERVAL) {

@@ -8,18 +8,20 @@ use crate::llm::Chat;
 use crate::places::PlaceSource;
 use crate::research::Researcher;
 use crate::resolve::{AgentMode, Resolver};
-use crate::store::{Effort, ReplyCache, Store};
+use crate::store::{KnownPlaceBuffer, ReplyCache, Store};
 
-/// The database, and the cache that commits with it.
+/// The database, and the buffers that commit with it.
 #[derive(Clone)]
 pub struct Storage {
     pub store: Store,
     pub cache: Arc<ReplyCache>,
+    pub known: Arc<KnownPlaceBuffer>,
 }
 
 impl Storage {
     pub fn new(store: Store, cache_for: Period) -> Self {
-        Self { cache: Arc::new(ReplyCache::new(store.clone(), cache_for)), store }
+        let known = Arc::new(KnownPlaceBuffer::new(store.clone()));
+        Self { cache: Arc::new(ReplyCache::new(store.clone(), cache_for)), known, store }
     }
 }
 
@@ -31,7 +33,10 @@ pub struct Services {
     pub reviewer: Option<Researcher>,
     /// A digest of the settings that could change a verdict.
     pub judged_with: String,
-    pub meters: Meters,
+    /// Those with a monthly cap, whose unused reservations a run hands back at its end.
+    pub capped_gateways: Vec<Arc<Gateway>>,
+    /// Whether reading a place costs nothing.
+    pub is_source_free: bool,
 }
 
 /// Whatever counts calls and tokens.
@@ -45,23 +50,13 @@ pub struct Meters {
 }
 
 impl Meters {
-    pub(super) fn count_calls(&self, effort: &mut Effort) {
-        let sent = |gateway: &Option<Arc<Gateway>>| gateway.as_ref().map_or(0, |gateway| gateway.sent());
-        effort.amap_calls = sent(&self.amap_search);
-        effort.amap_other_calls = sent(&self.amap_other);
-        effort.model_calls = sent(&self.model);
-        effort.web_calls = sent(&self.web);
-        let usage = self.chat.as_ref().map(|chat| chat.usage()).unwrap_or_default();
-        (effort.tokens, effort.cost) = (usage.tokens, usage.cost);
-    }
-
-    pub(super) fn is_source_free(&self) -> bool {
-        self.amap_search.is_none()
+    pub fn capped(&self) -> Vec<Arc<Gateway>> {
+        [&self.amap_search, &self.web].into_iter().flatten().cloned().collect()
     }
 
     /// Hands back the calls that were reserved and not made.
     pub async fn settle(&self) -> anyhow::Result<()> {
-        for gateway in [&self.amap_search, &self.web].into_iter().flatten() {
+        for gateway in self.capped() {
             gateway.settle().await?;
         }
         Ok(())

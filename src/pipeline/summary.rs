@@ -5,8 +5,10 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Exit;
+use super::ending::{Exit, Overlap};
 use crate::domain::event::{EventCounts, describe_counts};
+use crate::domain::failure::DatabaseError;
+use crate::gateway::redact;
 use crate::messages::Message;
 use crate::store::{FailureCount, Filled, Run};
 
@@ -48,12 +50,30 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn warn(&mut self, warning: Message) {
+    /// Stands in for the summary of a job that `error` ended or kept from starting.
+    pub(crate) fn of_error(name: Option<String>, error: &anyhow::Error) -> Self {
+        let mut summary = Self::default();
+        (summary.run.input, summary.run.started_at) = (name, chrono::Utc::now());
+        summary.end_with_error(error);
+        summary
+    }
+
+    pub(super) fn end_with_error(&mut self, error: &anyhow::Error) {
+        let reason = match (error.is::<DatabaseError>(), error.is::<Overlap>()) {
+            (true, _) => "database",
+            (_, true) => "overlap",
+            _ => "bad_input",
+        };
+        let message = Message::of(error).map_text(&|text| redact(text).into_owned());
+        self.end(Exit::of_error(error), reason, Some(message));
+    }
+
+    pub(crate) fn warn(&mut self, warning: Message) {
         self.warnings.push(warning.to_string());
         self.worded_warnings.push(warning);
     }
 
-    pub(crate) fn end(&mut self, exit: Exit, reason: &str, message: Option<Message>) {
+    pub(super) fn end(&mut self, exit: Exit, reason: &str, message: Option<Message>) {
         self.run.ended_at = Some(chrono::Utc::now());
         (self.exit, self.run.exit_code, self.run.end_reason) = (exit, Some(exit.code()), Some(reason.into()));
         (self.message, self.run.message) = (message.as_ref().map(ToString::to_string), message);
@@ -64,7 +84,8 @@ impl Summary {
         self.report.clone().unwrap_or_else(|| msg!("run-rows", rows = self.rows, counts = Message::of(self.run.counts)))
     }
 
-    fn lines(&self) -> Vec<Message> {
+    /// Without `with_message`, it points to the log for why the run stopped.
+    pub(crate) fn text(&self, with_message: bool) -> Message {
         let Run { id, counts, effort, shard, message, .. } = &self.run;
         let (used, is_list) = (Message::of(effort), self.report.is_none());
         let Filled { rating, price, opening_hours, phone } = self.filled;
@@ -88,10 +109,12 @@ impl Summary {
         let advice = [
             (counts.ambiguous > 0).then(|| msg!("run-hint-review")),
             (effort.lookups > 0 && is_list).then(|| msg!("run-hint-export")),
-            message.as_ref().map(|message| msg!("run-stopped-early", message)),
+            message.as_ref().map(|message| {
+                if with_message { msg!("run-stopped-early", message) } else { msg!("run-stopped-see-log") }
+            }),
         ];
         lines.extend(advice.into_iter().flatten());
-        lines
+        Message::lines(lines)
     }
 
     /// The code that the command would exit with: 0, 1 (rows failed), 2 (a person must act) or 75 (run again later).
@@ -151,6 +174,6 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Message::lines(self.lines()).fmt(out)
+        self.text(true).fmt(out)
     }
 }

@@ -58,7 +58,8 @@ async fn a_panic_fails_one_row() {
             agent_mode: AgentMode::Never,
             reviewer: None,
             judged_with: String::new(),
-            meters: Meters::default(),
+            capped_gateways: Vec::new(),
+            is_source_free: true,
         },
         storage: Storage::new(store, month),
         options: Options {
@@ -72,6 +73,7 @@ async fn a_panic_fails_one_row() {
             refresh_spares_quota: true,
             reviews_refresh_after: month,
             cache_for: month,
+            locale: Locale::En,
         },
         interrupts: Interrupts::default(),
         screen: Screen::Nowhere,

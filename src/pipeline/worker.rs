@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures_util::FutureExt;
@@ -11,7 +12,7 @@ use tracing::Instrument;
 use super::{Options, Services, Storage};
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Stage};
 use crate::domain::verdict::Status;
-use crate::gateway::{Context, Demands, redact};
+use crate::gateway::{CallOptions, Context, Meter, redact};
 use crate::messages::Message;
 use crate::store::{Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Subject};
 
@@ -74,6 +75,8 @@ pub struct Worker {
     pub storage: Storage,
     pub options: Options,
     pub criteria: Criteria,
+    /// Counts this run's calls, also where several runs share a gateway.
+    pub meter: Arc<Meter>,
 }
 
 impl Worker {
@@ -86,7 +89,7 @@ impl Worker {
             }
             Task::Recheck(due) => self.recheck(&due).await,
             Task::Job(job) => job.await,
-            Task::Refresh(places) => self.refresh(&places).await,
+            Task::Refresh(places) => return self.refresh(&places).await,
             Task::Reviews(place) => {
                 self.review(&place).instrument(tracing::warn_span!("reviews", place = place.id)).await
             }
@@ -95,13 +98,13 @@ impl Worker {
     }
 
     /// Every call of a run is made in a context from here.
-    pub fn context(&self, options: Demands) -> Context {
-        Context::new(options)
+    pub fn context(&self, options: impl Into<CallOptions>) -> Context {
+        Context::metered(&self.meter, options.into())
     }
 
-    pub fn refresh_options(&self) -> Demands {
+    pub fn refresh_options(&self) -> CallOptions {
         let facts_from = Some(self.criteria.stale_before());
-        Demands { facts_from, spares_quota: self.options.refresh_spares_quota, ..Demands::default() }
+        CallOptions { facts_from, spares_quota: self.options.refresh_spares_quota, ..CallOptions::default() }
     }
 
     /// The first moment after the subject's open permanent failure, if it has one.
@@ -118,23 +121,30 @@ impl Worker {
         let context = self.context(self.refresh_options());
         let mut done = Done::default();
         let mut batches = vec![places];
-        while done.put_off.is_none()
+        while done.put_off.as_ref().is_none_or(Failure::holds_only_its_row)
             && let Some(batch) = batches.pop()
         {
             let ids: Vec<String> = batch.iter().map(|place| place.id.clone()).collect();
             let subject = |place: &DuePlace| Subject::Refresh { place_id: place.id.clone() };
             match contain_panic(Stage::Refresh, self.services.source.details(&ids, &context)).await {
                 Ok(mut found) => {
+                    done.size += batch.len() as u64;
                     found.retain(|place| ids.contains(&place.id));
                     done.changes.missing.extend(ids.into_iter().filter(|id| found.iter().all(|place| place.id != *id)));
                     done.changes.places.extend(found);
                     done.changes.resolved.extend(batch.iter().filter(|place| place.has_failed).map(subject));
                 }
                 // One bad id must not fail the others in its call.
-                Err(failure) if batch.len() > 1 && failure.kind.consequence() == Consequence::Permanent => {
+                Err(failure)
+                    if batch.len() > 1
+                        && (failure.kind.consequence() == Consequence::Permanent || failure.holds_only_its_row()) =>
+                {
                     batches.extend(batch.chunks(1));
                 }
-                Err(failure) => batch.iter().for_each(|place| done.log(subject(place), &failure)),
+                Err(failure) => {
+                    done.size += if failure.is_about_row() { batch.len() as u64 } else { 0 };
+                    batch.iter().for_each(|place| done.log(subject(place), &failure));
+                }
             }
         }
         done
@@ -150,4 +160,10 @@ pub async fn contain_panic<T>(stage: Stage, work: impl Future<Output = Result<T,
 pub fn describe_panic(panic: &(dyn Any + Send)) -> Message {
     let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
     msg!("run-panic", text = redact(text.unwrap_or("?")))
+}
+
+impl From<crate::gateway::Demands> for CallOptions {
+    fn from(old: crate::gateway::Demands) -> Self {
+        Self { facts_from: old.facts_from, model_replies_from: old.model_replies_from, ..Self::default() }
+    }
 }

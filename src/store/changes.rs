@@ -2,7 +2,10 @@
 
 use super::runs::record_effort;
 use super::sql::retry_while_locked;
-use super::{Answer, CensusChange, LoggedFailure, ReplyCache, Result, ReviewUpdate, Run, Store, Subject, Unanswered};
+use super::{
+    Answer, CensusChange, KnownPlaceBuffer, LoggedFailure, ReplyCache, Result, ReviewUpdate, Run, Store, Subject,
+    Unanswered,
+};
 use super::{answers, census, failures, restaurants, reviews};
 use crate::domain::place::Place;
 
@@ -49,12 +52,24 @@ pub struct Losses {
 }
 
 impl Store {
-    /// Commits `changes` together with the replies cached so far and the run's counts.
-    pub async fn commit(&self, run: &Run, changes: &Changes, cache: &ReplyCache) -> Result<Losses> {
-        retry_while_locked(|| self.try_commit(run, changes, cache)).await
+    /// Commits `changes` together with the replies and places seen so far, and the run's counts.
+    pub async fn commit(
+        &self,
+        run: &Run,
+        changes: &Changes,
+        cache: &ReplyCache,
+        known: &KnownPlaceBuffer,
+    ) -> Result<Losses> {
+        retry_while_locked(|| self.try_commit(run, changes, cache, known)).await
     }
 
-    async fn try_commit(&self, run: &Run, changes: &Changes, cache: &ReplyCache) -> Result<Losses> {
+    async fn try_commit(
+        &self,
+        run: &Run,
+        changes: &Changes,
+        cache: &ReplyCache,
+        known: &KnownPlaceBuffer,
+    ) -> Result<Losses> {
         let mut link = self.write().await?;
         let mut replaced = restaurants::upsert(&mut link, Some(run.id), &changes.places).await?;
         let missing = restaurants::mark_missing(&mut link, run.id, &changes.missing).await?;
@@ -65,10 +80,12 @@ impl Store {
         failures::resolve(&mut link, &changes.resolved).await?;
         failures::log(&mut link, run.id, run.input.as_deref(), &changes.failures).await?;
         record_effort(&mut link, run.id, &run.effort).await?;
+        let places = known.write_pending(&mut link).await?;
         census::apply(&mut link, run.id, &changes.census).await?;
         let written = cache.write_pending(&mut link).await?;
         link.commit().await?;
         cache.forget_pending(&written);
+        known.forget_pending(places);
         Ok(Losses { any: replaced + missing > 0, replaced: replaced > 0 })
     }
 }

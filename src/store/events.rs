@@ -1,13 +1,11 @@
 //! What happened to places: the tables `place_events` and `restaurant_changes`, and what was sent to a chat.
 
-use std::fmt;
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::sql::{Link, Param, Row, or_update, params, sql};
 use super::{Lock, Result, Store};
-use crate::domain::event::{Event, EventCounts, EventKind};
+use crate::domain::event::{Event, EventCounts, EventKind, on_one_line};
 use crate::messages::Message;
 
 /// Which part of the history to read. The default is all of it.
@@ -32,15 +30,15 @@ pub struct FactChange {
     pub changed_at: DateTime<Utc>,
 }
 
-impl fmt::Display for FactChange {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl FactChange {
+    pub fn message(&self) -> Message {
         let value = |value: &Option<String>| match value {
             Some(status) if self.field == "business_status" => Message::term("business-status", status),
             Some(text) => text.into(),
             None => msg!("history-no-value"),
         };
         let (field, old, new) = (Message::term("fact", &self.field), value(&self.old_value), value(&self.new_value));
-        msg!("history-fact", name = self.name, field, old, new).fmt(out)
+        msg!("history-fact", name = self.name, field, old, new).map_text(&on_one_line)
     }
 }
 
@@ -130,8 +128,8 @@ impl Store {
     }
 
     /// Held from reading the news until it is marked as sent, so that shards that end together do not repeat it.
-    pub async fn lock_for_notifying(&self) -> Result<Lock> {
-        self.wait_for_lock("notification").await
+    pub async fn lock_for_notifying(&self, name: &str) -> Result<Lock> {
+        self.wait_for_lock(&format!("notify {name}")).await
     }
 
     /// Whichever run found them, since lists share restaurants; but none from before the list's first run.

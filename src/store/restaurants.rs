@@ -11,7 +11,7 @@ use serde::Serialize;
 pub(super) use self::loss::Loss;
 pub(super) use self::transitions::is_replaced;
 use super::sql::{Link, Param, Row, or_update, params, sql};
-use super::{Result, Store, events, latest_credible_time, reviews};
+use super::{Result, Store, Subject, events, failures, latest_credible_time, reviews};
 use crate::domain::coordinates::Point;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::hours::weekly_intervals;
@@ -256,6 +256,9 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
     let replaced: Vec<_> = losses.into_iter().map(|loss| loss.place_id).collect();
     if !replaced.is_empty() {
         reviews::forget(link, &replaced).await?;
+        let subjects =
+            |id: &String| [Subject::Refresh { place_id: id.clone() }, Subject::Reviews { place_id: id.clone() }];
+        failures::resolve(link, &replaced.iter().flat_map(subjects).collect::<Vec<_>>()).await?;
     }
     Ok(replaced.len() as u64)
 }

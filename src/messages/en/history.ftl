@@ -46,6 +46,26 @@ reason-person-chose-none = A person chose none of the candidates
 history-searched-again = a new search: { $reason }
 history-person-decided = A person decided. Before that: { $before }
 
+## `enrich changes`
+
+changes-events = Events (UTC)
+changes-facts = Changed facts (UTC)
+
+## Notifications
+
+news-title = enrich: { $name }
+news-title-of-shard = enrich: { $name }, shard { $shard }
+news-unnamed = a list without a name
+news-needs-person = The run stopped with exit code { $code }. It will stop again until someone fixes this:
+news-stopped = The run stopped early, with exit code { $code }:
+news-failures = { $count } new failures. `enrich status` lists them.
+news-quota = 80% of the quota for { $month } is used ({ $usage }). Raise the monthly cap if your plan allows, or the rest waits for next month.
+news-item = - { $item }
+news-more = and { $count } more
+news-test = enrich: this is a test message. Notifications will arrive here.
+news-no-url = there is nowhere to send a notification. Set ENRICH_NOTIFY_URL in the environment or in .env
+news-not-sent = the notification was not sent, so its events go out with the next one: { $error }
+
 ## Why a run ended
 
 end-reason-finished = finished

@@ -30,6 +30,7 @@ run-hint-export = See the results with `enrich export --output results.xlsx` or 
 ## How a run ends
 
 run-stopped-early = Stopped early. { $message }
+run-stopped-see-log = Stopped early; the log says why.
 run-sentence = { $problem }.
 run-interrupted = The run was interrupted. The same command carries on.
 run-terminated = The run was terminated. The same command carries on.
@@ -53,3 +54,27 @@ run-progress-start = { $phase }: { $total } to do
 run-progress-waiting = { $phase }: 0 of { $total } done
 run-progress = { $phase }: { $done } of { $total } done, { $left } left { $outcomes }
 run-outcomes = ({ $matched } matched, { $ambiguous } ambiguous, { $not_found } not found, { $failed } failed)
+
+## `enrich status`
+
+overview-database = Database: { $database }
+overview-none = none
+overview-lists = Lists
+overview-list = { $name }: { $rows } rows; { $counts }
+overview-censuses = Censuses (UTC)
+overview-census = { $name }: { $places } places in { $calls } calls; { $state }, started { $time }
+overview-complete = complete
+overview-incomplete = not complete
+overview-events = Events in the last { $days } days
+overview-runs = Recent runs (UTC)
+overview-run = { $name }: { $end }; { $used }
+overview-one-lookup = (one lookup)
+overview-shard = { $name } shard { $shard }
+overview-not-ended = not ended
+overview-exit = { $end }, exit { $code }
+overview-failures = Open failures
+overview-quota = Quota used in { $month } (UTC+8)
+overview-meter-amap-search = Amap searches
+overview-meter-web-search = Web searches
+overview-used = { $service }: { $used } of { $cap }
+overview-used-freely = { $service }: { $used }, with no cap

@@ -46,6 +46,26 @@ reason-person-chose-none = 人工确认候选中没有这家店
 history-searched-again = 重新搜索的结果：{ $reason }
 history-person-decided = 已由人工确认。此前的判断：{ $before }
 
+## `enrich changes`
+
+changes-events = 门店变动（UTC）
+changes-facts = 信息变化（UTC）
+
+## Notifications
+
+news-title = enrich 通知：{ $name }
+news-title-of-shard = enrich 通知：{ $name }（分片 { $shard }）
+news-unnamed = 未命名的名单
+news-needs-person = 运行已停止（退出码 { $code }），需要有人处理后才能继续：
+news-stopped = 运行提前结束（退出码 { $code }）：
+news-failures = 新增 { $count } 个失败，可用 `enrich status` 查看。
+news-quota = { $month } 的配额已用掉 80%（{ $usage }）。如套餐允许，请调高每月上限，否则超出的工作要等到下个月。
+news-item = - { $item }
+news-more = 另有 { $count } 条
+news-test = enrich 通知：这是一条测试消息，今后的通知会发到这里。
+news-no-url = 没有可用的通知地址。请在环境变量或 .env 中设置 ENRICH_NOTIFY_URL
+news-not-sent = 通知未能发出，其中的门店变动会随下一条通知补发：{ $error }
+
 ## Why a run ended
 
 end-reason-finished = 已完成

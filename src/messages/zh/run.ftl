@@ -30,6 +30,7 @@ run-hint-export = 可用 `enrich export --output results.xlsx` 或 `enrich repor
 ## How a run ends
 
 run-stopped-early = 运行提前结束。{ $message }
+run-stopped-see-log = 运行提前结束，原因见日志。
 run-sentence = { $problem }。
 run-interrupted = 运行被中断，再次执行同一命令即可继续。
 run-terminated = 运行被终止，再次执行同一命令即可继续。
@@ -53,3 +54,27 @@ run-progress-start = { $phase }：共 { $total } 项
 run-progress-waiting = { $phase }：已完成 0/{ $total }
 run-progress = { $phase }：已完成 { $done }/{ $total }，预计还需 { $left }{ $outcomes }
 run-outcomes = （已匹配 { $matched }，待确认 { $ambiguous }，未找到 { $not_found }，失败 { $failed }）
+
+## `enrich status`
+
+overview-database = 数据库：{ $database }
+overview-none = 无
+overview-lists = 名单
+overview-list = { $name }：共 { $rows } 行；{ $counts }
+overview-censuses = 普查（UTC）
+overview-census = { $name }：{ $places } 家门店，调用 { $calls } 次；{ $state }，开始于 { $time }
+overview-complete = 完整
+overview-incomplete = 尚不完整
+overview-events = 最近 { $days } 天的门店变动
+overview-runs = 最近的运行（UTC）
+overview-run = { $name }：{ $end }；{ $used }
+overview-one-lookup = （单条查询）
+overview-shard = { $name } 分片 { $shard }
+overview-not-ended = 尚未结束
+overview-exit = { $end }，退出码 { $code }
+overview-failures = 未解决的失败
+overview-quota = { $month } 已用配额（UTC+8）
+overview-meter-amap-search = 高德搜索
+overview-meter-web-search = 网页搜索
+overview-used = { $service }：{ $used }/{ $cap } 次
+overview-used-freely = { $service }：{ $used } 次，不设上限

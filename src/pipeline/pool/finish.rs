@@ -2,7 +2,6 @@
 
 use super::{GRACE, Pool};
 use crate::domain::failure::DatabaseError;
-use crate::gateway::redact;
 use crate::messages::Message;
 use crate::pipeline::Summary;
 use crate::pipeline::ending::{Exit, Stop};
@@ -28,7 +27,8 @@ impl Pool {
             let left = self.left.iter().map(|(phase, count)| msg!("run-left-in-phase", count, phase = phase.name()));
             sentences.push(msg!("run-left", left = Message::phrases(left)));
         }
-        self.record_end(exit, reason, (!sentences.is_empty()).then(|| Message::sentences(sentences))).await?;
+        self.summary.end(exit, reason, (!sentences.is_empty()).then(|| Message::sentences(sentences)));
+        self.record_end().await?;
         Ok(self.summary)
     }
 
@@ -52,16 +52,16 @@ impl Pool {
 
     /// Records that `error` ended the run, if the database still allows it. If not, the next run marks it dead.
     pub async fn abandon(mut self, error: anyhow::Error) -> anyhow::Error {
-        let reason = if error.is::<DatabaseError>() { "database" } else { "bad_input" };
-        let message = Message::of(&error).map_text(&|text| redact(text).into_owned());
-        let _ = tokio::time::timeout(GRACE, self.record_end(Exit::of_error(&error), reason, Some(message))).await;
+        self.summary.end_with_error(&error);
+        let _ = tokio::time::timeout(GRACE, self.record_end()).await;
         error
     }
 
-    async fn record_end(&mut self, exit: Exit, reason: &str, message: Option<Message>) -> anyhow::Result<()> {
-        self.worker.services.meters.settle().await?;
+    async fn record_end(&mut self) -> anyhow::Result<()> {
+        for gateway in &self.worker.services.capped_gateways {
+            gateway.settle().await?;
+        }
         self.count_calls();
-        self.summary.end(exit, reason, message);
         Ok(self.worker.storage.store.end_run(&self.summary.run).await?)
     }
 }
