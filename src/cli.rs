@@ -16,6 +16,7 @@ mod lookup;
 mod report;
 mod review;
 mod run;
+mod search;
 mod serve;
 mod signals;
 mod status;
@@ -37,6 +38,7 @@ use crate::messages::NOTICE;
 #[derive(Subcommand)]
 enum Command {
     Lookup(lookup::Arguments),
+    Search(search::Arguments),
     Census,
     Status,
     Changes,
@@ -45,6 +47,7 @@ enum Command {
     Export(export::Arguments),
     Report(report::Arguments),
     Serve,
+    Mcp,
     Forget(forget::Arguments),
     Doctor(doctor::Arguments),
     Completions { shell: clap_complete::Shell },
@@ -103,6 +106,10 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Census) => census::run(invocation).await,
         Some(_) if is_dry_run => bail!(msg!("cli-dry-run-misplaced")),
         Some(Command::Lookup(arguments)) => lookup::run(arguments, invocation).await,
+        Some(Command::Search(arguments)) => search::run(arguments, invocation).await,
+        Some(Command::Mcp) => {
+            invocation.until_interrupted(async { crate::mcp::serve(&invocation.app).await.map(|()| Exit::Done) }).await
+        }
         Some(Command::Status) => status::run(invocation).await,
         Some(Command::Changes) => changes::run(invocation).await,
         Some(Command::Explain(arguments)) => explain::run(arguments, invocation).await,

@@ -23,6 +23,7 @@ mod domain;
 mod gateway;
 mod llm;
 mod matching;
+mod mcp;
 mod names;
 mod notify;
 mod output;

@@ -55,3 +55,26 @@ fn a_bad_setting_is_named_with_where_it_stands() {
     scene.run(&["--config", "absent.toml"]).exits(2).logs("absent.toml");
     assert!(!scene.path("enrich.db").exists());
 }
+
+#[test]
+fn a_switch_from_the_file_can_be_turned_off_on_the_command_line() {
+    let scene = Scene::new();
+    scene.write("enrich.toml", "json = true\ndry_run = true\n");
+    assert_eq!(scene.run(&[]).exits(0).json()["rows"], 12);
+    for flags in [&["--json=false"][..], &["--no-json"], &["--json", "--no-json"]] {
+        scene.run(flags).exits(0).prints("Dry run");
+    }
+    assert_eq!(scene.run(&["--no-json", "--json"]).exits(0).json()["rows"], 12);
+}
+
+#[test]
+fn each_commands_help_is_short_and_it_still_accepts_every_setting() {
+    let scene = Scene::new();
+    let help = scene.enrich(&["status", "--help"]).exits(0).prints("--db").stdout.clone();
+    assert!(help.lines().count() < 30 && !help.contains("--amap-qps"), "{help}");
+    assert_eq!(scene.enrich(&["help", "status"]).exits(0).stdout, help);
+    scene.run(&[]).exits(0);
+    scene.enrich(&["--amap-qps", "9", "status", "--reviews", "--ask", "room=有包间吗"]).exits(0);
+    scene.enrich(&["status", "--amap-qps", "0"]).exits(2).logs("--amap-qps");
+    scene.enrich(&["status", "--amap-qsp", "9"]).exits(2).logs("Did you mean `--amap-qps`?");
+}

@@ -75,9 +75,21 @@ fn the_example_settings_are_complete_and_valid_and_show_the_real_defaults() {
     scene.enrich(&["completions", "bash"]).exits(0);
 
     let table: toml::Table = lines.join("\n").parse().unwrap();
-    let help = scene.enrich(&["-h"]).stdout.split("Examples:").next().unwrap().to_owned();
+    let main_help = scene.enrich(&["-h"]).stdout.split("Examples:").next().unwrap().to_owned();
+    // Settings stand under their groups' headings, after a command's own options.
+    let settings_of = |(command, heading): (&str, &str)| {
+        let help = scene.enrich(&[command, "-h"]).stdout;
+        help[help.find(heading).unwrap()..].to_owned()
+    };
+    let others = [
+        ("census", "What to cover:"),
+        ("serve", "The page:"),
+        ("export", "What to show:"),
+        ("changes", "What to show:"),
+    ];
+    let help = main_help + &others.map(settings_of).concat();
     let flags = regex::Regex::new(r"(?m)^ +(?:-\w, )?--([a-z-]+)").unwrap();
-    let mut keys = BTreeSet::from(["llm_extra".to_owned(), "prompts".to_owned()]);
+    let mut keys = BTreeSet::from(["llm_extra".to_owned(), "prompts".to_owned(), "questions".to_owned()]);
     for (flag, description) in flags.captures_iter(&help).zip(flags.split(&help).skip(1)) {
         let key = flag[1].replace('-', "_");
         if ["help", "version", "config"].contains(&key.as_str()) {

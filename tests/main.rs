@@ -6,6 +6,7 @@
 mod support;
 
 mod agent;
+mod api;
 mod browser;
 mod census;
 mod config;
@@ -19,9 +20,12 @@ mod input;
 mod job;
 mod kills;
 mod known;
+mod layout;
 mod licences;
+mod locale;
 mod lookup;
 mod matching;
+mod mcp;
 mod notify;
 mod operator;
 mod overlap;
@@ -33,6 +37,7 @@ mod released;
 mod report;
 mod review;
 mod reviews;
+mod search;
 mod secrets;
 mod serve;
 mod services;

@@ -1,4 +1,4 @@
-//! Removing a list.
+//! Removing a list or a census.
 
 use super::App;
 use super::storage::find_exact_input;
@@ -10,10 +10,15 @@ impl App {
     /// Restaurants, answers and decisions stay. Returns what was removed, in words.
     pub(crate) async fn forget(&self, name: &str) -> anyhow::Result<Message> {
         let store = self.store().await?;
-        let input = find_exact_input(&store, name).await?;
-        if let Admission::Overlaps(rival) = store.forget_input(&input.name).await? {
-            return Err(Overlap(rival).into());
+        let (name, outcome) = if store.census(name).await?.is_some() {
+            (name.to_owned(), msg!("forgot-census", name))
+        } else {
+            let input = find_exact_input(&store, name).await?;
+            (input.name.clone(), msg!("forgot-list", rows = input.rows, name = input.name))
+        };
+        match store.forget_input(&name).await? {
+            Admission::Granted(()) => Ok(outcome),
+            Admission::Overlaps(rival) => Err(Overlap(rival).into()),
         }
-        Ok(msg!("forgot-list", rows = input.rows, name = input.name))
     }
 }

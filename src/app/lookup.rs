@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::settings::OnAmbiguous;
+use super::settings::{OnAmbiguous, Question};
 use super::{App, Control, Error, Screen};
 use crate::domain::place::Place;
+use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
+use crate::matching::parse_offline;
 use crate::messages::Message;
 pub use crate::pipeline::Found;
 use crate::pipeline::{self, Options, Summary};
@@ -81,14 +83,16 @@ impl Restaurant {
 
 impl App {
     /// Finds one keyword, such as `四季民福 故宫店`, and stores its answer. Without `city`, that of the settings applies.
+    /// It makes no guess among branches unless `on_ambiguous` asks for one.
     ///
     /// # Errors
     ///
     /// When a setting or the database cannot be used, or a call that the answer needs has failed.
     pub async fn lookup(&self, keyword: &str, city: Option<&str>) -> Result<Lookup, Error> {
-        let (found, summary) = self.look_up(keyword, city, &Control::default()).await.map_err(Error::of)?;
+        let app = self.with(|settings| settings.on_ambiguous = settings.on_ambiguous.or(Some(OnAmbiguous::Hold)));
+        let (found, summary) = app.look_up(keyword, city, &Control::default()).await.map_err(Error::of)?;
         let Some(Found { answer, restaurant, .. }) = found else {
-            let causes = summary.failures.iter().map(Message::of).chain(summary.message().map(Message::from));
+            let causes = summary.failures.iter().map(Message::of).chain(summary.run.message.clone());
             return Err(Error::new(Message::sentences(causes), summary.exit));
         };
         let places = answer.candidates.into_iter().map(|candidate| candidate.place);
@@ -104,6 +108,22 @@ impl App {
             confidence: answer.confidence,
             reason: self.settings.locale.unwrap_or_default().show(answer.reason),
         })
+    }
+
+    /// Whether a keyword describes places instead of naming one, while there is no model to read it.
+    pub(crate) fn is_unserved_description(&self, found: &Found) -> bool {
+        let has_model = self.settings.model.as_ref().is_some_and(|model| !model.is_empty());
+        !has_model && found.restaurant.is_none() && parse_offline(&found.answer.query).is_description()
+    }
+
+    /// The stored answers to the questions of the settings, in their order.
+    pub(crate) async fn answers_about(&self, found: &Found) -> anyhow::Result<Vec<PlaceAnswer>> {
+        let Some(id) = found.answer.place_id.as_ref().filter(|_| !self.settings.ask.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let stored = self.store().await?.place_answers(vec![id.clone()]).await?.remove(id).unwrap_or_default();
+        let answer_to = |question: &Question| stored.iter().find(|answer| answer.question == question.name).cloned();
+        Ok(self.settings.ask.iter().filter_map(answer_to).collect())
     }
 
     /// There is no answer when a call that it needed has failed. The summary then says why.

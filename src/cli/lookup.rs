@@ -5,8 +5,10 @@ use serde_json::{Map, Value, json};
 
 use super::Invocation;
 use super::run::log_trouble;
-use crate::app::Exit;
 use crate::app::lookup::Found;
+use crate::app::settings::Question;
+use crate::app::{Exit, Settings};
+use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
 
 const MISSING: &str = "暂无";
@@ -26,13 +28,19 @@ enum Format {
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let (found, summary) = invocation.app.look_up(&arguments.keyword.join(" "), None, &invocation.control).await?;
+    let app = &invocation.app;
+    let (found, summary) = app.look_up(&arguments.keyword.join(" "), None, &invocation.control).await?;
     log_trouble(&summary);
     if let Some(found) = found {
-        log_doubts(&found);
+        if app.is_unserved_description(&found) {
+            tracing::warn!("{}", msg!("lookup-is-description"));
+        } else {
+            log_doubts(&found);
+        }
+        let answers = app.answers_about(&found).await?;
         invocation.print_json(&match arguments.format {
-            Format::Compact => compact(&found, invocation.app.settings().reviews),
-            Format::Full => full(&found)?,
+            Format::Compact => compact(&found, &answers, app.settings()),
+            Format::Full => full(&found, &answers)?,
         })?;
     }
     Ok(summary.exit)
@@ -54,7 +62,7 @@ fn log_doubts(Found { answer, .. }: &Found) {
 }
 
 /// An object of strings, empty when nothing was found.
-fn compact(found: &Found, with_reviews: bool) -> Map<String, Value> {
+fn compact(found: &Found, answers: &[PlaceAnswer], settings: &Settings) -> Map<String, Value> {
     let Some(restaurant) = &found.restaurant else { return Map::new() };
     let mut fields = vec![
         ("name", Some(restaurant.name.clone())),
@@ -64,18 +72,25 @@ fn compact(found: &Found, with_reviews: bool) -> Map<String, Value> {
         ("location", restaurant.location().map(|point| point.to_string())),
         ("open_time", restaurant.opening_hours.clone()),
     ];
-    if with_reviews {
+    if settings.reviews {
         let summary = found.reviews.as_ref().and_then(|reviews| reviews.summary.as_ref());
         fields.push(("review_summary", summary.map(|summary| summary.summary.clone())));
     }
     if found.answer.decided_by == Some(DecidedBy::Guess) {
         fields.push(("guess", Some(found.answer.reason.to_string())));
     }
-    fields.into_iter().map(|(key, text)| (key.into(), text.as_deref().unwrap_or(MISSING).into())).collect()
+    let mut fields: Vec<_> = fields.into_iter().map(|(key, text)| (key.to_owned(), text)).collect();
+    for Question { name, .. } in &settings.ask {
+        let answer = answers.iter().find(|answer| answer.question == *name);
+        fields.push((format!("ask_{name}"), answer.map(|answer| answer.value.clone())));
+        let evidence = answer.into_iter().flat_map(|answer| [("quote", &answer.quote), ("source", &answer.url)]);
+        fields.extend(evidence.map(|(part, text)| (format!("ask_{name}_{part}"), Some(text.clone()))));
+    }
+    fields.into_iter().map(|(key, text)| (key, text.as_deref().unwrap_or(MISSING).into())).collect()
 }
 
 /// One flat object, named like a row of `results`.
-fn full(found: &Found) -> anyhow::Result<Map<String, Value>> {
+fn full(found: &Found, answers: &[PlaceAnswer]) -> anyhow::Result<Map<String, Value>> {
     let mut record = Map::new();
     let summary = found.reviews.as_ref().and_then(|reviews| reviews.summary.as_ref());
     let reviews = found.reviews.as_ref().map(|reviews| json!({ "sources": reviews.pages, "summary": summary }));
@@ -83,7 +98,7 @@ fn full(found: &Found) -> anyhow::Result<Map<String, Value>> {
         json!({ "keyword": found.answer.query.keyword }),
         serde_json::to_value(&found.answer)?,
         serde_json::to_value(&found.restaurant)?,
-        json!({ "review_summary": summary.map(|summary| &summary.summary), "reviews": reviews }),
+        json!({ "review_summary": summary.map(|summary| &summary.summary), "reviews": reviews, "answers": answers }),
     ];
     for part in parts {
         if let Value::Object(fields) = part {

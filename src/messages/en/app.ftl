@@ -46,11 +46,12 @@ wiring-search-needs-key = web search with { $provider } needs a key. Set { $vari
 ## The database and its lists
 
 database-was-created = created a new database: { $location }
-database-is-absent = there is no database at { $location }. Check --db, or fill one with `enrich --input FILE`
-list-not-given = there is no list to work on. Give one with --input FILE, or see `enrich --help`
+database-is-absent = there is no database at { $location }. Check --db and --schema, or fill one with `enrich --input FILE`
+list-not-given = there is no list to work on. Give one with --input FILE or --input-table TABLE, or see `enrich --help`
 lists-none-yet = the database holds no list yet. Load one with `enrich --input FILE`
 lists-several = the database holds several lists. Choose one with --name: { $names }
 lists-several-fit = { $wanted } fits several lists. Give the whole name: { $names }
 lists-no-such = the database holds no list called { $wanted }. Its lists are: { $names }
 forgot-list = Removed the { $rows } rows of { $name }. Restaurants, answers and decisions are kept.
 dry-run-not-embedded = dry-run is for the command line: a job that is run from Rust would not honour it
+forgot-census = Removed the census { $name }. Its events are kept.

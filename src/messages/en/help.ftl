@@ -82,7 +82,7 @@ flag-id-column = The list's own key, which fills results.row_id. It is never rec
 group-census = What to cover
 flag-brand = A chain to list in --city; repeat it for several
 flag-around = List the restaurants near each matched row of this list
-flag-radius = How far to look around each row of --around, or around --near [default for search: 2000]
+flag-radius = How far to look around each row of --around, or around --near [default: 500 for census, 2000 for search]
 
 group-places = Places (Amap's key is AMAP_API_KEY; a signature's secret is AMAP_SECRET)
 flag-places = Search this CSV or GeoJSON file instead of Amap

@@ -46,11 +46,12 @@ wiring-search-needs-key = 用 { $provider } 搜索网页需要密钥。请设置
 ## 数据库和名单
 
 database-was-created = 已新建数据库：{ $location }
-database-is-absent = { $location } 处没有数据库。请检查 --db，或先运行 `enrich --input 文件`
-list-not-given = 没有要处理的名单。请用 --input 指定文件，或查看 `enrich --help`
+database-is-absent = { $location } 处没有数据库。请检查 --db 和 --schema，或先运行 `enrich --input 文件`
+list-not-given = 没有要处理的名单。请用 --input 指定文件或用 --input-table 指定表，详见 `enrich --help`
 lists-none-yet = 数据库里还没有名单。请先运行 `enrich --input 文件`
 lists-several = 数据库里有多份名单，请用 --name 选一份：{ $names }
 lists-several-fit = 有多份名单符合 { $wanted }，请写全名：{ $names }
 lists-no-such = 数据库里没有名为 { $wanted } 的名单。现有名单：{ $names }
 forgot-list = 已删除 { $name } 的 { $rows } 行。餐厅、查询结果和人工决定仍然保留。
 dry-run-not-embedded = dry-run 只用于命令行，从 Rust 调用时不支持试运行
+forgot-census = 已删除普查 { $name }，相关事件仍然保留。

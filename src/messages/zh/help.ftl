@@ -83,7 +83,7 @@ flag-id-column = 名单自己的主键，写入 results.row_id；不会自动识
 group-census = 范围
 flag-brand = 要在 --city 内普查的品牌，可重复指定
 flag-around = 列出这份名单中每家已匹配餐厅附近的餐厅
-flag-radius = 以 --around 的每一行或 --near 为中心的半径（米） [search 的默认值：2000]
+flag-radius = 以 --around 的每一行或 --near 为中心的半径（米） [默认：census 为 500，search 为 2000]
 
 group-places = 地点（高德密钥为 AMAP_API_KEY，签名私钥为 AMAP_SECRET）
 flag-places = 不用高德，改在这个 CSV 或 GeoJSON 文件里查找

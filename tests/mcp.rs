@@ -1,0 +1,112 @@
+//! `enrich mcp`, over its stdin and stdout.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::Scene;
+use crate::support::amap::sample_keyword;
+
+struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Client {
+    fn start(scene: &Scene, flags: &[&str]) -> Self {
+        let mut server =
+            scene.command(&["mcp"]).args(flags).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
+        let greeting = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+        assert_eq!(client.request("initialize", &greeting)["result"]["serverInfo"]["name"], "enrich");
+        client.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        client
+    }
+
+    fn send(&mut self, message: &Value) {
+        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    /// Fails on any line of stdout that is not the reply.
+    fn request(&mut self, method: &str, params: &Value) -> Value {
+        self.send(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap_or_else(|_| panic!("not protocol: {line:?}"))
+    }
+
+    /// The structured result, or the text of the tool's error.
+    fn call(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
+        let mut reply = self.request("tools/call", &json!({ "name": name, "arguments": arguments }));
+        let result = &mut reply["result"];
+        if result["isError"] == true {
+            Err(result["content"][0]["text"].to_string())
+        } else {
+            Ok(result["structuredContent"].take())
+        }
+    }
+
+    fn finish(mut self) {
+        drop(self.server.stdin.take());
+        assert_eq!(self.replies.lines().count(), 0);
+        assert_eq!(self.server.wait().unwrap().code(), Some(0));
+    }
+}
+
+#[test]
+fn five_typed_tools_say_what_they_change() {
+    let scene = Scene::new();
+    let mut client = Client::start(&scene, &[]);
+    let tools = client.request("tools/list", &json!({}))["result"]["tools"].take();
+    let describe = |tool: &Value| {
+        assert!(tool["outputSchema"]["properties"].is_object() && tool["description"].as_str().unwrap().ends_with('.'));
+        json!([tool["name"], tool["annotations"]["readOnlyHint"], tool["annotations"]["destructiveHint"] == true])
+    };
+    assert_eq!(
+        Value::from_iter(tools.as_array().unwrap().iter().map(describe)),
+        json!([
+            ["find_restaurant", false, false],
+            ["search_restaurants", false, false],
+            ["get_status", true, false],
+            ["list_doubts", true, false],
+            ["decide", false, true]
+        ])
+    );
+    assert_eq!(client.request("tools/call", &json!({ "name": "drop_tables" }))["error"]["code"], -32602);
+    assert!(client.call("find_restaurant", &json!({ "city": 3 })).unwrap_err().contains("schema"));
+    assert!(client.call("get_status", &json!({})).unwrap_err().contains("there is no database"));
+    client.finish();
+}
+
+#[test]
+fn an_assistant_searches_and_settles_a_doubt() {
+    let scene = Scene::new();
+    scene.run(&[]).exits(0);
+    let mut client = Client::start(&scene, &[]);
+    let found = client.call("search_restaurants", &json!({ "words": "火锅", "city": "杭州", "limit": 1 })).unwrap();
+    assert!(found["places"][0]["id"].as_str().unwrap().starts_with("amap:") && found["places"][1].is_null());
+
+    let doubt = client.call("list_doubts", &json!({ "limit": 1 })).unwrap()["doubts"][0].take();
+    assert_eq!(doubt["keyword"], "赤岩火锅");
+    let decision = json!({ "lookup_id": doubt["lookup_id"], "choice": doubt["candidates"][1]["id"] });
+    assert_eq!(client.call("decide", &decision).unwrap()["changed"], true);
+    assert_eq!(client.call("decide", &decision).unwrap()["changed"], false);
+    assert_eq!(client.call("get_status", &json!({})).unwrap()["lists"][0]["ambiguous"], 0);
+    client.finish();
+    assert_eq!(json!(scene.rows("SELECT place_id FROM decisions")), json!([decision["choice"]]));
+}
+
+#[test]
+fn one_server_answers_a_hundred_lookups_and_outlives_a_spent_quota() {
+    let scene = Scene::new();
+    let mut client = Client::start(&scene, &["--amap-monthly-calls", "100", "--known-places", "ignore"]);
+    let mut find =
+        |number| client.call("find_restaurant", &json!({ "keyword": sample_keyword(number), "city": "杭州" }));
+    for number in 0..100 {
+        assert!(find(number).unwrap()["restaurant"]["id"].is_string(), "{number}");
+    }
+    assert!(find(100).unwrap_err().contains("quota"));
+    assert_eq!(find(7).unwrap()["status"], "matched");
+    client.finish();
+}
