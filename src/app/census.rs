@@ -17,6 +17,10 @@ const DEFAULT_RADIUS: u32 = 500;
 impl App {
     /// Begins or carries on the census that the settings describe. One that stops early still gives a summary.
     pub(crate) async fn census(&self, control: &Control) -> anyhow::Result<Summary> {
+        self.with_news(self.settings.name.clone(), Box::pin(self.run_census(control))).await
+    }
+
+    async fn run_census(&self, control: &Control) -> anyhow::Result<Summary> {
         let request = self.census_request().await?;
         self.without_model().check_services()?;
         let storage = self.storage_or_create().await?;

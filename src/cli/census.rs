@@ -9,12 +9,5 @@ pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
         invocation.print_result(&estimate, || &estimate)?;
         return Ok(Exit::Done);
     }
-    let (summary, settings) = (invocation.app.census(&invocation.control).await?, invocation.app.settings());
-    if settings.json || !settings.quiet {
-        invocation.print_result(&summary, || &summary)?;
-    }
-    if settings.json || settings.quiet || !console::user_attended() {
-        super::run::log_trouble(&summary);
-    }
-    Ok(summary.exit)
+    super::run::show(invocation, &invocation.app.census(&invocation.control).await?)
 }

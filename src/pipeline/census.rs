@@ -20,7 +20,7 @@ use super::ending::Phase;
 use super::pool::Pool;
 use super::{Options, Setup, Summary, run_job};
 use crate::census::Census;
-use crate::gateway::Demands;
+use crate::gateway::CallOptions;
 use crate::store::{CellState, CensusChange, CensusPass, CensusScope, CensusStep, Changes, latest_credible_time};
 
 /// Cells that are read from the database at a time.
@@ -38,7 +38,7 @@ pub async fn run(request: &CensusRequest, setup: Setup) -> anyhow::Result<Summar
 async fn work(request: &CensusRequest, name: &str, pool: &mut Pool) -> anyhow::Result<()> {
     let worker = pool.worker();
     let store = &worker.storage.store;
-    let context = worker.context(Demands::default());
+    let context = worker.context(CallOptions::default());
     let Some(planned) = pool.unless_interrupted(request.plan(&worker.services, store, &context)).await else {
         return Ok(());
     };

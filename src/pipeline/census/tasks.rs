@@ -8,7 +8,7 @@ use super::changes;
 use crate::census::{Cell, CellEnd, Census, Membership};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
 use crate::domain::place::Place;
-use crate::gateway::{Context, Demands};
+use crate::gateway::{Context, CallOptions};
 use crate::pipeline::worker::{Done, Worker, contain_panic};
 use crate::store::{CellState, CensusMember, CensusPass, CensusStep, Subject};
 
@@ -68,7 +68,7 @@ impl CensusWorker {
 
     /// Replies from before the pass would show the world as the last one saw it.
     fn context(&self) -> Context {
-        self.worker.context(Demands { facts_from: Some(self.pass.started_at), ..Demands::default() })
+        self.worker.context(CallOptions { facts_from: Some(self.pass.started_at), ..CallOptions::default() })
     }
 
     async fn finish(
