@@ -1,7 +1,12 @@
-//! From web pages to a checked summary.
+//! From web pages to a review summary and answers to the user's questions, with checked quotes.
 
+mod answers;
+mod call;
 mod checks;
+mod numbers;
+mod polarity;
 mod question;
+mod quotes;
 mod relevance;
 #[cfg(test)]
 mod tests;
@@ -9,21 +14,22 @@ mod tests;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use self::call::Call;
+pub use self::call::{Findings, Subject, Wanted};
 pub use self::question::{Question, QuestionKind};
-use crate::domain::failure::{Failure, FailureKind, Service, Stage};
-use crate::domain::place::{Place, split_status_mark};
+use crate::domain::failure::{Failure, FailureKind};
 use crate::domain::privacy::safe_line;
-use crate::domain::review::{Page, ResearchDue, ReviewSummary};
+use crate::domain::review::{Page, ResearchDue};
 use crate::gateway::Context;
-use crate::llm::{Chat, Conversation, as_data};
-use crate::matching::split_name;
+use crate::llm::Chat;
+use crate::names::split_name;
 use crate::web::WebSearch;
 
 const SUMMARISER: &str = include_str!("research/summariser.txt");
 const LANGUAGE_PLACEHOLDER: &str = "{language}";
-const LONGEST_NAME: usize = 100;
 const LONGEST_ADDRESS: usize = 30;
 // Planning figures for the dry run.
 const TOKENS_PER_CALL: u64 = 3000;
@@ -33,18 +39,19 @@ const TOKENS_PER_QUESTION: u64 = 150;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Language {
+    /// Simplified Chinese.
     #[default]
     Zh,
+    /// English.
     En,
 }
 
-pub type Reviewer = Researcher;
-
-/// Finds what the web says about a restaurant, and has a model sum it up.
+/// Finds what the web says about a restaurant, and has a model read it.
 pub struct Researcher {
     web: Arc<WebSearch>,
     chat: Option<Arc<Chat>>,
-    instructions: String,
+    /// `None` when only questions are asked.
+    summariser: Option<String>,
     questions: Vec<Question>,
 }
 
@@ -61,12 +68,36 @@ impl Researcher {
         } else {
             format!("{}\nWrite the summary in {language}.", prompt.trim())
         };
-        Self { web, chat, instructions, questions: Vec::new() }
+        Self { web, chat, summariser: Some(instructions), questions: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn with_questions(self, wants_summary: bool, questions: Vec<Question>) -> Self {
+        Self { summariser: self.summariser.filter(|_| wants_summary), questions, ..self }
+    }
+
+    /// Changes with the model, the language and the prompt. `None` when no summary is made.
+    pub fn edition(&self) -> Option<String> {
+        Some(format!("{} {}", self.chat.as_ref()?.label(), digest(self.summariser.as_ref()?)))
+    }
+
+    pub fn questions(&self) -> &[Question] {
+        &self.questions
+    }
+
+    pub fn question_names(&self) -> Vec<String> {
+        self.questions.iter().map(|question| question.name.clone()).collect()
+    }
+
+    /// Changes with the model, and with the question's name, wording and type.
+    pub fn question_digest(&self, Question { name, ask, kind }: &Question) -> String {
+        digest(&json!([self.chat.as_ref().map(|chat| chat.label()), name, ask, kind]).to_string())
     }
 
     /// What this researcher has left to do, when pages from before `stale_before` are too old.
     pub fn due(&self, stale_before: DateTime<Utc>) -> ResearchDue {
-        ResearchDue { stale_before, edition: self.edition(), question_digests: self.question_digests() }
+        let question_digests = self.questions.iter().map(|question| self.question_digest(question)).collect();
+        ResearchDue { stale_before, edition: self.edition(), question_digests }
     }
 
     /// The most web searches and tokens for `restaurants` that are due, of which `unsearched` have no fresh pages.
@@ -77,85 +108,72 @@ impl Researcher {
         (unsearched + second_searches, calls * (TOKENS_PER_CALL + questions * TOKENS_PER_QUESTION))
     }
 
-    pub fn question_names(&self) -> Vec<String> {
-        self.questions.iter().map(|question| question.name.clone()).collect()
-    }
-
-    /// One for each question. It changes with the model and with the question's name, wording and type.
-    pub fn question_digests(&self) -> Vec<String> {
-        let model = self.chat.as_ref().map(|chat| chat.label());
-        let digest = |question| hex::encode(&Sha256::digest(serde_json::json!([model, question]).to_string())[..8]);
-        self.questions.iter().map(digest).collect()
-    }
-
-    /// Changes with the model, the language and the prompt. `None` with no model.
-    pub fn edition(&self) -> Option<String> {
-        let digest = Sha256::digest(&self.instructions);
-        self.chat.as_ref().map(|chat| format!("{} {}", chat.label(), hex::encode(&digest[..8])))
-    }
-
     /// The pages that are about this very branch. None is an answer: no reviews were found.
-    pub async fn find_pages(&self, place: &Place, context: &Context) -> Result<Vec<Page>, Failure> {
+    pub async fn find_pages(&self, subject: &Subject<'_>, context: &Context) -> Result<Vec<Page>, Failure> {
+        self.search(subject, "评价", &[], context).await
+    }
+
+    /// Pages beyond `stored`, found with the words of `questions`.
+    pub async fn find_more_pages(
+        &self,
+        subject: &Subject<'_>,
+        questions: &[&Question],
+        stored: &[Page],
+        context: &Context,
+    ) -> Result<Vec<Page>, Failure> {
+        let words: Vec<_> = questions.iter().map(|question| question.ask.as_str()).collect();
+        self.search(subject, &words.join(" "), stored, context).await
+    }
+
+    async fn search(
+        &self,
+        subject: &Subject<'_>,
+        words: &str,
+        stored: &[Page],
+        context: &Context,
+    ) -> Result<Vec<Page>, Failure> {
+        let Subject { place, mentions } = subject;
         // Without a branch in its name, only the address tells a shop from its namesakes.
         let address = place.address.as_deref().filter(|_| split_name(&place.name).1.is_none());
         let address = safe_line(address.unwrap_or_default(), LONGEST_ADDRESS);
-        let found = self.web.search(&format!("{} {address} 评价", name_and_city(place)), context).await?;
-        Ok(relevance::select(place, found))
+        let query = format!("{} {address} {words}", subject.name_and_city());
+        let has_relevant = |pages: &[Page]| pages.iter().any(|page| relevance::is_relevant(mentions, page));
+        Ok(relevance::select(mentions, self.web.search_relevant(&query, &has_relevant, context).await?, stored))
     }
 
-    /// `None` with no model, no pages, or no point that checks out.
-    pub async fn summarise(
+    /// Has the model read `pages` once for all that is `wanted`. With no pages, no question has an answer.
+    pub async fn read(
         &self,
-        place: &Place,
+        subject: &Subject<'_>,
         pages: &[Page],
+        mut wanted: Wanted<'_>,
         context: &Context,
-    ) -> Result<Option<ReviewSummary>, Failure> {
-        let Some(chat) = self.chat.as_deref().filter(|_| !pages.is_empty()) else { return Ok(None) };
-        match self.ask(chat, place, pages, context).await {
-            Err(failure)
-                if pages.len() > 1 && matches!(failure.kind, FailureKind::Moderation | FailureKind::TooLarge) =>
-            {
-                self.ask(chat, place, &pages[..pages.len() / 2], context).await
-            }
-            result => result,
+    ) -> Findings {
+        let mut findings = Findings::default();
+        // Stored pages may be older than what is known of the other branches.
+        let relevant: Vec<_> =
+            pages.iter().filter(|page| relevance::is_relevant(&subject.mentions, page)).cloned().collect();
+        let pages = if wanted.summary { pages } else { &relevant };
+        let Some(chat) = self.chat.as_deref().filter(|_| !pages.is_empty()) else {
+            return Findings { answers: Some(Vec::new()), ..findings };
+        };
+        let mut call = Call {
+            chat,
+            summariser: self.summariser.as_deref().unwrap_or_default(),
+            subject,
+            pages,
+            relevant: &relevant,
+        };
+        findings.failure = call.make(&mut wanted, &mut findings, context).await.err();
+        let kind = findings.failure.as_ref().map(|failure| failure.kind);
+        if pages.len() > 1 && matches!(kind, Some(FailureKind::Moderation | FailureKind::TooLarge)) {
+            call.pages = &pages[..pages.len() / 2];
+            findings.failure = call.make(&mut wanted, &mut findings, context).await.err();
         }
-    }
-
-    /// Asks, and asks once more with the objection if the reply is not a summary.
-    async fn ask(
-        &self,
-        chat: &Chat,
-        place: &Place,
-        pages: &[Page],
-        context: &Context,
-    ) -> Result<Option<ReviewSummary>, Failure> {
-        let texts: Vec<_> = pages.iter().map(|page| format!("{}\n{}", page.url, page.excerpt)).collect();
-        let question =
-            format!("Restaurant:\n{}\nPages:\n{}", as_data(&name_and_city(place)), as_data(&texts.join("\n\n")));
-        let attempt = async |question| {
-            let turn =
-                chat.ask(&Conversation::new(&self.instructions, question, None), Stage::Summary, context).await?;
-            Ok::<_, Failure>(if turn.is_cut {
-                Err("it was cut short")
-            } else {
-                checks::summary(&turn.text, pages, chat.label())
-            })
-        };
-        let objection = match attempt(question.clone()).await? {
-            Ok(summary) => return Ok(summary),
-            Err(objection) => objection,
-        };
-        attempt(format!("{question}\nYour last reply was refused: {objection}.")).await?.map_err(|objection| {
-            let message = format!("the model gave no valid summary: {objection}");
-            Failure {
-                attempts: 2,
-                ..Failure::new(Stage::Summary, FailureKind::InvalidAnswer, message).of(Service::Model)
-            }
-        })
+        findings
     }
 }
 
-fn name_and_city(place: &Place) -> String {
-    let name = split_status_mark(&place.name).0;
-    safe_line(&format!("{name} {}", place.city.as_deref().unwrap_or_default()), LONGEST_NAME)
+fn digest(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..8])
 }

@@ -12,6 +12,8 @@ on_both_databases!(
     an_export_fed_back_costs_nothing,
     a_long_list_loses_no_row_between_pages,
     a_list_replaced_meanwhile_is_noticed,
+    large_rows_among_small_ones_come_back_whole,
+    a_census_is_exported_by_its_name,
 );
 
 /// Cells that a spreadsheet would run, round or shorten.
@@ -106,6 +108,61 @@ fn a_long_list_loses_no_row_between_pages(scene: &Scene) {
     load_only(scene, &format!("id,keyword\n{}{}{}", rows(0..4100), "\n".repeat(5000), rows(4100..4200)));
     let ids: Vec<u32> = json_lines(scene, &[]).iter().map(|row| row["id"].as_str().unwrap().parse().unwrap()).collect();
     assert_eq!(ids, (0..4200).collect::<Vec<_>>());
+}
+
+fn large_rows_among_small_ones_come_back_whole(scene: &Scene) {
+    let sizes = [1, 900_000, 900_000, 900_000, 1, 1, 900_000, 1];
+    load_only(scene, &format!("keyword,story\n{}", sizes.map(|size| format!("面馆,{}\n", "x".repeat(size))).concat()));
+    assert_eq!(
+        json_lines(scene, &[]).iter().map(|row| row["story"].as_str().unwrap().len()).collect::<Vec<_>>(),
+        sizes
+    );
+}
+
+fn a_census_is_exported_by_its_name(scene: &Scene) {
+    scene.enrich(&["census", "--city", "杭州", "--brand", "赤岩火锅", "--name", "hotpot"]).exits(0);
+    let names =
+        |flags| json_lines(scene, flags).iter().map(|row| row["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>();
+    let branches = scene.rows("SELECT name FROM census_places ORDER BY place_id");
+    assert!(branches.len() > 1);
+    assert_eq!(names(&[]), branches);
+    scene.run(&[]).exits(0);
+    assert_eq!((names(&["--name", "hotpot"]), json_lines(scene, &[]).len()), (branches, 12));
+    scene.enrich(&["export", "--name", "hotpot", "--output", "out.xlsx", "--translate", "--locale", "zh"]).exits(0);
+    let rows = read_xlsx(scene, "out.xlsx");
+    assert_eq!([column(&rows, "品牌")[0], column(&rows, "营业状态")[0]], ["赤岩火锅", "营业中"]);
+    scene
+        .enrich(&["export", "--name", "hotpot", "--output", "out.csv", "--status", "matched"])
+        .exits(2)
+        .logs("--status");
+}
+
+#[test]
+fn only_a_translated_export_changes_with_the_locale_and_it_can_be_fed_back() {
+    let scene = Scene::new();
+    scene.run(&["--name", "shops"]).exits(0);
+    let export = |file, flags: &[&str]| {
+        scene.enrich(&[&["export", "--output", file], flags].concat()).exits(0);
+        read_csv(&scene, file)
+    };
+    let plain = export("plain.csv", &[]);
+    assert_eq!(export("same.csv", &["--locale", "zh"]), plain);
+    assert_eq!(
+        plain[0][31..],
+        ["lookup_id", "row_id", "reason_code", "former_place_id"].map(|name| format!("enrich_{name}"))
+    );
+
+    let chinese = export("chinese.csv", &["--locale", "zh", "--translate"]);
+    assert!(chinese[0][4..].iter().all(|name| name.starts_with("enrich_") && !name.is_ascii()), "{:?}", chinese[0]);
+    assert_eq!(column(&chinese, "enrich_状态")[9..], ["已匹配", "待确认", "未找到"]);
+    assert_eq!(column(&chinese, "enrich_原因代码"), column(&plain, "enrich_reason_code"));
+    for (translated, english) in column(&chinese, "enrich_原因").into_iter().zip(column(&plain, "enrich_reason")) {
+        assert_ne!(translated, english);
+    }
+
+    scene.server.take_requests();
+    scene.enrich(&["--input", "chinese.csv", "--name", "shops"]).exits(0);
+    assert_eq!((export("again.csv", &[]), scene.server.take_requests().len()), (plain, 0));
 }
 
 fn a_list_replaced_meanwhile_is_noticed(scene: &Scene) {

@@ -239,3 +239,73 @@ fn without_a_terminal_or_a_sheet_it_says_what_to_do() {
     scene.enrich(&["review", "--export", "list.csv"]).exits(2).logs("would be lost");
     scene.enrich(&["review", "--export", "sheet.geojson"]).exits(2).logs(".xlsx or .csv");
 }
+
+#[test]
+fn the_sheet_puts_ambiguous_rows_first_with_links_a_dropdown_and_no_hopeless_candidate() {
+    let scene = Scene::new();
+    scene.list(&["青禾面包房", CHAIN]);
+    scene.run(&[]).exits(0);
+    let rows = sheet(&scene, &[]);
+    assert_eq!(column(&rows, "status"), ["ambiguous", "not_found"]);
+    assert_eq!(scene.count("lookups WHERE status = 'not_found' AND candidates LIKE '%B0TEST%'"), 1);
+    assert_eq!(column(&rows, "candidate_1_id")[1], "");
+    let url = column(&rows, "candidate_1_id")[0].replace("amap:", "https://www.amap.com/place/");
+    assert_eq!(*column(&rows, "candidate_1_url")[0], url);
+
+    scene.enrich(&["review", "--export", "sheet.xlsx", "--locale", "zh"]).exits(0);
+    assert_eq!(read_xlsx(&scene, "sheet.xlsx")[0].iter().map(Data::to_string).collect::<Vec<_>>(), rows[0]);
+    let mut workbook = zip::ZipArchive::new(std::fs::File::open(scene.path("sheet.xlsx")).unwrap()).unwrap();
+    let mut part = |name| std::io::read_to_string(workbook.by_name(name).unwrap()).unwrap();
+    assert!(part("xl/worksheets/_rels/sheet1.xml.rels").contains(&url));
+    assert!(part("xl/worksheets/sheet1.xml").contains("1,2,3,4,5,都不是,不确定,撤销"));
+}
+
+#[test]
+fn a_translated_sheet_takes_choices_as_people_write_them() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.run(&[]).exits(0);
+    let mut rows = sheet(&scene, &["--translate", "--locale", "zh"]);
+    assert_eq!(column(&rows, "状态"), ["待确认"]);
+    let matched = |number| format!("matched|person|{}", column(&rows, &format!("候选{number}_ID"))[0]);
+    let name = column(&rows, "候选3")[0].replace('(', "（").replace(')', "）");
+    for (choice, after) in [
+        ("不确定", "ambiguous|rules|NULL".into()),
+        ("第1个", matched(1)),
+        ("没有", "not_found|person|NULL".into()),
+        ("选2", matched(2)),
+        (&name, matched(3)),
+        ("不确定", matched(3)),
+    ] {
+        rows[1][1] = choice.into();
+        write_csv(&scene, "filled.csv", &rows);
+        scene.enrich(&["review", "--import", "filled.csv"]).exits(0);
+        assert_eq!(standing(&scene, CHAIN), [after], "{choice}");
+    }
+    scene
+        .enrich(&["review", CHAIN, "--choose", column(&rows, "候选1")[0]])
+        .exits(0)
+        .prints(column(&rows, "候选1_ID")[0]);
+    scene.enrich(&["review", CHAIN, "--choose", CHAIN, "--locale", "zh"]).exits(2).logs("无法识别");
+}
+
+#[test]
+fn headers_are_recognised_however_they_were_retyped() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.run(&[]).exits(0);
+    scene.write("sheet.csv", format!("Lookup ID,選擇（请填）\n{},2.0\n", lookup_id(&scene, CHAIN)));
+    scene.enrich(&["review", "--import", "sheet.csv"]).exits(0).prints("1 decided");
+}
+
+#[test]
+fn explain_speaks_chinese_and_cannot_drive_the_terminal() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.server.edit(|atlas| atlas.set("B0TEST0006", "name", "赤岩火锅(白鹭\u{1b}[2J\u{202e}湾店)"));
+    scene.run(&[]).exits(0);
+    for format in ["text", "mermaid"] {
+        let ran = scene.enrich(&["explain", CHAIN, "--format", format, "--locale", "zh"]);
+        assert!(!ran.exits(0).prints("待确认").prints("白鹭").stdout.contains(['\u{1b}', '\u{202e}']));
+    }
+}

@@ -22,16 +22,16 @@ const PAGES: [[&str; 3]; 6] = [
 
 type Model = fn(&Request) -> Response;
 
-fn url(end: &str) -> String {
+pub fn url(end: &str) -> String {
     format!("https://food.example/{end}")
 }
 
-fn is_web_search(request: &Request) -> bool {
+pub fn is_web_search(request: &Request) -> bool {
     request.path.ends_with("search")
 }
 
 /// In the shape of whichever provider was asked.
-fn found(request: &Request, pages: &[[&str; 3]]) -> Response {
+pub fn found(request: &Request, pages: &[[&str; 3]]) -> Response {
     let list = |title: &str, text: &str| -> Value {
         pages.iter().map(|page| json!({"url": url(page[0]), title: page[1], text: page[2]})).collect()
     };
@@ -66,7 +66,7 @@ fn review(scene: &Scene, more: &[&str]) -> Ran {
 }
 
 /// Web searches and model calls since the last time.
-fn spent(scene: &Scene) -> [usize; 2] {
+pub fn spent(scene: &Scene) -> [usize; 2] {
     let requests = scene.server.take_requests();
     [is_web_search, is_chat].map(|is_kind| requests.iter().filter(|request| is_kind(request)).count())
 }

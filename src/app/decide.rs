@@ -5,7 +5,7 @@ mod import;
 
 use std::collections::HashSet;
 
-use anyhow::anyhow;
+use anyhow::bail;
 
 pub use self::choice::Choice;
 use self::choice::{amap_id, not_a_choice, quoted};
@@ -15,7 +15,9 @@ use super::App;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::gateway::Context;
-use crate::output::review::printable;
+use crate::messages::Message;
+use crate::names::same_name;
+use crate::output::printable;
 use crate::pipeline::{Exit, Storage};
 
 const AMAP: &str = "amap";
@@ -24,7 +26,7 @@ const AMAP: &str = "amap";
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Refusal {
-    pub message: String,
+    pub message: Message,
     /// What the source said, if it failed rather than the choice being bad.
     pub fault: Option<anyhow::Error>,
 }
@@ -36,7 +38,7 @@ impl Refusal {
     }
 }
 
-pub fn refusal(message: impl Into<String>) -> anyhow::Error {
+pub fn refusal(message: impl Into<Message>) -> anyhow::Error {
     Refusal { message: message.into(), fault: None }.into()
 }
 
@@ -46,13 +48,14 @@ pub enum Intent {
     Place(String),
     None,
     Undo,
+    Unsure,
 }
 
 /// What a choice did.
 pub struct Outcome {
     pub changed: bool,
     /// In words, safe for a terminal.
-    pub told: String,
+    pub told: Message,
 }
 
 impl App {
@@ -84,15 +87,15 @@ impl Decider<'_> {
 
     /// Writes nothing and calls nothing.
     async fn interpret(&self, lookup_id: &str, choice: Choice) -> anyhow::Result<Intent> {
-        let Some(query) = self.storage.store.query_of(lookup_id).await? else {
-            let unknown = quoted(lookup_id);
-            return Err(refusal(format!("this database has no lookup_id {unknown}. Restore that cell, or check --db")));
+        let store = &self.storage.store;
+        let Some(query) = store.query_of(lookup_id).await? else {
+            return Err(refusal(msg!("choice-no-such-lookup", id = quoted(lookup_id))));
         };
-        let candidates =
-            self.storage.store.answer(lookup_id).await?.map(|answer| answer.candidates).unwrap_or_default();
+        let candidates = store.answer(lookup_id).await?.map(|answer| answer.candidates).unwrap_or_default();
         let typed = match choice {
             Choice::None => return Ok(Intent::None),
             Choice::Undo => return Ok(Intent::Undo),
+            Choice::Unsure => return Ok(Intent::Unsure),
             Choice::Place(typed) => typed,
             Choice::Candidate(number) => {
                 let chosen = number.checked_sub(1).and_then(|index| candidates.get(index));
@@ -100,42 +103,40 @@ impl Decider<'_> {
                 return Ok(Intent::Place(chosen.place.id.clone()));
             }
         };
+        let named = candidates.iter().map(|candidate| (&candidate.place.name[..], &candidate.place.id[..]));
+        if let Some(id) = only_one_named(&typed, named)? {
+            return Ok(Intent::Place(id));
+        }
+        // An older lookup has no stored source, but its id holds the source's name.
+        let named_sources = [local_source_of(&typed), Some(self.app.source_name())];
+        let source = store.source_of(lookup_id).await?;
         // A refresh asks the lookup's own source, so a place from another would soon be marked missing.
-        let is_its_source = |source: &str| query.lookup_id(source) == lookup_id;
-        if is_its_source(AMAP) {
-            return amap_id(&typed).map(Intent::Place).ok_or_else(|| refusal(not_a_choice(&typed)));
-        }
-        if local_source_of(&typed).is_some_and(|source| is_its_source(&source)) {
-            return Ok(Intent::Place(typed));
-        }
-        let source = candidates.first().and_then(|candidate| local_source_of(&candidate.place.id));
-        match source.or_else(|| Some(self.app.source_name())).filter(|source| is_its_source(source)) {
+        match source.or_else(|| named_sources.into_iter().flatten().find(|source| query.lookup_id(source) == lookup_id))
+        {
+            Some(source) if source == AMAP => {
+                amap_id(&typed).map(Intent::Place).ok_or_else(|| refusal(not_a_choice(&typed)))
+            }
+            Some(source) if typed.starts_with(&format!("{source}:")) => Ok(Intent::Place(typed)),
             Some(source) if !typed.starts_with("amap:") && !typed.starts_with("local:") => {
                 Ok(Intent::Place(format!("{source}:{typed}")))
             }
-            _ => Err(refusal(format!(
-                "{} is not a place of the file in which this row was looked up. Write its id as local:NAME:ID",
-                quoted(&typed)
-            ))),
+            _ => Err(refusal(msg!("choice-other-source", typed = quoted(&typed)))),
         }
     }
 
     async fn apply(&mut self, lookup_id: &str, intent: &Intent) -> anyhow::Result<Outcome> {
+        let store = self.storage.store.clone();
         let (changed, told) = match intent {
-            Intent::Place(place_id) => {
-                let place = self.place(place_id).await?;
-                (
-                    self.storage.store.decide(lookup_id, Some(&place)).await?,
-                    format!("matched to {} ({place_id})", place.name),
-                )
+            Intent::Place(id) => {
+                let place = self.place(id).await?;
+                (store.decide(lookup_id, Some(&place)).await?, msg!("choice-matched", name = place.name, id))
             }
-            Intent::None => (self.storage.store.decide(lookup_id, None).await?, "none of the candidates".into()),
-            Intent::Undo => {
-                let undone = self.storage.store.undo_decision(lookup_id).await?;
-                (undone, if undone { "the decision is undone" } else { "there was no decision to undo" }.into())
-            }
+            Intent::None => (store.decide(lookup_id, None).await?, msg!("choice-matched-none")),
+            Intent::Undo if store.undo_decision(lookup_id).await? => (true, msg!("choice-undone")),
+            Intent::Undo => (false, msg!("choice-nothing-to-undo")),
+            Intent::Unsure => (false, msg!("choice-left-open")),
         };
-        Ok(Outcome { changed, told: printable(&told) })
+        Ok(Outcome { changed, told: told.map_text(&printable) })
     }
 
     async fn place(&mut self, place_id: &str) -> anyhow::Result<Place> {
@@ -147,12 +148,13 @@ impl Decider<'_> {
                 Ok(Some(place)) => return Ok(place),
                 Ok(None) => self.unknown_ids.insert(place_id.into()),
                 Err(fault) => {
-                    let message = printable(&format!("{} could not be read: {fault:#}", quoted(place_id)));
+                    let message = msg!("choice-place-unreadable", id = quoted(place_id), why = Message::of(&fault))
+                        .map_text(&printable);
                     return Err(Refusal { message, fault: Some(fault) }.into());
                 }
             };
         }
-        Err(refusal(format!("there is no place {}. Check the id, or write a candidate's number", quoted(place_id))))
+        Err(refusal(msg!("choice-no-such-place", id = quoted(place_id))))
     }
 
     /// The source is wired only now, so that choosing among candidates needs no key.
@@ -162,9 +164,8 @@ impl Decider<'_> {
         }
         let configured = self.app.source_name();
         if !place_id.starts_with(&format!("{configured}:")) {
-            let remedy =
-                if place_id.starts_with("amap:") { "Leave out --places" } else { "Give its file with --places" };
-            return Err(anyhow!("it is not from {configured}. {remedy}"));
+            let is_amaps = place_id.starts_with("amap:");
+            bail!(if is_amaps { msg!("choice-needs-amap", configured) } else { msg!("choice-needs-file", configured) });
         }
         let clients = self.app.place_clients(&self.storage)?;
         let found = clients.source.details(&[place_id.into()], &Context::default()).await;
@@ -175,12 +176,19 @@ impl Decider<'_> {
 }
 
 pub fn no_such_candidate(number: usize, count: usize) -> anyhow::Error {
-    let numbers = match count {
-        0 => String::new(),
-        1 => "1, ".into(),
-        _ => format!("1 to {count}, "),
-    };
-    refusal(format!("there is no candidate {number}. Write {numbers}none, or a place id with its source"))
+    refusal(msg!("choice-no-such-candidate", number, count))
+}
+
+/// The id of the candidate called `typed`, among names and ids. Namesakes are refused.
+fn only_one_named<'a>(
+    typed: &str,
+    candidates: impl Iterator<Item = (&'a str, &'a str)>,
+) -> anyhow::Result<Option<String>> {
+    let mut named = candidates.filter(|(name, id)| !id.is_empty() && same_name(name, typed));
+    match (named.next(), named.next()) {
+        (_, Some(_)) => Err(refusal(msg!("choice-namesakes", typed = quoted(typed)))),
+        (only, None) => Ok(only.map(|(_, id)| id.to_owned())),
+    }
 }
 
 /// `local:NAME` of `local:NAME:ID`.

@@ -21,7 +21,7 @@ impl App {
         let store = self.store().await?;
         let mut answers = store.answers(store.find_lookup_ids(keyword).await?).await?;
         if answers.is_empty() {
-            bail!("no lookup of {keyword} is stored. Write it as the list does, or try `enrich lookup` first");
+            bail!(msg!("explain-no-such-keyword", keyword));
         }
         answers.sort_by(|one, other| one.lookup_id.cmp(&other.lookup_id));
         let mut explanations = Vec::new();

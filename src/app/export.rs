@@ -1,24 +1,53 @@
-//! Writing a list's rows, with the results beside them.
+//! Writing a list's rows with the results beside them, or the places of a census.
 
 use std::path::Path;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 
 use super::App;
 use super::decide::has_open_choices;
 use super::storage::find_input;
 use crate::domain::verdict::Status;
+use crate::messages::{Locale, Message};
+use crate::output::Destination;
 pub use crate::output::Format;
-use crate::output::{Destination, export};
-use crate::store::{Input, Store};
+use crate::output::export::{self, Translation};
+use crate::store::{CensusPass, Input, Store};
+
+/// What to export, and how.
+#[derive(Default)]
+pub struct ExportOptions {
+    /// A list or a census. By default it is the one that the settings name, else the only one.
+    pub name: Option<String>,
+    /// By default the file's extension names it. Stdout gets CSV.
+    pub format: Option<Format>,
+    /// Only the rows with these, if any are given.
+    pub statuses: Vec<Status>,
+    /// The language of headers, statuses and reasons. `None` is a plain export.
+    pub translate: Option<Locale>,
+}
 
 impl App {
-    /// Writes the rows that have one of `statuses`, or all when none is given, and returns how many they were.
-    pub(crate) async fn export(&self, path: &Path, format: Format, statuses: &[Status]) -> anyhow::Result<u64> {
-        let store = self.store().await?;
-        let input = find_input(&store, self.named_list().as_deref()).await?;
+    /// Returns how many rows were written.
+    pub(crate) async fn export(&self, path: &Path, options: ExportOptions) -> anyhow::Result<u64> {
+        let ExportOptions { name, format, statuses, translate } = options;
+        let format = format.or(Format::of(path)).or((path == "-").then_some(Format::Csv));
+        let format = format.with_context(|| msg!("export-no-format", path))?;
+        let (store, name, translation) =
+            (self.store().await?, name.or_else(|| self.named_list()), Translation(translate));
+        if let Some(census) = find_census(&store, name.as_deref()).await? {
+            if !statuses.is_empty() {
+                bail!(msg!("export-census-status", name = census.name));
+            }
+            if !census.complete {
+                tracing::warn!("{}", msg!("export-census-incomplete", name = census.name));
+            }
+            let destination = self.destination(path, None, &store).await?;
+            return export::write_census(&store, &census.name, translation, format, destination).await;
+        }
+        let input = find_input(&store, name.as_deref()).await?;
         let destination = self.destination(path, statuses.is_empty().then_some(&input), &store).await?;
-        export::write(&store, &input, statuses, format, destination).await
+        export::write_list(&store, &input, &statuses, translation, format, destination).await
     }
 
     /// Refuses to replace a loaded list or a file of places, or a sheet with choices that were never imported.
@@ -37,18 +66,24 @@ impl App {
             let is_source = given.into_iter().flatten().any(|source| is_target(source))
                 || store.inputs().await?.iter().any(was_loaded);
             if is_source && !(exported.is_some_and(was_loaded) && export::wrote(&target)) {
-                bail!(
-                    "{} is a file that enrich reads, and would be lost. Choose another file to write",
-                    path.display()
-                );
+                bail!(msg!("output-is-read", path));
             }
             if has_open_choices(&target, store).await? {
-                bail!(
-                    "{} holds choices that would be lost. Read them with `enrich review --import`, or choose another file",
-                    path.display()
-                );
+                bail!(msg!("output-has-choices", path));
             }
         }
         Destination::open(path)
     }
+}
+
+/// The census of this name. With `None`, the only census of a database that has no list.
+async fn find_census(store: &Store, name: Option<&str>) -> anyhow::Result<Option<CensusPass>> {
+    let mut censuses = store.censuses().await?;
+    if name.is_some() || !store.inputs().await?.is_empty() {
+        censuses.retain(|census| Some(census.name.as_str()) == name);
+    }
+    if censuses.len() > 1 {
+        bail!(msg!("export-several-censuses", names = Message::list(censuses.iter().map(|census| &census.name))));
+    }
+    Ok(censuses.pop())
 }

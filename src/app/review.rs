@@ -6,8 +6,9 @@ use anyhow::bail;
 
 use super::App;
 use crate::output::Format;
+use crate::output::export::Translation;
 use crate::output::review::{self, sheet};
-pub use crate::output::review::{Case, Selection, Standing, printable, whereabouts};
+pub use crate::output::review::{Case, CaseState, Selection, printable, whereabouts};
 
 impl App {
     /// The selected lookups of the list that the settings name, else of every list.
@@ -27,23 +28,24 @@ impl App {
             }
         }
         if cases.is_empty() {
-            bail!("no row asks for {keyword}. Write it as the list does, or give the start of its lookup_id");
+            bail!(msg!("review-no-such-keyword", keyword));
         }
         Ok(cases)
     }
 
-    /// How each of `cases` stands now, in their order.
-    pub(crate) async fn standings(&self, cases: &[Case]) -> anyhow::Result<Vec<Standing>> {
-        review::standings(&self.store().await?, cases).await
+    /// The present state of each of `cases`, in their order.
+    pub(crate) async fn case_states(&self, cases: &[Case]) -> anyhow::Result<Vec<CaseState>> {
+        review::case_states(&self.store().await?, cases).await
     }
 
-    /// Returns how many rows it has.
-    pub(crate) async fn export_sheet(&self, path: &Path, cases: &[Case]) -> anyhow::Result<u64> {
+    /// Returns how many rows it has. Headers and codes are English unless it is to `translate` them.
+    pub(crate) async fn export_sheet(&self, path: &Path, cases: &[Case], translate: bool) -> anyhow::Result<u64> {
         let format = if path == "-" { Some(Format::Csv) } else { Format::of(path) };
         let Some(format @ (Format::Csv | Format::Xlsx)) = format else {
-            bail!("{} is not a sheet's name. End it in .xlsx or .csv", path.display());
+            bail!(msg!("sheet-bad-name", path));
         };
         let store = self.store().await?;
-        sheet::write(&store, cases, format, self.destination(path, None, &store).await?).await
+        let (locale, destination) = (self.settings.locale(), self.destination(path, None, &store).await?);
+        sheet::write(&store, cases, locale, Translation(translate.then_some(locale)), format, destination).await
     }
 }

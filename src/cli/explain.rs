@@ -23,8 +23,8 @@ enum Format {
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
     for explanation in invocation.app.explain(&arguments.keyword.join(" ")).await? {
         invocation.print_result(&explanation, || match arguments.format {
-            Format::Text => as_text(&explanation.answer, explanation.steps.as_deref()),
-            Format::Mermaid => as_mermaid(&explanation.answer, explanation.steps.as_deref()),
+            Format::Text => as_text(&explanation.answer, explanation.steps.as_deref(), invocation.locale),
+            Format::Mermaid => as_mermaid(&explanation.answer, explanation.steps.as_deref(), invocation.locale),
         })?;
     }
     Ok(Exit::Done)

@@ -15,10 +15,7 @@ use crate::app::decide::{Choice, Imported, Refusal};
 use crate::app::review::{Case, Selection, printable};
 use crate::app::{App, Exit, redact};
 use crate::domain::verdict::Status;
-use crate::messages::NOTICE;
-
-const NO_TERMINAL: &str = "there is no terminal to ask in. Write a sheet with --export FILE and read it back with \
-                           --import FILE, or settle one keyword with --choose or --undo";
+use crate::messages::{Message, NOTICE};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("way").args(["export", "import", "choose", "undo"]))]
@@ -37,6 +34,8 @@ pub struct Arguments {
     choose: Option<Choice>,
     #[arg(long, requires = "keyword")]
     undo: bool,
+    #[arg(long, requires = "export")]
+    translate: bool,
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
@@ -46,9 +45,9 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
         }
         let cases = select(&arguments, &invocation.app).await?;
         match (&arguments.export, arguments.choose.clone().or(arguments.undo.then_some(Choice::Undo))) {
-            (Some(path), _) => export(path, &cases, invocation).await,
+            (Some(path), _) => export(path, &cases, arguments.translate, invocation).await,
             (None, Some(choice)) => choose(&cases, choice, invocation).await,
-            (None, None) => ask(cases, invocation).await,
+            (None, None) => ask(&cases, invocation).await,
         }
     };
     invocation.until_interrupted(review).await
@@ -63,31 +62,30 @@ async fn select(arguments: &Arguments, app: &App) -> anyhow::Result<Vec<Case>> {
     }
 }
 
-async fn ask(mut cases: Vec<Case>, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let mut keyboard = Keyboard::open().context(NO_TERMINAL)?;
+async fn ask(cases: &[Case], invocation: &Invocation) -> anyhow::Result<Exit> {
+    let mut keyboard = Keyboard::open().context(msg!("review-no-terminal"))?;
     if cases.is_empty() {
-        invocation.print(
-            "There is nothing to settle. To correct a match, give its keyword, --status matched or --decided.",
-        )?;
+        invocation.print(msg!("review-nothing"))?;
         return Ok(Exit::Done);
     }
-    // Time is best spent where a candidate is likely to be right.
-    cases.sort_by_key(|case| case.was_not_found);
-    let ending = session::run(&cases, &invocation.app, &mut keyboard).await?;
-    invocation.print(format!("Decided {} of {}.", ending.decided, cases.len()))?;
+    let ending = session::run(cases, &invocation.app, invocation.locale, &mut keyboard).await?;
+    invocation.print(msg!("review-decided", decided = ending.decided, total = cases.len()))?;
     Ok(if ending.interrupted { Exit::Interrupted } else { Exit::Done })
 }
 
 async fn choose(cases: &[Case], choice: Choice, invocation: &Invocation) -> anyhow::Result<Exit> {
     let [case] = cases else {
-        let each = cases.iter().map(|case| format!("{:.12} ({})", case.lookup_id, case.position()));
-        bail!("that keyword has several lookups. Give one's id instead: {}", each.collect::<Vec<_>>().join(", "));
+        let each =
+            |case: &Case| msg!("review-lookup", id = format!("{:.12}", case.lookup_id), position = case.position());
+        bail!(msg!("review-several-lookups", lookups = Message::list(cases.iter().map(each))));
     };
     match invocation.app.decide(&case.lookup_id, choice).await {
         Ok(outcome) if invocation.app.settings().json => {
             invocation.print_json(&json!({ "lookup_id": case.lookup_id, "changed": outcome.changed }))?;
         }
-        Ok(outcome) => invocation.print(format!("{}: {}", printable(&case.keyword), outcome.told))?,
+        Ok(outcome) => {
+            invocation.print(msg!("review-outcome", keyword = printable(&case.keyword), outcome = outcome.told))?
+        }
         Err(error) => {
             let refusal: Refusal = error.downcast()?;
             tracing::error!(target: NOTICE, "{refusal}");
@@ -97,11 +95,11 @@ async fn choose(cases: &[Case], choice: Choice, invocation: &Invocation) -> anyh
     Ok(Exit::Done)
 }
 
-async fn export(path: &Path, cases: &[Case], invocation: &Invocation) -> anyhow::Result<Exit> {
-    let rows = invocation.app.export_sheet(path, cases).await?;
+async fn export(path: &Path, cases: &[Case], translate: bool, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let rows = invocation.app.export_sheet(path, cases, translate).await?;
     invocation.announce(path, Written::Rows(rows))?;
     if rows > 0 {
-        tracing::info!("fill in `choice` with a candidate's number, a place id, none or undo; then use --import");
+        tracing::info!("{}", msg!("sheet-next-step"));
     }
     Ok(Exit::Done)
 }
@@ -109,20 +107,19 @@ async fn export(path: &Path, cases: &[Case], invocation: &Invocation) -> anyhow:
 async fn import(path: &Path, invocation: &Invocation) -> anyhow::Result<Exit> {
     let imported = invocation.app.import_sheet(path).await?;
     for (line, refusal) in &imported.refused {
-        tracing::error!(target: NOTICE, "{}, line {line}: {refusal}", path.display());
+        tracing::error!(target: NOTICE, "{}", msg!("sheet-refused", path, line, why = refusal.message));
     }
     if invocation.app.settings().json {
-        let refused =
-            imported.refused.iter().map(|(line, why)| json!({ "line": line, "message": redact(&why.message) }));
+        let refused = imported
+            .refused
+            .iter()
+            .map(|(line, why)| json!({ "line": line, "message": redact(&why.message.to_string()) }));
         let mut summary = serde_json::to_value(&imported)?;
         summary["refused"] = refused.collect();
         invocation.print_json(&summary)?;
     } else {
         let Imported { decided, undone, unchanged, blank, refused } = &imported;
-        let refused = refused.len();
-        invocation.print(format!(
-            "{decided} decided, {undone} undone, {unchanged} unchanged, {blank} blank, {refused} refused"
-        ))?;
+        invocation.print(msg!("sheet-imported", decided, undone, unchanged, blank, refused = refused.len()))?;
     }
     Ok(imported.refused.values().map(Refusal::exit).max().unwrap_or(Exit::Done))
 }

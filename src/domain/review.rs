@@ -33,6 +33,14 @@ pub struct ReviewSummary {
     /// How many pages it rests on.
     pub pages: usize,
     pub model: String,
+    pub dish_sources: Vec<DishSource>,
+}
+
+/// A dish, and the first page that names it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DishSource {
+    pub dish: String,
+    pub url: String,
 }
 
 /// A question that the database has been asked.
@@ -69,3 +77,6 @@ pub struct ResearchDue {
     /// Each identifies a question and the model that is to answer it.
     pub question_digests: Vec<String>,
 }
+
+/// The value of an answer on which the pages disagree.
+pub const MIXED: &str = "mixed";

@@ -32,21 +32,21 @@ impl Destination {
             return Ok(new(Stream::Stdout, None, "stdout".into()));
         }
         let name = path.display().to_string();
-        let cannot = || format!("cannot write {name}. Check that its folder exists and is writable");
+        let cannot = || msg!("output-cannot-write", name);
         let existing = fs::metadata(path).ok();
         match &existing {
-            Some(found) if found.is_dir() => bail!("{name} is a folder. Name a file in it"),
+            Some(found) if found.is_dir() => bail!(msg!("output-is-folder", name)),
             // A pipe or a device is written to, never replaced.
             Some(found) if !found.is_file() => {
                 let file = File::options().write(true).open(path).with_context(cannot)?;
                 return Ok(new(Stream::File(file), None, name));
             }
-            _ if belongs_to_database(path) => bail!("{name} belongs to a database. Choose another file to write"),
+            _ if belongs_to_database(path) => bail!(msg!("output-is-database", name)),
             _ => {}
         }
         // A link keeps pointing at its file.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path)).with_context(cannot)?;
-        // Made by hand, since a temporary file's own permissions would let only its owner read the result.
+        // Created here, since a temporary file's own permissions would let only its owner read the result.
         let temporary = tempfile::Builder::new()
             .prefix(".enrich-")
             .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path));
@@ -66,9 +66,10 @@ impl Destination {
             file.sync_all().map_err(|error| explained(&self.name, &error))?;
         }
         drop(self.stream);
-        temporary.persist(target).map_err(|failed| failed.error).with_context(|| {
-            format!("cannot replace {}. If it is open in Excel or WPS, close it and run this again", self.name)
-        })
+        temporary
+            .persist(target)
+            .map_err(|failed| failed.error)
+            .with_context(|| msg!("output-cannot-replace", name = self.name))
     }
 }
 
@@ -84,7 +85,7 @@ fn belongs_to_database(path: &Path) -> bool {
 }
 
 fn explained(name: &str, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {name} ({error}). Check that the disk has space"))
+    io::Error::new(error.kind(), msg!("output-disk-full", name, error = error.to_string()))
 }
 
 impl Write for Destination {

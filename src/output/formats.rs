@@ -80,12 +80,9 @@ impl RowWriter {
         Ok(Self { header, body, rows: 0 })
     }
 
-    /// Makes a workbook mark this empty column as the one to fill in, and show `hint` beside it.
-    pub fn ask_for(&mut self, column: &str, hint: &str) -> anyhow::Result<()> {
-        match (&mut self.body, self.header.iter().position(|name| name == column)) {
-            (Body::Xlsx(workbook, _), Some(index)) => workbook.ask_for(index as u16, hint),
-            _ => Ok(()),
-        }
+    /// For what only a workbook can hold.
+    pub fn workbook(&mut self) -> Option<&mut Workbook> {
+        if let Body::Xlsx(workbook, _) = &mut self.body { Some(workbook) } else { None }
     }
 
     /// Each cell is text, a number or null. `wgs84` is the row's place on a map, longitude first.

@@ -4,7 +4,9 @@ pub mod sheet;
 
 use std::collections::{HashMap, HashSet};
 
+pub use super::printable;
 use crate::domain::verdict::{Candidate, DecidedBy, Status};
+use crate::messages::Message;
 use crate::store::{Input, ResultRow, Store};
 
 /// Which lookups to put before a person.
@@ -38,36 +40,43 @@ pub struct Case {
     pub keyword: String,
     /// The list and the line. `None` for what only `enrich lookup` has asked.
     pub origin: Option<(String, u64)>,
-    pub was_not_found: bool,
+    /// Whether it is ambiguous or guessed, so that one of its candidates is likely to be right.
+    pub is_ambiguous: bool,
     /// The user's columns and cells.
     pub cells: Vec<(String, String)>,
 }
 
 impl Case {
     /// Such as `line 12`.
-    pub fn position(&self) -> String {
-        self.origin.as_ref().map_or("in no list".into(), |(_, line)| format!("line {line}"))
+    pub fn position(&self) -> Message {
+        self.origin.as_ref().map_or_else(|| msg!("review-unlisted"), |(_, line)| msg!("review-line", line))
     }
 }
 
-/// How a case stands now. It is read apart from the case, since a person's session may outlast a run.
+/// A case's answer as it is now. It is read apart from the case, since a person's session may outlast a run.
 #[derive(Clone, Debug)]
-pub struct Standing {
+pub struct CaseState {
     pub status: Status,
     pub decided_by: Option<DecidedBy>,
-    pub reason: String,
+    pub reason: Message,
     /// The matched place's id and name.
     pub place: Option<(String, String)>,
     pub candidates: Vec<Candidate>,
 }
 
-impl Default for Standing {
+impl Default for CaseState {
     fn default() -> Self {
-        Self { status: Status::Pending, decided_by: None, reason: String::new(), place: None, candidates: Vec::new() }
+        Self {
+            status: Status::Pending,
+            decided_by: None,
+            reason: Message::default(),
+            place: None,
+            candidates: Vec::new(),
+        }
     }
 }
 
-/// The selected lookups of these lists, each once, in the lists' order.
+/// The selected lookups of these lists, each once. The ambiguous ones come first, since time is best spent on them.
 pub async fn cases(store: &Store, inputs: &[Input], selection: &Selection) -> anyhow::Result<Vec<Case>> {
     let (mut cases, mut seen) = (Vec::new(), HashSet::new());
     for input in inputs {
@@ -79,12 +88,13 @@ pub async fn cases(store: &Store, inputs: &[Input], selection: &Selection) -> an
                     lookup_id,
                     keyword: row.keyword.unwrap_or_default(),
                     origin: Some((input.name.clone(), row.line)),
-                    was_not_found: row.status == Status::NotFound,
+                    is_ambiguous: row.status == Status::Ambiguous || row.decided_by == Some(DecidedBy::Guess),
                     cells: input.columns.iter().cloned().zip(row.cells).collect(),
                 });
             }
         }
     }
+    cases.sort_by_key(|case| !case.is_ambiguous);
     Ok(cases)
 }
 
@@ -97,7 +107,7 @@ pub async fn unlisted_case(store: &Store, lookup_id: String) -> anyhow::Result<C
 }
 
 /// One for each of `cases`, in their order.
-pub async fn standings(store: &Store, cases: &[Case]) -> anyhow::Result<Vec<Standing>> {
+pub async fn case_states(store: &Store, cases: &[Case]) -> anyhow::Result<Vec<CaseState>> {
     let mut found = HashMap::new();
     for answer in store.answers(cases.iter().map(|case| case.lookup_id.clone()).collect()).await? {
         let mut place = None;
@@ -108,8 +118,8 @@ pub async fn standings(store: &Store, cases: &[Case]) -> anyhow::Result<Vec<Stan
             };
             place = Some((id, name));
         }
-        let (status, decided_by, reason) = (answer.status, answer.decided_by, answer.reason.to_string());
-        found.insert(answer.lookup_id, Standing { status, decided_by, reason, place, candidates: answer.candidates });
+        let (status, decided_by, reason) = (answer.status, answer.decided_by, answer.reason);
+        found.insert(answer.lookup_id, CaseState { status, decided_by, reason, place, candidates: answer.candidates });
     }
     Ok(cases.iter().map(|case| found.remove(&case.lookup_id).unwrap_or_default()).collect())
 }
@@ -119,14 +129,9 @@ pub fn whereabouts(Candidate { place, distance, .. }: &Candidate) -> String {
     let address = place.address.as_deref().unwrap_or_default();
     let district = place.district.as_deref().filter(|district| !address.contains(district)).unwrap_or_default();
     let away = match *distance {
-        Some(metres @ ..1000.0) => format!("({metres:.0} m away)"),
-        Some(metres) => format!("({:.1} km away)", metres / 1000.0),
+        Some(metres @ ..1000.0) => msg!("review-metres-away", metres = format!("{metres:.0}")).to_string(),
+        Some(metres) => msg!("review-km-away", km = format!("{:.1}", metres / 1000.0)).to_string(),
         None => String::new(),
     };
     [district, address, &away].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// Outside text without the characters that drive a terminal or reverse its direction.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ")
 }

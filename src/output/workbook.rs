@@ -5,10 +5,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, anyhow, bail};
 use console::measure_text_width;
-use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, IgnoreError, XlsxError};
+use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, IgnoreError, Url, XlsxError};
 use serde_json::Value;
 
+use crate::messages::Message;
+
 const MOST_ROWS: u32 = 1_048_575;
+/// Excel refuses a sheet with more.
+const MOST_LINKS: u32 = 65_530;
 const ROWS_THAT_SET_WIDTHS: u32 = 200;
 const WIDEST_COLUMN: usize = 44;
 /// Beside a header stands its filter's button.
@@ -20,6 +24,7 @@ pub struct Workbook {
     text: Format,
     widths: Vec<usize>,
     rows: u32,
+    links: u32,
     /// The column to fill in.
     asked: Option<u16>,
 }
@@ -34,21 +39,24 @@ impl Workbook {
             sheet.write_string_with_format(0, column, as_xml_allows(name), &heading)?;
         }
         let widths = header.iter().map(|name| measure_text_width(name) + HEADER_PADDING).collect();
-        Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0, asked: None })
+        Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0, links: 0, asked: None })
     }
 
     /// Marks a column as the one to fill in, and keeps it in sight. Those before it are keys, and are kept narrow.
-    pub fn ask_for(&mut self, column: u16, hint: &str) -> anyhow::Result<()> {
-        let anything = DataValidation::new().allow_any_value().set_input_message(hint)?;
+    ///
+    /// Its dropdown offers `options`, and anything else can still be typed.
+    pub fn ask_for(&mut self, column: u16, hint: &str, options: &[String]) -> anyhow::Result<()> {
+        let dropdown =
+            DataValidation::new().allow_list_strings(options)?.show_error_message(false).set_input_message(hint)?;
         let sheet = self.book.worksheet_from_index(0)?;
-        sheet.add_data_validation(1, column, MOST_ROWS, column, &anything)?.set_freeze_panes(1, column + 1)?;
+        sheet.add_data_validation(1, column, MOST_ROWS, column, &dropdown)?.set_freeze_panes(1, column + 1)?;
         self.asked = Some(column);
         Ok(())
     }
 
     pub fn write(&mut self, header: &[String], cells: &[Value]) -> anyhow::Result<()> {
         if self.rows == MOST_ROWS {
-            bail!("Excel holds only {MOST_ROWS} rows under a header. Write CSV instead, or filter with --status");
+            bail!(msg!("output-too-many-rows", most = MOST_ROWS));
         }
         self.rows += 1;
         let sheet = self.book.worksheet_from_index(0)?;
@@ -68,12 +76,21 @@ impl Workbook {
                 _ => cell.as_f64().map_or(Ok(()), |number| sheet.write_number(self.rows, column, number).map(drop)),
             })?;
             if matches!(written, Err(XlsxError::MaxStringLengthExceeded)) {
-                bail!("its `{name}` is longer than the 32,767 characters of a cell in Excel. Write CSV instead");
+                bail!(msg!("output-cell-too-long", name));
             }
             written?;
             if self.rows <= ROWS_THAT_SET_WIDTHS && self.asked < Some(column) {
                 *width = cell.as_str().map_or(0, measure_text_width).max(*width);
             }
+        }
+        Ok(())
+    }
+
+    /// Makes a cell of the last row a link. One that Excel would refuse stays text.
+    pub fn link(&mut self, column: u16, text: &str, url: &str) -> anyhow::Result<()> {
+        if self.links < MOST_LINKS {
+            let (sheet, link) = (self.book.worksheet_from_index(0)?, Url::new(url).set_text(as_xml_allows(text)));
+            self.links += u32::from(spooling(|| sheet.write_url(self.rows, column, link).is_ok())?);
         }
         Ok(())
     }
@@ -100,8 +117,8 @@ fn spooling<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!(no_room()))
 }
 
-fn no_room() -> String {
-    format!("cannot build the workbook in {}. Check that the disk has space", std::env::temp_dir().display())
+fn no_room() -> Message {
+    msg!("output-no-room", folder = std::env::temp_dir())
 }
 
 /// Either of these two non-characters makes Excel refuse the whole file.

@@ -1,13 +1,11 @@
-//! Keeps of a model's summary only what the pages bear out.
+//! Keeps of a model's summary only what the pages support.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value;
 
+use super::quotes::{cited, locate};
 use crate::domain::privacy::safe_line;
-use crate::domain::review::{Page, ReviewPoint, ReviewSummary};
-use crate::domain::text::{fold, pattern, simplify};
+use crate::domain::review::{DishSource, Page, ReviewPoint, ReviewSummary};
+use crate::domain::text::fold;
 use crate::llm::json_objects;
 
 const LONGEST_SUMMARY: usize = 600;
@@ -25,17 +23,6 @@ const ASPECTS: [&[&str]; 6] = [
     &["taste", "food", "flavo", "dish", "drink", "fresh", "quality", "味", "菜", "口感", "食"],
 ];
 const SENTIMENTS: [&[&str]; 3] = [&["positive", "正面"], &["neutral", "mixed", "中性"], &["negative", "负面"]];
-
-/// A negation at the end of a text, with the words that carry it on to what follows: 不, 没那么, 算不上, not very.
-static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
-    let chinese = "(?:[不没未无勿]|(?:^|[^特分区个级告差类])别|没多|并非|绝非|难以|难言)\
-        (?:[有是太很算够大上会再能要用必敢想可啥点吃买去得]|怎么|那么|这么|什么|多么|特别|非常|十分|真的|觉得|感觉|认为|见得|值得|建议|推荐|一点|任何|想象中?的?)*";
-    let english = r"(?:\b(?:not|no|never|hardly|cannot|without)|n['’]t)";
-    let carriers = "a|an|the|at all|be|very|so|too|that|as|really|quite|exactly|particularly|recommend|order|worth";
-    pattern(&format!(r#"(?i)(?:{chinese}|{english}(?: (?:{carriers}))*)[ "“「]*$"#))
-});
-/// These end like a negation, and deny nothing that follows.
-const AFFIRMATIONS: [&str; 8] = ["不得不", "不能不", "无不", "要不", "店不大", "店面不大", "地方不大", "量不大"];
 
 /// The checked summary in `reply`, `None` if no point is left, or the objection to a reply that is no summary at all.
 pub(super) fn summary(reply: &str, pages: &[Page], model: &str) -> Result<Option<ReviewSummary>, &'static str> {
@@ -57,12 +44,13 @@ pub(super) fn summary(reply: &str, pages: &[Page], model: &str) -> Result<Option
     if summary.is_empty() {
         return Err("its `summary` names a dish that no page recommends");
     }
-    let dishes = distinct(kept.into_iter().filter_map(|(_, dish)| dish.map(str::to_owned)), MOST_DISHES);
-    Ok(Some(ReviewSummary { summary, dishes, points, pages: pages.len(), model: model.to_owned() }))
+    let dish_sources = distinct(kept.into_iter().filter_map(|(_, dish)| dish), MOST_DISHES);
+    let dishes = dish_sources.iter().map(|source| source.dish.clone()).collect();
+    Ok(Some(ReviewSummary { summary, dishes, points, pages: pages.len(), model: model.to_owned(), dish_sources }))
 }
 
 /// A page's own words for the dish. Punctuation inside them makes them a piece of a sentence.
-fn dish<'a>(name: &str, pages: &'a [Page]) -> Option<&'a str> {
+fn dish(name: &str, pages: &[Page]) -> Option<DishSource> {
     let name = Some(name.trim_matches(|letter: char| !letter.is_alphanumeric()));
     let name = name.filter(|name| name.chars().count() <= LONGEST_DISH)?;
     let is_name = |words: &&str| {
@@ -70,7 +58,10 @@ fn dish<'a>(name: &str, pages: &'a [Page]) -> Option<&'a str> {
             .chars()
             .all(|letter| letter.is_alphanumeric() || letter == ' ' || words.is_ascii() && "'-&".contains(letter))
     };
-    pages.iter().filter_map(|page| passage(&page.excerpt, name)).find(is_name)
+    pages.iter().find_map(|page| {
+        let dish = Some(&page.excerpt[locate(&page.excerpt, name)?]).filter(is_name)?;
+        Some(DishSource { dish: dish.to_owned(), url: page.url.clone() })
+    })
 }
 
 /// The sentences of `prose` that name none of `dishes`.
@@ -84,39 +75,13 @@ fn without_dishes<'a>(prose: &str, dishes: impl Iterator<Item = &'a str>) -> Str
 fn point(claim: &Value, pages: &[Page]) -> Option<ReviewPoint> {
     let field = |name: &str| claim[name].as_str().map(str::trim);
     let (aspect, sentiment) = (field("aspect")?.to_lowercase(), field("sentiment")?.to_lowercase());
-    let source = field("source")?.trim_end_matches('/');
-    let page = pages.iter().find(|page| page.url.trim_end_matches('/') == source)?;
+    let (page, quote) = cited(claim, pages)?;
     Some(ReviewPoint {
         aspect: ASPECTS.iter().find(|words| words.iter().any(|word| aspect.contains(word)))?[0].to_owned(),
         sentiment: SENTIMENTS.iter().find(|spellings| spellings.contains(&sentiment.as_str()))?[0].to_owned(),
-        quote: passage(&page.excerpt, field("quote")?)?.to_owned(),
+        quote: page.excerpt[quote].to_owned(),
         url: page.url.clone(),
     })
-}
-
-/// The page's own words for `quote`, where no negation stands just before them.
-///
-/// Models retype spaces and punctuation, so only letters and digits must agree.
-fn passage<'a>(page: &'a str, quote: &str) -> Option<&'a str> {
-    let wanted: Vec<char> = quote.chars().filter(|letter| letter.is_alphanumeric()).collect();
-    // One character occurs in any page, and shows nothing.
-    if wanted.len() < 2 {
-        return None;
-    }
-    if let Some((_, words)) = page.match_indices(quote).find(|&(start, _)| !ends_in_negation(&page[..start])) {
-        return Some(words);
-    }
-    let letters: Vec<_> = page.char_indices().filter(|(_, letter)| letter.is_alphanumeric()).collect();
-    let agrees =
-        |run: &&[(usize, char)]| run.iter().zip(&wanted).all(|((_, one), other)| one.eq_ignore_ascii_case(other));
-    let run = letters.windows(wanted.len()).filter(agrees).find(|run| !ends_in_negation(&page[..run[0].0]))?;
-    let (&(start, _), &(end, last)) = run.first().zip(run.last())?;
-    page.get(start..end + last.len_utf8())
-}
-
-fn ends_in_negation(text: &str) -> bool {
-    let text = AFFIRMATIONS.iter().fold(simplify(text), |text, word| text.replace(word, "，"));
-    NEGATION.is_match(&text)
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>, most: usize) -> Vec<T> {

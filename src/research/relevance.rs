@@ -2,51 +2,39 @@
 
 use std::collections::HashSet;
 
-use crate::domain::place::{Place, split_status_mark};
-use crate::domain::region::{City, Gazetteer, Level, short_name};
 use crate::domain::review::Page;
-use crate::domain::text::{fold, fold_char, is_han, tidy};
-use crate::matching::split_name;
+use crate::domain::text::{fold, simplify, tidy};
+use crate::names::{Mention, PlaceMentions};
 
 const MOST_PAGES: usize = 8;
 /// The share of a page's three-letter runs that another page must have for the two to be one.
 const DUPLICATE_OVERLAP: f64 = 0.8;
-/// Characters between a name and the end of its branch.
-const LONGEST_BRANCH: usize = 24;
-const LONGEST_BARE_BRANCH: usize = 10;
-
-/// Endings that say what kind of shop it is, and that writers leave out.
-const SHOP_KINDS: &str = "烤鸭店 火锅店 烧烤店 咖啡馆 咖啡店 私房菜 大酒店 大饭店 茶餐厅 餐厅 饭店 酒店 酒楼 酒家 菜馆 \
-    餐馆 面馆 茶楼 火锅 烤鸭 烧烤 咖啡 料理 restaurant cafe";
-/// What a branch's name can end in without being another branch.
-const BRANCH_ENDINGS: [&str; 9] = ["店", "分", "旗舰", "购物中心", "广场", "商场", "百货", "路", "街"];
-/// Before 店, these make it an ordinary word ("this shop", "old shop") and not a branch.
-const NOT_A_BRANCH: &str =
-    "这 那 的 是 很 了 有 在 每 各 哪 家店 家门店 家分店 探店 到店 进店 老店 小店 本店 开店 网红 连锁 宝藏 实体";
-/// After a city's name, these make it a road, a cuisine or a person's origin.
-const NOT_A_CITY_AFTER: &str =
-    "路 街 道 东路 南路 西路 北路 中路 大厦 菜 人 味 口味 风味 话 来 过来 烤鸭 火锅 小吃 小面 拉面 炒饭 啤酒";
-const NOT_A_CITY_BEFORE: [char; 5] = ['从', '自', '比', '老', '像'];
 /// A title with one of these is one shop's own page.
 const SHOP_PAGE_MARKS: [&str; 4] = ["店)", "怎么样", "好不好吃", "电话,地址"];
 
-/// The pages about `place`, without near-duplicates. Those that name its branch come first.
-pub(super) fn select(place: &Place, pages: Vec<Page>) -> Vec<Page> {
-    let subject = Subject::of(place);
-    let mut relevant: Vec<_> = pages.into_iter().filter_map(|page| Some((subject.fit(&page)?, page))).collect();
+/// The `found` pages about the restaurant, without near-duplicates of each other or of `stored`.
+/// Those that name its branch come first.
+pub(super) fn select(mentions: &PlaceMentions, found: Vec<Page>, stored: &[Page]) -> Vec<Page> {
+    let mut relevant: Vec<_> = found.into_iter().filter_map(|page| Some((fit(mentions, &page)?, page))).collect();
     relevant.sort_by_key(|(fit, _)| *fit);
-    let mut kept: Vec<(HashSet<[char; 3]>, Page)> = Vec::new();
+    let mut seen: Vec<_> = stored.iter().map(|page| runs_of(&page.excerpt)).collect();
+    let mut kept: Vec<Page> = Vec::new();
     for (_, page) in relevant {
         let runs = runs_of(&page.excerpt);
-        let repeats = |(others, other): &(HashSet<_>, Page)| {
-            let shared = runs.intersection(others).count() as f64;
-            other.url == page.url || shared >= DUPLICATE_OVERLAP * runs.len().min(others.len()) as f64
+        let repeats = |others: &HashSet<_>| {
+            runs.intersection(others).count() as f64 >= DUPLICATE_OVERLAP * runs.len().min(others.len()) as f64
         };
-        if !runs.is_empty() && kept.len() < MOST_PAGES && !kept.iter().any(repeats) {
-            kept.push((runs, page));
+        let is_new = !seen.iter().any(repeats) && kept.iter().all(|other| other.url != page.url);
+        if !runs.is_empty() && kept.len() < MOST_PAGES && is_new {
+            seen.push(runs);
+            kept.push(page);
         }
     }
-    kept.into_iter().map(|(_, page)| page).collect()
+    kept
+}
+
+pub(super) fn is_relevant(mentions: &PlaceMentions, page: &Page) -> bool {
+    fit(mentions, page).is_some()
 }
 
 fn runs_of(text: &str) -> HashSet<[char; 3]> {
@@ -60,149 +48,25 @@ enum Fit {
     NamedInText,
 }
 
-/// What a title or a text says about where the restaurant is.
-#[derive(Clone, Copy, PartialEq)]
-enum Whereabouts {
-    Here,
-    Elsewhere,
-}
-
-/// A restaurant as pages may call it. All its text is in [`outline`] form.
-struct Subject<'a> {
-    place: &'a Place,
-    full_name: String,
-    /// Longest first.
-    names: Vec<String>,
-    branch: Option<String>,
-    /// The short names of its city and district.
-    areas: Vec<String>,
-    address: String,
-}
-
-impl<'a> Subject<'a> {
-    fn of(place: &'a Place) -> Self {
-        let full_name = tidy(split_status_mark(&place.name).0);
-        let (brand, branch) = split_name(&full_name);
-        let heads = [full_name.split('(').next(), brand.split(['·', '•']).next()];
-        let aliases = place.alias.iter().flat_map(|aliases| aliases.split('|'));
-        let mut names: Vec<_> = heads.into_iter().flatten().chain(aliases).map(outline).collect();
-        let without_kind =
-            |name: &String| SHOP_KINDS.split_whitespace().find_map(|kind| name.strip_suffix(kind).map(str::to_owned));
-        names.extend(names.iter().filter_map(without_kind).filter(|core| core.chars().count() > 2).collect::<Vec<_>>());
-        names.retain(|name| name.chars().count() > 1);
-        names.push(outline(&brand));
-        names.retain(|name| !name.is_empty());
-        names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-
-        let areas = [&place.city, &place.district].into_iter().flatten().map(|area| short_name(&fold(area)).to_owned());
-        let address = [&place.address, &place.business_area, &place.district].into_iter().flatten();
-        Self {
-            place,
-            full_name: outline(&full_name),
-            names,
-            branch: branch.map(|branch| fold(&branch)),
-            areas: areas.filter(|area| !area.is_empty()).collect(),
-            address: address.map(|part| fold(part)).collect(),
-        }
-    }
-
-    /// `None` for a page about another restaurant, branch or city. The title outweighs the text, which may digress.
-    fn fit(&self, page: &Page) -> Option<Fit> {
-        let (title, text) = (outline(&page.title), outline(&page.excerpt));
-        let is_named = |text: &str| self.names.iter().any(|name| text.contains(name));
-        let fit = if is_named(&title) {
-            Fit::NamedInTitle
-        } else if is_named(&text) && !SHOP_PAGE_MARKS.iter().any(|mark| title.contains(mark)) {
-            Fit::NamedInText
-        } else {
-            return None;
-        };
-        let city_in_title = self.city_in(&title);
-        match self.branch_in(&title).or_else(|| self.branch_in(&text)) {
-            // Every city has its 万达店.
-            _ if city_in_title == Some(Whereabouts::Elsewhere) => None,
-            Some(Whereabouts::Here) => Some(Fit::ThisBranch),
-            Some(Whereabouts::Elsewhere) => None,
-            None => (city_in_title.or_else(|| self.city_in(&text)) != Some(Whereabouts::Elsewhere)).then_some(fit),
-        }
-    }
-
-    fn branch_in(&self, text: &str) -> Option<Whereabouts> {
-        if self.branch.is_some() && text.contains(&self.full_name) {
-            return Some(Whereabouts::Here);
-        }
-        let after_names = text.char_indices().filter_map(|(at, _)| {
-            let rest = &text[at..];
-            self.names.iter().find_map(|name| rest.strip_prefix(name))
-        });
-        whereabouts(after_names.filter_map(branch_at).map(|branch| self.is_own_branch(&fold(branch))))
-    }
-
-    fn is_own_branch(&self, named: &str) -> bool {
-        let (whole, named) = (named.trim_end_matches('店'), self.stem(named));
-        match &self.branch {
-            // Two letters of an address, such as 西湖, may well be another branch's whole name.
-            Some(own) => self.stem(own) == named || (whole.chars().count() > 2 && self.address.contains(whole)),
-            None => self.address.contains(named) || self.areas.iter().any(|area| area == named) || named == "总",
-        }
-    }
-
-    /// 万达 for 杭州万达广场店.
-    fn stem<'t>(&self, branch: &'t str) -> &'t str {
-        let trim = |text: &'t str, shorter: Option<&'t str>| shorter.filter(|rest| !rest.is_empty()).unwrap_or(text);
-        let stem = BRANCH_ENDINGS.iter().fold(branch, |text, ending| trim(text, text.strip_suffix(ending)));
-        self.areas.first().map_or(stem, |city| trim(stem, stem.strip_prefix(city)))
-    }
-
-    fn city_in(&self, text: &str) -> Option<Whereabouts> {
-        self.place.city.as_ref()?;
-        // A city in the restaurant's own name, as in 重庆小面, says nothing.
-        let text = [&self.full_name]
-            .into_iter()
-            .chain(&self.names)
-            .fold(text.to_owned(), |text, name| text.replace(name, ","));
-        if self.areas.iter().any(|area| text.contains(area)) {
-            return Some(Whereabouts::Here);
-        }
-        let gazetteer = Gazetteer::major();
-        let starts =
-            text.char_indices().filter(|&(at, letter)| is_han(letter) && !text[..at].ends_with(NOT_A_CITY_BEFORE));
-        let is_meant = |(city, rest): &(&City, &str)| {
-            city.level == Level::City
-                && !self.address.contains(&city.short_name())
-                && !NOT_A_CITY_AFTER.split_whitespace().any(|word| rest.starts_with(word))
-        };
-        let cities = starts.flat_map(|(at, _)| gazetteer.leading(&text[at..])).filter(is_meant);
-        whereabouts(cities.map(|(city, _)| city.contains(self.place)))
-    }
-}
-
-/// Here if any mention is, elsewhere if all are, and unknown if there is none.
-fn whereabouts(mentions_are_ours: impl Iterator<Item = bool>) -> Option<Whereabouts> {
-    mentions_are_ours.max().map(|ours| if ours { Whereabouts::Here } else { Whereabouts::Elsewhere })
-}
-
-/// The branch that `text`, which follows a restaurant's name, starts with: `(东门店)` or `东门店`.
-fn branch_at(text: &str) -> Option<&str> {
-    let end = text.char_indices().nth(LONGEST_BRANCH).map_or(text.len(), |(at, _)| at);
-    let clause = text[..end].split(',').next()?;
-    let bracketed = clause.split_once('(').and_then(|(_, rest)| Some(rest.split_once(')')?.0));
-    bracketed.filter(|branch| branch.ends_with('店')).or_else(|| {
-        let bare = clause.split_inclusive('店').next()?;
-        let stem = bare.strip_suffix('店')?;
-        let is_branch = (2..=LONGEST_BARE_BRANCH).contains(&stem.chars().count())
-            && !NOT_A_BRANCH.split_whitespace().any(|word| bare.contains(word))
-            && !SHOP_KINDS.split_whitespace().any(|kind| stem.ends_with(kind));
-        is_branch.then_some(bare)
-    })
-}
-
-/// Folded text that keeps its brackets, and a comma wherever a clause ends.
-fn outline(text: &str) -> String {
-    let letter = |letter| match letter {
-        '(' | ')' => Some(letter),
-        ',' | '。' | '!' | '?' | ';' | ':' | '|' | '_' | '、' | '【' | '】' => Some(','),
-        _ => fold_char(letter),
+/// `None` for a page about another restaurant, branch or city. The title outweighs the text, which may digress.
+fn fit(mentions: &PlaceMentions, Page { title, excerpt, .. }: &Page) -> Option<Fit> {
+    let is_shop_page = || {
+        let title = simplify(&tidy(title)).replace(' ', "").replace(['_', '|', '、'], ",");
+        SHOP_PAGE_MARKS.iter().any(|mark| title.contains(mark))
     };
-    tidy(text).chars().filter_map(letter).collect()
+    let fit = if mentions.brand_in(title) {
+        Fit::NamedInTitle
+    } else if mentions.brand_in(excerpt) && !is_shop_page() {
+        Fit::NamedInText
+    } else {
+        return None;
+    };
+    let city_in_title = mentions.city_in(title);
+    match mentions.branch_in(title).or_else(|| mentions.branch_in(excerpt)) {
+        // Every city has its 万达店.
+        _ if city_in_title == Some(Mention::Elsewhere) => None,
+        Some(Mention::Here) => Some(Fit::ThisBranch),
+        Some(Mention::Elsewhere) => None,
+        None => (city_in_title.or_else(|| mentions.city_in(excerpt)) != Some(Mention::Elsewhere)).then_some(fit),
+    }
 }

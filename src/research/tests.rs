@@ -1,10 +1,14 @@
 //! Relevance and the checks, on invented pages.
 
+mod questions;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::domain::place::Place;
+use crate::domain::review::ReviewSummary;
 
 const PRAISE: &str = "清蒸鲈鱼很新鲜，服务也周到。周末要排队半小时";
 
@@ -22,8 +26,17 @@ fn page(number: usize, title: &str, excerpt: &str) -> Page {
     Page { url: format!("https://food.example/{number}"), title: title.into(), excerpt: excerpt.into() }
 }
 
+fn select(name: &str, pages: Vec<Page>) -> Vec<Page> {
+    relevance::select(&Subject::new(&place(name), &branches()).mentions, pages, &[])
+}
+
+fn branches() -> Vec<Place> {
+    let names = ["海风渔家餐厅(湖滨银泰店)", "海风渔家餐厅(城北东门店)", "海风渔家餐厅(杭州店)", "山间小灶(周末店)"];
+    names.map(|name| Place { id: name.into(), ..place(name) }).into()
+}
+
 fn is_kept(name: &str, title: &str, text: &str) -> bool {
-    !relevance::select(&place(name), vec![page(1, title, text)]).is_empty()
+    !select(name, vec![page(1, title, text)]).is_empty()
 }
 
 #[test]
@@ -57,6 +70,19 @@ fn pages_about_another_restaurant_branch_or_city_are_dropped() {
 }
 
 #[test]
+fn a_known_branch_before_the_brand_is_another_branch() {
+    let is_kept = |title| is_kept("海风渔家餐厅(东门广场店)", title, PRAISE);
+    for title in ["湖滨海风渔家", "打卡湖滨银泰的海风渔家", "湖滨银泰店海风渔家", "城北东门海风渔家"]
+    {
+        assert!(!is_kept(title), "{title}");
+    }
+    for title in ["东门海风渔家", "杭州海风渔家", "周末海风渔家", "逛完湖滨，去吃海风渔家"]
+    {
+        assert!(is_kept(title), "{title}");
+    }
+}
+
+#[test]
 fn a_shop_without_branches_is_not_its_namesake_elsewhere() {
     assert!(is_kept("重庆阿婆面", "重庆阿婆面怎么样", PRAISE));
     assert!(is_kept("重庆阿婆面", "重庆阿婆面(云杉路店)", PRAISE));
@@ -70,7 +96,7 @@ fn of_near_duplicates_the_one_that_names_the_branch_stays() {
         page(2, "海风渔家(东门店)", PRAISE),
         page(3, "海风渔家", "停车不方便，价格偏高"),
     ];
-    assert_eq!(relevance::select(&place("海风渔家(东门店)"), pages.clone()), pages[1..]);
+    assert_eq!(select("海风渔家(东门店)", pages.clone()), pages[1..]);
 }
 
 fn claim(aspect: &str, quote: &str, page: usize) -> Value {
@@ -98,6 +124,7 @@ fn only_what_the_cited_page_says_is_kept_and_in_its_words() {
     let points: Vec<_> = summary.points.iter().map(|point| [&point.aspect, &point.sentiment, &point.quote]).collect();
     assert_eq!(points, [["taste", "positive", "很新鲜，服务也周到"]]);
     assert_eq!(summary.dishes, ["清蒸鲈鱼"]);
+    assert_eq!(summary.dish_sources[0].url, "https://food.example/1");
     assert_eq!((summary.summary.as_str(), summary.pages), ("不错，订座[mobile]", 2));
 }
 
@@ -188,6 +215,6 @@ proptest! {
     #[test]
     fn a_page_given_twice_is_kept_at_most_once(name in "[海风店()·a🍜 ]{0,8}", text in "([海风店()（，a🍜]|成都|杭州){0,30}") {
         let pages = vec![page(1, &text, &text), page(2, &text, &text)];
-        prop_assert!(relevance::select(&place(&name), pages).len() <= 1);
+        prop_assert!(select(&name, pages).len() <= 1);
     }
 }

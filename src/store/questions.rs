@@ -2,9 +2,33 @@
 
 use std::collections::HashMap;
 
-use super::sql::{Row, params, sql};
+use super::sql::{Link, Row, or_update, params, sql};
 use super::{Result, Store};
 use crate::domain::review::{PlaceAnswer, StoredQuestion};
+
+/// A row of `place_questions`.
+#[derive(Clone, Debug, Default)]
+pub struct PlaceQuestion {
+    pub name: String,
+    pub ask: String,
+    /// The digest of the question and model that have read the stored pages. `None` when it must be asked again.
+    pub asked_with: Option<String>,
+    /// Whether the search with its own words is still to be made.
+    pub needs_search: bool,
+    pub answer: Option<PlaceAnswer>,
+}
+
+impl PlaceQuestion {
+    pub(super) fn read(row: &Row) -> Result<Self> {
+        Ok(Self {
+            name: row.get("question")?,
+            ask: row.get("ask")?,
+            asked_with: row.get("asked_with")?,
+            needs_search: row.get("needs_search")?,
+            answer: read_answer(row)?,
+        })
+    }
+}
 
 impl Store {
     /// The questions asked about this list's restaurants, or all of them, in the order in which they were first asked.
@@ -42,6 +66,41 @@ impl Store {
         }
         Ok(counts)
     }
+}
+
+/// Stores a run's `questions`, and where each place stands with each question.
+pub(super) async fn upsert(
+    link: &mut Link,
+    questions: &[StoredQuestion],
+    asked: &[(&str, &PlaceQuestion)],
+) -> Result<()> {
+    let insert = format!(
+        "INSERT INTO questions (name, position, ask, type)
+         VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM questions), $2, $3) {}",
+        or_update("(name)", "ask, type")
+    );
+    for question in questions {
+        link.execute(sql(&insert, params![&question.name, &question.ask, &question.kind])).await?;
+    }
+    let row = |&(place_id, asked): &(&str, &PlaceQuestion)| {
+        let answer = asked.answer.as_ref();
+        params![
+            place_id,
+            &asked.name,
+            &asked.ask,
+            &asked.asked_with,
+            asked.needs_search,
+            answer.map(|answer| answer.value.as_str()),
+            answer.map(|answer| answer.quote.as_str()),
+            answer.map(|answer| answer.url.as_str()),
+            answer.and_then(|answer| answer.other_quote.as_deref()),
+            answer.and_then(|answer| answer.other_url.as_deref()),
+        ]
+    };
+    let columns = "ask, asked_with, needs_search, value, quote, url, other_quote, other_url";
+    let (target, again) =
+        (format!("place_questions (place_id, question, {columns})"), or_update("(place_id, question)", columns));
+    link.insert(&target, asked.iter().map(row).collect(), &again).await
 }
 
 fn read_answer(row: &Row) -> Result<Option<PlaceAnswer>> {

@@ -1,14 +1,16 @@
-//! The `results` view, read a stretch of lines at a time.
+//! The `results` view, read a page at a time.
 
 use std::collections::HashMap;
 
 use super::sql::{Row, params, sql};
-use super::{Input, Restaurant, Result, Store};
+use super::{Input, Restaurant, Result, Store, read_message};
 use crate::domain::failure::DatabaseError;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::messages::Message;
 
-const LINES_PER_PAGE: u64 = 2000;
+const ROWS_PER_PAGE: u64 = 2000;
+/// Of the user's cells. A larger row is a page by itself.
+const BYTES_PER_PAGE: u64 = 2 << 20;
 
 /// A row of `results`.
 #[derive(Clone, Debug)]
@@ -25,6 +27,9 @@ pub struct ResultRow {
     pub reason: Option<Message>,
     pub review_summary: Option<String>,
     pub restaurant: Option<Restaurant>,
+    pub row_id: Option<String>,
+    pub reason_code: Option<String>,
+    pub former_place_id: Option<String>,
 }
 
 /// An input's rows in the file's order. No transaction is held between pages, so a slow reader hinders no run.
@@ -32,11 +37,13 @@ pub struct ResultPages<'a> {
     store: &'a Store,
     input: &'a Input,
     next_line: u64,
+    /// It follows the last page's size, since measuring a large row costs as much as reading it.
+    rows_to_measure: u64,
 }
 
 impl Store {
     pub fn results<'a>(&'a self, input: &'a Input) -> ResultPages<'a> {
-        ResultPages { store: self, input, next_line: 0 }
+        ResultPages { store: self, input, next_line: 0, rows_to_measure: ROWS_PER_PAGE / 8 }
     }
 }
 
@@ -45,22 +52,26 @@ impl ResultPages<'_> {
     pub async fn next(&mut self) -> Result<Option<Vec<ResultRow>>> {
         let Input { name, load_id, columns, .. } = self.input;
         let mut link = self.store.reader().await?;
-        let first = "SELECT MIN(line) AS n FROM input_rows WHERE load_id = $1 AND line >= $2";
-        let first = link.count(sql(first, params![*load_id, self.next_line])).await?;
-        let mut rows = Vec::new();
-        if first > 0 {
-            // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
-            self.next_line = first + LINES_PER_PAGE;
-            let page = "SELECT *, CAST(cells AS TEXT) AS cells_text FROM results
-                        WHERE input = $1 AND line >= $2 AND line < $3 ORDER BY line";
-            rows = link.fetch(sql(page, params![name, first, self.next_line])).await?;
+        let sizes = "SELECT line, CAST(octet_length(CAST(cells AS TEXT)) AS BIGINT) AS bytes FROM input_rows
+                     WHERE load_id = $1 AND line >= $2 ORDER BY line LIMIT $3";
+        let (first, mut bytes, mut count) = (self.next_line, 0, 0);
+        for row in link.fetch(sql(sizes, params![*load_id, first, self.rows_to_measure])).await? {
+            bytes += row.number("bytes")?;
+            if count > 0 && bytes > BYTES_PER_PAGE {
+                break;
+            }
+            (self.next_line, count) = (row.number("line")? + 1, count + 1);
         }
+        self.rows_to_measure = (count * 2).clamp(1, ROWS_PER_PAGE);
+        // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
+        let page = "SELECT *, CAST(cells AS TEXT) AS cells_text FROM results
+                    WHERE input = $1 AND line >= $2 AND line < $3 ORDER BY line";
+        let rows = link.fetch(sql(page, params![name, first, self.next_line])).await?;
         // Load ids are never used again, so one that is current after the read was current during it.
         if link.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
-            let message = format!("{name} was loaded again or removed while it was being read. Run this again");
-            return Err(DatabaseError { message: message.into(), needs_person: false });
+            return Err(DatabaseError { message: msg!("results-replaced", name), needs_person: false });
         }
-        (first > 0).then(|| rows.iter().map(|row| read(row, columns)).collect()).transpose()
+        (count > 0).then(|| rows.into_iter().map(|row| read(&row, columns)).collect()).transpose()
     }
 }
 
@@ -75,8 +86,11 @@ fn read(row: &Row, columns: &[String]) -> Result<ResultRow> {
         status: row.word("status")?.unwrap_or(Status::Pending),
         confidence: row.get("confidence")?,
         decided_by: row.word("decided_by")?,
-        reason: row.get::<Option<String>>("reason")?.map(Message::from),
+        reason: read_message(row, "reason_message", "reason")?,
         review_summary: row.get("review_summary")?,
         restaurant: place_id.map(|_| Restaurant::read(row, "place_id")).transpose()?,
+        row_id: row.get("row_id")?,
+        reason_code: row.get("reason_code")?,
+        former_place_id: row.get("former_place_id")?,
     })
 }

@@ -2,37 +2,58 @@
 
 use chrono::{DateTime, Utc};
 
+use super::questions::{self, PlaceQuestion};
 use super::sql::{Dialect, Link, Param, or_update, params, sql};
-use super::{Result, Store};
-use crate::domain::review::{Page, ResearchDue, ReviewPoint, ReviewSummary};
+use super::{KnownPlaceBuffer, Result, Store};
+use crate::domain::place::Place;
+use crate::domain::region::Gazetteer;
+use crate::domain::review::{DishSource, Page, ResearchDue, ReviewPoint, ReviewSummary, StoredQuestion};
+use crate::names::brand_keys;
+use crate::places::known::KnownPlaces;
 
 /// What is known of a restaurant's reviews. No pages means that none were found.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct StoredReviews {
     pub checked_at: DateTime<Utc>,
     pub pages: Vec<Page>,
     /// The model, language and prompt that have read these pages, whether or not a summary came of it.
     pub summarised_with: Option<String>,
     pub summary: Option<ReviewSummary>,
+    /// Further pages, which only the questions read.
+    pub question_pages: Vec<Page>,
+    pub questions: Vec<PlaceQuestion>,
 }
 
-impl StoredReviews {
-    /// Whether these are the stored pages, in whatever order the search ranked them this time.
-    pub fn has_pages(&self, pages: &[Page]) -> bool {
-        self.pages.len() == pages.len() && pages.iter().all(|page| self.pages.contains(page))
-    }
-}
-
-/// A restaurant's reviews on their way in.
+/// A restaurant's research on its way in.
 #[derive(Clone, Debug)]
 pub struct ReviewUpdate {
     pub place_id: String,
     pub reviews: StoredReviews,
-    /// If not, only the time of the check is new.
-    pub changed: bool,
+    /// If not, a stored summary stays as it is.
+    pub has_new_summary: bool,
+    /// The run's questions.
+    pub asked: Vec<StoredQuestion>,
 }
 
 impl Store {
+    /// Places that may be other branches of `place`: the known ones of its brand and city, and its lookups' candidates.
+    pub async fn places_like(&self, place: &Place) -> Result<Vec<Place>> {
+        let mut places = Vec::new();
+        let keys = brand_keys(&place.name);
+        if !keys.is_empty() {
+            let city = place.city.as_deref().and_then(|city| Gazetteer::major().find(city));
+            places = KnownPlaceBuffer::new(self.clone()).of_brands(&keys, city.as_ref(), DateTime::UNIX_EPOCH).await?;
+            places.retain(|other| other.city == place.city);
+        }
+        // The places of a local file are not among the known ones.
+        let lookups = self
+            .fetch(sql("SELECT id FROM lookups WHERE place_id = $1 ORDER BY id LIMIT 20", params![&place.id]))
+            .await?;
+        let answers = self.answers(lookups.iter().map(|row| row.get("id")).collect::<Result<_>>()?).await?;
+        places.extend(answers.into_iter().flat_map(|answer| answer.candidates).map(|candidate| candidate.place));
+        Ok(places)
+    }
+
     /// How many of these places have pages that need no new search.
     pub async fn count_fresh_pages(&self, place_ids: Vec<String>, stale_before: DateTime<Utc>) -> Result<u64> {
         let among = self.dialect().among("c.place_id", 1);
@@ -50,9 +71,14 @@ impl Store {
             sql(format!("SELECT * FROM {table} WHERE place_id = $1 {order}"), params![place_id])
         };
         let Some(check) = link.fetch(all("review_checks", "")).await?.pop() else { return Ok(None) };
-        let mut pages = Vec::new();
+        let (mut pages, mut question_pages) = (Vec::new(), Vec::new());
         for row in link.fetch(all("review_sources", "ORDER BY position")).await? {
-            pages.push(Page { url: row.get("url")?, title: row.get("title")?, excerpt: row.get("excerpt")? });
+            let page = Page { url: row.get("url")?, title: row.get("title")?, excerpt: row.get("excerpt")? };
+            if row.get("for_questions")? { &mut question_pages } else { &mut pages }.push(page);
+        }
+        let mut dish_sources = Vec::new();
+        for row in link.fetch(all("review_dishes", "ORDER BY position")).await? {
+            dish_sources.push(DishSource { dish: row.get("dish")?, url: row.get("url")? });
         }
         let mut points = Vec::new();
         for row in link.fetch(all("review_points", "ORDER BY position")).await? {
@@ -71,44 +97,49 @@ impl Store {
                 points,
                 pages: row.number("pages")? as usize,
                 model: row.get("model")?,
+                dish_sources,
             }),
             None => None,
         };
         let (checked_at, summarised_with) = (check.get("checked_at")?, check.get("summarised_with")?);
-        Ok(Some(StoredReviews { checked_at, pages, summarised_with, summary }))
+        let questions = link.fetch(all("place_questions", "")).await?;
+        let questions = questions.iter().map(PlaceQuestion::read).collect::<Result<_>>()?;
+        Ok(Some(StoredReviews { checked_at, pages, summarised_with, summary, question_pages, questions }))
     }
 }
 
 pub(super) async fn upsert(link: &mut Link, updates: &[ReviewUpdate]) -> Result<()> {
-    let (mut checks, mut sources, mut summaries, mut points) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut replaced = Vec::new();
-    for ReviewUpdate { place_id, reviews, changed } in updates {
+    let [mut checked, mut summarised] = [Vec::new(), Vec::new()];
+    let (mut checks, mut sources, mut asked) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut summaries, mut points, mut dishes) = (Vec::new(), Vec::new(), Vec::new());
+    for ReviewUpdate { place_id, reviews, has_new_summary, .. } in updates {
+        checked.push(place_id.clone());
         checks.push(params![place_id, reviews.checked_at, reviews.pages.len(), &reviews.summarised_with]);
-        if !changed {
-            continue;
+        for (position, page) in (1_usize..).zip(reviews.pages.iter().chain(&reviews.question_pages)) {
+            let for_questions = position > reviews.pages.len();
+            sources.push(params![place_id, position, &page.url, &page.title, &page.excerpt, for_questions]);
         }
-        replaced.push(place_id.clone());
-        for (position, page) in (1_u64..).zip(&reviews.pages) {
-            sources.push(params![place_id, position, &page.url, &page.title, &page.excerpt]);
-        }
-        let Some(summary) = &reviews.summary else { continue };
-        let dishes = (!summary.dishes.is_empty()).then(|| summary.dishes.join(","));
-        summaries.push(params![place_id, &summary.summary, &dishes, summary.pages, &summary.model, Utc::now()]);
+        asked.extend(reviews.questions.iter().map(|question| (place_id.as_str(), question)));
+        let Some(summary) = reviews.summary.as_ref().filter(|_| *has_new_summary) else { continue };
+        summarised.push(place_id.clone());
+        let joined = (!summary.dishes.is_empty()).then(|| summary.dishes.join(","));
+        summaries.push(params![place_id, &summary.summary, &joined, summary.pages, &summary.model, Utc::now()]);
         for (position, point) in (1_u64..).zip(&summary.points) {
             points.push(params![place_id, position, &point.aspect, &point.sentiment, &point.quote, &point.url]);
         }
-    }
-    if !replaced.is_empty() {
-        for table in ["review_sources", "review_summaries", "review_points"] {
-            let delete = format!("DELETE FROM {table} WHERE {}", link.dialect().among("place_id", 1));
-            link.execute(sql(delete, params![replaced.clone()])).await?;
+        for (position, source) in (1_u64..).zip(&summary.dish_sources) {
+            dishes.push(params![place_id, position, &source.dish, &source.url]);
         }
     }
+    delete_from(link, &["review_sources"], &checked).await?;
+    delete_from(link, &["review_summaries", "review_points", "review_dishes"], &summarised).await?;
     let again = or_update("(place_id)", "checked_at, pages, summarised_with");
     link.insert("review_checks (place_id, checked_at, pages, summarised_with)", checks, &again).await?;
-    link.insert("review_sources (place_id, position, url, title, excerpt)", sources, "").await?;
+    link.insert("review_sources (place_id, position, url, title, excerpt, for_questions)", sources, "").await?;
     link.insert("review_summaries (place_id, summary, dishes, pages, model, summarised_at)", summaries, "").await?;
-    link.insert("review_points (place_id, position, aspect, sentiment, quote, url)", points, "").await
+    link.insert("review_points (place_id, position, aspect, sentiment, quote, url)", points, "").await?;
+    link.insert("review_dishes (place_id, position, dish, url)", dishes, "").await?;
+    questions::upsert(link, updates.first().map_or(&[], |update| &update.asked), &asked).await
 }
 
 /// Deletes the pages, summaries and answers of these places, so that they are researched anew.

@@ -1,40 +1,56 @@
 //! What a person writes to settle a lookup.
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::output::review::printable;
+use crate::domain::text::{pattern, simplify};
+use crate::messages::Message;
+use crate::output::printable;
 
 const PLACE_PAGE: &str = "amap.com/place/";
 const LONGEST_QUOTE: usize = 60;
+const NUMERALS: &str = "一二三四五六七八九";
+
+/// 2, 第2个, 选二, and the 2.0 that a spreadsheet may have made of 2.
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"^(?:选择?|候选|#)? ?第? ?([0-9]+|[{NUMERALS}])(?:\.0)? ?[个家号项条]?$")));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Choice {
     /// From 1.
     Candidate(usize),
-    /// An id as typed, with or without its source.
+    /// An id as typed, with or without its source, or a candidate's name.
     Place(String),
     None,
     Undo,
+    /// The lookup stays as it is.
+    Unsure,
 }
 
 impl FromStr for Choice {
-    type Err = String;
+    type Err = Message;
 
-    fn from_str(typed: &str) -> Result<Self, String> {
+    fn from_str(typed: &str) -> Result<Self, Message> {
         // A Chinese keyboard types full-width digits and letters.
         let plain: String = typed.trim().nfkc().collect();
-        // A spreadsheet may have made 2.0 of 2.
-        let number = plain.strip_suffix(".0").unwrap_or(&plain);
-        Ok(match plain.to_lowercase().as_str() {
-            "none" | "无" | "無" => Self::None,
-            "undo" | "撤销" | "撤銷" => Self::Undo,
-            _ if number == "0" => Self::None,
-            "" => return Err(not_a_choice(typed)),
-            _ if number.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Self::Candidate(number.parse().map_err(|_| not_a_choice(typed))?)
+        let words = simplify(plain.trim_end_matches(['。', '.', '!'])).to_lowercase();
+        if let Some(found) = NUMBER.captures(&words) {
+            let numeral = NUMERALS.chars().position(|numeral| found[1].starts_with(numeral)).map(|index| index + 1);
+            let number = numeral.or_else(|| found[1].parse().ok()).ok_or_else(|| not_a_choice(typed))?;
+            return Ok(if number == 0 { Self::None } else { Self::Candidate(number) });
+        }
+        Ok(match words.as_str() {
+            "none" | "none of these" | "无" | "没有" | "都不是" | "都不对" | "都没有" | "均不是" | "以上都不是" => {
+                Self::None
             }
+            "undo" | "撤销" => Self::Undo,
+            "unsure" | "not sure" | "skip" | "?" | "不确定" | "不知道" | "不清楚" | "待定" | "跳过" => {
+                Self::Unsure
+            }
+            "" => return Err(not_a_choice(typed)),
             _ => match plain.split_once(PLACE_PAGE) {
                 Some((_, rest)) => Self::Place(format!("amap:{}", rest.split(['/', '?', '#']).next().unwrap_or(rest))),
                 // A local file's id is its own, however it is spelt.
@@ -57,8 +73,8 @@ pub fn quoted(typed: &str) -> String {
     format!("\"{}\"", printable(typed.trim()).chars().take(LONGEST_QUOTE).collect::<String>())
 }
 
-pub fn not_a_choice(typed: &str) -> String {
-    format!("{} is not a choice. Write a candidate's number, a place id, none or undo", quoted(typed))
+pub fn not_a_choice(typed: &str) -> Message {
+    msg!("choice-unreadable", typed = quoted(typed))
 }
 
 #[cfg(test)]
@@ -68,8 +84,9 @@ mod tests {
     #[test]
     fn a_choice_is_read_however_a_spreadsheet_or_keyboard_spelt_it() {
         let cases = [
-            (Choice::Candidate(2), vec![" 2 ", "２", "2.0", "②"]),
-            (Choice::None, vec!["None", "0", "0.0", "无"]),
+            (Choice::Candidate(2), vec![" 2 ", "２", "2.0", "②", "第2个", "第二個", "选2", "選第２家。", "2号"]),
+            (Choice::None, vec!["None", "0", "0.0", "无", "沒有", "都不是！"]),
+            (Choice::Unsure, vec!["不确定", "Not sure", "？"]),
             (Choice::Undo, vec!["UNDO", "撤销"]),
             (Choice::Place("amap:B0TEST0001".into()), vec!["https://www.amap.com/place/B0TEST0001?src=x"]),
         ];

@@ -1,17 +1,18 @@
 //! Reading a filled decision sheet back.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::bail;
 use serde::Serialize;
 
-use super::{Choice, Decider, Intent, Refusal, no_such_candidate, refusal};
+use super::{Choice, Decider, Intent, Refusal, no_such_candidate, only_one_named, refusal};
 use crate::app::App;
-use crate::domain::verdict::DecidedBy;
-use crate::output::review::sheet::{CANDIDATE, CHOICE, LOOKUP_ID};
+use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES};
+use crate::messages::{Locale, Message};
+use crate::output::review::sheet::{candidate_columns, column};
 use crate::store::Store;
-use crate::tables::{Record, Table, TableOptions};
+use crate::tables::{Record, Table, TableOptions, cell_text, is_header};
 
 impl App {
     pub(crate) async fn import_sheet(&self, path: &Path) -> anyhow::Result<Imported> {
@@ -30,6 +31,7 @@ pub struct Imported {
     pub undone: u64,
     /// The database said so already.
     pub unchanged: u64,
+    /// Or marked as unsure.
     pub blank: u64,
     /// By line.
     #[serde(skip)]
@@ -48,48 +50,63 @@ impl Imported {
 struct Columns {
     lookup_id: usize,
     choice: usize,
-    /// By the candidate's number.
-    candidate_ids: HashMap<usize, usize>,
+    /// Each candidate's name and id.
+    candidates: Vec<[Option<usize>; 2]>,
 }
 
 impl Columns {
     fn find(header: &[String], path: &Path) -> anyhow::Result<Self> {
-        let only = |wanted: &str| {
-            let found: Vec<_> = (0..header.len()).filter(|&at| header[at].eq_ignore_ascii_case(wanted)).collect();
-            match found[..] {
-                [only] => Ok(only),
-                [] => {
-                    bail!("{} has no `{wanted}` column. Fill in a sheet from `enrich review --export`", path.display())
-                }
-                _ => bail!("{} has several `{wanted}` columns. Keep one", path.display()),
-            }
+        let only = |name: &str| match positions(header, &column(name))[..] {
+            [only] => Ok(only),
+            [] => bail!(msg!("sheet-no-column", path, name)),
+            _ => bail!(msg!("sheet-several-columns", path, name)),
         };
-        let number = |name: &str| name.to_lowercase().strip_prefix(CANDIDATE)?.strip_suffix("_id")?.parse().ok();
-        let candidate_ids = header.iter().enumerate().filter_map(|(at, name)| Some((number(name)?, at))).collect();
-        Ok(Self { lookup_id: only(LOOKUP_ID)?, choice: only(CHOICE)?, candidate_ids })
+        let candidates = (1..=KEPT_CANDIDATES).map(candidate_columns);
+        let candidates =
+            candidates.map(|[name, _, id]| [name, id].map(|name| positions(header, &name).pop())).collect();
+        Ok(Self { lookup_id: only("lookup_id")?, choice: only("choice")?, candidates })
     }
 
-    /// A number means the candidate that the sheet showed, since a run may have ranked them anew.
+    /// A number or a name means the candidate that the sheet showed, since a run may have ranked them anew.
     fn choice(&self, record: &Record) -> anyhow::Result<Choice> {
-        let choice = cell(record, self.choice).parse().map_err(refusal)?;
-        let Choice::Candidate(number) = choice else { return Ok(choice) };
-        match self.candidate_ids.get(&number).map(|&at| cell(record, at)) {
-            Some("") => {
-                let shown = self.candidate_ids.values().filter(|&&at| !cell(record, at).is_empty());
-                Err(no_such_candidate(number, shown.count()))
+        let typed = cell(record, self.choice);
+        let shown: Vec<_> =
+            self.candidates.iter().map(|columns| columns.map(|at| at.map(|at| cell(record, at)))).collect();
+        let named = shown.iter().filter_map(|[name, id]| name.as_deref().zip(id.as_deref()));
+        let choice = typed.parse().map_err(refusal)?;
+        let by_number = match choice {
+            Choice::Candidate(number) => shown.get(number - 1).and_then(|[_, id]| Some((number, id.as_deref()?))),
+            Choice::Place(_) => None,
+            Choice::None | Choice::Undo | Choice::Unsure => return Ok(choice),
+        };
+        match by_number {
+            Some((number, "")) => {
+                let count = shown.iter().rposition(|[_, id]| id.as_deref().is_some_and(|id| !id.is_empty()));
+                Err(no_such_candidate(number, count.map_or(0, |last| last + 1)))
             }
-            Some(id) => Ok(Choice::Place(id.into())),
-            None => Ok(choice),
+            Some((_, id)) => Ok(Choice::Place(id.into())),
+            None => Ok(only_one_named(&typed, named)?.map_or(choice, Choice::Place)),
         }
     }
 }
 
-fn cell(record: &Record, index: usize) -> &str {
-    record.cells.get(index).map_or("", |cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{200b}'))
+/// The columns with this header. The closest spelling wins, since a column of the user's own may look like ours.
+fn positions(header: &[String], name: &Message) -> Vec<usize> {
+    let [english, chinese] = [Locale::En, Locale::Zh].map(|locale| locale.show(name));
+    let spellings: [&dyn Fn(&str) -> bool; 3] =
+        [&|cell| cell.eq_ignore_ascii_case(&english), &|cell| is_header(cell, &english), &|cell| {
+            is_header(cell, &chinese)
+        }];
+    let mut found = spellings.iter().map(|fits| (0..header.len()).filter(|&at| fits(&header[at])).collect::<Vec<_>>());
+    found.find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+fn cell(record: &Record, index: usize) -> String {
+    record.cells.get(index).map(|cell| cell_text(cell)).unwrap_or_default()
 }
 
 fn open(path: &Path, options: &TableOptions) -> anyhow::Result<(Columns, Table)> {
-    let table = Table::open(path, options, |names| names.iter().any(|name| name.eq_ignore_ascii_case(LOOKUP_ID)))?;
+    let table = Table::open(path, options, |names| !positions(names, &column("lookup_id")).is_empty())?;
     Ok((Columns::find(table.header(), path)?, table))
 }
 
@@ -105,7 +122,7 @@ pub async fn has_open_choices(path: &Path, store: &Store) -> anyhow::Result<bool
         |(columns, table)| {
             let is_choice = |record: &Record| {
                 let text = cell(record, columns.choice);
-                !text.is_empty() && !matches!(text.parse(), Ok(Choice::Undo))
+                !text.is_empty() && !matches!(text.parse(), Ok(Choice::Undo | Choice::Unsure))
             };
             table
                 .map_while(Result::ok)
@@ -119,12 +136,13 @@ pub async fn has_open_choices(path: &Path, store: &Store) -> anyhow::Result<bool
 
 /// Applies every good row. Nothing is applied before the whole file has been read.
 async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) -> anyhow::Result<Imported> {
-    let (columns, table) = open(path, options)?;
+    let (columns, mut table) = open(path, options)?;
     let mut imported = Imported::default();
     let mut intents: BTreeMap<String, Vec<(u64, Intent)>> = BTreeMap::new();
-    for record in table {
+    for record in table.by_ref() {
         let record = record?;
-        if cell(&record, columns.choice).is_empty() {
+        let typed = cell(&record, columns.choice);
+        if typed.is_empty() || typed.parse() == Ok(Choice::Unsure) {
             imported.blank += 1;
             continue;
         }
@@ -134,12 +152,13 @@ async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) 
             Err(error) => imported.refuse(record.line, error)?,
         }
     }
+    for warning in table.take_warnings() {
+        tracing::warn!("{warning}");
+    }
     for (lookup_id, rows) in intents {
         for (line, intent) in &rows {
             let outcome = match rows.iter().find(|(_, other)| other != intent) {
-                Some((other, _)) => {
-                    Err(refusal(format!("line {other} has another choice for the same lookup_id. Keep one of them")))
-                }
+                Some((other, _)) => Err(refusal(msg!("sheet-conflict", line = other))),
                 None => decider.apply(&lookup_id, intent).await,
             };
             match outcome {

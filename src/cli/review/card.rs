@@ -2,8 +2,9 @@
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use crate::app::review::{Case, Standing, printable, whereabouts};
+use crate::app::review::{Case, CaseState, printable, whereabouts};
 use crate::domain::verdict::Candidate;
+use crate::messages::Message;
 
 /// In a narrower terminal the candidates go below the row.
 const SIDE_BY_SIDE_FROM: usize = 72;
@@ -14,23 +15,26 @@ const LINES_PER_TEXT: usize = 3;
 const MOST_CELLS: usize = 12;
 
 /// Lines no wider than `width`. `progress` is such as `3 of 20`.
-pub fn render(case: &Case, standing: &Standing, progress: &str, width: usize) -> Vec<String> {
+pub fn render(case: &Case, state: &CaseState, progress: &str, width: usize) -> Vec<String> {
     let width = width.clamp(NARROWEST, WIDEST);
-    let by = standing.decided_by.map(|by| format!(" by {by}")).unwrap_or_default();
-    let title = format!("{progress} · {} · {}{by}", case.position(), standing.status);
+    let mut status = Message::term("status", state.status.into());
+    if let Some(by) = state.decided_by {
+        status = msg!("review-status-by", status, by = Message::term("decided-by", by.into()));
+    }
+    let title = format!("{progress} · {} · {status}", case.position());
     let mut lines = vec![style("─".repeat(width)).dim().to_string()];
     lines.extend(wrap(&title, width).into_iter().map(|line| style(line).bold().to_string()));
-    lines.extend(wrap(&standing.reason, width));
-    if let Some((id, name)) = &standing.place {
-        lines.extend(wrap(&format!("Now: {name} ({id})"), width));
+    lines.extend(wrap(&state.reason.to_string(), width));
+    if let Some((id, name)) = &state.place {
+        lines.extend(wrap(&msg!("review-now", name, id).to_string(), width));
     }
     lines.push(String::new());
     if width < SIDE_BY_SIDE_FROM {
-        lines.extend([row(case, width), vec![String::new()], candidates(standing, width)].concat());
+        lines.extend([row(case, width), vec![String::new()], candidates(state, width)].concat());
         return lines;
     }
     let left_width = width * 2 / 5;
-    let (left, right) = (row(case, left_width), candidates(standing, width - left_width - measure_text_width(GUTTER)));
+    let (left, right) = (row(case, left_width), candidates(state, width - left_width - measure_text_width(GUTTER)));
     for index in 0..left.len().max(right.len()) {
         let [left, right] = [&left, &right].map(|side| side.get(index).map_or("", String::as_str));
         lines.push(format!("{}{}{right}", pad_str(left, left_width, Alignment::Left, None), style(GUTTER).dim()));
@@ -44,12 +48,12 @@ fn row(case: &Case, width: usize) -> Vec<String> {
     filled.into_iter().take(MOST_CELLS).flat_map(|(column, cell)| wrap(&format!("{column}: {cell}"), width)).collect()
 }
 
-fn candidates(standing: &Standing, width: usize) -> Vec<String> {
-    if standing.candidates.is_empty() {
-        return wrap("There are no candidates.", width);
+fn candidates(state: &CaseState, width: usize) -> Vec<String> {
+    if state.candidates.is_empty() {
+        return wrap(&msg!("review-no-candidates").to_string(), width);
     }
     let mut lines = Vec::new();
-    for (number, candidate) in (1..).zip(&standing.candidates) {
+    for (number, candidate) in (1..).zip(&state.candidates) {
         for (index, name) in wrap(&candidate.place.name, width - 3).into_iter().enumerate() {
             let key = if index == 0 { format!("{number:<3}") } else { "   ".into() };
             lines.push(format!("{}{}", style(key).cyan().bold(), style(name).bold()));
@@ -61,8 +65,8 @@ fn candidates(standing: &Standing, width: usize) -> Vec<String> {
 }
 
 fn facts(Candidate { place, .. }: &Candidate) -> String {
-    let (rating, price) =
-        (place.rating.map(|stars| format!("rated {stars:.1}")), place.price.map(|yuan| format!("¥{yuan}")));
+    let rating = place.rating.map(|stars| msg!("review-rating", stars = format!("{stars:.1}")).to_string());
+    let price = place.price.map(|yuan| format!("¥{yuan}"));
     let facts = [Some(place.source_id().to_owned()), place.cuisine.clone(), rating, price, place.phone.clone()];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
@@ -101,7 +105,7 @@ mod tests {
         let place = Place { id: "amap:B01".into(), name: text.into(), address: Some(text.into()), ..Place::default() };
         let candidates = vec![Candidate { place, score: 0.5, distance: Some(1234.0) }; 2];
         let case = Case { cells: vec![("店名".into(), text.into()), ("id".into(), "7".into())], ..Case::default() };
-        render(&case, &Standing { reason: text.into(), candidates, ..Standing::default() }, "1 of 1", width)
+        render(&case, &CaseState { reason: text.into(), candidates, ..CaseState::default() }, "1 of 1", width)
     }
 
     #[test]

@@ -8,9 +8,8 @@ use console::{Key, style};
 use super::card;
 use crate::app::App;
 use crate::app::decide::{Choice, Refusal, no_such_candidate, refusal};
-use crate::app::review::{Case, Standing};
-
-const KEYS: &str = "n none · s skip · i type an id · u undo · b back · q quit";
+use crate::app::review::{Case, CaseState};
+use crate::messages::{Locale, Message};
 
 /// A keyboard and a screen.
 pub trait Terminal {
@@ -54,12 +53,13 @@ impl Action {
     }
 }
 
-pub async fn run(cases: &[Case], app: &App, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
+pub async fn run(cases: &[Case], app: &App, locale: Locale, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
     let mut decider = app.decider().await?;
     let (mut index, mut decided) = (0, HashSet::new());
     'cases: while let Some(case) = cases.get(index) {
-        let standing = app.standings(std::slice::from_ref(case)).await?.pop().unwrap_or_default();
-        present(case, &standing, &format!("{} of {}", index + 1, cases.len()), terminal)?;
+        let state = app.case_states(std::slice::from_ref(case)).await?.pop().unwrap_or_default();
+        let progress = msg!("review-progress", number = index + 1, total = cases.len());
+        locale.scope(|| present(case, &state, &progress, terminal))?;
         loop {
             let choice = match Action::of(&terminal.key().await?) {
                 None => continue,
@@ -68,15 +68,15 @@ pub async fn run(cases: &[Case], app: &App, terminal: &mut impl Terminal) -> any
                 Some(Action::Skip) => break index += 1,
                 Some(Action::Back) => break index = index.saturating_sub(1),
                 Some(Action::Choose(choice)) => Ok(choice),
-                Some(Action::TypeId) => match terminal.line("Place id or link: ").await?.trim() {
+                Some(Action::TypeId) => match terminal.line(&locale.show(msg!("review-ask-id"))).await?.trim() {
                     "" => continue,
                     typed => typed.parse().map_err(refusal),
                 },
             };
             let is_undo = matches!(choice, Ok(Choice::Undo));
-            match async { decider.choose(&case.lookup_id, as_shown(choice?, &standing)?).await }.await {
+            match async { decider.choose(&case.lookup_id, as_shown(choice?, &state)?).await }.await {
                 Ok(outcome) => {
-                    terminal.show(&style(format!("→ {}", outcome.told)).green().to_string())?;
+                    terminal.show(&style(format!("→ {}", locale.show(&outcome.told))).green().to_string())?;
                     if !is_undo {
                         decided.insert(index);
                         break index += 1;
@@ -85,29 +85,28 @@ pub async fn run(cases: &[Case], app: &App, terminal: &mut impl Terminal) -> any
                         break;
                     }
                 }
-                Err(error) => terminal.show(&style(error.downcast::<Refusal>()?).red().to_string())?,
+                Err(error) => terminal.show(&style(locale.show(error.downcast::<Refusal>()?)).red().to_string())?,
             }
         }
     }
     Ok(Ending { decided: decided.len(), interrupted: false })
 }
 
-fn present(case: &Case, standing: &Standing, progress: &str, terminal: &mut impl Terminal) -> io::Result<()> {
-    let numbers = match standing.candidates.len() {
-        0 => String::new(),
-        1 => "1 choose · ".into(),
-        count => format!("1-{count} choose · "),
+fn present(case: &Case, state: &CaseState, progress: &Message, terminal: &mut impl Terminal) -> io::Result<()> {
+    let keys = match state.candidates.len() {
+        0 => msg!("review-keys"),
+        count => Message::join([msg!("review-number-keys", count), msg!("review-keys")], " · "),
     };
-    let mut lines = card::render(case, standing, progress, terminal.width());
-    lines.extend([String::new(), style(numbers + KEYS).cyan().to_string()]);
+    let mut lines = card::render(case, state, &progress.to_string(), terminal.width());
+    lines.extend([String::new(), style(keys).cyan().to_string()]);
     lines.iter().try_for_each(|line| terminal.show(line))
 }
 
 /// A number means the candidate on the screen, even if a run has ranked them anew since.
-fn as_shown(choice: Choice, standing: &Standing) -> anyhow::Result<Choice> {
+fn as_shown(choice: Choice, state: &CaseState) -> anyhow::Result<Choice> {
     let Choice::Candidate(number) = choice else { return Ok(choice) };
-    let shown = number.checked_sub(1).and_then(|index| standing.candidates.get(index));
-    let shown = shown.ok_or_else(|| no_such_candidate(number, standing.candidates.len()))?;
+    let shown = number.checked_sub(1).and_then(|index| state.candidates.get(index));
+    let shown = shown.ok_or_else(|| no_such_candidate(number, state.candidates.len()))?;
     Ok(Choice::Place(shown.place.id.clone()))
 }
 

@@ -1,0 +1,173 @@
+## Writing a file
+
+output-cannot-write = cannot write { $name }. Check that its folder exists and is writable
+output-is-folder = { $name } is a folder. Name a file in it
+output-is-database = { $name } belongs to a database. Choose another file to write
+output-cannot-replace = cannot replace { $name }. If it is open in Excel or WPS, close it and run this again
+output-disk-full = cannot write { $name } ({ $error }). Check that the disk has space
+output-too-many-rows = Excel holds only { $most } rows under a header. Write CSV instead, or filter with --status
+output-cell-too-long = its `{ $name }` is longer than the 32,767 characters of a cell in Excel. Write CSV instead
+output-no-room = cannot build the workbook in { $folder }. Check that the disk has space
+results-replaced = { $name } was loaded again or removed while it was being read. Run this again
+
+## Export
+
+export-line-failed = cannot export line { $line } of the list
+export-ask = ask_{ $name }
+export-ask-quote = ask_{ $name }_quote
+export-ask-source = ask_{ $name }_source
+
+## Headers of a translated export
+
+export-column-status = status
+export-column-name = name
+export-column-address = address
+export-column-rating = rating
+export-column-price = price
+export-column-opening-hours = opening_hours
+export-column-phone = phone
+export-column-city = city
+export-column-district = district
+export-column-business-area = business_area
+export-column-category = category
+export-column-cuisine = cuisine
+export-column-dishes = dishes
+export-column-business-status = business_status
+export-column-review-summary = review_summary
+export-column-lng = lng
+export-column-lat = lat
+export-column-lng-wgs84 = lng_wgs84
+export-column-lat-wgs84 = lat_wgs84
+export-column-confidence = confidence
+export-column-decided-by = decided_by
+export-column-reason = reason
+export-column-place-id = place_id
+export-column-amap-url = amap_url
+export-column-checked-at = checked_at
+export-column-missing-since = missing_since
+export-column-line = line
+export-column-lookup-id = lookup_id
+export-column-row-id = row_id
+export-column-reason-code = reason_code
+export-column-former-place-id = former_place_id
+export-column-census = census
+export-column-brand = brand
+export-column-around-place-id = around_place_id
+export-column-metres = metres
+export-column-first-seen-at = first_seen_at
+export-column-last-seen-at = last_seen_at
+export-column-gone-since = gone_since
+export-column-typecode = typecode
+export-column-adcode = adcode
+export-column-alias = alias
+
+## Explain
+
+explain-title = { $keyword } (lookup { $id })
+explain-parsed = Parsed: { $parts }
+explain-call = Call to { $service }: { $request } → { $outcome }
+explain-cached = { $text } (cached)
+explain-candidates = Candidates:
+explain-message = Message ({ $role }):
+explain-role-system = system
+explain-role-user = user
+explain-role-assistant = assistant
+explain-role-tool = tool
+explain-note = Note: { $text }
+explain-expired = The trace has expired (--cache-for). --redo makes a new one.
+explain-verdict = Verdict: { $verdict }
+explain-decided = { $verdict }, by { $by }, confidence { $confidence }
+explain-reason = Reason: { $reason }
+explain-usage = Used { $tokens } tokens, costing { $cost }
+explain-no-such-keyword = no lookup of { $keyword } is stored. Write it as the list does, or try `enrich lookup` first
+
+## The export command
+
+arg-export-translate = Write headers, statuses and reasons in the language of --locale
+export-no-format = { $path } names no format. End it in .csv, .xlsx, .jsonl or .geojson, or give --format
+export-workbook-in-terminal = a workbook cannot be shown in a terminal. Name a file with --output
+export-census-status = { $name } is a census, whose places have no status. Leave out --status
+export-census-incomplete = the census { $name } is not complete, so places may be missing from this export
+export-several-censuses = there are several censuses. Choose one with --name: { $names }
+output-is-read = { $path } is a file that enrich reads, and would be lost. Choose another file to write
+output-has-choices = { $path } holds choices that would be lost. Read them with `enrich review --import`, or choose another file
+
+## The review screen
+
+review-no-terminal = there is no terminal to ask in. Write a sheet with --export FILE and read it back with --import FILE, or settle one keyword with --choose or --undo
+review-nothing = There is nothing to settle. To correct a match, give its keyword, --status matched or --decided.
+review-no-such-keyword = no row asks for { $keyword }. Write it as the list does, or give the start of its lookup_id
+review-several-lookups = that keyword has several lookups. Give one's id instead: { $lookups }
+review-lookup = { $id } ({ $position })
+review-line = line { $line }
+review-unlisted = in no list
+review-progress = { $number } of { $total }
+review-status-by = { $status } by { $by }
+review-now = Now: { $name } ({ $id })
+review-no-candidates = There are no candidates.
+review-rating = rated { $stars }
+review-metres-away = ({ $metres } m away)
+review-km-away = ({ $km } km away)
+review-number-keys = { $count ->
+    [1] 1
+   *[other] 1-{ $count }
+} choose
+review-keys = n none · s skip · i type an id · u undo · b back · q quit
+review-ask-id = Place id or link:{" "}
+review-outcome = { $keyword }: { $outcome }
+review-decided = Decided { $decided } of { $total }.
+
+## Choices. `Choice` must read the first three
+
+choice-none = none
+choice-unsure = unsure
+choice-undo = undo
+choice-matched = matched to { $name } ({ $id })
+choice-matched-none = none of the candidates
+choice-undone = the decision is undone
+choice-nothing-to-undo = there was no decision to undo
+choice-left-open = left as it is
+choice-unreadable = { $typed } is not a choice. Write a candidate's number or name, a place id, none or undo
+choice-namesakes = several candidates are called { $typed }. Write the number of one
+choice-no-such-candidate = there is no candidate { $number }. Write { $count ->
+    [0] none
+    [1] 1, none
+   *[other] 1 to { $count }, none
+}, or a place id with its source
+choice-no-such-lookup = this database has no lookup_id { $id }. Restore that cell, or check --db
+choice-no-such-place = there is no place { $id }. Check the id, or write a candidate's number
+choice-other-source = { $typed } is not a place of the file in which this row was looked up. Write its id as local:NAME:ID
+choice-place-unreadable = { $id } could not be read: { $why }
+choice-needs-amap = it is not from { $configured }. Leave out --places
+choice-needs-file = it is not from { $configured }. Give its file with --places
+
+## The decision sheet. An import looks for these headers, so they never change
+
+sheet-column-lookup-id = lookup_id
+sheet-column-choice = choice
+sheet-column-status = status
+sheet-column-decided-by = decided_by
+sheet-column-place-id = place_id
+sheet-column-place-name = place_name
+sheet-column-reason = reason
+sheet-column-input = input
+sheet-column-line = line
+sheet-candidate = candidate_{ $number }
+sheet-candidate-address = candidate_{ $number }_address
+sheet-candidate-id = candidate_{ $number }_id
+sheet-candidate-url = candidate_{ $number }_url
+sheet-your-column = your_{ $name }
+
+## Writing and reading the sheet
+
+arg-review-translate = Write the sheet's headers and statuses in the language of --locale too
+sheet-hint =
+    A candidate's number or name, an Amap id, none, unsure or undo.
+    填候选的序号或完整店名、高德 ID、“都不是”、“不确定”或“撤销”。
+sheet-next-step = fill in `choice` with a candidate's number, a place id, none or undo; then use --import
+sheet-bad-name = { $path } is not a sheet's name. End it in .xlsx or .csv
+sheet-no-column = { $path } has no `{ $name }` column. Fill in a sheet from `enrich review --export`
+sheet-several-columns = { $path } has several `{ $name }` columns. Keep one
+sheet-conflict = line { $line } has another choice for the same lookup_id. Keep one of them
+sheet-refused = { $path }, line { $line }: { $why }
+sheet-imported = { $decided } decided, { $undone } undone, { $unchanged } unchanged, { $blank } blank, { $refused } refused

@@ -2,75 +2,116 @@
 
 use serde_json::Value;
 
-use super::{Case, Standing, standings, whereabouts};
-use crate::domain::text::tidy;
-use crate::domain::verdict::KEPT_CANDIDATES;
+use super::{Case, CaseState, case_states, whereabouts};
+use crate::domain::verdict::{Candidate, KEPT_CANDIDATES};
+use crate::messages::{Locale, Message};
+use crate::output::export::Translation;
 use crate::output::formats::RowWriter;
+use crate::output::links::amap_link;
 use crate::output::{Destination, Format};
 use crate::store::Store;
+use crate::tables::is_header;
 
-pub const LOOKUP_ID: &str = "lookup_id";
-pub const CHOICE: &str = "choice";
-const BEFORE_THE_ROW: [&str; 2] = [LOOKUP_ID, CHOICE];
+const BEFORE_THE_ROW: [&str; 2] = ["lookup_id", "choice"];
+const CHOICE_COLUMN: u16 = 1;
 const AFTER_THE_ROW: [&str; 5] = ["status", "decided_by", "place_id", "place_name", "reason"];
-const LAST: [&str; 2] = ["input", "line"];
-pub const CANDIDATE: &str = "candidate_";
+const AFTER_THE_CANDIDATES: [&str; 2] = ["input", "line"];
+const COLUMNS_PER_CANDIDATE: usize = 3;
 const CASES_PER_READ: usize = 500;
 
-/// Writes a row for each case, and returns how many they were.
-pub async fn write(store: &Store, cases: &[Case], format: Format, destination: Destination) -> anyhow::Result<u64> {
+/// The header of one of our columns. In English it is the column's code, as scripts expect it.
+pub fn column(code: &str) -> Message {
+    Message::term("sheet-column", code)
+}
+
+/// The headers of a candidate's name, address and id.
+pub fn candidate_columns(number: usize) -> [Message; COLUMNS_PER_CANDIDATE] {
+    [msg!("sheet-candidate", number), msg!("sheet-candidate-address", number), msg!("sheet-candidate-id", number)]
+}
+
+/// Writes a row for each case, and returns how many they were. Prose is in `locale`.
+pub async fn write(
+    store: &Store,
+    cases: &[Case],
+    locale: Locale,
+    translation: Translation,
+    format: Format,
+    destination: Destination,
+) -> anyhow::Result<u64> {
     let mut theirs: Vec<&str> = Vec::new();
     for (column, _) in cases.iter().flat_map(|case| &case.cells) {
         if !theirs.contains(&column.as_str()) {
             theirs.push(column);
         }
     }
-    let mut writer = RowWriter::new(format, header(&theirs), destination)?;
-    writer.ask_for(CHOICE, "A candidate's number, an Amap id, none or undo.\n填候选序号、高德 ID、“无”或“撤销”。")?;
+    let mut writer = RowWriter::new(format, header(&theirs, translation.0.unwrap_or_default()), destination)?;
+    if let Some(workbook) = writer.workbook() {
+        let words = [msg!("choice-none"), msg!("choice-unsure"), msg!("choice-undo")].map(|word| locale.show(word));
+        let options: Vec<_> = (1..=KEPT_CANDIDATES).map(|number| number.to_string()).chain(words).collect();
+        workbook.ask_for(CHOICE_COLUMN, &locale.show(msg!("sheet-hint")), &options)?;
+    }
+    let first_name = BEFORE_THE_ROW.len() + theirs.len() + AFTER_THE_ROW.len();
     for cases in cases.chunks(CASES_PER_READ) {
-        for (case, standing) in cases.iter().zip(standings(store, cases).await?) {
-            writer.write(&row(case, &theirs, standing), None)?;
+        for (case, state) in cases.iter().zip(case_states(store, cases).await?) {
+            writer.write(&locale.scope(|| row(case, &theirs, &state, translation)), None)?;
+            let Some(workbook) = writer.workbook() else { continue };
+            for (index, candidate) in shown(&state).enumerate() {
+                if let Some((candidate, url)) = candidate.zip(candidate.and_then(link)) {
+                    workbook.link((first_name + index * COLUMNS_PER_CANDIDATE) as u16, &candidate.place.name, &url)?;
+                }
+            }
         }
     }
     writer.finish()
 }
 
-fn header(theirs: &[&str]) -> Vec<String> {
-    let is_ours = |name: &str| {
-        let name = tidy(name).to_lowercase();
-        name.starts_with(CANDIDATE) || [&BEFORE_THE_ROW[..], &AFTER_THE_ROW, &LAST].concat().contains(&name.as_str())
-    };
-    let mut header = BEFORE_THE_ROW.map(String::from).to_vec();
-    for &column in theirs {
+/// One for each number. Hopeless candidates are left out, and the others keep the numbers that `--choose` takes.
+fn shown(state: &CaseState) -> impl Iterator<Item = Option<&Candidate>> {
+    let is_match = |candidate: &Candidate| state.place.as_ref().is_some_and(|(id, _)| *id == candidate.place.id);
+    let is_shown = move |candidate: &&Candidate| candidate.score > 0.0 || is_match(candidate);
+    (0..KEPT_CANDIDATES).map(move |index| state.candidates.get(index).filter(is_shown))
+}
+
+fn link(Candidate { place, .. }: &Candidate) -> Option<String> {
+    amap_link(&place.id, &place.name, place.location)
+}
+
+fn header(theirs: &[&str], locale: Locale) -> Vec<String> {
+    let numbers = || 1..=KEPT_CANDIDATES;
+    let mut ours = [BEFORE_THE_ROW.map(column).to_vec(), AFTER_THE_ROW.map(column).to_vec()].concat();
+    ours.extend(numbers().flat_map(candidate_columns).chain(AFTER_THE_CANDIDATES.map(column)));
+    ours.extend(numbers().map(|number| msg!("sheet-candidate-url", number)));
+    // An import looks for the English names first.
+    let taken: Vec<_> = ours.iter().flat_map(|name| [name.to_string(), locale.show(name)]).collect();
+    let renamed = theirs.iter().map(|&column| {
         let mut name = column.to_owned();
-        while is_ours(&name) || name != column && theirs.contains(&name.as_str()) {
-            name.insert_str(0, "your_");
+        while taken.iter().any(|ours| is_header(&name, ours)) || name != column && theirs.contains(&name.as_str()) {
+            name = locale.show(msg!("sheet-your-column", name));
         }
-        header.push(name);
-    }
-    header.extend(AFTER_THE_ROW.map(String::from));
-    for number in 1..=KEPT_CANDIDATES {
-        header.extend(["", "_address", "_id"].map(|part| format!("{CANDIDATE}{number}{part}")));
-    }
-    header.extend(LAST.map(String::from));
+        name
+    });
+    let mut header: Vec<_> = ours.iter().map(|name| locale.show(name)).collect();
+    header.splice(BEFORE_THE_ROW.len()..BEFORE_THE_ROW.len(), renamed);
     header
 }
 
-fn row(case: &Case, theirs: &[&str], standing: Standing) -> Vec<Value> {
+fn row(case: &Case, theirs: &[&str], state: &CaseState, translation: Translation) -> Vec<Value> {
     let mut cells = vec![case.lookup_id.as_str().into(), Value::Null];
     let cell = |column: &&str| case.cells.iter().find(|(name, _)| name == column).map(|(_, cell)| cell.as_str());
     cells.extend(theirs.iter().map(cell).map(Value::from));
-    let (place_id, place_name) = standing.place.unzip();
-    let (status, decided_by) = (standing.status.to_string(), standing.decided_by.map(|by| by.to_string()));
-    cells.extend([Some(status), decided_by, place_id, place_name, Some(standing.reason)].map(Value::from));
-    for index in 0..KEPT_CANDIDATES {
-        let parts = standing.candidates.get(index).map(|candidate| {
+    let (place_id, place_name) = state.place.clone().unzip();
+    let (status, decided_by) = (state.status.to_string(), state.decided_by.map(|by| by.to_string()));
+    let values = [Some(status), decided_by, place_id, place_name, Some(state.reason.to_string())];
+    cells.extend(AFTER_THE_ROW.iter().zip(values).map(|(column, value)| translation.cell(column, value.into())));
+    for candidate in shown(state) {
+        let parts = candidate.map(|candidate| {
             [candidate.place.name.clone(), whereabouts(candidate), candidate.place.id.clone()].map(Value::from)
         });
         cells.extend(parts.unwrap_or_default());
     }
     let (input, line) = case.origin.clone().unzip();
     cells.extend([input.into(), line.into()]);
+    cells.extend(shown(state).map(|candidate| candidate.and_then(link).into()));
     cells
 }
 
@@ -80,10 +121,11 @@ mod tests {
 
     #[test]
     fn the_users_columns_give_way_to_ours() {
-        let header = header(&["Choice", "your_Choice", "店名", "candidate_1_id"]);
+        let plain = header(&["Choice", "your_Choice", "店名", "candidate_1_id"], Locale::En);
         assert_eq!(
-            header[..6],
+            plain[..6],
             ["lookup_id", "choice", "your_your_Choice", "your_Choice", "店名", "your_candidate_1_id"]
         );
+        assert_eq!(header(&["choice", "选择"], Locale::Zh)[..4], ["查询ID", "选择", "原表_choice", "原表_选择"]);
     }
 }

@@ -36,6 +36,10 @@ impl Terminal for Scripted {
 /// Types at the sample list's two doubts: a chain alone, then an unknown name.
 /// Returns the ending, the screen, and each doubt's status and place.
 async fn typing(keys: &str) -> (Ending, String, Vec<String>) {
+    typing_in(Locale::En, keys).await
+}
+
+async fn typing_in(locale: Locale, keys: &str) -> (Ending, String, Vec<String>) {
     let (folder, fixtures) = (TempDir::new().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures"));
     let settings = Settings {
         input: Some(format!("{fixtures}/keywords.csv").into()),
@@ -48,16 +52,16 @@ async fn typing(keys: &str) -> (Ending, String, Vec<String>) {
     let cases = app.doubts(&Selection::Doubts).await.unwrap();
 
     let mut terminal = Scripted { typed: keys.chars().collect(), shown: String::new() };
-    let ending = run(&cases, &app, &mut terminal).await.unwrap();
+    let ending = run(&cases, &app, locale, &mut terminal).await.unwrap();
     assert_eq!(terminal.typed.len(), 0);
-    let describe = |standing: Standing| {
-        let place = standing.place.map(|(id, name)| {
-            let number = standing.candidates.iter().position(|candidate| candidate.place.id == id);
+    let describe = |state: CaseState| {
+        let place = state.place.map(|(id, name)| {
+            let number = state.candidates.iter().position(|candidate| candidate.place.id == id);
             number.map_or(format!(" {name}"), |index| format!(" #{}", index + 1))
         });
-        format!("{} by {}{}", standing.status, standing.decided_by.unwrap(), place.unwrap_or_default())
+        format!("{} by {}{}", state.status, state.decided_by.unwrap(), place.unwrap_or_default())
     };
-    (ending, terminal.shown, app.standings(&cases).await.unwrap().into_iter().map(describe).collect())
+    (ending, terminal.shown, app.case_states(&cases).await.unwrap().into_iter().map(describe).collect())
 }
 
 #[tokio::test]
@@ -87,4 +91,12 @@ async fn ctrl_c_keeps_what_was_decided() {
     let (ending, _, after) = typing(&format!("1{CTRL_C}")).await;
     assert_eq!(ending, Ending { decided: 1, interrupted: true });
     assert_eq!(after, ["matched by person #1", "not_found by rules"]);
+}
+
+#[tokio::test]
+async fn the_screen_speaks_chinese() {
+    let (_, screen, _) = typing_in(Locale::Zh, "92n").await;
+    assert!(screen.contains("待确认") && screen.contains("没有第 9 个候选"), "{screen}");
+    let english = regex::Regex::new("[a-z]{2,} [a-z]{2,}").unwrap();
+    assert!(!english.is_match(&screen), "{screen}");
 }
