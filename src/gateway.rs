@@ -1,9 +1,10 @@
-//! The one door to an outside service: pace, deadline, retry, budget, cache and redaction.
+//! What every call to an outside service goes through: pace, deadline, retry, budget, cache and redaction.
 
 mod cache;
 mod context;
 mod exchange;
 mod health;
+mod network;
 mod pacer;
 mod quota;
 mod retry;
@@ -11,36 +12,40 @@ mod secrets;
 #[cfg(test)]
 mod tests;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tokio_util::sync::CancellationToken;
+use tokio::sync::{Semaphore, watch};
+use tokio::time::Instant;
 
 pub use self::cache::{Cache, CacheKey};
 pub use self::context::{CallOptions, Context, Demands, Meter, Usage};
-pub use self::exchange::{Exchange, Fault, Reply, http_client, send};
+pub use self::exchange::{Exchange, Fault, Reply};
 use self::health::Health;
+pub use self::network::{Network, NoReply, is_loopback, send};
 use self::pacer::Pacer;
+pub use self::pacer::Schedule;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
 pub use self::secrets::{keep_secret, redact, redact_json};
 use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 use crate::messages::Message;
 
-/// How hard a service may be used.
+/// How fast a service may be called, and how long to wait for it.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// `None` is unpaced.
     pub calls_per_second: Option<f64>,
+    /// The most calls in flight. The others wait in the gateway, where no deadline runs.
+    pub concurrency: Option<usize>,
     /// For one attempt, from connecting to the last byte.
     pub deadline: Duration,
-    pub patience: Patience,
+    pub retry: RetryPolicy,
 }
 
-/// How long trouble is borne.
+/// Retry and outage limits.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
+pub struct RetryPolicy {
     /// With 1, the first fault is final.
     pub attempts: u32,
     pub first_backoff: Duration,
@@ -49,7 +54,7 @@ pub struct Patience {
     pub throttling_for: Duration,
 }
 
-impl Default for Patience {
+impl Default for RetryPolicy {
     fn default() -> Self {
         Self {
             attempts: 5,
@@ -60,7 +65,7 @@ impl Default for Patience {
     }
 }
 
-/// Everything that stands between a client and its service.
+/// One service's limits and state, shared by all the runs of a process.
 pub struct Gateway {
     service: Service,
     http: reqwest::Client,
@@ -69,9 +74,9 @@ pub struct Gateway {
     health: Health,
     quota: Option<Quota>,
     cache: Option<cache::SingleFlight>,
-    sent: AtomicU64,
-    closed_because: OnceLock<Failure>,
-    closed: CancellationToken,
+    in_flight: Semaphore,
+    /// When it closed, and why.
+    closed: watch::Sender<Option<(Instant, Failure)>>,
 }
 
 impl Gateway {
@@ -80,13 +85,12 @@ impl Gateway {
             service,
             http,
             limits,
-            pacer: Pacer::new(limits.calls_per_second),
+            pacer: Pacer::new(service, limits.calls_per_second),
             health: Health::default(),
             quota: None,
             cache: None,
-            sent: AtomicU64::new(0),
-            closed_because: OnceLock::new(),
-            closed: CancellationToken::new(),
+            in_flight: Semaphore::new(limits.concurrency.unwrap_or(usize::MAX).clamp(1, Semaphore::MAX_PERMITS)),
+            closed: watch::Sender::default(),
         }
     }
 
@@ -100,9 +104,10 @@ impl Gateway {
         self
     }
 
-    /// Attempts sent so far.
-    pub fn sent(&self) -> u64 {
-        self.sent.load(Ordering::Relaxed)
+    /// Shares the rate with every process that uses `schedule`.
+    pub fn with_schedule(mut self, schedule: Arc<dyn Schedule>) -> Self {
+        self.pacer.schedule = Some(schedule);
+        self
     }
 
     /// Hands back the calls that were reserved and not made.
@@ -115,7 +120,7 @@ impl Gateway {
 
     /// Answers from the cache if it can, else from the service. Either way the call is traced.
     pub async fn call<E: Exchange>(&self, exchange: &E, context: &Context) -> Result<E::Answer, Failure> {
-        let result = self.recall_or_ask(exchange, context).await;
+        let result = self.cached_or_fresh(exchange, context).await;
         let (outcome, cached) = match &result {
             Ok((answer, cached)) => (exchange.describe_answer(answer), *cached),
             Err(failure) => (msg!("call-failed", problem = failure.message), false),
@@ -124,13 +129,17 @@ impl Gateway {
         result.map(|(answer, _)| answer)
     }
 
-    async fn recall_or_ask<E: Exchange>(&self, exchange: &E, context: &Context) -> Result<(E::Answer, bool), Failure> {
+    async fn cached_or_fresh<E: Exchange>(
+        &self,
+        exchange: &E,
+        context: &Context,
+    ) -> Result<(E::Answer, bool), Failure> {
         let Some((cache, key)) = self.cache.as_ref().and_then(|cache| Some((cache, exchange.cache_key()?))) else {
             return Ok((self.ask(exchange, context).await?, false));
         };
         let entry = cache.enter(CacheKey::new(self.service, &key)).await;
-        let recalled = entry.read(context.oldest_reply(self.service)).await;
-        if let Some(answer) = recalled.map_err(|error| database_failure(exchange.stage(), &error))? {
+        let stored = entry.read(context.oldest_reply(self.service)).await;
+        if let Some(answer) = stored.map_err(|error| database_failure(exchange.stage(), &error))? {
             return Ok((answer, true));
         }
         let answer = self.ask(exchange, context).await?;
@@ -146,16 +155,27 @@ impl Gateway {
         Failure { stage, kind, message, service: Some(self.service), attempts }
     }
 
-    /// Turns every waiting and later call away. Calls already sent still finish.
+    /// Fails every waiting call, and the later calls of the runs under way. Calls already sent still finish.
     fn close(&self, failure: Failure) -> Failure {
-        let first = self.closed_because.get_or_init(|| failure).clone();
-        self.closed.cancel();
+        let mut first = failure;
+        self.closed.send_modify(|closed| first = closed.get_or_insert((Instant::now(), first.clone())).1.clone());
         first
     }
 
-    async fn unless_closed(&self, wait: impl Future<Output = ()>) -> Result<(), Failure> {
-        self.closed.run_until_cancelled(wait).await;
-        self.closed_because.get().map_or(Ok(()), |failure| Err(failure.clone()))
+    /// A process may live for days, so each run that starts after the gateway closed tries the service again.
+    fn reopen_for(&self, run: &Meter) {
+        self.health.forget_old_trouble(run.started_at);
+        self.closed.send_if_modified(|closed| closed.take_if(|(at, _)| *at < run.started_at).is_some());
+    }
+
+    async fn unless_closed<T>(&self, wait: impl Future<Output = T>) -> Result<T, Failure> {
+        let mut closed = self.closed.subscribe();
+        let failure = async { closed.wait_for(Option::is_some).await.ok()?.clone() };
+        tokio::select! {
+            biased;
+            Some((_, failure)) = failure => Err(failure),
+            value = wait => Ok(value),
+        }
     }
 }
 

@@ -28,11 +28,13 @@ pub use self::ledger::{Prices, estimate_tokens};
 pub use self::lenient::json_objects;
 pub use self::turn::{ToolCall, Turn};
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
-use crate::gateway::{Context, Exchange, Fault, Gateway, Reply, Usage, lock};
+use crate::gateway::{Context, Exchange, Fault, Gateway, Reply, lock};
 use crate::messages::Message;
 
 /// Request fields that are ours to set.
 const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "tools", "stream"];
+/// A proxy gave up waiting, while the model went on working.
+const PROXY_TIMEOUTS: [u16; 2] = [504, 524];
 
 /// How a model is told about tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -41,7 +43,9 @@ pub enum ToolMode {
     /// Native until the provider refuses `tools`, then in the prompt.
     #[default]
     Auto,
+    /// In the request's `tools`.
     Native,
+    /// In the prompt, for a model without native tool calls.
     Prompt,
 }
 
@@ -54,13 +58,13 @@ pub struct ChatSettings {
     pub extra: Map<String, Value>,
     pub prices: Prices,
     pub tokens_per_minute: Option<u64>,
-    /// For the run.
+    /// For each run.
     pub max_tokens: Option<u64>,
-    /// For the run.
+    /// For each run.
     pub max_cost: Option<f64>,
 }
 
-/// A model, shared by all the lookups of a run.
+/// A model, shared by all the runs of a process.
 pub struct Chat {
     settings: ChatSettings,
     gateway: Arc<Gateway>,
@@ -74,7 +78,7 @@ impl Chat {
     pub fn new(mut settings: ChatSettings, gateway: Arc<Gateway>) -> Self {
         for field in RESERVED_FIELDS {
             if settings.extra.shift_remove(field).is_some() {
-                tracing::warn!("`{field}` in [llm_extra] is ignored: enrich sets that field itself");
+                tracing::warn!("{}", msg!("model-field-ignored", field));
             }
         }
         Self {
@@ -89,11 +93,6 @@ impl Chat {
     /// The model as the user named it.
     pub fn label(&self) -> &str {
         self.settings.endpoint.label()
-    }
-
-    /// What this run has consumed. Cached replies cost nothing.
-    pub fn usage(&self) -> Usage {
-        self.ledger.spent()
     }
 
     /// Makes one cheap call, past the cache.
@@ -111,7 +110,7 @@ impl Chat {
                 Outcome::Turn(turn) => return Ok(turn),
                 Outcome::ToolsRefused(message) => {
                     if !self.prompts_tools.swap(true, Ordering::Relaxed) {
-                        tracing::info!("the model takes no native tools, so the prompt describes them ({message})");
+                        tracing::info!("{}", msg!("model-tools-prompted", problem = message));
                     }
                 }
             }
@@ -157,8 +156,8 @@ struct Completion<'a> {
 #[derive(Serialize, Deserialize)]
 enum Outcome {
     Turn(Turn),
-    /// Not a fault, because asking in another way mends it.
-    ToolsRefused(String),
+    /// Not a fault, because asking in another way fixes it.
+    ToolsRefused(Message),
 }
 
 impl Completion<'_> {
@@ -170,15 +169,14 @@ impl Completion<'_> {
                 return Ok(Outcome::ToolsRefused(message));
             }
             Meaning::NoTools(message) => {
-                Fault::refused(FailureKind::Setup, format!("{message}; try --tool-mode prompt"))
+                Fault::refused(FailureKind::Setup, message.and(msg!("model-try-prompted-tools")))
             }
-            Meaning::RateOrCredit { patience, message } => {
-                if lock(&self.chat.doubtful_quota_since).get_or_insert_with(Instant::now).elapsed() < patience {
-                    Fault::Throttled {
-                        wait: reply.retry_after().max(Some(Duration::from_secs(1))),
-                        message: message.into(),
-                    }
+            Meaning::RateOrCredit { lifts_within, message } => {
+                let mut since = lock(&self.chat.doubtful_quota_since);
+                if since.get_or_insert_with(Instant::now).elapsed() < lifts_within {
+                    Fault::Throttled { wait: reply.retry_after().max(Some(Duration::from_secs(1))), message }
                 } else {
+                    *since = None;
                     Fault::refused(FailureKind::Quota, message)
                 }
             }
@@ -198,18 +196,36 @@ impl Exchange for Completion<'_> {
     }
 
     fn read(&self, reply: &Reply) -> Result<Outcome, Fault> {
-        if !(200..300).contains(&reply.status) {
+        let is_2xx = (200..300).contains(&reply.status);
+        let mut body = reply.json::<Value>();
+        let choice =
+            body.as_mut().ok().filter(|_| is_2xx).and_then(|body| body.pointer_mut("/choices/0")).map(Value::take);
+        // Booked here, while the reservation is still held, and even if the reply turns out to be useless.
+        let reported = body.as_ref().map_or(&Value::Null, |body| &body["usage"]);
+        if choice.is_some() || reported.is_object() {
+            let usage = self.chat.ledger.book(reported, self.prompt_tokens, choice.as_ref().unwrap_or(&Value::Null));
+            self.context.add_usage(usage);
+            if let Some(choice) = choice {
+                *lock(&self.chat.doubtful_quota_since) = None;
+                return Turn::read(choice, self.conversation, usage.tokens).map(Outcome::Turn);
+            }
             return self.read_error(reply);
         }
-        let mut body: Value = reply.json()?;
-        let Some(choice) = body.pointer_mut("/choices/0").map(Value::take) else {
-            return self.read_error(reply);
-        };
-        *lock(&self.chat.doubtful_quota_since) = None;
-        // Booked here, while the reservation is still held, and even if the reply turns out to be a refusal.
-        let usage = self.chat.ledger.book(&body["usage"], self.prompt_tokens, &choice);
-        self.context.add_usage(usage);
-        Turn::read(choice, self.conversation, usage.tokens).map(Outcome::Turn)
+        let outcome = if is_2xx { body.and_then(|_| self.read_error(reply)) } else { self.read_error(reply) };
+        let is_unreadable = matches!(outcome, Err(Fault::Temporary { kind: FailureKind::BadReply, .. }));
+        if is_unreadable || PROXY_TIMEOUTS.contains(&reply.status) {
+            self.note_lost_reply();
+        }
+        outcome
+    }
+
+    fn note_lost_reply(&self) {
+        self.context.add_usage(self.chat.ledger.book_lost(self.prompt_tokens));
+    }
+
+    fn how_to_start_server(&self) -> Option<Message> {
+        let endpoint = &self.chat.settings.endpoint;
+        endpoint.is_local().then(|| msg!("model-not-running", server = endpoint.server()))
     }
 
     fn cache_key(&self) -> Option<String> {
@@ -217,17 +233,16 @@ impl Exchange for Completion<'_> {
     }
 
     fn describe(&self) -> Message {
-        format!("{}, about {} tokens", self.chat.label(), self.prompt_tokens).into()
+        msg!("model-request", model = self.chat.label(), tokens = self.prompt_tokens)
     }
 
     fn describe_answer(&self, outcome: &Outcome) -> Message {
         match outcome {
-            Outcome::Turn(turn) if turn.is_cut => format!("cut short at {} tokens", turn.tokens),
-            Outcome::Turn(turn) if turn.calls.is_empty() => format!("a message, {} tokens", turn.tokens),
-            Outcome::Turn(turn) => format!("tool calls: {}, {} tokens", turn.calls.len(), turn.tokens),
-            Outcome::ToolsRefused(_) => "native tools refused".to_owned(),
+            Outcome::Turn(turn) if turn.is_cut => msg!("model-was-cut", tokens = turn.tokens),
+            Outcome::Turn(turn) if turn.calls.is_empty() => msg!("model-said", tokens = turn.tokens),
+            Outcome::Turn(turn) => msg!("model-called-tools", calls = turn.calls.len(), tokens = turn.tokens),
+            Outcome::ToolsRefused(_) => msg!("model-tools-refused"),
         }
-        .into()
     }
 
     fn is_worth_caching(&self, outcome: &Outcome) -> bool {
@@ -239,7 +254,7 @@ impl Exchange for Completion<'_> {
     }
 
     async fn admit(&self) -> Result<impl Send, Failure> {
-        let reservation = self.chat.ledger.reserve(self.prompt_tokens).await;
+        let reservation = self.chat.ledger.reserve(self.prompt_tokens, self.context.meter()).await;
         reservation.map_err(|message| Failure::new(self.stage, FailureKind::Budget, message).of(Service::Model))
     }
 }

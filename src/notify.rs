@@ -13,8 +13,7 @@ use serde_json::Value;
 use url::{Position, Url};
 
 pub use self::format::Format;
-use crate::domain::failure::FailureKind;
-use crate::gateway::{Fault, keep_secret, redact, redact_json, send};
+use crate::gateway::{Fault, Network, NoReply, keep_secret, redact, redact_json, send};
 use crate::messages::Message;
 
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -34,15 +33,20 @@ pub struct Notifier {
 impl Notifier {
     /// Without a `format`, the URL's host decides. `secret` signs messages to DingTalk and Feishu.
     pub fn new(
-        http: Client,
+        network: &Network,
         url: &SecretString,
         secret: Option<SecretString>,
         format: Option<Format>,
-    ) -> Result<Self, Message> {
+    ) -> anyhow::Result<Self> {
         let url = Url::parse(url.expose_secret().trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| msg!("notifier-bad-url"))?;
         keep_url_secret(&url);
-        Ok(Self { http, format: format.unwrap_or_else(|| Format::of_host(&url)), url, secret })
+        Ok(Self {
+            http: network.client(url.as_str())?,
+            format: format.unwrap_or_else(|| Format::of_host(&url)),
+            url,
+            secret,
+        })
     }
 
     /// A robot gets `text`, cut at its end if it is too long. A JSON endpoint gets `json`.
@@ -54,14 +58,17 @@ impl Notifier {
         }
         let mut attempt = 1;
         loop {
-            let reply = send(self.http.post(url.clone()).json(&body), DEADLINE).await;
-            let Err(fault) = reply.and_then(|reply| self.format.read(&reply)) else { return Ok(()) };
+            let (read, may_repeat) = match send(self.http.post(url.clone()).json(&body), DEADLINE).await {
+                Ok(reply) => (self.format.read(&reply), true),
+                // After a time-out or a broken connection the message may have arrived, and would be shown twice.
+                Err(NoReply { fault, connected }) => (Err(fault), !connected),
+            };
+            let Err(fault) = read else { return Ok(()) };
             let backoff = FIRST_BACKOFF * attempt;
             let wait = match &fault {
                 Fault::Throttled { wait, .. } => Some(wait.unwrap_or(backoff)),
-                // After a time-out or a broken connection the message may have arrived, and would be shown twice.
-                Fault::Passing { kind: FailureKind::Server, .. } => Some(backoff),
-                _ => None,
+                Fault::Temporary { .. } => may_repeat.then_some(backoff),
+                Fault::Refused { .. } => None,
             };
             match wait.filter(|&wait| attempt < ATTEMPTS && wait <= LONGEST_WAIT) {
                 Some(wait) => tokio::time::sleep(wait).await,

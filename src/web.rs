@@ -15,7 +15,7 @@ pub use self::provider::Provider;
 use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::domain::privacy::safe_line;
 use crate::domain::review::Page;
-use crate::gateway::{Context, Exchange, Fault, Gateway, Reply};
+use crate::gateway::{Context, Exchange, Fault, Gateway, Reply, is_loopback};
 use crate::messages::Message;
 
 /// A search costs the same for one result as for this many.
@@ -57,13 +57,13 @@ impl WebSearch {
         context: &Context,
     ) -> Result<Vec<Page>, Failure> {
         let query = safe_line(query, LONGEST_QUERY);
-        self.gateway.call(&Question { web: self, query: &query, has_relevant, cacheable: true }, context).await
+        self.gateway.call(&WebCall { web: self, query: &query, has_relevant, cacheable: true }, context).await
     }
 
     /// Makes one search, past the cache.
     pub async fn check(&self) -> Result<(), Failure> {
-        let question = Question { web: self, query: HARMLESS_QUERY, has_relevant: &|_| true, cacheable: false };
-        self.gateway.call(&question, &Context::default()).await.map(drop)
+        let call = WebCall { web: self, query: HARMLESS_QUERY, has_relevant: &|_| true, cacheable: false };
+        self.gateway.call(&call, &Context::default()).await.map(drop)
     }
 
     fn request(&self, http: &Client, query: &str) -> RequestBuilder {
@@ -75,14 +75,14 @@ impl WebSearch {
     }
 }
 
-struct Question<'a> {
+struct WebCall<'a> {
     web: &'a WebSearch,
     query: &'a str,
     has_relevant: Relevance<'a>,
     cacheable: bool,
 }
 
-impl Exchange for Question<'_> {
+impl Exchange for WebCall<'_> {
     type Answer = Vec<Page>;
 
     fn stage(&self) -> Stage {
@@ -103,6 +103,11 @@ impl Exchange for Question<'_> {
             }
             result => result.inspect(|_| blocks.store(0, Ordering::Relaxed)),
         }
+    }
+
+    fn how_to_start_server(&self) -> Option<Message> {
+        let is_own = self.web.provider == Provider::Searxng && is_loopback(&self.web.base_url);
+        is_own.then(|| msg!("web-not-running"))
     }
 
     fn cache_key(&self) -> Option<String> {

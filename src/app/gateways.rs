@@ -8,9 +8,9 @@ use secrecy::SecretString;
 
 use super::App;
 use crate::domain::failure::Service;
-use crate::gateway::{Gateway, Limits, Patience, Quota, http_client};
+use crate::gateway::{Gateway, Limits, Network, Quota, RetryPolicy};
 use crate::llm::{Chat, ChatSettings, Endpoint, Prices};
-use crate::pipeline::{Meters, Storage};
+use crate::pipeline::Storage;
 use crate::places::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
 use crate::resolve::AgentMode;
 use crate::web::{Provider, WebSearch};
@@ -22,7 +22,7 @@ pub const WEB_METER: &str = "web_search";
 /// What is built once for all the clones of an app.
 #[derive(Default)]
 pub(super) struct SharedClients {
-    http: OnceLock<reqwest::Client>,
+    network: OnceLock<Network>,
     local_places: OnceLock<Arc<LocalPlaces>>,
     places: OnceLock<Clients>,
     all: OnceLock<Clients>,
@@ -38,43 +38,63 @@ pub(super) struct Clients {
     pub meters: Meters,
 }
 
+/// The gateways that count their calls against a monthly cap.
+#[derive(Clone, Default)]
+pub(super) struct Meters(Vec<Arc<Gateway>>);
+
+impl Meters {
+    pub fn capped(&self) -> Vec<Arc<Gateway>> {
+        self.0.clone()
+    }
+
+    /// Hands back the calls that were reserved and not made.
+    pub async fn settle(&self) -> anyhow::Result<()> {
+        for gateway in &self.0 {
+            gateway.settle().await?;
+        }
+        Ok(())
+    }
+}
+
 struct WebSettings {
     provider: Provider,
     base_url: String,
     key: Option<SecretString>,
 }
 
-fn once<T: Clone>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+fn once<T>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<&T> {
     if let Some(built) = cell.get() {
-        return Ok(built.clone());
+        return Ok(built);
     }
     let built = build()?;
-    Ok(cell.get_or_init(|| built).clone())
+    Ok(cell.get_or_init(|| built))
 }
 
 impl App {
     /// Finds every key and loads the local places, so that a bad setting is refused before the database is touched.
     pub(super) fn check_services(&self) -> anyhow::Result<()> {
-        self.chat_settings()?;
-        self.web_settings()?;
+        let (chat, web) = (self.chat_settings()?, self.web_settings()?);
+        if chat.is_some() || web.is_some() {
+            self.http()?;
+        }
         self.wiring(None).places().map(drop)
     }
 
     /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
     pub(super) fn place_clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
-        once(&self.clients.places, || self.wiring(Some(storage)).places())
+        once(&self.clients.places, || self.wiring(Some(storage)).places()).cloned()
     }
 
     pub(super) fn clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
-        once(&self.clients.all, || self.wiring(Some(storage)).add_others(self.place_clients(storage)?))
+        once(&self.clients.all, || self.wiring(Some(storage)).add_others(self.place_clients(storage)?)).cloned()
     }
 
-    /// Clients of their own, for a check or an estimate. They report the first fault instead of waiting for it to pass.
+    /// Clients of their own, for a check or an estimate. They report the first fault instead of retrying.
     /// Without `storage` there is no cache, and no count of calls.
     pub(super) fn clients_for_checking(&self, storage: Option<&Storage>) -> anyhow::Result<Clients> {
         self.check_services()?;
         let mut wiring = self.wiring(storage);
-        wiring.patience = Patience { attempts: 1, throttling_for: Duration::from_secs(3), ..wiring.patience };
+        wiring.retry = RetryPolicy { attempts: 1, throttling_for: Duration::from_secs(3), ..wiring.retry };
         wiring.add_others(wiring.places()?)
     }
 
@@ -82,13 +102,14 @@ impl App {
         Wiring {
             app: self,
             storage,
-            patience: Patience { faults_for: self.settings.outage_after, ..Patience::default() },
+            retry: RetryPolicy { faults_for: self.settings.outage_after, ..RetryPolicy::default() },
         }
     }
 
-    /// Building a client reads the system's certificates, which a job on local places alone can do without.
-    pub(super) fn http(&self) -> anyhow::Result<reqwest::Client> {
-        once(&self.clients.http, || http_client().with_context(|| msg!("wiring-no-https")))
+    pub(super) fn http(&self) -> anyhow::Result<&Network> {
+        let settings = &self.settings;
+        let shortest_deadline = settings.amap_timeout.min(settings.llm_timeout).min(settings.search_timeout);
+        once(&self.clients.network, || Network::new(|name| self.keys.get(name), shortest_deadline))
     }
 
     /// `amap` or `local:NAME`, which is part of each lookup's id.
@@ -187,58 +208,64 @@ fn base_url(setting: &str) -> String {
 struct Wiring<'a> {
     app: &'a App,
     storage: Option<&'a Storage>,
-    patience: Patience,
+    retry: RetryPolicy,
 }
 
 impl Wiring<'_> {
-    /// `cap` is a meter, its monthly cap, and the flag that sets that.
-    fn gateway(
-        &self,
-        service: Service,
-        rate: Option<f64>,
-        deadline: Duration,
-        cap: Option<(&'static str, u64, &'static str)>,
-    ) -> anyhow::Result<Arc<Gateway>> {
-        let rate = rate.map(|rate| self.app.share_of(rate));
-        let limits = Limits { calls_per_second: rate, deadline, patience: self.patience };
-        let mut gateway = Gateway::new(service, self.app.http()?, limits);
+    fn gateway(&self, service: Service, url: &str, concurrency: Option<usize>) -> anyhow::Result<Arc<Gateway>> {
+        let settings = &self.app.settings;
+        let (rate, deadline) = match service {
+            Service::AmapSearch | Service::AmapOther => (Some(settings.amap_qps), settings.amap_timeout),
+            Service::Model => (settings.llm_rpm.map(|rpm| rpm / 60.0), settings.llm_timeout),
+            Service::Web => (Some(self.app.web_rate()), settings.search_timeout),
+        };
+        let monthly_cap = match service {
+            Service::AmapSearch => Some((AMAP_METER, settings.amap_monthly_calls, "--amap-monthly-calls")),
+            Service::Web => Some((WEB_METER, settings.search_monthly_calls, "--search-monthly-calls")),
+            Service::AmapOther | Service::Model => None,
+        };
+        let limits = Limits { calls_per_second: rate, concurrency, deadline, retry: self.retry };
+        let mut gateway = Gateway::new(service, self.app.http()?.client(url)?, limits);
         if let Some(storage) = self.storage {
-            gateway = gateway.with_cache(storage.cache.clone());
-            if let Some(((meter, cap, flag), rate)) = cap.zip(rate) {
-                gateway = gateway.with_quota(Quota::new(Arc::new(storage.store.clone()), meter, cap, flag, rate));
+            let store = Arc::new(storage.store.clone());
+            gateway = gateway.with_cache(storage.cache.clone()).with_schedule(store.clone());
+            if let Some(((meter, cap, flag), rate)) = monthly_cap.zip(rate) {
+                gateway = gateway.with_quota(Quota::new(store, meter, cap, flag, rate));
             }
         }
         Ok(Arc::new(gateway))
     }
 
     fn places(&self) -> anyhow::Result<Clients> {
-        let (app, settings, mut meters) = (self.app, &self.app.settings, Meters::default());
+        let (app, settings) = (self.app, &self.app.settings);
         if let Some((path, name)) = settings.places.as_ref().zip(app.local_name()) {
             let load = || Ok(Arc::new(LocalPlaces::load(path, &name, settings.places_datum, &settings.types)?));
-            let source = once(&app.clients.local_places, load)?;
-            return Ok(Clients { source, amap: None, chat: None, web: None, meters });
+            let source = once(&app.clients.local_places, load)?.clone();
+            return Ok(Clients { source, amap: None, chat: None, web: None, meters: Meters::default() });
         }
         let amap_settings = app.amap_settings()?;
-        let cap = (AMAP_METER, settings.amap_monthly_calls, "--amap-monthly-calls");
-        let search = self.gateway(Service::AmapSearch, Some(settings.amap_qps), settings.amap_timeout, Some(cap))?;
-        let other = self.gateway(Service::AmapOther, Some(settings.amap_qps), settings.amap_timeout, None)?;
-        let amap = Arc::new(Amap::new(amap_settings, search.clone(), other.clone()));
-        (meters.amap_search, meters.amap_other) = (Some(search), Some(other));
+        let gateway =
+            |service| self.gateway(service, &amap_settings.base_url, settings.amap_concurrency.map(Into::into));
+        let (search, other) = (gateway(Service::AmapSearch)?, gateway(Service::AmapOther)?);
+        let meters = Meters(vec![search.clone()]);
+        let mut amap = Amap::new(amap_settings, search, other);
+        if let Some(storage) = self.storage {
+            amap = amap.with_known(storage.known.clone());
+        }
+        let amap = Arc::new(amap);
         Ok(Clients { source: amap.clone(), amap: Some(amap), chat: None, web: None, meters })
     }
 
     fn add_others(&self, mut clients: Clients) -> anyhow::Result<Clients> {
         let settings = &self.app.settings;
         if let Some(chat) = self.app.chat_settings()? {
-            let rate = settings.llm_rpm.map(|rpm| rpm / 60.0);
-            let gateway = self.gateway(Service::Model, rate, settings.llm_timeout, None)?;
-            clients.chat = Some(Arc::new(Chat::new(chat, clients.meters.model.insert(gateway).clone())));
-            clients.meters.chat.clone_from(&clients.chat);
+            let concurrency = settings.llm_concurrency.map(Into::into).or(chat.endpoint.concurrency);
+            let gateway = self.gateway(Service::Model, chat.endpoint.url(), concurrency)?;
+            clients.chat = Some(Arc::new(Chat::new(chat, gateway)));
         }
         if let Some(WebSettings { provider, base_url, key }) = self.app.web_settings()? {
-            let cap = (WEB_METER, settings.search_monthly_calls, "--search-monthly-calls");
-            let gateway = self.gateway(Service::Web, Some(self.app.web_rate()), settings.search_timeout, Some(cap))?;
-            let gateway = clients.meters.web.insert(gateway).clone();
+            let gateway = self.gateway(Service::Web, &base_url, settings.search_concurrency.map(Into::into))?;
+            clients.meters.0.push(gateway.clone());
             clients.web = Some(Arc::new(WebSearch::new(provider, base_url, key, gateway)));
         }
         Ok(clients)

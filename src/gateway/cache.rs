@@ -1,4 +1,4 @@
-//! Nothing is asked twice: answers are kept, and equal questions in flight wait for the first.
+//! Nothing is asked twice: answers are kept, and equal requests in flight wait for the first.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
@@ -11,15 +11,23 @@ use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex as Turn, OwnedMutexGuard};
 
 use super::lock;
+use super::secrets::redact_reply;
 use crate::domain::failure::Service;
 
-/// The digest of a question.
+/// The digest of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CacheKey(pub [u8; 32]);
 
 impl CacheKey {
-    pub(super) fn new(service: Service, question: &str) -> Self {
-        Self(Sha256::new().chain_update([service as u8]).chain_update(question).finalize().into())
+    pub(super) fn new(service: Service, request: &str) -> Self {
+        // These bytes are part of stored keys: changing one loses that service's paid replies.
+        let tag = match service {
+            Service::AmapSearch => 0,
+            Service::AmapOther => 1,
+            Service::Model => 2,
+            Service::Web => 3,
+        };
+        Self(Sha256::new().chain_update([tag]).chain_update(request).finalize().into())
     }
 }
 
@@ -65,12 +73,30 @@ impl SingleFlight {
 impl Entry<'_> {
     /// An answer that another version wrote in another shape counts as missing.
     pub async fn read<T: DeserializeOwned>(&self, oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<T>> {
-        Ok(self.cache.get(self.key, oldest).await?.and_then(|json| serde_json::from_slice(&json).ok()))
+        Ok(self.cache.get(self.key, oldest).await?.and_then(|json| serde_json::from_slice(&redact_reply(json)).ok()))
     }
 
     pub fn write<T: Serialize>(&self, answer: &T) {
         if let Ok(json) = serde_json::to_vec(answer) {
             self.cache.put(self.key, &json);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_those_that_databases_already_hold() {
+        let keys = [
+            (Service::AmapSearch, "f16eee5d0928da7b57217aae862e7a34f67034cf7b81852a21186e7cbd449f14"),
+            (Service::AmapOther, "e7a689cab85520ed152a74dbd551bc43d78efdd682cebee546b7fc95533bf2ed"),
+            (Service::Model, "2a7c182c8bef6efd863fe9ec2819fe81185e7b0d0bcb5422f84abe402f91aded"),
+            (Service::Web, "aba1e6e1da7ca57cf050ce07702a08cee96722469ff7cb07af7069c4f7f55792"),
+        ];
+        for (service, digest) in keys {
+            assert_eq!(hex::encode(CacheKey::new(service, "面").0), digest);
         }
     }
 }

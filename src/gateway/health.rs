@@ -7,6 +7,9 @@ use tokio::time::Instant;
 
 use super::lock;
 
+/// A run that begins within this time of an outage gives up at its first fault, and does not wait it out again.
+const TROUBLE_COUNTS_FOR: Duration = Duration::from_mins(1);
+
 #[derive(Default)]
 pub(super) struct Health(Mutex<State>);
 
@@ -14,9 +17,10 @@ pub(super) struct Health(Mutex<State>);
 struct State {
     answers: u64,
     refusals_in_a_row: u32,
-    last_sign_of_life: Option<Instant>,
+    last_reply: Option<Instant>,
     faults_since: Option<Instant>,
     throttled_since: Option<Instant>,
+    last_trouble: Option<Instant>,
     last_probe: Option<Instant>,
 }
 
@@ -32,7 +36,7 @@ impl Health {
         *state = State {
             answers: state.answers + 1,
             refusals_in_a_row,
-            last_sign_of_life: Some(Instant::now()),
+            last_reply: Some(Instant::now()),
             ..State::default()
         };
     }
@@ -47,7 +51,8 @@ impl Health {
     /// Returns how long there have been nothing but faults. A call that hung counts from when it was sent.
     pub fn note_fault(&self, sent_at: Instant) -> Duration {
         let mut state = lock(&self.0);
-        let began = state.last_sign_of_life.map_or(sent_at, |alive| alive.max(sent_at));
+        state.last_trouble = Some(Instant::now());
+        let began = state.last_reply.map_or(sent_at, |alive| alive.max(sent_at));
         state.faults_since.get_or_insert(began).elapsed()
     }
 
@@ -55,8 +60,17 @@ impl Health {
     pub fn note_throttling(&self) -> Duration {
         let mut state = lock(&self.0);
         state.faults_since = None;
-        state.last_sign_of_life = Some(Instant::now());
+        state.last_trouble = Some(Instant::now());
+        state.last_reply = Some(Instant::now());
         state.throttled_since.get_or_insert_with(Instant::now).elapsed()
+    }
+
+    /// Trouble that ended long before a run began says nothing about the service now.
+    pub fn forget_old_trouble(&self, run_started_at: Instant) {
+        let mut state = lock(&self.0);
+        if state.last_trouble.is_some_and(|last| last + TROUBLE_COUNTS_FOR < run_started_at) {
+            *state = State { answers: state.answers, ..State::default() };
+        }
     }
 
     /// Lets one caller probe in each `interval` of silence.

@@ -1,27 +1,56 @@
-//! Spaces calls evenly, and further apart while the service says that they come too fast.
+//! Spaces calls evenly, across processes too, and further apart while the service says that they come too fast.
 
-use std::sync::Mutex;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use governor::DefaultDirectRateLimiter;
-use tokio::time::Instant;
+use async_trait::async_trait;
+use tokio::time::{Instant, sleep_until};
 
 use super::lock;
+use crate::domain::failure::Service;
 
 /// Calls sent evenly arrive a little unevenly, and the service counts arrivals.
 const JITTER_MARGIN: f64 = 1.02;
+/// A turn that is taken this much late does not delay the next. Otherwise the timer's errors would add up.
+const TOLERANCE: Duration = Duration::from_millis(5);
+/// A booking covers at least this long, which limits the writes to the database at a high rate.
+const SHORTEST_BOOKING: Duration = Duration::from_millis(20);
+/// A booking covers at most this long, so that other processes get their turns.
+const LONGEST_BOOKING: Duration = Duration::from_millis(250);
+/// Bounds a booking at a rate that is set too high to matter.
+const MOST_SLOTS: u32 = 1000;
 const SHORTEST_DELAY: Duration = Duration::from_millis(25);
 const LONGEST_DELAY: Duration = Duration::from_secs(20);
 /// One throttled call undoes ten answered ones, which holds the rate just under a limit that we were not told.
 const GROWTH: f64 = 1.5;
 const DECAY: f64 = 0.96;
 
+/// The times at which calls may be sent, shared by every process.
+#[async_trait]
+pub trait Schedule: Send + Sync {
+    /// Books `calls` slots, each `period` after the one before, and returns how long it is until the first.
+    async fn book(&self, service: Service, calls: u32, period: Duration) -> anyhow::Result<Duration>;
+}
+
 pub(super) struct Pacer {
-    limiter: Option<DefaultDirectRateLimiter>,
+    service: Service,
+    /// Zero is unpaced.
     period: Duration,
-    /// Callers queue here in order, so that only one at a time waits on the limiter. Holds the last turn's time.
-    queue: tokio::sync::Mutex<Option<Instant>>,
+    pub schedule: Option<Arc<dyn Schedule>>,
+    /// Callers queue here in order, and only the first one sleeps.
+    queue: tokio::sync::Mutex<Turns>,
+    /// Each caller in the queue holds a clone, so the reference count is the queue's length.
+    waiting: Arc<()>,
     throttle: Mutex<Throttle>,
+}
+
+struct Turns {
+    last: Option<Instant>,
+    /// The earliest that this process's own rate allows.
+    next: Instant,
+    /// Booked in the schedule, and not yet used.
+    slots: VecDeque<Instant>,
 }
 
 #[derive(Default)]
@@ -32,22 +61,57 @@ struct Throttle {
 }
 
 impl Pacer {
-    pub fn new(calls_per_second: Option<f64>) -> Self {
+    pub fn new(service: Service, calls_per_second: Option<f64>) -> Self {
         let period = calls_per_second.and_then(|rate| Duration::try_from_secs_f64(JITTER_MARGIN / rate).ok());
-        // A quota made from a period allows no burst.
-        let limiter = period.and_then(governor::Quota::with_period).map(governor::RateLimiter::direct);
-        Self { limiter, period: period.unwrap_or_default(), queue: None.into(), throttle: Mutex::default() }
+        Self {
+            service,
+            // No wait is longer than a day, which keeps the sums of instants in range.
+            period: period.unwrap_or_default().min(Duration::from_hours(24)),
+            schedule: None,
+            queue: Turns { last: None, next: Instant::now(), slots: VecDeque::new() }.into(),
+            waiting: Arc::default(),
+            throttle: Mutex::default(),
+        }
     }
 
-    pub async fn wait_turn(&self) {
-        let mut last_turn = self.queue.lock().await;
-        while let Some(until) = self.held_until(*last_turn) {
-            tokio::time::sleep_until(until).await;
+    /// Fails only if the schedule cannot be reached.
+    pub async fn wait_turn(&self) -> anyhow::Result<()> {
+        let _waiting = self.waiting.clone();
+        let mut turns = self.queue.lock().await;
+        let due = loop {
+            if let Some(until) = self.held_until(turns.last) {
+                sleep_until(until).await;
+                continue;
+            }
+            let due = self.next_slot(&mut turns).await?.max(turns.next);
+            wait_until(due).await;
+            // The service may have asked for a pause meanwhile.
+            if self.held_until(turns.last).is_none() {
+                break due;
+            }
+        };
+        let now = Instant::now();
+        turns.last = Some(now);
+        turns.next = due.max(now.checked_sub(TOLERANCE).unwrap_or(now)) + self.period;
+        Ok(())
+    }
+
+    async fn next_slot(&self, turns: &mut Turns) -> anyhow::Result<Instant> {
+        let Some(schedule) = self.schedule.as_ref().filter(|_| !self.period.is_zero()) else {
+            return Ok(Instant::now().max(turns.next));
+        };
+        turns.slots.retain(|slot| slot.elapsed() <= TOLERANCE);
+        if turns.slots.is_empty() {
+            // A slot booked long ahead would hold up the others even if this process were stopped.
+            wait_until(turns.next.checked_sub(LONGEST_BOOKING).unwrap_or(turns.next)).await;
+            let calls_in = |span: Duration| (span.div_duration_f64(self.period) as u32).clamp(1, MOST_SLOTS);
+            let waiting = Arc::strong_count(&self.waiting) as u32 - 1;
+            let calls = waiting.clamp(calls_in(SHORTEST_BOOKING), calls_in(LONGEST_BOOKING));
+            let wait = schedule.book(self.service, calls, self.period).await?;
+            let first = Instant::now() + wait;
+            turns.slots.extend((0..calls).map(|index| first + self.period * index));
         }
-        if let Some(limiter) = &self.limiter {
-            limiter.until_ready().await;
-        }
-        *last_turn = Some(Instant::now());
+        Ok(turns.slots.pop_front().unwrap_or(turns.next))
     }
 
     fn held_until(&self, last_turn: Option<Instant>) -> Option<Instant> {
@@ -73,20 +137,33 @@ impl Pacer {
     }
 }
 
+/// Even a sleep that is already over can take until the timer's next millisecond.
+async fn wait_until(time: Instant) {
+    if time > Instant::now() {
+        sleep_until(time).await;
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use futures_util::future::join_all;
+
     use super::*;
 
+    fn unpaced() -> Pacer {
+        Pacer::new(Service::Web, None)
+    }
+
     async fn gap_between_turns(pacer: &Pacer) -> Duration {
-        pacer.wait_turn().await;
+        pacer.wait_turn().await.unwrap();
         let start = Instant::now();
-        pacer.wait_turn().await;
+        pacer.wait_turn().await.unwrap();
         start.elapsed()
     }
 
     #[tokio::test(start_paused = true)]
     async fn throttling_delays_everyone_and_wears_off() {
-        let pacer = Pacer::new(None);
+        let pacer = unpaced();
         assert_eq!(gap_between_turns(&pacer).await, Duration::ZERO);
         pacer.slow_down(Instant::now(), None);
         assert_eq!(gap_between_turns(&pacer).await, SHORTEST_DELAY);
@@ -96,7 +173,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn calls_throttled_together_raise_the_delay_once() {
-        let pacer = Pacer::new(None);
+        let pacer = unpaced();
         let sent_at = Instant::now();
         tokio::time::advance(Duration::from_millis(80)).await;
         (0..20).for_each(|_| pacer.slow_down(sent_at, None));
@@ -104,18 +181,55 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_requested_wait_is_obeyed() {
-        let pacer = Pacer::new(None);
-        let start = Instant::now();
+    async fn a_requested_wait_is_obeyed_even_by_a_call_that_was_already_waiting() {
+        let (pacer, start) = (Pacer::new(Service::Web, Some(1.0)), Instant::now());
+        pacer.wait_turn().await.unwrap();
+        let mut second = std::pin::pin!(pacer.wait_turn());
+        assert!(futures_util::poll!(&mut second).is_pending());
         pacer.slow_down(start, Some(Duration::from_secs(46)));
-        pacer.wait_turn().await;
+        second.await.unwrap();
         assert_eq!(start.elapsed(), Duration::from_secs(46));
     }
 
-    #[test]
-    fn there_is_no_burst() {
-        let limiter = Pacer::new(Some(0.001)).limiter.unwrap();
-        assert!(limiter.check().is_ok());
-        assert!(limiter.check().is_err());
+    #[tokio::test(start_paused = true)]
+    async fn there_is_no_burst_even_after_a_pause() {
+        let pacer = Pacer::new(Service::Web, Some(2.0));
+        tokio::time::advance(Duration::from_mins(1)).await;
+        assert_eq!(gap_between_turns(&pacer).await, Duration::from_millis(510));
+    }
+
+    /// A schedule that takes three milliseconds to reach, and holds the last slot's time.
+    #[derive(Default)]
+    struct Slow(Mutex<Option<Instant>>);
+
+    #[async_trait]
+    impl Schedule for Slow {
+        async fn book(&self, _: Service, calls: u32, period: Duration) -> anyhow::Result<Duration> {
+            tokio::time::sleep(Duration::from_millis(3)).await;
+            let (mut last, now) = (lock(&self.0), Instant::now());
+            let first = last.map_or(now, |last| now.max(last + period));
+            *last = Some(first + period * (calls - 1));
+            Ok(first - now)
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn any_number_of_processes_use_nearly_all_of_one_rate_and_no_more() {
+        for (processes, callers, rate) in [(1, 6, 3), (1, 64, 100), (2, 6, 3), (2, 60, 30), (3, 64, 100), (20, 1, 3)] {
+            let schedule: Arc<dyn Schedule> = Arc::new(Slow::default());
+            let pacer = |_| Pacer { schedule: Some(schedule.clone()), ..Pacer::new(Service::Web, Some(rate as f64)) };
+            let (pacers, times) = ((0..processes).map(pacer).collect::<Vec<_>>(), Mutex::new(Vec::new()));
+            let caller = async |pacer: &Pacer| {
+                for _ in 0..5 {
+                    pacer.wait_turn().await.unwrap();
+                    lock(&times).push(Instant::now());
+                }
+            };
+            join_all(pacers.iter().flat_map(|pacer| vec![pacer; callers]).map(|pacer| caller(pacer))).await;
+            let times = times.into_inner().unwrap();
+            assert!(times.windows(rate + 1).all(|calls| calls[rate] - calls[0] >= Duration::from_secs(1)));
+            let achieved = (times.len() - 1) as f64 / times[0].elapsed().as_secs_f64();
+            assert!(achieved >= 0.97 * rate as f64, "{processes} processes reached {achieved} of {rate}");
+        }
     }
 }

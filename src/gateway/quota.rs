@@ -45,30 +45,27 @@ pub struct Quota {
     cap: Option<u64>,
     cap_flag: &'static str,
     block: u64,
-    in_hand: Mutex<InHand>,
+    unused: Mutex<Unused>,
     refilling: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
-struct InHand {
+struct Unused {
     month: String,
     calls: u64,
     month_total: u64,
 }
 
-/// One reserved call. It goes back into hand unless it is spent.
-pub(super) struct Reservation<'a>(Option<&'a Quota>);
-
-impl Reservation<'_> {
-    pub fn spend(mut self) {
-        self.0 = None;
-    }
+/// One reserved call. Unless it is marked as spent, dropping it leaves it for another call.
+pub(super) struct Reservation<'a> {
+    quota: &'a Quota,
+    pub is_spent: bool,
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        if let Some(quota) = self.0 {
-            lock(&quota.in_hand).calls += 1;
+        if !self.is_spent {
+            lock(&self.quota.unused).calls += 1;
         }
     }
 }
@@ -82,7 +79,7 @@ impl Quota {
             cap: (cap > 0).then_some(cap),
             cap_flag,
             block: rate.clamp(1.0, LARGEST_BLOCK) as u64,
-            in_hand: Mutex::default(),
+            unused: Mutex::default(),
             refilling: tokio::sync::Mutex::new(()),
         }
     }
@@ -97,39 +94,44 @@ impl Quota {
         let month = month_of(Utc::now());
         let holds_back = spares_quota && service == Service::AmapSearch;
         let ceiling = self.cap.map(|cap| if holds_back { refresh_ceiling(cap) } else { cap });
-        let empty_handed = {
-            let mut in_hand = lock(&self.in_hand);
-            if in_hand.month != month {
-                *in_hand = InHand { month: month.clone(), ..InHand::default() };
+        let has_none = {
+            let mut unused = lock(&self.unused);
+            if unused.month != month {
+                *unused = Unused { month: month.clone(), ..Unused::default() };
             }
-            in_hand.calls == 0
+            unused.calls == 0
         };
-        if empty_handed {
+        if has_none {
             let grant = self.counters.reserve(self.meter, &month, self.block, ceiling).await;
             let grant = grant.map_err(|error| database_failure(stage, &error))?;
-            let mut in_hand = lock(&self.in_hand);
-            in_hand.calls += grant.calls;
-            in_hand.month_total = grant.month_total;
+            let mut unused = lock(&self.unused);
+            unused.calls += grant.calls;
+            unused.month_total = grant.month_total;
         }
-        let mut in_hand = lock(&self.in_hand);
-        let used = in_hand.month_total.saturating_sub(in_hand.calls);
-        if in_hand.calls > 0 && ceiling.is_none_or(|ceiling| used < ceiling) {
-            in_hand.calls -= 1;
-            return Ok(Reservation(Some(self)));
+        let mut unused = lock(&self.unused);
+        let used = unused.month_total.saturating_sub(unused.calls);
+        if unused.calls > 0 && ceiling.is_none_or(|ceiling| used < ceiling) {
+            unused.calls -= 1;
+            return Ok(Reservation { quota: self, is_spent: false });
         }
         let (cap, flag) = (self.cap.unwrap_or_default(), self.cap_flag);
-        let (kind, rule) = if used < cap {
-            (FailureKind::RefreshShare, "; refreshes stop at 80%, so that new rows still have quota")
+        let message = msg!("call-monthly-cap", service, used, cap, flag);
+        let failure = if used < cap {
+            Failure::new(stage, FailureKind::RefreshShare, message.and(msg!("call-refresh-share")))
         } else {
-            (FailureKind::Quota, "")
+            Failure::new(stage, FailureKind::Quota, message)
         };
-        let message =
-            format!("{service}: {used} of this month's quota of {cap} calls ({flag}) are used or reserved{rule}");
-        Err(Failure::new(stage, kind, message).of(service))
+        Err(failure.of(service))
     }
 
+    /// Other runs may go on reserving meanwhile.
     pub(super) async fn settle(&self) -> anyhow::Result<()> {
-        let InHand { month, calls, .. } = std::mem::take(&mut *lock(&self.in_hand));
+        let _alone = self.refilling.lock().await;
+        let (month, calls) = {
+            let mut unused = lock(&self.unused);
+            unused.month_total = unused.month_total.saturating_sub(unused.calls);
+            (unused.month.clone(), std::mem::take(&mut unused.calls))
+        };
         if calls > 0 {
             self.counters.release(self.meter, &month, calls).await?;
         }

@@ -41,16 +41,23 @@ impl Exchange for Get<'_> {
 }
 
 const BRIEF: Duration = Duration::from_millis(300);
-const PATIENT: Patience = Patience {
+const PATIENT: RetryPolicy = RetryPolicy {
     attempts: 3,
     first_backoff: Duration::from_millis(1),
     faults_for: Duration::from_mins(1),
     throttling_for: Duration::from_mins(1),
 };
 
-fn gateway(patience: Patience, deadline: Duration) -> Gateway {
-    let http = Client::builder().no_proxy().build().unwrap();
-    Gateway::new(Service::Web, http, Limits { calls_per_second: None, deadline, patience })
+impl Gateway {
+    /// Unpaced, and with no proxy.
+    pub fn for_tests(service: Service, deadline: Duration, retry: RetryPolicy) -> Self {
+        let http = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        Self::new(service, http, Limits { calls_per_second: None, concurrency: None, deadline, retry })
+    }
+}
+
+fn gateway(retry: RetryPolicy, deadline: Duration) -> Gateway {
+    Gateway::for_tests(Service::Web, deadline, retry)
 }
 
 fn patient() -> Gateway {
@@ -96,18 +103,59 @@ async fn a_row_fails_when_the_service_answers_others() {
 async fn nothing_but_faults_is_an_outage_and_closes_the_gateway() {
     let server = MockServer::start().await;
     serve(&server, "/row", vec![(seven().set_delay(Duration::from_mins(1)), u64::MAX)]).await;
-    let gateway = gateway(Patience { faults_for: Duration::ZERO, ..PATIENT }, BRIEF);
+    let gateway = gateway(RetryPolicy { faults_for: Duration::ZERO, ..PATIENT }, BRIEF);
+    let run = Context::default();
     for _ in 0..2 {
-        assert_eq!(ask(&gateway, &server).await.unwrap_err().kind, FailureKind::Outage);
+        assert_eq!(gateway.call(&Get(&server, "/row"), &run).await.unwrap_err().kind, FailureKind::Outage);
     }
-    assert_eq!(gateway.sent(), 1);
+    assert_eq!(run.meter().calls(Service::Web), 1);
+}
+
+#[tokio::test]
+async fn a_closed_gateway_is_tried_again_by_the_next_run_which_has_its_own_count() {
+    let server = MockServer::start().await;
+    serve(&server, "/row", vec![(seven(), 1), (status(402), 1), (seven(), 1)]).await;
+    let (gateway, row, first) = (patient(), Get(&server, "/row"), Context::default());
+    assert_eq!(gateway.call(&row, &first).await, Ok(7));
+    for _ in 0..2 {
+        assert_eq!(gateway.call(&row, &first).await.unwrap_err().kind, FailureKind::Quota);
+    }
+    let next = Context::default();
+    assert_eq!(gateway.call(&row, &next).await, Ok(7));
+    assert_eq!([&first, &next].map(|run| run.meter().calls(Service::Web)), [2, 1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn faults_from_long_before_a_run_do_not_count_towards_its_outage() {
+    let (gateway, fault) = (patient(), Fault::temporary(FailureKind::Server, "down"));
+    let is_outage_for_a_new_run = || {
+        gateway.reopen_for(&Meter::default());
+        gateway.note_outcome(Some(&fault), Instant::now(), Duration::from_secs(45)).is_some()
+    };
+    assert!(!is_outage_for_a_new_run());
+    tokio::time::advance(Duration::from_secs(50)).await;
+    assert!(is_outage_for_a_new_run());
+    tokio::time::advance(Duration::from_hours(1)).await;
+    assert!(!is_outage_for_a_new_run());
+}
+
+#[tokio::test]
+async fn a_redirect_or_a_404_fails_one_row_unless_the_probe_gets_one_too() {
+    for code in [302, 307, 403, 404] {
+        for (probe, kind) in [(seven(), FailureKind::Rejected), (status(code), FailureKind::Setup)] {
+            let server = MockServer::start().await;
+            serve(&server, "/row", vec![(status(code), 1)]).await;
+            serve(&server, "/probe", vec![(status(429), 1), (probe, 1)]).await;
+            assert_eq!(ask(&patient(), &server).await.unwrap_err().kind, kind, "{code}");
+        }
+    }
 }
 
 #[tokio::test]
 async fn nothing_but_throttling_is_an_outage_too() {
     let server = MockServer::start().await;
     serve(&server, "/row", vec![(status(429), u64::MAX)]).await;
-    let gateway = gateway(Patience { throttling_for: BRIEF, ..PATIENT }, Duration::from_mins(1));
+    let gateway = gateway(RetryPolicy { throttling_for: BRIEF, ..PATIENT }, Duration::from_mins(1));
     assert_eq!(ask(&gateway, &server).await.unwrap_err().kind, FailureKind::Outage);
 }
 

@@ -1,9 +1,13 @@
 //! Where a model is served: a preset, or any base URL.
 
 use anyhow::{bail, ensure};
-use url::Url;
+use url::{Position, Url};
+
+use crate::gateway::is_loopback;
+use crate::messages::Message;
 
 const COMMON_KEY_VARIABLE: &str = "LLM_API_KEY";
+const OLLAMA_PORT: u16 = 11434;
 
 /// Providers whose errors mean something of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,9 +72,12 @@ pub struct Endpoint {
     pub key_variables: Vec<&'static str>,
     /// Whether this is a provider's own server, which is known to want a key.
     pub needs_key: bool,
+    /// How many calls the server answers at once, where that is known to be few.
+    pub concurrency: Option<usize>,
     label: String,
     model: String,
-    url: String,
+    url: Url,
+    is_local: bool,
     dialect: Dialect,
 }
 
@@ -83,17 +90,20 @@ impl Endpoint {
             Some((PRESETS.iter().find(is_named)?, name.trim()))
         });
         let (preset, name) = named.map_or((None, label), |(preset, name)| (Some(preset), name));
-        ensure!(!name.is_empty(), "--model `{label}` has no model name; write it as in deepseek:deepseek-flash");
+        ensure!(!name.is_empty(), msg!("model-name-missing", label));
         let Some(base) = base_url.or(preset.map(|preset| preset.base_url)) else {
-            let presets = PRESETS.map(|preset| preset.names[0]).join(", ");
-            bail!("--model `{label}` names no preset. Write PRESET:NAME with one of {presets}; or add --llm-base-url");
+            let presets = Message::list(PRESETS.map(|preset| preset.names[0]));
+            bail!(msg!("model-preset-unknown", label, presets));
         };
         let url = completions_url(base)?;
-        let served_by = PRESETS.iter().find(|preset| url.starts_with(preset.base_url));
+        let served_by = PRESETS.iter().find(|preset| url.as_str().starts_with(preset.base_url));
         let own_variables = preset.map_or(&[][..], |preset| preset.key_variables);
+        let is_ollama = preset.map_or(url.port() == Some(OLLAMA_PORT), |preset| preset.names == ["ollama"]);
         Ok(Self {
             key_variables: own_variables.iter().copied().chain([COMMON_KEY_VARIABLE]).collect(),
             needs_key: served_by.is_some_and(|preset| !preset.key_variables.is_empty()),
+            concurrency: is_ollama.then_some(1),
+            is_local: is_loopback(url.as_str()) || preset.is_some_and(|preset| preset.key_variables.is_empty()),
             label: label.to_owned(),
             model: name.to_owned(),
             dialect: preset.or(served_by).map_or(Dialect::Common, |preset| preset.dialect),
@@ -110,8 +120,18 @@ impl Endpoint {
         &self.model
     }
 
-    pub(super) fn url(&self) -> &str {
-        &self.url
+    pub fn url(&self) -> &str {
+        self.url.as_str()
+    }
+
+    /// The host and port.
+    pub(super) fn server(&self) -> &str {
+        &self.url[Position::BeforeHost..Position::AfterPort]
+    }
+
+    /// Whether the user runs the server.
+    pub(super) fn is_local(&self) -> bool {
+        self.is_local
     }
 
     pub(super) fn dialect(&self) -> Dialect {
@@ -120,13 +140,13 @@ impl Endpoint {
 }
 
 /// Keeps a query string, which Azure needs, and forgives a base URL that already names the endpoint.
-fn completions_url(base: &str) -> anyhow::Result<String> {
+fn completions_url(base: &str) -> anyhow::Result<Url> {
     let Some(mut url) = Url::parse(base.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
-        bail!("--llm-base-url must be an http or https URL, such as http://localhost:8080/v1");
+        bail!(msg!("model-bad-url"));
     };
     let root = url.path().trim_end_matches('/').trim_end_matches("/chat/completions");
     url.set_path(&format!("{root}/chat/completions"));
-    Ok(url.into())
+    Ok(url)
 }
 
 #[cfg(test)]
@@ -141,6 +161,7 @@ mod tests {
         assert!(glm.needs_key);
         let local = Endpoint::parse("ollama:qwen2.5:7b", None).unwrap();
         assert_eq!((local.model(), local.needs_key), ("qwen2.5:7b", false));
+        assert_eq!((local.concurrency, glm.concurrency), (Some(1), None));
     }
 
     #[test]

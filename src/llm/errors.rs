@@ -11,15 +11,16 @@ use crate::domain::failure::FailureKind;
 use crate::domain::privacy::safe_error;
 use crate::domain::text::pattern;
 use crate::gateway::{Fault, Reply, redact};
+use crate::messages::Message;
 
 pub(super) enum Meaning {
     Fault(Fault),
     /// The model or its server cannot do native tool calls.
-    NoTools(String),
-    /// A limit for the minute if it ends within `patience`, else no credit.
+    NoTools(Message),
+    /// A limit for the minute if it ends within this time, else no credit.
     RateOrCredit {
-        patience: Duration,
-        message: String,
+        lifts_within: Duration,
+        message: Message,
     },
 }
 
@@ -47,9 +48,24 @@ const NO_CREDIT: Signs = Signs {
         "organization_usage_limit_exceeded",
         "project_spend_limit_exceeded",
     ],
-    glm_codes: &["1113", "1304", "1308", "1310"],
-    phrases: &["insufficient balance", "credit balance", "spend limit", "api usage limits", "欠费", "余额不足"],
+    glm_codes: &["1113", "1304", "1308", "1309", "1310"],
+    phrases: &[
+        "insufficient balance",
+        "credit balance",
+        "spend limit",
+        "spending cap",
+        "prepayment credits",
+        "credits are depleted",
+        "套餐已到期",
+        "api usage limits",
+        "欠费",
+        "余额不足",
+    ],
 };
+
+/// The account's plan does not include the model.
+const NO_RIGHTS: Signs =
+    Signs { codes: &["accessdenied.unpurchased"], glm_codes: &["1311"], phrases: &["暂未开放"] };
 
 const TOO_LONG: Signs = Signs {
     codes: &["context_length_exceeded", "exceed_context_size_error"],
@@ -106,7 +122,7 @@ static WAIT_IN_MESSAGE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:try again|retry) (?:in|after) ([0-9.]+) ?(ms|s)|max rpm: ([0-9]+)"));
 
 /// An error body of any of the known shapes.
-struct Complaint {
+struct ErrorBody {
     error: Value,
     /// Safe to show.
     detail: String,
@@ -114,7 +130,7 @@ struct Complaint {
     dialect: Dialect,
 }
 
-impl Complaint {
+impl ErrorBody {
     fn read(body: &[u8], dialect: Dialect) -> Self {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
         let outer = body.get(0).unwrap_or(&body);
@@ -172,43 +188,47 @@ impl Complaint {
     }
 }
 
-/// Classes a reply that holds no choice. `extra` is what the user added to the request.
+/// Classifies a reply that holds no choice. `extra` is what the user added to the request.
 pub(super) fn meaning(reply: &Reply, dialect: Dialect, extra: &Map<String, Value>) -> Meaning {
-    let complaint = Complaint::read(&reply.body, dialect);
+    let body = ErrorBody::read(&reply.body, dialect);
     // Some proxies answer 200 and put the real status in the body.
-    let inner_status = complaint.error["code"].as_u64().filter(|code| reply.status < 300 && (400..600).contains(code));
+    let inner_status = body.error["code"].as_u64().filter(|code| reply.status < 300 && (400..600).contains(code));
     let status = inner_status.map_or(reply.status, |code| code as u16);
-    let message = format!("HTTP {status} {}", complaint.detail).trim_end().to_owned();
-    let refused = |kind, advice: &str| Meaning::Fault(Fault::refused(kind, format!("{message}{advice}")));
+    let reply = Reply { status, headers: reply.headers.clone(), body: Vec::new() };
+    let message = reply.status_line(&body.detail);
+    let refused = |kind| Meaning::Fault(Fault::refused(kind, &message));
+    let setup = |advice: Message| Meaning::Fault(Fault::refused(FailureKind::Setup, message.clone().and(advice)));
 
-    if complaint.shows(&MODERATION) {
-        refused(FailureKind::Moderation, "")
-    } else if status == 402 || complaint.shows(&NO_CREDIT) || (status == 429 && complaint.is_daily_limit()) {
-        refused(FailureKind::Quota, "")
-    } else if complaint.has_code(&["insufficient_quota"]) {
+    if body.shows(&MODERATION) {
+        refused(FailureKind::Moderation)
+    } else if status == 402 || body.shows(&NO_CREDIT) || (status == 429 && body.is_daily_limit()) {
+        refused(FailureKind::Quota)
+    } else if body.shows(&NO_RIGHTS) {
+        setup(msg!("model-no-rights"))
+    } else if body.has_code(&["insufficient_quota"]) {
         match dialect {
-            Dialect::OpenAi => refused(FailureKind::Quota, ""),
-            Dialect::Qwen => Meaning::RateOrCredit { patience: Duration::from_secs(75), message },
-            Dialect::Glm | Dialect::Common => Meaning::RateOrCredit { patience: Duration::from_secs(3), message },
+            Dialect::OpenAi => refused(FailureKind::Quota),
+            Dialect::Qwen => Meaning::RateOrCredit { lifts_within: Duration::from_secs(75), message },
+            Dialect::Glm | Dialect::Common => Meaning::RateOrCredit { lifts_within: Duration::from_secs(3), message },
         }
-    } else if complaint.shows(&TOO_LONG) {
-        refused(FailureKind::TooLarge, "")
-    } else if matches!(status, 429 | 529) || complaint.shows(&TOO_FAST) {
+    } else if body.shows(&TOO_LONG) {
+        refused(FailureKind::TooLarge)
+    } else if matches!(status, 429 | 529) || body.shows(&TOO_FAST) {
         // Azure has been seen to ask for no wait at all.
-        let wait = reply.retry_after().or_else(|| complaint.wait());
+        let wait = reply.retry_after().or_else(|| body.wait());
         let wait = wait.map(|wait| if wait.is_zero() { Duration::from_secs(1) } else { wait });
-        Meaning::Fault(Fault::Throttled { wait, message: message.into() })
-    } else if complaint.shows(&BAD_KEY) || status == 401 {
-        refused(FailureKind::Setup, "; check the key, and that it belongs to this base URL")
-    } else if complaint.refuses_tools() {
+        Meaning::Fault(Fault::Throttled { wait, message })
+    } else if body.shows(&BAD_KEY) || status == 401 {
+        setup(msg!("model-check-key"))
+    } else if body.refuses_tools() {
         Meaning::NoTools(message)
-    } else if complaint.shows(&UNKNOWN_MODEL) || (matches!(status, 400 | 404) && complaint.says(&["not found"])) {
-        refused(FailureKind::Setup, "; check --model and --llm-base-url")
-    } else if matches!(status, 400 | 422) && (complaint.shows(&BAD_PARAMETER) || complaint.blames_one_of(extra)) {
-        refused(FailureKind::Setup, "; check [llm_extra] in enrich.toml")
+    } else if body.shows(&UNKNOWN_MODEL) || (matches!(status, 400 | 404) && body.says(&["not found"])) {
+        setup(msg!("model-check-name"))
+    } else if matches!(status, 400 | 422) && (body.shows(&BAD_PARAMETER) || body.blames_one_of(extra)) {
+        setup(msg!("model-check-extra"))
     } else if status < 300 {
-        Meaning::Fault(Fault::passing(FailureKind::BadReply, format!("{message} (the reply holds no choice)")))
+        Meaning::Fault(Fault::temporary(FailureKind::BadReply, msg!("model-no-choice", problem = message)))
     } else {
-        Meaning::Fault(Reply { status, ..Reply::default() }.fault_by_status(&complaint.detail))
+        Meaning::Fault(reply.fault_by_status(&body.detail))
     }
 }

@@ -9,11 +9,14 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::ChatSettings;
-use crate::gateway::{Usage, lock};
+use crate::gateway::{Meter, Usage, lock};
+use crate::messages::Message;
 
 const MINUTE: Duration = Duration::from_mins(1);
 /// Set aside for a reply until a longer one has been seen.
 const USUAL_REPLY_TOKENS: u64 = 300;
+/// What a thinking model may write even after many short replies.
+const LONG_REPLY_TOKENS: u64 = 8192;
 /// A count above this is a server's mistake, and must not overflow the sums.
 const MOST_TOKENS_A_CALL: u64 = 100_000_000;
 
@@ -41,11 +44,14 @@ pub fn estimate_tokens(text: &str) -> u64 {
     text.chars().map(|letter| if letter > '\u{2e80}' { 6 } else { 3 }).sum::<u64>().div_ceil(10)
 }
 
+/// The rate is shared by the runs of a process, and each run has the budget to itself.
 pub(super) struct Ledger {
     prices: Prices,
     tokens_per_minute: Option<u64>,
     max_tokens: Option<u64>,
     max_cost: Option<f64>,
+    /// The most tokens that the request lets a reply have.
+    reply_limit: Option<u64>,
     books: Mutex<Books>,
     /// Callers wait in order, so that small calls cannot starve a large one.
     queue: tokio::sync::Mutex<()>,
@@ -54,8 +60,9 @@ pub(super) struct Ledger {
 
 #[derive(Default)]
 struct Books {
-    spent: Usage,
     reserved: Usage,
+    calls_in_flight: u64,
+    replies: u64,
     /// The most that a call has used beyond its estimated prompt.
     reply_allowance: u64,
     last_minute: VecDeque<(Instant, u64)>,
@@ -75,44 +82,50 @@ impl Ledger {
             tokens_per_minute: settings.tokens_per_minute,
             max_tokens: settings.max_tokens,
             max_cost: settings.max_cost,
+            reply_limit: limit,
             books: Mutex::new(Books { reply_allowance: limit.unwrap_or(USUAL_REPLY_TOKENS), ..Books::default() }),
             queue: tokio::sync::Mutex::default(),
             released: Notify::new(),
         }
     }
 
-    pub fn spent(&self) -> Usage {
-        lock(&self.books).spent
-    }
-
-    /// Waits while other calls or this minute's tokens are in the way. Fails only over what is really spent.
-    pub async fn reserve(&self, prompt_tokens: u64) -> Result<Reservation<'_>, String> {
+    /// Waits while other calls or this minute's tokens are in the way. Fails only over what `run` has really spent.
+    pub async fn reserve(&self, prompt_tokens: u64, run: &Meter) -> Result<Reservation<'_>, Message> {
         let _turn = self.queue.lock().await;
         loop {
             let released = self.released.notified();
             let look_again = {
                 let mut books = lock(&self.books);
-                let held = self.prices.of(prompt_tokens, 0, books.reply_allowance);
-                if let Some(limit) = self.limit_passed_by(sum(books.spent, held)) {
-                    return Err(refusal(&limit, books.spent, held));
+                let (spent, likely) = (run.usage(), self.prices.of(prompt_tokens, 0, books.reply_allowance));
+                if let Some(limit) = self.limit_passed_by(spent + likely) {
+                    return Err(refusal(&limit, spent, likely));
                 }
-                let wanted = sum(books.reserved, held);
                 let recent = books.tokens_in_last_minute();
                 // A call that is larger than a whole minute's tokens goes alone.
-                let is_alone = recent == 0 && books.reserved.tokens == 0;
+                let is_alone = recent == 0 && books.calls_in_flight == 0;
+                let wanted = books.reserved + likely;
                 let fits_minute = self.tokens_per_minute.is_none_or(|limit| recent + wanted.tokens <= limit);
-                // Until a reply has been booked its length is a guess, on which a budget risks only one call.
-                let is_guess = books.spent.tokens == 0 && books.reserved.tokens > 0;
-                let has_budget = self.max_tokens.is_some() || self.max_cost.is_some();
-                let fits_budget = !(has_budget && is_guess) && self.limit_passed_by(sum(books.spent, wanted)).is_none();
-                if is_alone || (fits_minute && fits_budget) {
+                if is_alone || (fits_minute && self.fits_budget(&books, spent + wanted)) {
                     books.reserved = wanted;
-                    return Ok(Reservation { ledger: self, held });
+                    books.calls_in_flight += 1;
+                    return Ok(Reservation { ledger: self, held: likely });
                 }
                 books.last_minute.front().map_or_else(Instant::now, |&(at, _)| at) + MINUTE
             };
             let _ = tokio::time::timeout_at(look_again, released).await;
         }
+    }
+
+    /// Whether one more call may join those in flight. Past replies do not bound the next, so all must have room to
+    /// be long ones, and their number grows only as replies come.
+    fn fits_budget(&self, books: &Books, likely_total: Usage) -> bool {
+        if books.calls_in_flight == 0 || (self.max_tokens.is_none() && self.max_cost.is_none()) {
+            return true;
+        }
+        let longest = self.reply_limit.unwrap_or(LONG_REPLY_TOKENS.max(books.reply_allowance * 2));
+        let margin = longest.saturating_sub(books.reply_allowance) * (books.calls_in_flight + 1);
+        books.calls_in_flight <= books.replies
+            && self.limit_passed_by(likely_total + self.prices.of(0, 0, margin)).is_none()
     }
 
     fn limit_passed_by(&self, total: Usage) -> Option<String> {
@@ -131,8 +144,19 @@ impl Ledger {
         let used = self.prices.of(input, cached.into_iter().find_map(field).unwrap_or(0), output);
 
         let mut books = lock(&self.books);
-        books.spent = sum(books.spent, used);
+        books.replies += 1;
         books.reply_allowance = books.reply_allowance.max(used.tokens.saturating_sub(estimated_prompt));
+        self.record(&mut books, used)
+    }
+
+    /// Books what was reserved for a call whose reply never came or could not be read. The provider still bills it.
+    pub fn book_lost(&self, estimated_prompt: u64) -> Usage {
+        let mut books = lock(&self.books);
+        let used = self.prices.of(estimated_prompt, 0, books.reply_allowance);
+        self.record(&mut books, used)
+    }
+
+    fn record(&self, books: &mut Books, used: Usage) -> Usage {
         if self.tokens_per_minute.is_some() {
             books.last_minute.push_back((Instant::now(), used.tokens));
         }
@@ -150,6 +174,7 @@ impl Books {
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         let mut books = lock(&self.ledger.books);
+        books.calls_in_flight -= 1;
         books.reserved.tokens -= self.held.tokens;
         books.reserved.cost = (books.reserved.cost - self.held.cost).max(0.0);
         self.ledger.released.notify_waiters();
@@ -157,22 +182,22 @@ impl Drop for Reservation<'_> {
 }
 
 /// A budget that has no room for a run's first call would stop every later run too, so its message says to raise it.
-fn refusal(limit: &str, spent: Usage, wanted: Usage) -> String {
+fn refusal(limit: &str, spent: Usage, wanted: Usage) -> Message {
     let amount = |Usage { tokens, cost }| {
-        if cost > 0.0 { format!("{tokens} tokens costing {cost:.4}") } else { format!("{tokens} tokens") }
+        if cost > 0.0 {
+            msg!("model-tokens-and-cost", tokens, cost = format!("{cost:.4}"))
+        } else {
+            msg!("model-tokens", tokens)
+        }
     };
     if spent.tokens == 0 {
-        format!("{limit} is too small for one model call of about {}; raise it", amount(wanted))
+        msg!("model-budget-too-small", limit, amount = amount(wanted))
     } else {
-        format!("{limit} leaves no room for another model call after {}", amount(spent))
+        msg!("model-budget-spent", limit, amount = amount(spent))
     }
 }
 
 /// Some servers send zeros in place of counts.
 fn count(value: Option<&Value>) -> Option<u64> {
     value?.as_u64().filter(|count| (1..=MOST_TOKENS_A_CALL).contains(count))
-}
-
-fn sum(one: Usage, other: Usage) -> Usage {
-    Usage { tokens: one.tokens + other.tokens, cost: one.cost + other.cost }
 }

@@ -1,5 +1,6 @@
 //! The chat client against invented replies of every known shape.
 
+use futures_util::FutureExt;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -8,7 +9,7 @@ use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::endpoint::Dialect;
 use super::*;
-use crate::gateway::{Limits, Patience, http_client};
+use crate::gateway::{Meter, RetryPolicy, Usage};
 
 #[derive(schemars::JsonSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
@@ -41,8 +42,7 @@ fn offline() -> ChatSettings {
 }
 
 fn chat(settings: ChatSettings) -> Chat {
-    let limits = Limits { calls_per_second: None, deadline: Duration::from_secs(30), patience: Patience::default() };
-    Chat::new(settings, Arc::new(Gateway::new(Service::Model, http_client().unwrap(), limits)))
+    Chat::new(settings, Arc::new(Gateway::for_tests(Service::Model, Duration::from_secs(30), RetryPolicy::default())))
 }
 
 fn turn(choice: Value) -> Result<Turn, Fault> {
@@ -75,10 +75,10 @@ fn next_request(choice: Value, settings: &ChatSettings, prompted: bool) -> Value
 fn class(dialect: Dialect, status: u16, body: &Value) -> String {
     let reply = Reply { status, body: body.to_string().into(), ..Reply::default() };
     match errors::meaning(&reply, dialect, json!({"top_k": 3}).as_object().unwrap()) {
-        Meaning::Fault(Fault::Refused { kind, .. } | Fault::Passing { kind, .. }) => kind.to_string(),
+        Meaning::Fault(Fault::Refused { kind, .. } | Fault::Temporary { kind, .. }) => kind.to_string(),
         Meaning::Fault(Fault::Throttled { wait, .. }) => format!("wait {}", wait.unwrap_or_default().as_secs()),
         Meaning::NoTools(_) => "no tools".into(),
-        Meaning::RateOrCredit { patience, .. } => format!("doubt {}", patience.as_secs()),
+        Meaning::RateOrCredit { lifts_within, .. } => format!("doubt {}", lifts_within.as_secs()),
     }
 }
 
@@ -87,7 +87,7 @@ fn error(code: impl Into<Value>, message: &str) -> Value {
 }
 
 #[test]
-fn errors_are_classed_by_status_code_and_message_together() {
+fn errors_are_classified_by_status_code_and_message_together() {
     let per_day = json!([{"error": {"code": 429, "details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}}]);
     let cases = [
         (402, json!({}), "quota"),
@@ -95,6 +95,8 @@ fn errors_are_classed_by_status_code_and_message_together() {
         (400, error("Arrearage", "Denied."), "quota"),
         (400, json!({"type": "error", "error": {"message": "The credit balance is low."}}), "quota"),
         (429, per_day, "quota"),
+        (429, json!([error(429, "The project is over its monthly spending cap.")]), "quota"),
+        (429, json!([error(429, "No prepayment credits are left.")]), "quota"),
         (
             429,
             json!({"error": {"message": "You exceeded your current quota", "details": [{"retryDelay": "31s"}]}}),
@@ -130,6 +132,16 @@ fn the_same_code_means_what_its_provider_means_by_it() {
         |code| [Dialect::OpenAi, Dialect::Qwen, Dialect::Glm].map(|dialect| class(dialect, 429, &error(code, "")));
     assert_eq!(classes("insufficient_quota"), ["quota", "doubt 75", "doubt 3"]);
     assert_eq!(classes("1308"), ["wait 0", "wait 0", "quota"]);
+    assert_eq!(classes("1309"), ["wait 0", "wait 0", "quota"]);
+    assert_eq!(classes("1311"), ["wait 0", "wait 0", "setup"]);
+}
+
+#[test]
+fn a_503_that_asks_for_a_wait_is_throttling() {
+    let mut reply = Reply { status: 503, ..Reply::default() };
+    reply.headers.insert("retry-after", 4.into());
+    let meaning = errors::meaning(&reply, Dialect::Common, &Map::new());
+    assert!(matches!(meaning, Meaning::Fault(Fault::Throttled { wait: Some(wait), .. }) if wait.as_secs() == 4));
 }
 
 #[tokio::test(start_paused = true)]
@@ -143,11 +155,11 @@ async fn a_quota_error_that_outlasts_a_rate_limit_means_no_credit() {
 }
 
 #[test]
-fn history_keeps_unknown_fields_and_mends_only_ids_and_arguments() {
+fn history_keeps_unknown_fields_and_fixes_only_ids_and_arguments() {
     let calls = [("a", json!("{\"query\": \"面\"}")), ("", json!({"query": "饭"})), ("a", json!("{\"query\": \"粥"))];
     let request = next_request(calling(&calls), &offline(), false);
-    let mended = [("a", calls[0].1.clone()), ("e00000001", json!("{\"query\":\"饭\"}")), ("e00000002", json!("{}"))];
-    assert_eq!(request["messages"][2], calling(&mended)["message"]);
+    let fixed = [("a", calls[0].1.clone()), ("e00000001", json!("{\"query\":\"饭\"}")), ("e00000002", json!("{}"))];
+    assert_eq!(request["messages"][2], calling(&fixed)["message"]);
     assert_eq!(request["messages"][5], json!({"role": "tool", "tool_call_id": "e00000002", "content": "result 2"}));
     assert_eq!(turn(calling(&calls)).unwrap().calls[2].arguments, None);
 }
@@ -221,7 +233,7 @@ async fn once_tools_are_refused_auto_prompts_them_and_native_stops() {
     for _ in 0..2 {
         assert_eq!(auto.ask(&conversation, Stage::Agent, &context).await.unwrap().text, "ok");
     }
-    assert_eq!((auto.usage().tokens, context.usage().tokens), (80, 80));
+    assert_eq!((context.meter().usage().tokens, context.usage().tokens), (80, 80));
 
     let native = chat(ChatSettings { tool_mode: ToolMode::Native, ..settings(&server.uri()) });
     let failure = native.ask(&conversation, Stage::Agent, &context).await.unwrap_err();
@@ -243,30 +255,68 @@ fn used(tokens: u64) -> Value {
 }
 
 #[tokio::test]
-async fn a_call_waits_for_other_reservations_and_is_refused_only_for_what_is_spent() {
-    let ledger = Ledger::new(&ChatSettings { max_tokens: Some(1000), ..offline() });
-    let first = ledger.reserve(300).await.unwrap();
-    let mut second = std::pin::pin!(ledger.reserve(300));
+async fn a_call_waits_for_other_reservations_and_is_refused_only_for_what_its_run_has_spent() {
+    let (ledger, run) = (Ledger::new(&ChatSettings { max_tokens: Some(1000), ..offline() }), Context::default());
+    let first = ledger.reserve(300, run.meter()).await.unwrap();
+    let mut second = std::pin::pin!(ledger.reserve(300, run.meter()));
     assert!(futures_util::poll!(&mut second).is_pending());
-    ledger.book(&used(350), 300, &Value::Null);
+    run.add_usage(ledger.book(&used(350), 300, &Value::Null));
     drop(first);
     let second = second.await.unwrap();
-    ledger.book(&used(350), 300, &Value::Null);
+    run.add_usage(ledger.book(&used(350), 300, &Value::Null));
     drop(second);
-    let message = ledger.reserve(300).await.err().unwrap();
-    assert!(message.starts_with("--max-tokens 1000"), "{message}");
+    let message = ledger.reserve(300, run.meter()).await.err().unwrap();
+    assert!(message.to_string().starts_with("--max-tokens 1000"), "{message}");
+    assert!(ledger.reserve(300, &Meter::default()).await.is_ok());
 }
 
 #[tokio::test]
-async fn under_a_budget_calls_go_one_at_a_time_until_a_reply_is_booked() {
-    let ledger = Ledger::new(&ChatSettings { max_tokens: Some(100_000), ..offline() });
-    let first = ledger.reserve(300).await.unwrap();
-    let mut second = std::pin::pin!(ledger.reserve(300));
-    assert!(futures_util::poll!(&mut second).is_pending());
-    ledger.book(&used(350), 300, &Value::Null);
-    drop(first);
-    let _second = second.await.unwrap();
-    assert!(futures_util::poll!(std::pin::pin!(ledger.reserve(300))).is_ready());
+async fn calls_in_flight_grow_with_the_replies_and_each_has_room_for_a_long_one() {
+    let in_flight = |max_tokens, short_replies, extra: Value| {
+        let extra = extra.as_object().cloned().unwrap();
+        let (ledger, run) = (Ledger::new(&ChatSettings { max_tokens, extra, ..offline() }), Context::default());
+        (0..short_replies).for_each(|_| run.add_usage(ledger.book(&used(310), 300, &Value::Null)));
+        let held: Vec<_> = (0..64).map_while(|_| ledger.reserve(300, run.meter()).now_or_never()?.ok()).collect();
+        held.len()
+    };
+    assert_eq!(in_flight(None, 0, json!({})), 64);
+    assert_eq!(in_flight(Some(100_000), 0, json!({})), 1);
+    assert_eq!(in_flight(Some(100_000), 1, json!({})), 2);
+    assert_eq!(in_flight(Some(100_000), 70, json!({})), 9);
+    assert_eq!(in_flight(Some(100_000), 70, json!({"max_tokens": 500})), 64);
+}
+
+#[tokio::test]
+async fn a_call_that_the_provider_bills_is_booked_even_without_a_usable_reply() {
+    let (greeting, ok) = (Conversation::greeting(), || ResponseTemplate::new(200));
+    let reserved = estimate_tokens(&greeting.request(&offline(), false)) + 300;
+    let cases = [
+        (ok().set_delay(Duration::from_mins(1)), reserved),
+        (ok().set_body_string("\n\n"), reserved),
+        (ok().set_body_json(json!({"choices": []})), reserved),
+        (ResponseTemplate::new(504), reserved),
+        (ok().set_body_json(json!({"choices": [], "usage": used(700)})), 700),
+        (ResponseTemplate::new(500), 0),
+        (ok().set_body_json(error(402, "Insufficient Balance")), 0),
+    ];
+    for (index, (reply, tokens)) in cases.into_iter().enumerate() {
+        let server = MockServer::start().await;
+        Mock::given(any()).respond_with(reply).mount(&server).await;
+        let deadline = if index == 0 { Duration::from_millis(100) } else { Duration::from_mins(1) };
+        let retry = RetryPolicy { attempts: 1, ..RetryPolicy::default() };
+        let gateway = Gateway::for_tests(Service::Model, deadline, retry);
+        let (chat, run) = (Chat::new(settings(&server.uri()), Arc::new(gateway)), Context::default());
+        chat.ask(&greeting, Stage::Agent, &run).await.unwrap_err();
+        assert_eq!(run.meter().usage().tokens, tokens, "case {index}");
+    }
+}
+
+#[test]
+fn the_cache_key_is_the_one_that_databases_already_hold() {
+    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(), Context::default());
+    let body = r#"{"model":"small","messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"Reply with the JSON {}"}]}"#;
+    let key = chat.completion(&greeting, Stage::Agent, &context).cache_key();
+    assert_eq!(key, Some(format!("http://127.0.0.1:1/chat/completions\n{body}")));
 }
 
 #[tokio::test]
@@ -286,7 +336,7 @@ async fn a_minutes_tokens_are_never_exceeded_and_a_larger_call_goes_alone() {
     let start = Instant::now();
     let mut starts = Vec::new();
     for tokens in [400, 400, 400, 5000] {
-        let _held = ledger.reserve(tokens).await.unwrap();
+        let _held = ledger.reserve(tokens, &Meter::default()).await.unwrap();
         starts.push(start.elapsed().as_secs());
         ledger.book(&used(tokens), tokens, &Value::Null);
     }
@@ -327,7 +377,7 @@ proptest! {
     }
 
     #[test]
-    fn any_error_body_is_classed_and_any_usage_is_booked(status in 200_u16..600, body in jumble()) {
+    fn any_error_body_is_classified_and_any_usage_is_booked(status in 200_u16..600, body in jumble()) {
         prop_assert!(!class(Dialect::Glm, status, &body).is_empty());
         prop_assert!(Ledger::new(&offline()).book(&body, 5, &body).tokens >= 5);
     }

@@ -28,7 +28,7 @@ pub struct Turn {
     message: Box<RawValue>,
 }
 
-/// A model's wish to use a tool.
+/// A model's request to use a tool.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// `None` for a call that was written in the text.
@@ -45,21 +45,21 @@ impl Turn {
         let is_cut = match choice["finish_reason"].as_str().unwrap_or_default() {
             "length" | "model_length" => true,
             reason if reason.starts_with("content_filter") || matches!(reason, "sensitive" | "refusal") => {
-                return Err(Fault::refused(FailureKind::Moderation, "the provider's moderation withheld the reply"));
+                return Err(Fault::refused(FailureKind::Moderation, msg!("model-moderated")));
             }
             "model_context_window_exceeded" => {
-                return Err(Fault::refused(FailureKind::TooLarge, "the conversation exceeds the model's context"));
+                return Err(Fault::refused(FailureKind::TooLarge, msg!("model-context-exceeded")));
             }
             reason @ ("insufficient_system_resource" | "network_error" | "error") => {
-                return Err(Fault::passing(FailureKind::Server, format!("the reply ended with `{reason}`")));
+                return Err(Fault::temporary(FailureKind::Server, msg!("model-ended-badly", reason)));
             }
             _ => false,
         };
         let Some(Value::Object(mut message)) = message else {
-            return Err(Fault::passing(FailureKind::BadReply, "the reply holds no message"));
+            return Err(Fault::temporary(FailureKind::BadReply, msg!("model-no-message")));
         };
         if let Some(refusal) = message.get("refusal").and_then(Value::as_str).filter(|text| !text.trim().is_empty()) {
-            return Err(Fault::refused(FailureKind::Moderation, format!("it refused: {}", safe_error(refusal))));
+            return Err(Fault::refused(FailureKind::Moderation, msg!("model-refused", words = safe_error(refusal))));
         }
         let text = text_of(message.get("content"));
         let mut calls = Vec::new();
@@ -103,7 +103,7 @@ fn text_of(content: Option<&Value>) -> String {
     }
 }
 
-/// Also mends, in `message`, the ids and arguments that a provider would refuse to take back.
+/// Also fixes, in `message`, the ids and arguments that a provider would refuse to take back.
 fn native_calls(message: &mut Map<String, Value>, round: usize) -> Vec<ToolCall> {
     let mut calls = Vec::new();
     let mut ids = HashSet::new();

@@ -130,7 +130,7 @@ fn fault_by_code(code: i64, words: &str) -> Fault {
     let message = msg!("notifier-refused", code, words = safe_error(&redact(words)));
     let says = |part| words.to_lowercase().contains(part);
     let remedy = match code {
-        -1 => return Fault::passing(FailureKind::Server, message),
+        -1 => return Fault::temporary(FailureKind::Server, message),
         11_232 => return Fault::Throttled { wait: None, message },
         9499 if says("too many") => return Fault::Throttled { wait: None, message },
         // These limits last for minutes.

@@ -23,7 +23,7 @@ async fn send_to(format: Format, replies: Vec<ResponseTemplate>) -> (Result<(), 
         Mock::given(any()).respond_with(reply).up_to_n_times(1).mount(&server).await;
     }
     let url = format!("{}/robot/send?access_token={TOKEN}", server.uri()).into();
-    let notifier = Notifier::new(Client::builder().no_proxy().build().unwrap(), &url, None, Some(format)).unwrap();
+    let notifier = Notifier::new(&Network::new(|_| None, DEADLINE).unwrap(), &url, None, Some(format)).unwrap();
     let sent = notifier.send("青禾小馆已关闭", &json!({"news": [], "message": format!("bad {TOKEN}")})).await;
     (sent, server.received_requests().await.unwrap().iter().map(|request| request.body_json().unwrap()).collect())
 }

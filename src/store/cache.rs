@@ -1,15 +1,15 @@
 //! The gateways' cache. New replies wait in memory for the run's next commit, or until there are enough of them.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
-use tokio::sync::watch;
 
 use super::sql::{Link, Param, or_update, params, retry_while_locked, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::period::Period;
-use crate::gateway::{Cache, CacheKey};
+use crate::gateway::{Cache, CacheKey, lock};
 
 /// With this many replies unwritten, the next call writes them first. That bounds what a kill makes the next run pay for.
 const MOST_PENDING: usize = 32;
@@ -20,17 +20,17 @@ type Entry = (DateTime<Utc>, Vec<u8>);
 pub struct ReplyCache {
     store: Store,
     keep_for: Period,
-    pending: watch::Sender<HashMap<CacheKey, Entry>>,
+    pending: Mutex<HashMap<CacheKey, Entry>>,
     flushing: tokio::sync::Mutex<()>,
 }
 
 impl ReplyCache {
     pub fn new(store: Store, keep_for: Period) -> Self {
-        Self { store, keep_for, pending: watch::Sender::default(), flushing: tokio::sync::Mutex::default() }
+        Self { store, keep_for, pending: Mutex::default(), flushing: tokio::sync::Mutex::default() }
     }
 
     pub fn has_pending(&self) -> bool {
-        !self.pending.borrow().is_empty()
+        !lock(&self.pending).is_empty()
     }
 
     /// Writes the waiting replies now.
@@ -47,20 +47,13 @@ impl ReplyCache {
         Ok(())
     }
 
-    pub fn is_full(&self) -> bool {
-        self.pending.borrow().len() >= MOST_PENDING
-    }
-
-    /// Returns once calls are waiting for a commit.
-    pub async fn filled(&self) {
-        drop(self.pending.subscribe().wait_for(|pending| pending.len() >= MOST_PENDING).await);
+    fn is_full(&self) -> bool {
+        lock(&self.pending).len() >= MOST_PENDING
     }
 
     /// The entries stay readable here until [`forget_pending`](Self::forget_pending), which follows the commit.
     pub(super) async fn write_pending(&self, link: &mut Link) -> Result<Vec<CacheKey>> {
-        let (keys, rows) = self
-            .pending
-            .borrow()
+        let (keys, rows) = lock(&self.pending)
             .iter()
             .map(|(key, (at, answer))| (*key, params![Param::Bytes(key.0.into()), *at, Param::Bytes(answer.clone())]))
             .unzip();
@@ -70,7 +63,7 @@ impl ReplyCache {
     }
 
     pub(super) fn forget_pending(&self, written: &[CacheKey]) {
-        self.pending.send_modify(|pending| pending.retain(|key, _| !written.contains(key)));
+        lock(&self.pending).retain(|key, _| !written.contains(key));
     }
 }
 
@@ -78,7 +71,7 @@ impl ReplyCache {
 impl Cache for ReplyCache {
     async fn get(&self, key: CacheKey, oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<Vec<u8>>> {
         let oldest = self.keep_for.before(Utc::now()).max(oldest.unwrap_or_default());
-        let waiting = self.pending.borrow().get(&key).filter(|(at, _)| *at >= oldest).map(|(_, answer)| answer.clone());
+        let waiting = lock(&self.pending).get(&key).filter(|(at, _)| *at >= oldest).map(|(_, answer)| answer.clone());
         let compressed = if waiting.is_some() {
             waiting
         } else {
@@ -101,11 +94,7 @@ impl Cache for ReplyCache {
     fn put(&self, key: CacheKey, answer: &[u8]) {
         if !self.keep_for.is_zero() {
             let compressed = lz4_flex::compress_prepend_size(answer);
-            // Only filling up is news to anyone who waits.
-            self.pending.send_if_modified(|pending| {
-                pending.insert(key, (Utc::now(), compressed));
-                pending.len() >= MOST_PENDING
-            });
+            lock(&self.pending).insert(key, (Utc::now(), compressed));
         }
     }
 }

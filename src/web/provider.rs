@@ -17,14 +17,17 @@ const GLOBAL_ENGINES: [&str; 3] = ["bing", "google", "duckduckgo"];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Provider {
+    /// Bocha (博查), a service in mainland China.
     #[default]
     Bocha,
+    /// Tavily.
     Tavily,
+    /// A SearXNG that the user runs.
     Searxng,
 }
 
 impl Provider {
-    pub fn key_variable(self) -> Option<&'static str> {
+    pub(crate) fn key_variable(self) -> Option<&'static str> {
         match self {
             Self::Bocha => Some("BOCHA_API_KEY"),
             Self::Tavily => Some("TAVILY_API_KEY"),
@@ -33,7 +36,7 @@ impl Provider {
     }
 
     /// SearXNG has none: it is self-hosted.
-    pub fn default_base_url(self) -> Option<&'static str> {
+    pub(crate) fn default_base_url(self) -> Option<&'static str> {
         match self {
             Self::Bocha => Some("https://api.bochaai.com"),
             Self::Tavily => Some("https://api.tavily.com"),
@@ -42,7 +45,7 @@ impl Provider {
     }
 
     /// Tavily's is a development key's 100 a minute. The others publish no figure, and throttling slows them further.
-    pub fn default_qps(self) -> f64 {
+    pub(crate) fn default_qps(self) -> f64 {
         match self {
             Self::Bocha => 5.0,
             Self::Tavily => 1.6,
@@ -78,7 +81,7 @@ impl Provider {
             }
             Self::Tavily | Self::Searxng => body["results"].as_array().map(Vec::as_slice),
         };
-        let results = results.ok_or_else(|| Fault::passing(FailureKind::BadReply, msg!("web-no-result-list")))?;
+        let results = results.ok_or_else(|| Fault::temporary(FailureKind::BadReply, msg!("web-no-result-list")))?;
         let pages: Vec<_> = results.iter().filter_map(|result| self.page(result)).take(RESULTS).collect();
         let blocked = body["unresponsive_engines"].as_array().into_iter().flatten();
         let blocked: Vec<_> = blocked.filter_map(|engine| engine[0].as_str()).collect();

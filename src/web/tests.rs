@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::domain::failure::Service;
 use crate::domain::privacy::mask_mobiles;
-use crate::gateway::{Limits, Patience, http_client};
+use crate::gateway::RetryPolicy;
 
 fn read(provider: Provider, status: u16, body: &Value) -> Result<Vec<Page>, Fault> {
     provider.read(&Reply { status, body: body.to_string().into(), ..Reply::default() }, &|_| true)
@@ -64,6 +64,7 @@ fn irrelevant_pages_are_no_answer_while_the_useful_engines_are_blocked() {
 fn errors_mean_what_each_provider_means_by_them() {
     let cases = [
         (Provider::Bocha, 403, json!({"code": "403"}), Some(FailureKind::Quota)),
+        (Provider::Bocha, 403, json!("<html>"), Some(FailureKind::Setup)),
         (Provider::Bocha, 200, json!({"code": "403"}), Some(FailureKind::Quota)),
         (Provider::Bocha, 400, json!({"message": "The API KEY is missing"}), Some(FailureKind::Setup)),
         (Provider::Bocha, 200, json!({"code": 200, "data": null}), Some(FailureKind::BadReply)),
@@ -81,7 +82,7 @@ fn errors_mean_what_each_provider_means_by_them() {
     ];
     for (provider, status, body, expected) in cases {
         let kind = match read(provider, status, &body).unwrap_err() {
-            Fault::Refused { kind, .. } | Fault::Passing { kind, .. } => Some(kind),
+            Fault::Refused { kind, .. } | Fault::Temporary { kind, .. } => Some(kind),
             Fault::Throttled { .. } => None,
         };
         assert_eq!(kind, expected, "{provider} {status} {body}");
@@ -90,18 +91,19 @@ fn errors_mean_what_each_provider_means_by_them() {
 
 #[test]
 fn an_answer_starts_the_count_of_blocks_again() {
-    let limits = Limits { calls_per_second: None, deadline: std::time::Duration::ZERO, patience: Patience::default() };
-    let gateway = Arc::new(Gateway::new(Service::Web, http_client().unwrap(), limits));
+    let gateway = Arc::new(Gateway::for_tests(Service::Web, std::time::Duration::ZERO, RetryPolicy::default()));
     let web = WebSearch::new(Provider::Searxng, "http://127.0.0.1:1".into(), None, gateway);
     let is_outage = |engines: &[[&str; 2]]| {
         let body = json!({"results": [], "unresponsive_engines": engines}).to_string().into();
-        let read = Question { web: &web, query: "面", has_relevant: &|_| true, cacheable: true }.read(&Reply {
+        let read = WebCall { web: &web, query: "面", has_relevant: &|_| true, cacheable: true }.read(&Reply {
             status: 200,
             body,
             ..Reply::default()
         });
         matches!(read, Err(Fault::Refused { kind: FailureKind::Outage, .. }))
     };
+    let call = WebCall { web: &web, query: "面", has_relevant: &|_| true, cacheable: true };
+    assert_eq!(call.cache_key().unwrap(), "searxng\nhttp://127.0.0.1:1\n面", "databases hold replies under this key");
     let blocked = [["x", "CAPTCHA"]];
     for _ in 0..2 {
         assert!(!is_outage(&[]) && (0..MOST_BLOCKS).all(|_| !is_outage(&blocked)));
@@ -111,7 +113,7 @@ fn an_answer_starts_the_count_of_blocks_again() {
 
 #[test]
 fn a_base_url_may_already_name_the_endpoint() {
-    let http = http_client().unwrap();
+    let http = Client::new();
     for base in ["http://127.0.0.1:1", "http://127.0.0.1:1/v1", "http://127.0.0.1:1/v1/web-search"] {
         let request = Provider::Bocha.request(&http, base, "面").build().unwrap();
         assert_eq!(request.url().as_str(), "http://127.0.0.1:1/v1/web-search");

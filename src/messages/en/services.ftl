@@ -36,15 +36,87 @@ remedy-setup = Fix the setting; `enrich doctor` checks it.
 call-problem = { $service }: { $problem }
 call-failed = failed: { $problem }
 call-not-cached = the reply is not in the cache
+call-check-key = check the key and any proxy
+call-check-url = check the base URL
+call-reply-cut = the reply is blank or cut short ({ $bytes } bytes)
+call-reply-not-json = the reply is not the JSON that was expected ({ $bytes } bytes)
+call-reply-too-large = the reply is larger than { $megabytes } MB
+call-timed-out = no whole reply in { $deadline }
+call-blocked-alone = HTTP { $status } for this request alone
+call-refuses-all = { $problem }. It refuses every request, even a harmless one
+call-then-retry = once that is fixed, run with --retry-failed
+call-outage = no answer for { $seconds } seconds; the last error was: { $problem }
+call-monthly-cap = { $service }: { $used } of this month's quota of { $cap } calls ({ $flag }) are used or reserved
+call-refresh-share = refreshes stop at 80%, so that new rows still have quota
+network-no-connection = cannot connect ({ $cause })
+network-broke = the connection broke ({ $cause })
+network-bad-request = the request cannot be made ({ $cause }); check the key and the base URL for stray characters
+network-untrusted = its HTTPS certificate is not trusted ({ $cause }). If your company's network inspects HTTPS, add its CA to the system's certificates, or set SSL_CERT_FILE to that CA's PEM file. Otherwise check the address and this machine's clock
+network-proxy-login = the proxy refused the login ({ $cause }); write it as in http://USER:PASSWORD@HOST:PORT
+network-bad-proxy = { $name } is not a proxy's address. Write it as in http://127.0.0.1:7890 or socks5h://127.0.0.1:1080
+network-bad-certificates = cannot read the certificates in { $path }. Set SSL_CERT_FILE to a PEM file, or unset it
 
 ## Amap
 
 amap-areas = { $count } areas
 amap-ip-unknown = unknown
+amap-not-an-answer = the reply is JSON, but not an answer of Amap's
+amap-many-cities = it has places of this name in { $cities }, and lists them only for one city at a time
+amap-refusal = { $meaning } (infocode { $code })
+amap-bad-key = the key is wrong or has expired; check AMAP_API_KEY
+amap-wrong-service = the key may not use this service; check its type, --amap-base-url and --amap-version
+amap-not-whitelisted = this machine's address is not on the key's whitelist; add it in Amap's console
+amap-domain-key = the key is bound to a domain; set AMAP_API_KEY to a key of type Web服务
+amap-bad-signature = the signature is missing or wrong; check AMAP_SECRET
+amap-wrong-platform = the key is for another platform; set AMAP_API_KEY to a key of type Web服务
+amap-address-blocked = this machine's address is blocked; ask Amap's support to lift that
+amap-bad-protocol = the protocol was refused; check --amap-base-url and any proxy
+amap-no-rights = the key has no right to this service; check it in Amap's console, or try the other --amap-version
+amap-key-deleted = the key was deleted; set AMAP_API_KEY to a new one
+amap-banned = the account is banned; ask Amap's support
+amap-expired = the purchased service has expired; renew it in Amap's console
+amap-daily-quota = the daily quota is spent until midnight, Beijing time
+amap-account-quota = the account's daily or monthly quota is spent
+amap-no-balance = the account's balance is spent
+amap-abroad-quota = the quota for places abroad is spent
+amap-too-fast = too many calls at once
+amap-busy = the service is busy
+amap-could-not-answer = the service could not answer
+amap-engine-failed = the search engine failed
+amap-bad-value = a value of the request was refused
+amap-no-rights-abroad = the key may not look up places abroad; check the coordinates
+amap-forbidden-words = the text holds words that Amap does not allow
+amap-refused = the request was refused
 
 ## The model
 
 model-reply-cut = the model's reply was cut by its token limit (max_tokens)
+model-name-missing = --model `{ $label }` has no model name; write it as in deepseek:deepseek-flash
+model-preset-unknown = --model `{ $label }` names no preset. Write PRESET:NAME with one of { $presets }; or add --llm-base-url
+model-bad-url = --llm-base-url must be an http or https URL, such as http://localhost:8080/v1
+model-field-ignored = `{ $field }` in [llm_extra] is ignored: enrich sets that field itself
+model-tools-prompted = the model takes no native tools, so the prompt describes them ({ $problem })
+model-try-prompted-tools = try --tool-mode prompt
+model-check-key = check the key, and that it belongs to this base URL
+model-check-name = check --model and --llm-base-url
+model-check-extra = check [llm_extra] in enrich.toml
+model-no-rights = the account may not use this model; enable it with the provider, or choose another --model
+model-not-running = the model's server at { $server } seems not to be running. Start it (for Ollama, with `ollama serve`), or check --llm-base-url
+model-no-choice = { $problem } (the reply holds no choice)
+model-no-message = the reply holds no message
+model-moderated = the provider's moderation withheld the reply
+model-context-exceeded = the conversation exceeds the model's context
+model-ended-badly = the reply ended with `{ $reason }`
+model-refused = it refused: { $words }
+model-tokens = { $tokens } tokens
+model-tokens-and-cost = { $tokens } tokens costing { $cost }
+model-budget-too-small = { $limit } is too small for one model call of about { $amount }; raise it
+model-budget-spent = { $limit } leaves no room for another model call after { $amount }
+model-request = { $model }, about { $tokens } tokens
+model-was-cut = cut short at { $tokens } tokens
+model-said = a message, { $tokens } tokens
+model-called-tools = tool calls: { $calls }, { $tokens } tokens
+model-tools-refused = native tools refused
 
 ## Web search
 
@@ -54,3 +126,4 @@ web-engines-blocked = no useful results, and these engines did not answer: { $en
 web-all-blocked = one search after another is blocked: { $problem }
 web-set-bocha-key = set BOCHA_API_KEY
 web-enable-json = add `json` to `search.formats` in its settings.yml
+web-not-running = SearXNG seems not to be running. Start it, or check --search-base-url

@@ -36,15 +36,87 @@ remedy-setup = 请修改设置；可用 `enrich doctor` 检查。
 call-problem = { $service }：{ $problem }
 call-failed = 失败：{ $problem }
 call-not-cached = 缓存中没有这次请求的结果
+call-check-key = 请检查密钥和代理设置
+call-check-url = 请检查接口地址
+call-reply-cut = 响应为空或不完整（{ $bytes } 字节）
+call-reply-not-json = 响应不是预期的 JSON（{ $bytes } 字节）
+call-reply-too-large = 响应超过了 { $megabytes } MB
+call-timed-out = { $deadline } 内没有收到完整响应
+call-blocked-alone = 只有这个请求返回 HTTP { $status }
+call-refuses-all = { $problem }。所有请求都被拒绝，连测试请求也不例外
+call-then-retry = 解决后请加 --retry-failed 运行
+call-outage = 已有 { $seconds } 秒没有正常响应，最后一次的错误是：{ $problem }
+call-monthly-cap = { $service }：本月配额 { $cap } 次（{ $flag }），已使用或预留 { $used } 次
+call-refresh-share = 刷新用到 80% 即停，把剩余配额留给新增的行
+network-no-connection = 无法连接（{ $cause }）
+network-broke = 连接中断（{ $cause }）
+network-bad-request = 无法生成请求（{ $cause }）；请检查密钥和接口地址中是否有多余字符
+network-untrusted = 对方的 HTTPS 证书不受信任（{ $cause }）。如果公司网络会解密 HTTPS，请把公司的 CA 加入系统证书，或把 SSL_CERT_FILE 设为该 CA 的 PEM 文件；否则请检查地址和本机时间
+network-proxy-login = 代理拒绝了登录（{ $cause }）；请写成 http://用户名:密码@主机:端口
+network-bad-proxy = { $name } 不是有效的代理地址。请写成 http://127.0.0.1:7890 或 socks5h://127.0.0.1:1080
+network-bad-certificates = 无法读取 { $path } 中的证书。请把 SSL_CERT_FILE 设为 PEM 文件，或取消该变量
 
 ## Amap
 
 amap-areas = { $count } 个行政区
 amap-ip-unknown = 未知
+amap-not-an-answer = 响应是 JSON，但不是高德的结果格式
+amap-many-cities = { $cities }都有这个名称的地点，须指定城市才会列出
+amap-refusal = { $meaning }（infocode { $code }）
+amap-bad-key = Key 不正确或已过期；请检查 AMAP_API_KEY
+amap-wrong-service = 该 Key 不能使用此服务；请检查 Key 的类型、--amap-base-url 和 --amap-version
+amap-not-whitelisted = 本机 IP 不在该 Key 的白名单中；请到高德控制台添加
+amap-domain-key = 该 Key 绑定了域名；请把 AMAP_API_KEY 换成“Web服务”类型的 Key
+amap-bad-signature = 数字签名缺失或有误；请检查 AMAP_SECRET
+amap-wrong-platform = 该 Key 属于其他平台；请把 AMAP_API_KEY 换成“Web服务”类型的 Key
+amap-address-blocked = 本机 IP 已被封禁；请提交高德工单解封
+amap-bad-protocol = 请求协议不被接受；请检查 --amap-base-url 和代理设置
+amap-no-rights = 该 Key 没有此服务的权限；请到高德控制台查看，或换一个 --amap-version
+amap-key-deleted = 该 Key 已被删除；请为 AMAP_API_KEY 换一个新的
+amap-banned = 账号已被封禁；请联系高德客服
+amap-expired = 购买的服务已到期；请到高德控制台续费
+amap-daily-quota = 今日配额已用完，北京时间零点恢复
+amap-account-quota = 账号的日配额或月配额已用完
+amap-no-balance = 账号余额已用完
+amap-abroad-quota = 海外地点的配额已用完
+amap-too-fast = 调用过于频繁
+amap-busy = 服务繁忙
+amap-could-not-answer = 服务未能给出结果
+amap-engine-failed = 搜索引擎出错
+amap-bad-value = 请求中有参数不被接受
+amap-no-rights-abroad = 该 Key 不能查询海外地点；请检查坐标
+amap-forbidden-words = 文本中含有高德不允许的词
+amap-refused = 请求被拒绝
 
 ## The model
 
 model-reply-cut = 模型的回复超出 token 上限（max_tokens），被截断了
+model-name-missing = --model `{ $label }` 缺少模型名；请写成 deepseek:deepseek-flash 这样
+model-preset-unknown = --model `{ $label }` 没有指明服务商。请写成“服务商:模型名”，服务商可选 { $presets }；或加上 --llm-base-url
+model-bad-url = --llm-base-url 必须是 http 或 https 地址，如 http://localhost:8080/v1
+model-field-ignored = 已忽略 [llm_extra] 中的 `{ $field }`：该字段由 enrich 自行设置
+model-tools-prompted = 模型不支持原生工具调用，改为在提示词中说明工具（{ $problem }）
+model-try-prompted-tools = 请试试 --tool-mode prompt
+model-check-key = 请检查密钥，并确认它与接口地址配套
+model-check-name = 请检查 --model 和 --llm-base-url
+model-check-extra = 请检查 enrich.toml 中的 [llm_extra]
+model-no-rights = 账号无权使用该模型；请到服务商处开通，或换一个 --model
+model-not-running = { $server } 上的模型服务似乎没有运行。请先启动它（Ollama 用 `ollama serve`），或检查 --llm-base-url
+model-no-choice = { $problem }（响应中没有 choices）
+model-no-message = 响应中没有消息内容
+model-moderated = 回复被服务商的内容审核拦截
+model-context-exceeded = 对话超出了模型的上下文长度
+model-ended-badly = 回复因 `{ $reason }` 而中止
+model-refused = 拒绝回答：{ $words }
+model-tokens = { $tokens } 个 token
+model-tokens-and-cost = { $tokens } 个 token，费用 { $cost }
+model-budget-too-small = { $limit } 连一次模型调用（约 { $amount }）都不够，请调高
+model-budget-spent = 已用 { $amount }，{ $limit } 的余量不够再调用一次模型
+model-request = { $model }，约 { $tokens } 个 token
+model-was-cut = 在 { $tokens } 个 token 处被截断
+model-said = 一条回复，{ $tokens } 个 token
+model-called-tools = { $calls } 次工具调用，{ $tokens } 个 token
+model-tools-refused = 不支持原生工具调用
 
 ## Web search
 
@@ -54,3 +126,4 @@ web-engines-blocked = 没有可用的结果，且这些搜索引擎未响应：{
 web-all-blocked = 搜索接连被拦截：{ $problem }
 web-set-bocha-key = 请设置 BOCHA_API_KEY
 web-enable-json = 请在它的 settings.yml 中把 `json` 加入 `search.formats`
+web-not-running = SearXNG 似乎没有运行。请先启动它，或检查 --search-base-url

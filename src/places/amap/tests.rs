@@ -4,23 +4,22 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use wiremock::matchers::path;
+use wiremock::matchers::{path, query_param};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use super::infocode::{REFUSALS_THAT_STOP, classify};
+use super::infocode::classify;
 use super::wire::{Answer, Body};
 use super::*;
 use crate::domain::coordinates::Point;
 use crate::domain::failure::{FailureKind, Service};
-use crate::gateway::{Exchange, Fault, Limits, Patience, Reply, http_client};
+use crate::gateway::{Exchange, Fault, Reply, RetryPolicy};
 use crate::places::FOOD_TYPES;
 
 const KEY: &str = "0123456789abcdef0123456789abcdef";
 
 fn client(base_url: &str, version: AmapVersion) -> Amap {
-    let patience = Patience { first_backoff: Duration::from_millis(1), ..Patience::default() };
-    let limits = Limits { calls_per_second: None, deadline: Duration::from_secs(30), patience };
-    let gateway = |service| Arc::new(Gateway::new(service, http_client().unwrap(), limits));
+    let retry = RetryPolicy { first_backoff: Duration::from_millis(1), ..RetryPolicy::default() };
+    let gateway = |service| Arc::new(Gateway::for_tests(service, Duration::from_secs(30), retry));
     let settings = AmapSettings {
         base_url: format!("{base_url}/"),
         version,
@@ -108,12 +107,12 @@ fn the_signature_is_that_of_amaps_example() {
 
 #[test]
 fn every_infocode_has_its_consequence() {
-    let outcome = |code: u32, info: &str| match classify(&code.to_string(), info, &Streak::default()) {
+    let outcome = |code: u32, info: &str| match classify(&code.to_string(), info) {
         Fault::Throttled { .. } => "slow down".to_owned(),
-        Fault::Passing { .. } => "retry".to_owned(),
+        Fault::Temporary { .. } => "retry".to_owned(),
         Fault::Refused { kind, retries, .. } => format!("{kind} after {retries}"),
     };
-    let table: [(&str, &[u32]); 7] = [
+    let table: [(&str, &[u32]); 8] = [
         (
             "setup after 0",
             &[10001, 10002, 10005, 10006, 10007, 10008, 10009, 10010, 10011, 10012, 10013, 10026, 10041, 20002, 40002],
@@ -123,7 +122,8 @@ fn every_infocode_has_its_consequence() {
         ("retry", &[10016]),
         ("server after 2", &[10017, 10029, 20003]),
         ("server after 1", &[30001, 32203]),
-        ("rejected after 0", &[10045, 20000, 20001, 20011, 20012, 20800, 40003, 55555]),
+        ("abroad_quota after 0", &[10045, 40003]),
+        ("rejected after 0", &[20000, 20001, 20011, 20012, 20800, 55555]),
     ];
     for (expected, codes) in table {
         for code in codes {
@@ -133,14 +133,50 @@ fn every_infocode_has_its_consequence() {
     assert_eq!(outcome(55555, "NEW_QPS_LIMIT"), "slow down");
 }
 
+#[tokio::test]
+async fn a_spent_quota_abroad_is_met_once_a_run_and_holds_up_no_other_search() {
+    let server = serving("/v5/place/text", found("pois", json!([]))).await;
+    let refusal = ResponseTemplate::new(200).set_body_json(json!({"status": "0", "infocode": "10045"}));
+    Mock::given(query_param("region", "810000")).respond_with(refusal).with_priority(1).expect(2).mount(&server).await;
+    let amap = client(&server.uri(), AmapVersion::V5);
+    let search = |city| Search { keywords: "面".into(), city: Some(city), ..Search::default() };
+    for run in [Context::default(), Context::default()] {
+        for _ in 0..3 {
+            let refused = amap.search(&search(City::coded("香港", "810000")), &run).await;
+            assert!(refused.err().unwrap().holds_only_its_row());
+            assert!(amap.search(&search(hangzhou()), &run).await.is_ok());
+        }
+    }
+}
+
 #[test]
-fn overseas_refusals_stop_the_run_only_when_they_repeat() {
-    let streak = Streak::default();
-    let stops = || matches!(classify("10045", "", &streak), Fault::Refused { kind: FailureKind::Quota, .. });
-    assert!((1..REFUSALS_THAT_STOP).all(|_| !stops()));
-    assert!(stops());
-    streak.end();
-    assert!(!stops());
+fn a_list_of_cities_is_no_answer_unless_the_search_was_limited_to_another() {
+    let amap = client("http://127.0.0.1:1", AmapVersion::V3);
+    let mut body = found("pois", json!([]));
+    body["suggestion"] = json!({"keywords": [], "cities": [{"name": "上海市", "num": "40"}, {"name": "宁波市"}]});
+    let reply = Reply { status: 200, body: body.to_string().into(), ..Reply::default() };
+    let read = |params| Call::<Pois>::new(&amap, Stage::Search, "/v3/place/text".into(), params, "").read(&reply).err();
+    for params in [vec![], vec![("city", "330100".to_owned())]] {
+        let Some(Fault::Refused { kind, message, .. }) = read(params) else { panic!("taken for an answer") };
+        assert!(kind == FailureKind::CityNeeded && message.contains("上海市, 宁波市"), "{message}");
+    }
+    assert_eq!(read(vec![("city", "330100".into()), ("citylimit", "true".into())]), None);
+}
+
+#[test]
+fn cache_keys_are_those_that_databases_already_hold() {
+    let amap = client("http://127.0.0.1:1", AmapVersion::V5);
+    let key =
+        |params| Call::<Pois>::new(&amap, Stage::Search, amap.place_path("text"), params, "").cache_key().unwrap();
+    let search = Search { city: Some(hangzhou()), ..Search::default() };
+    assert_eq!(
+        key(amap.search_params(&search, "青禾小馆".into())),
+        r#"/v5/place/text [("keywords", "青禾小馆"), ("types", "050000"), ("page_size", "25"), ("page_num", "1"), ("show_fields", "business"), ("region", "330100"), ("city_limit", "true")]"#
+    );
+    assert_eq!(
+        key(vec![("keywords", "O'Neil \"é\" \\ 🍜☕\u{fe0f} ส้ม\u{e000}\u{a0}\t\0\u{7f}".into())]),
+        r#"/v5/place/text [("keywords", "O'Neil \"é\" \\ 🍜☕\u{fe0f} ส\u{e49}ม\u{e000}\u{a0}\t\0\u{7f}")]"#
+    );
 }
 
 #[tokio::test]

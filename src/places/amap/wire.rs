@@ -1,15 +1,13 @@
 //! The shapes of Amap's replies, where numbers are strings and an empty value is `[]`, `""` or absent.
 
-use std::fmt;
-use std::marker::PhantomData;
-
 use chrono::{DateTime, SubsecRound, Utc};
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{Extent, Place, Spot};
+use crate::domain::privacy::safe_line;
 use crate::messages::Message;
 use crate::places::{describe_places, describe_spots, fact, figure};
 
@@ -18,7 +16,7 @@ pub(super) trait Answer: Serialize + DeserializeOwned + Send {
     /// `None` when a body that claims success lacks what was asked for.
     fn from_body(body: Body) -> Option<Self>;
 
-    /// For an infocode that is an answer in disguise.
+    /// For an error code that only means "nothing found".
     fn from_refusal(_infocode: &str) -> Option<Self> {
         None
     }
@@ -34,11 +32,21 @@ pub(super) struct Body {
     pub info: Text,
     pub infocode: Text,
     pub count: Text,
-    pois: Option<Vec<Object<Poi>>>,
-    geocodes: Option<Vec<Object<Geocode>>>,
+    pois: Option<Vec<Loose<Poi>>>,
+    geocodes: Option<Vec<Loose<Geocode>>>,
     pub districts: Vec<District>,
     city: Text,
     adcode: Text,
+    suggestion: Value,
+}
+
+impl Body {
+    /// Version 3 answers a common word with the cities that have such places, and with no place. These are the first few.
+    pub fn cities_instead_of_places(&self) -> Vec<String> {
+        let cities = self.suggestion["cities"].as_array().filter(|_| self.pois.as_ref().is_none_or(Vec::is_empty));
+        let name = |city: &Value| safe_line(city["name"].as_str().unwrap_or("?"), 20);
+        cities.into_iter().flatten().take(5).map(name).collect()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,10 +55,10 @@ pub(super) struct Pois(pub Vec<Place>);
 impl Answer for Pois {
     fn from_body(body: Body) -> Option<Self> {
         let pois = body.pois.or_else(|| (body.count.get() == Some("0")).then(Vec::new))?;
-        // As fine as the cache keeps it, so that a recalled reply equals a fresh one.
+        // As fine as the cache keeps it, so that a cached reply equals a fresh one.
         let now = Utc::now().trunc_subsecs(3);
         let listed = pois.len();
-        let places: Vec<_> = pois.into_iter().filter_map(|poi| poi.0.into_place(now)).collect();
+        let places: Vec<_> = pois.into_iter().filter_map(|poi| poi.value().into_place(now)).collect();
         // Rows of which none can be used are a broken reply, not proof that nothing is there.
         (listed == 0 || !places.is_empty()).then_some(Self(places))
     }
@@ -79,8 +87,8 @@ struct Poi {
     alias: Text,
     keytag: Text,
     business_area: Text,
-    business: Object<Business>,
-    biz_ext: Object<Business>,
+    business: Loose<Business>,
+    biz_ext: Loose<Business>,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,7 +108,7 @@ struct Business {
 
 impl Poi {
     fn into_place(self, seen_at: DateTime<Utc>) -> Option<Place> {
-        let (v5, v3) = (self.business.0, self.biz_ext.0);
+        let (v5, v3) = (self.business.value(), self.biz_ext.value());
         Some(Place {
             id: format!("amap:{}", self.id.0?),
             name: self.name.0?,
@@ -141,7 +149,7 @@ struct Geocode {
 impl Answer for Geocodes {
     fn from_body(body: Body) -> Option<Self> {
         let geocodes = body.geocodes.or_else(|| (body.count.get() == Some("0")).then(Vec::new))?;
-        let spots = geocodes.into_iter().filter_map(|Object(geocode)| {
+        let spots = geocodes.into_iter().map(Loose::value).filter_map(|geocode| {
             let extent = match geocode.level.get().unwrap_or_default() {
                 "国家" | "省" | "市" | "区县" => Extent::Region,
                 "开发区" | "乡镇" | "村庄" | "热点商圈" | "道路" | "小巷" | "未知" => Extent::Stretch,
@@ -209,9 +217,23 @@ impl Answer for IpCity {
     }
 }
 
-/// A value that should be text.
-#[derive(Default)]
+/// A value that should be text. A number is its digits, and a list is its texts joined by `;`.
+#[derive(Default, Deserialize)]
+#[serde(from = "Value")]
 pub(super) struct Text(Option<String>);
+
+impl From<Value> for Text {
+    fn from(value: Value) -> Self {
+        Self(match value {
+            Value::String(text) => fact(&text),
+            Value::Number(number) => Some(number.to_string()),
+            Value::Array(parts) => {
+                fact(&parts.into_iter().filter_map(|part| Self::from(part).0).collect::<Vec<_>>().join(";"))
+            }
+            _ => None,
+        })
+    }
+}
 
 impl Text {
     pub fn get(&self) -> Option<&str> {
@@ -223,95 +245,22 @@ impl Text {
     }
 }
 
-/// A value that should be an object. Anything else is an empty one.
-#[derive(Default)]
-struct Object<T>(T);
+/// A value that should be a `T`. Anything else counts as an empty one.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Loose<T> {
+    Expected(T),
+    Other(IgnoredAny),
+}
 
-/// A type that makes what it can of any JSON value.
-trait Lenient<'de>: Default {
-    fn from_text(_text: &str) -> Self {
-        Self::default()
-    }
-
-    fn from_map<M: MapAccess<'de>>(map: M) -> Result<Self, M::Error> {
-        IgnoredAny.visit_map(map).map(|_| Self::default())
-    }
-
-    fn from_list<S: SeqAccess<'de>>(list: S) -> Result<Self, S::Error> {
-        IgnoredAny.visit_seq(list).map(|_| Self::default())
+impl<T: Default> Loose<T> {
+    fn value(self) -> T {
+        if let Self::Expected(value) = self { value } else { T::default() }
     }
 }
 
-impl<'de> Lenient<'de> for Text {
-    fn from_text(text: &str) -> Self {
-        Self(fact(text))
-    }
-
-    fn from_list<S: SeqAccess<'de>>(mut list: S) -> Result<Self, S::Error> {
-        let mut parts = Vec::new();
-        while let Some(Self(part)) = list.next_element()? {
-            parts.extend(part);
-        }
-        Ok(Self::from_text(&parts.join(";")))
-    }
-}
-
-impl<'de, T: Default + Deserialize<'de>> Lenient<'de> for Object<T> {
-    fn from_map<M: MapAccess<'de>>(map: M) -> Result<Self, M::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue(PhantomData))
-    }
-}
-
-impl<'de, T: Default + Deserialize<'de>> Deserialize<'de> for Object<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue(PhantomData))
-    }
-}
-
-struct AnyValue<T>(PhantomData<T>);
-
-impl<'de, T: Lenient<'de>> Visitor<'de> for AnyValue<T> {
-    type Value = T;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("any JSON value")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<T, E> {
-        Ok(T::from_text(text))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<T, E> {
-        Ok(T::from_text(&number.to_string()))
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<T, E> {
-        Ok(T::from_text(&number.to_string()))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<T, E> {
-        Ok(T::from_text(&number.to_string()))
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<T, E> {
-        Ok(T::default())
-    }
-
-    fn visit_unit<E>(self) -> Result<T, E> {
-        Ok(T::default())
-    }
-
-    fn visit_seq<S: SeqAccess<'de>>(self, list: S) -> Result<T, S::Error> {
-        T::from_list(list)
-    }
-
-    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<T, M::Error> {
-        T::from_map(map)
+impl<T> Default for Loose<T> {
+    fn default() -> Self {
+        Self::Other(IgnoredAny)
     }
 }
