@@ -98,3 +98,15 @@ fn every_spelling_of_a_city_finds_the_same_branch() {
         ["matched|amap:B0TEST0007|6"]
     );
 }
+
+#[test]
+fn a_branch_in_its_own_column_picks_that_branch_and_no_other() {
+    let scene = Scene::new();
+    scene.write("list.csv", "name,branchname,city\n青禾小馆,云杉路店,杭州\n青禾小馆,后海店,北京\n");
+    scene.run(&[]).exits(0).logs("branch = \"branchname\"");
+    assert_eq!(scene.rows("SELECT line, name FROM results WHERE status = 'matched'"), ["2|青禾小馆(云杉路店)"]);
+
+    scene.write("list.csv", "店名,哪家,城市\n青禾小馆,星澜广场店,杭州\n");
+    scene.run(&["--branch-column", "哪家"]).exits(0);
+    assert_eq!(scene.rows("SELECT name FROM results"), ["青禾小馆(星澜广场店)"]);
+}

@@ -51,3 +51,12 @@ fn a_file_that_holds_no_places_stops_the_run() {
     scene.run(&["--places", "notes.csv"]).exits(2).logs("its columns are: date, text");
     scene.run(&["--places", "missing.csv"]).exits(2).logs("missing.csv");
 }
+
+#[test]
+fn what_a_file_of_places_holds_and_is_not_used_is_in_the_log() {
+    let scene = Scene::new();
+    scene.list(&["半亩塘"]);
+    scene.write("shops.csv", "店名,人均,口味\n半亩塘,¥66,8.1\n渡口人家,50-100,7\n云边小馆,很贵,7\n");
+    scene.run(&["--places", "shops.csv"]).exits(0).logs("not used: \"口味\"").logs("line 3: the price").logs("2 rows");
+    assert_eq!(scene.rows("SELECT CAST(price AS INTEGER) FROM results"), ["66"]);
+}

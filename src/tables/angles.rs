@@ -24,7 +24,7 @@ pub fn is_placeholder((lng, lat): (f64, f64)) -> bool {
 
 /// Two angles in one cell.
 pub fn pair(text: &str) -> Option<(f64, f64)> {
-    let text: String = text.nfkc().collect();
+    let text: String = Some(text).filter(|text| text.len() < 200)?.nfkc().collect();
     let text = text.trim().trim_start_matches("POINT").trim_matches(['(', ')', '[', ']', ' ']);
     let (first, second) = [';', ',', '、', '/', ' '].into_iter().find_map(|mark| text.split_once(mark))?;
     // `120,15` is one number with a decimal comma.

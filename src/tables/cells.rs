@@ -75,7 +75,7 @@ pub fn with_branch(brand: &str, branch: &str) -> String {
 pub fn figure(text: &str) -> Option<f64> {
     static LABELS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)人均|消费|价格|均价|综合|评分|左右|rmb|cny|yuan|stars?|[/每][人位]|/\s*5(\.0)?\b|[约元块分星起¥:\s]",
+            r"(?i)^(hk|nt|us)?[$€£]|€$|人均|消费|价格|均价|综合|评分|左右|rmb|cny|yuan|stars?|[/每][人位]|/\s*5(\.0)?\b|[约元块分星起¥:\s]",
         )
     });
     static THOUSANDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{1,3}(,[0-9]{3})+(\.[0-9]+)?$"));

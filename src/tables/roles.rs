@@ -11,8 +11,9 @@ use super::{Record, Role, angles, cells};
 use crate::domain::coordinates::Datum;
 use crate::messages::Message;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Purpose {
+    #[default]
     List,
     /// A list as version 0.1 read it.
     ReleasedList,
@@ -31,7 +32,7 @@ pub(super) struct Position {
 }
 
 /// The roles of a file's columns.
-#[derive(Clone, Debug)]
+#[derive(Default)]
 pub struct Roles {
     pub(super) purpose: Purpose,
     /// A place file may have several columns of a role. The first that has a value counts.
@@ -64,9 +65,7 @@ impl Roles {
         purpose: Purpose,
     ) -> Self {
         let columns = chosen.iter().filter_map(|&(role, index)| Some((role, index?))).collect();
-        let (positions, warnings, default_city) = Default::default();
-        let mut roles =
-            Self { purpose, columns, positions, is_in_china: false, name_is_branch: false, default_city, warnings };
+        let mut roles = Self { purpose, columns, ..Self::default() };
         let is_open = |role| {
             let is_closed = |role| chosen.contains(&(role, None));
             chosen.iter().all(|choice| choice.0 != role) && !(role == Role::Coordinates && is_closed(Role::Lng))
@@ -75,24 +74,17 @@ impl Roles {
             Purpose::Places => !matches!(role, Role::Near | Role::Notes | Role::Brand),
             Purpose::List | Purpose::ReleasedList => role as usize <= Role::Notes as usize,
         };
-        for role in Role::iter().filter(is_wanted).filter(|&role| is_open(role)) {
-            let mut found = roles.candidates(sample, role);
-            match role {
-                Role::Branch
-                    if found.is_empty() || roles.of(Role::Keyword).is_none() || roles.has_branch_as_name(sample) =>
-                {
-                    roles.use_brand(sample, is_open(Role::Keyword));
-                    continue;
-                }
-                Role::Keyword
-                    if let [best, next, ..] = found[..]
-                        && purpose == Purpose::List
-                        && sample.headers[next].known_as(Role::Branch).is_none() =>
-                {
-                    let (best, next) = (quoted(&sample.names[best]), quoted(&sample.names[next]));
-                    roles.warnings.push(msg!("tables-keyword-runner-up", best, next));
-                }
-                _ => {}
+        for role in Role::iter().filter(is_wanted).filter(|&role| is_open(role) || role == Role::Branch) {
+            if role == Role::Branch && !chosen.contains(&(role, None)) {
+                roles.use_brand(sample, is_open(Role::Keyword));
+            }
+            let mut found =
+                if roles.of(role).is_none() && is_open(role) { roles.candidates(sample, role) } else { continue };
+            if let (Purpose::List, Role::Keyword, [best, next, ..]) = (purpose, role, &found[..])
+                && sample.headers[*next].known_as(Role::Branch).is_none()
+            {
+                let (best, next) = (quoted(&sample.names[*best]), quoted(&sample.names[*next]));
+                roles.warnings.push(msg!("tables-keyword-runner-up", best, next));
             }
             let known = found.iter().filter(|&&index| sample.headers[index].known_as(role).is_some()).count();
             found.truncate(if purpose == Purpose::Places { known.max(1) } else { 1 });
@@ -172,29 +164,36 @@ impl Roles {
         found
     }
 
-    fn has_branch_as_name(&self, sample: &Sample) -> bool {
-        self.of(Role::Keyword).and_then(|name| sample.headers.get(name)?.known_as(Role::Branch)).is_some()
-    }
-
-    /// A chain's list has 品牌 and 门店名称, whose cells may be as bare as 云杉路店.
+    /// Makes the brand the keyword where the name is only the branch's, as in a chain's 品牌 and 门店名称.
     fn use_brand(&mut self, sample: &Sample, may_move_keyword: bool) {
-        let Some(&brand) = self.candidates(sample, Role::Brand).first() else { return };
-        let name = self.of(Role::Keyword).filter(|&name| name != brand);
-        let free = |role| self.candidates(sample, role).first().copied();
-        let Some(branch) = name.or_else(|| free(Role::Branch)).or_else(|| free(Role::Keyword)) else { return };
+        let (keyword, best) = (self.of(Role::Keyword), |role| self.candidates(sample, role).first().copied());
+        let Some(brand) = best(Role::Brand).filter(|&brand| self.is_free(brand) || keyword == Some(brand)) else {
+            return;
+        };
+        let (name, branch) =
+            (keyword.filter(|&name| name != brand), self.of(Role::Branch).or_else(|| best(Role::Branch)));
+        let branch = match (name, branch) {
+            (Some(name), None) if may_move_keyword => name,
+            (Some(_), _) => return,
+            (None, branch) => match branch.or_else(|| best(Role::Keyword)) {
+                Some(branch) => branch,
+                None => return,
+            },
+        };
         let cell = |record: &Record, index: usize| cells::hint(record.cells.get(index)?);
         let pairs = sample.records.iter().filter_map(|record| cell(record, brand).zip(cell(record, branch)));
         let bare: Vec<_> = pairs.filter(|(brand, name)| cells::with_branch(brand, name) != *name).collect();
         let is_branch = |name: &str| name.ends_with('店') && !name.ends_with("饭店") && !name.ends_with("酒店");
-        let holds_branches = sample.headers.get(branch).is_some_and(|header| {
-            header.has_any(&["门店", "分店", "store", "outlet", "branch"])
-                || bare.iter().filter(|(_, name)| is_branch(name)).count() * 2 > bare.len()
-        });
-        if holds_branches && (may_move_keyword || name.is_none()) {
-            self.columns.retain(|&(role, _)| role != Role::Keyword);
+        if self.of(Role::Branch).is_some()
+            || sample.headers[branch].has_any(&["门店", "分店", "store", "outlet", "branch"])
+            || bare.iter().filter(|(_, name)| is_branch(name)).count() * 2 > bare.len()
+        {
+            self.columns.retain(|(role, _)| !matches!(role, Role::Keyword | Role::Branch));
             self.columns.splice(..0, [(Role::Keyword, brand), (Role::Branch, branch)]);
-            self.name_is_branch = true;
-            self.warnings.clear();
+            (self.name_is_branch, self.warnings) = (true, Vec::new());
+        } else if !bare.is_empty() && name.is_some() && self.purpose == Purpose::List {
+            let name = quoted(&sample.names[branch]);
+            self.warnings.push(msg!("tables-unused-brand", name, brand = brand + 1, branch = branch + 1));
         }
     }
 
@@ -211,6 +210,8 @@ impl Roles {
         for (lng, lat) in found.take(if self.purpose == Purpose::Places { usize::MAX } else { 1 }) {
             let name = sample.names.get(lng).map_or("", String::as_str);
             let named = Header::new(name).datum.filter(|_| self.purpose != Purpose::ReleasedList);
+            // A second pair of columns is there because it is in another system.
+            let given = given.filter(|_| named.is_none() || self.positions.is_empty());
             if let Some((named, used)) = named.zip(given).filter(|(named, used)| named != used) {
                 let (name, named, used) = (quoted(name), named.to_string(), used.to_string());
                 self.warnings.push(msg!("tables-datum-overruled", name, named, used));

@@ -68,6 +68,7 @@ tables-skipped-titles = skipped { $rows } row(s) above the header, from line { $
 tables-lone-coordinate = column { $number } does not give both a longitude and a latitude, so it is not used
 tables-name-both = name the two with --lng-column and --lat-column
 tables-datum-overruled = { $name } is read as { $used }, as the datum setting says, though its header says { $named }
+tables-unused-brand = { $name } is searched without the brand in column { $brand }; if it holds only branches, pass --keyword-column { $brand } --branch-column { $branch }
 tables-unused-hint = { $name } looks like a hint but is not used; to search with it, pass --{ $flag }-column { $number }
 
 ## How a list is read

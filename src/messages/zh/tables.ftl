@@ -68,6 +68,7 @@ tables-skipped-titles = 已跳过表头上方的 { $rows } 行，从第 { $line 
 tables-lone-coordinate = 第 { $number } 列没有同时给出经度和纬度，未被采用
 tables-name-both = 请用 --lng-column 和 --lat-column 分别指定
 tables-datum-overruled = { $name } 列的表头注明是 { $named }，但已按所设坐标系 { $used } 读取
+tables-unused-brand = 查询 { $name } 列时没有带上第 { $brand } 列的品牌；如果它只是分店名，请加 --keyword-column { $brand } --branch-column { $branch }
 tables-unused-hint = { $name } 列看起来有助于定位，但未被采用；如需使用，请加 --{ $flag }-column { $number }
 
 ## 名单的读取方式

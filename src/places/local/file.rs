@@ -91,7 +91,7 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
         let not_geojson = || msg!("tables-not-geojson", path);
         let (mut line, mut counted) = (1, 0);
         // Features mostly have the same properties as the one before.
-        let mut known: (Vec<String>, Roles) = (Vec::new(), Roles::of_places(&[], &[], None));
+        let mut known: (Vec<String>, Roles) = (Vec::new(), Roles::default());
         for value in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
             let value = value.with_context(not_geojson)?;
             let Collection { features } = serde_json::from_str(value.get()).with_context(not_geojson)?;

@@ -149,12 +149,17 @@ fn a_web_pages_escapes_are_undone_in_queries_and_kept_in_cells() {
 #[test]
 fn a_figure_is_one_number_among_its_units() {
     use crate::tables::cells::figure;
-    for (text, value) in
-        [("4.5/5", 4.5), ("￥８８/人", 88.0), ("¥1,288.00", 1288.0), ("暂无评分", 0.0), ("人均：-", 0.0)]
-    {
+    for (text, value) in [
+        ("4.5/5", 4.5),
+        ("￥８８/人", 88.0),
+        ("¥1,288.00", 1288.0),
+        ("HK$88", 88.0),
+        ("暂无评分", 0.0),
+        ("人均：-", 0.0),
+    ] {
         assert_eq!(figure(text), Some(value), "{text}");
     }
-    for text in ["50-100元", "128条评论", "1.2万", "四星", "inf"] {
+    for text in ["50-100元", "128条评论", "1.2万", "四星", "$$", "inf"] {
         assert_eq!(figure(text), None, "{text}");
     }
 }

@@ -162,9 +162,12 @@ fn a_brand_and_a_branch_in_two_columns_are_one_keyword() {
         assert_eq!(warnings(text), "", "{text}");
     }
     assert_eq!(keywords("店名,品牌\n老陈饭店,海风餐饮"), ["老陈饭店"]);
+    assert_says(&warnings("品牌,餐厅名称\n海风炸鸡,东门餐厅"), &["--keyword-column 1 --branch-column 2"]);
     assert_eq!(keywords("name,branch\n海边小馆,\n"), ["海边小馆"]);
     let chosen = options(|o| o.columns.branch = Some("乙".into()));
-    assert_eq!(queries_with("店名,乙\n海边小馆,东门店", &chosen)[0].keyword, "海边小馆(东门店)");
+    for text in ["店名,乙\n海边小馆,东门", "品牌,乙\n海边小馆,东门"] {
+        assert_eq!(queries_with(text, &chosen)[0].keyword, "海边小馆(东门)");
+    }
 }
 
 #[test]

@@ -24,7 +24,8 @@ const STYLE_BYTES: u64 = 512;
 /// Two things that programs write and Excel forgives. Calamine refuses a dimension that starts at row 0, and reads
 /// the string index -1, which means a blank cell, as the first string.
 static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"<dimension ref="[A-Z]+0[^>]*/>|(t="s"[^<>]*>)\s*<v>-1</v>"#).expect("a built-in pattern is valid")
+    Regex::new(r#"<(?:x:)?dimension ref="[A-Z]+0[^>]*/>|(t="s"[^<>]*>)\s*<(?:x:)?v>-[0-9]+</(?:x:)?v>"#)
+        .expect("a built-in pattern is valid")
 });
 
 #[derive(Default)]
