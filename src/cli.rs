@@ -32,7 +32,8 @@ use clap::Subcommand;
 use self::arguments::one_of;
 use self::invocation::{Invocation, Written};
 use crate::app::{App, Control, Exit, Interrupts, Settings, redact};
-use crate::messages::NOTICE;
+use crate::domain::terminal::printable_lines;
+use crate::messages::{Message, NOTICE};
 
 // Help comes from `messages`, so doc comments here and on the arguments would not be shown.
 #[derive(Subcommand)]
@@ -92,9 +93,9 @@ fn refuse(error: &anyhow::Error, words: &[OsString]) -> Exit {
             return Exit::Done;
         }
         Some(mistake) => usage::describe(mistake, locale),
-        None => locale.show(msg!("cli-error", error = crate::messages::Message::of(error))),
+        None => locale.show(msg!("cli-error", error = Message::of(error))),
     };
-    drop(writeln!(io::stderr(), "{}", redact(text.trim_end())));
+    drop(writeln!(io::stderr(), "{}", printable_lines(&redact(text.trim_end()))));
     Exit::NeedsPerson
 }
 

@@ -12,6 +12,7 @@ pub mod query;
 pub mod region;
 pub mod review;
 pub mod shard;
+pub mod terminal;
 pub mod text;
 pub mod trace;
 pub mod verdict;

@@ -11,11 +11,12 @@ use super::gateways::Clients;
 use super::settings::KnownPlaces;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::filter::{Filter, Sort};
-use crate::domain::place::{Extent, Spot};
+use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::City;
 use crate::gateway::{CallOptions, Context};
 use crate::messages::Message;
 use crate::names::same_name;
+use crate::pipeline::Storage;
 use crate::places::known::Coverage;
 use crate::places::{Search, WIDEST_RADIUS};
 use crate::store::{KnownPlace, PlaceFilter, Store};
@@ -127,14 +128,32 @@ impl App {
         if request.sort == Sort::Distance && request.near.is_none() {
             bail!(msg!("search-sort-needs-near"));
         }
+        let (storage, clients) = self.source_for_searching().await?;
+        let found = self.find(request, &clients, &storage.store).await;
+        keep_what_was_paid_for(&storage, &clients).await?;
+        found
+    }
+
+    /// One page of the source's search, of any type and in its own order, for a person to choose from.
+    pub(super) async fn places_named(&self, words: &str, city: Option<&str>) -> anyhow::Result<Vec<Place>> {
+        let (storage, clients) = self.source_for_searching().await?;
+        let context = Context::default();
+        let found = async {
+            let city = city_named(&clients, city, &context).await?;
+            let search = Search { keywords: words.into(), city, any_type: true, ..Search::default() };
+            Ok(clients.source.search(&search, &context).await?)
+        };
+        let found = found.await;
+        keep_what_was_paid_for(&storage, &clients).await?;
+        found
+    }
+
+    /// A missing key is refused before a database is created.
+    async fn source_for_searching(&self) -> anyhow::Result<(Storage, Clients)> {
         self.with(|settings| (settings.model, settings.reviews, settings.ask) = Default::default()).check_services()?;
         let storage = self.storage_or_create().await?;
         let clients = self.place_clients(&storage)?;
-        let found = self.find(request, &clients, &storage.store).await;
-        // What was paid for is kept, even if a later page failed.
-        clients.meters.settle().await?;
-        storage.cache.flush().await?;
-        found
+        Ok((storage, clients))
     }
 
     async fn find(&self, request: &SearchRequest, clients: &Clients, store: &Store) -> anyhow::Result<SearchResult> {
@@ -143,10 +162,7 @@ impl App {
         let context = Context::metered(&std::sync::Arc::default(), options);
         let mut selector = Selector { request, seen: HashSet::new(), result: SearchResult::default() };
 
-        let mut city = match request.city.as_ref().or(self.settings.city.as_ref()) {
-            Some(name) => Some(source.city(name, &context).await?.with_context(|| msg!("search-unknown-city", name))?),
-            None => None,
-        };
+        let mut city = city_named(clients, request.city.as_deref().or(self.settings.city.as_deref()), &context).await?;
         if let Some(near) = &request.near {
             let spot = match Point::parse(near, Datum::Gcj02) {
                 Some(point) => Some(Spot { name: near.clone(), point, extent: Extent::Point }),
@@ -204,4 +220,16 @@ impl App {
             store.covered(&Coverage { source: clients.source.name(), types: source.types(), area, since }).await?;
         Ok(covered.every_place || covered.brands.iter().any(|brand| same_name(brand, words)))
     }
+}
+
+async fn city_named(clients: &Clients, name: Option<&str>, context: &Context) -> anyhow::Result<Option<City>> {
+    let Some(name) = name else { return Ok(None) };
+    Ok(Some(clients.source.city(name, context).await?.with_context(|| msg!("search-unknown-city", name))?))
+}
+
+/// Outside a run, nothing else commits the replies and their places.
+async fn keep_what_was_paid_for(storage: &Storage, clients: &Clients) -> anyhow::Result<()> {
+    clients.meters.settle().await?;
+    storage.cache.flush().await?;
+    Ok(storage.known.flush().await?)
 }

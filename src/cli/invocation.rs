@@ -8,6 +8,7 @@ use anyhow::Context;
 use serde::Serialize;
 
 use crate::app::{App, Control, Exit};
+use crate::domain::terminal::{is_unprintable, printable_lines};
 use crate::messages::Locale;
 
 pub struct Invocation {
@@ -24,17 +25,18 @@ pub enum Written {
 }
 
 impl Invocation {
-    /// Writes a result to stdout, in the locale. A reader that has seen enough, such as `head`, is no error.
+    /// Writes a result to stdout, in the locale.
     pub fn print(&self, result: impl Display) -> anyhow::Result<()> {
-        match self.locale.scope(|| writeln!(io::stdout().lock(), "{result}")) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context(msg!("cli-no-stdout")),
-            _ => Ok(()),
-        }
+        write_line(&printable_lines(&self.locale.show(result)))
     }
 
     /// JSON is the same in every locale.
+    #[expect(clippy::unused_self, reason = "commands print through their invocation")]
     pub fn print_json(&self, result: &impl Serialize) -> anyhow::Result<()> {
-        self.print(serde_json::to_string(result)?)
+        // These can stand only inside strings, where an escape means the same to a program and nothing to a terminal.
+        let escape =
+            |letter| if is_unprintable(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
+        write_line(&serde_json::to_string(result)?.chars().map(escape).collect::<String>())
     }
 
     /// Prints `result` under `--json`, else its description, which is worded in the locale.
@@ -66,5 +68,13 @@ impl Invocation {
             exit = self.control.interrupts.raised() => Ok(exit),
             result = Box::pin(command) => result,
         }
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn write_line(text: &str) -> anyhow::Result<()> {
+    match writeln!(io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context(msg!("cli-no-stdout")),
+        _ => Ok(()),
     }
 }

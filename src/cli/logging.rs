@@ -11,6 +11,7 @@ use tracing_subscriber::registry::LookupSpan;
 
 use crate::app::settings::LogFormat;
 use crate::app::{Keys, Screen, Settings, redact};
+use crate::domain::terminal::is_unprintable;
 use crate::messages::{Locale, NOTICE};
 
 /// The driver logs a URL's unknown parameters, and a malformed .pgpass line, with their values.
@@ -61,7 +62,10 @@ struct Redacting(Option<MultiProgress>);
 
 impl Write for Redacting {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let write = || io::stderr().write_all(redact(&String::from_utf8_lossy(line)).as_bytes());
+        // The formatter has escaped each ESC in a message, so those that are left are its own colours.
+        let is_harmful = |letter| is_unprintable(letter) && !matches!(letter, '\n' | '\u{1b}');
+        let text = redact(&String::from_utf8_lossy(line)).replace(is_harmful, " ");
+        let write = || io::stderr().write_all(text.as_bytes());
         match &self.0 {
             Some(bars) => bars.suspend(write),
             None => write(),

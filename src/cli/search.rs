@@ -5,9 +5,9 @@ use console::{Alignment, measure_text_width, pad_str, truncate_str};
 
 use super::{Invocation, one_of};
 use crate::app::Exit;
-use crate::app::review::printable;
 use crate::app::search::{Hit, SearchRequest};
 use crate::domain::filter::{Filter, OpenAt, Sort};
+use crate::domain::terminal::printable;
 use crate::messages::Message;
 
 /// Terminal columns. Only the last cell of a row may be wider.
@@ -45,7 +45,7 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
         limit: settings.limit.map(|limit| limit.try_into().unwrap_or(usize::MAX)),
     };
     let result = invocation.app.search(&request).await?;
-    let coverage = result.coverage().map_text(&printable);
+    let coverage = result.coverage();
     if settings.json {
         tracing::info!("{coverage}");
     }
