@@ -205,3 +205,20 @@ arguments! {
 fn whole(count: impl TryInto<i64>) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
+
+/// The operating system words its errors in English alone.
+impl Argument for std::io::Error {
+    fn argument(&self) -> Message {
+        use std::io::ErrorKind;
+        let known = match self.kind() {
+            ErrorKind::NotFound => msg!("io-not-found"),
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => msg!("io-denied"),
+            ErrorKind::IsADirectory => msg!("io-is-folder"),
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => msg!("io-full"),
+            ErrorKind::ConnectionRefused => msg!("io-refused"),
+            ErrorKind::AddrInUse => msg!("io-address-in-use"),
+            _ => return self.to_string().into(),
+        };
+        msg!("worded", en = self.to_string(), zh = known)
+    }
+}

@@ -23,3 +23,11 @@ business-status-closed = closed
 separator-or = {" or "}
 nothing = none
 file-line = { $path }, line { $line }
+## Errors of the operating system
+
+io-not-found = no such file or folder
+io-denied = permission denied
+io-is-folder = it is a folder
+io-full = the disk is full
+io-refused = connection refused
+io-address-in-use = the address is in use

@@ -23,3 +23,11 @@ business-status-closed = 已关闭
 separator-or = {" 或 "}
 nothing = 无
 file-line = { $path } 第 { $line } 行
+## 操作系统的错误
+
+io-not-found = 文件或文件夹不存在
+io-denied = 没有权限
+io-is-folder = 这是一个文件夹
+io-full = 磁盘已满
+io-refused = 连接被拒绝
+io-address-in-use = 地址已被占用
