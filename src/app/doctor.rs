@@ -43,7 +43,8 @@ impl Check {
 }
 
 impl App {
-    pub(crate) async fn doctor(&self) -> anyhow::Result<Vec<Check>> {
+    /// With `notify`, also sends a test notification.
+    pub(crate) async fn doctor(&self, notify: bool) -> anyhow::Result<Vec<Check>> {
         let (database_check, storage) = self.check_database().await;
         let mut checks = vec![database_check];
         let settings = &self.settings;
@@ -59,6 +60,9 @@ impl App {
                 checks.extend(check_services(&clients).await?);
             }
             Err(error) => checks.insert(0, Check::new("settings", Err(error))),
+        }
+        if notify {
+            checks.push(Check::new("notification", self.send_test_notification().await.map(|()| msg!("doctor-sent"))));
         }
         Ok(checks)
     }

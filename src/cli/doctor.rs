@@ -8,10 +8,13 @@ use crate::app::doctor::Check;
 use crate::messages::Message;
 
 #[derive(Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    #[arg(long)]
+    notify: bool,
+}
 
-pub async fn run(Arguments {}: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let checks = invocation.app.doctor().await?;
+pub async fn run(Arguments { notify }: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let checks = invocation.app.doctor(notify).await?;
     let line = |check: &Check| {
         let (name, detail) = (check.label(), &check.detail);
         if check.ok { msg!("doctor-passed", name, detail) } else { msg!("doctor-failed", name, detail) }

@@ -64,11 +64,6 @@ impl OpenList {
         Ok(self.layout)
     }
 
-    pub(super) async fn load(self, store: &Store, run_id: u64) -> anyhow::Result<(Input, Vec<Message>)> {
-        let Loaded { input, warnings, alerts } = self.load_list(store, run_id).await?;
-        Ok((input, [warnings, alerts].concat()))
-    }
-
     /// Makes this list its input's rows, unless they are already.
     pub(super) async fn load_list(mut self, store: &Store, run_id: u64) -> anyhow::Result<Loaded> {
         tracing::info!("{}", msg!("loading-layout", name = self.name, layout = Message::of(&self.layout)));

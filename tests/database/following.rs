@@ -99,3 +99,25 @@ fn a_file_with_ids_keeps_its_answers_but_not_for_another_place_source() {
     scene.run(&["--id-column", "no", "--places", &format!("{}/places.csv", crate::support::scene::FIXTURES)]).exits(0);
     assert_eq!(scene.count("results WHERE place_id LIKE 'local:%'"), 2);
 }
+
+#[test]
+fn a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently() {
+    let scene = Scene::new();
+    // Version 0.1 ignored a column of branches, and so made the same lookups as these.
+    scene.write("list.csv", "no,name,city\nA,赤岩火锅,杭州\nB,青禾小馆,杭州\n");
+    scene.run(&["--id-column", "no"]).exits(0);
+    decide(&scene, "A", "amap:B0TEST0005");
+    scene.rows("UPDATE inputs SET fingerprint = SUBSTR(fingerprint, -64); UPDATE input_rows SET row_id = NULL");
+
+    let list = "no,name,branch,city\nA,赤岩火锅,老店,杭州\nB,青禾小馆,云杉路店,杭州\nC,赤岩火锅,,杭州\n";
+    scene.write("list.csv", list);
+    scene.run(&["--id-column", "no"]).exits(0).logs("0 decisions by people no longer apply; 1 changed rows");
+    assert_eq!(
+        [answer(&scene, "A"), answer(&scene, "B")],
+        ["matched|amap:B0TEST0005|person", "matched|amap:B0TEST0001|rules"]
+    );
+
+    scene.write("list.csv", format!("{list}D,赤岩火锅,白鹭湾店,杭州\n"));
+    scene.run(&["--id-column", "no"]).exits(0);
+    assert_eq!(answer(&scene, "D"), "matched|amap:B0TEST0006|rules");
+}

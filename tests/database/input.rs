@@ -1,8 +1,8 @@
 //! A list from a table or a query.
 
 use super::{create_shops, enrich, run_on_shops};
-use crate::support::Scene;
-use crate::support::database::Database;
+use crate::support::scene::Ran;
+use crate::support::{Response, Scene};
 
 on_both_databases!(
     a_table_is_a_list_like_a_file,
@@ -86,18 +86,46 @@ fn the_users_table_is_not_hidden_by_ours_of_the_same_name() {
 #[test]
 fn a_missing_input_database_is_not_created() {
     let scene = Scene::new();
-    let absent = Database::sqlite(&scene.path(""));
     scene.enrich(&["--input-table", "shops"]).exits(2).logs("--input-db");
-    assert!(!std::path::Path::new(&absent.location).exists());
+    assert!(!scene.path("enrich.db").exists());
+}
+
+/// Runs a command with a webhook, and returns what was posted to it.
+fn notified(scene: &Scene, arguments: &[&str]) -> (Ran, String) {
+    scene.server.script(|request| (request.path == "/hook").then(|| Response::Raw(200, "{}".into())));
+    let ran = Ran::of(scene.command(arguments).env("ENRICH_NOTIFY_URL", format!("{}/hook", scene.server.url)));
+    let posts = scene.server.take_requests().into_iter().filter(|request| request.path == "/hook");
+    (ran, posts.map(|post| post.body.to_string()).collect())
 }
 
 #[test]
-fn a_list_that_loses_most_of_its_rows_warns_even_when_quiet() {
+fn a_list_that_loses_most_of_its_rows_warns_even_when_quiet_and_notifies() {
     let scene = Scene::new();
     scene.samples(10);
     scene.run(&[]).exits(0);
     scene.samples(5);
     assert_eq!(scene.run(&["--quiet"]).exits(0).stderr, "");
     scene.samples(2);
-    scene.run(&["--quiet"]).exits(0).logs("dropped from 5 rows to 2");
+    let (ran, posted) = notified(&scene, &["--input", "list.csv", "--quiet"]);
+    ran.exits(0).logs("dropped from 5 rows to 2");
+    assert!(posted.contains("dropped from 5 rows to 2"), "{posted}");
+}
+
+#[test]
+fn doctor_sends_a_test_notification_only_when_asked() {
+    let scene = Scene::new();
+    assert_eq!(notified(&scene, &["doctor"]).1, "");
+    let (ran, posted) = notified(&scene, &["doctor", "--notify"]);
+    ran.exits(0).prints("ok      notification");
+    assert_ne!(posted, "");
+    scene.enrich(&["doctor", "--notify"]).exits(2).prints("FAILED  notification");
+}
+
+#[test]
+fn an_unusable_rows_problem_is_stored_for_both_languages() {
+    let scene = Scene::new();
+    scene.write("list.csv", "name,city\n,杭州\n半山月面馆,杭州\n");
+    scene.run(&["--locale", "zh"]).exits(1);
+    let stored = scene.rows("SELECT problem, problem_message FROM input_rows WHERE line = 2").concat();
+    assert!(stored.is_ascii() && stored.contains("keyword") && stored.contains(r#"|{"@":"#), "{stored}");
 }

@@ -55,6 +55,7 @@ database-tls-file = a TLS certificate or key cannot be read. Check the paths in 
 
 ## enrich doctor
 
+arg-doctor-notify = Also send a test message to ENRICH_NOTIFY_URL
 doctor-passed = ok      { $name }: { $detail }
 doctor-failed = FAILED  { $name }: { $detail }
 doctor-check-settings = settings
@@ -65,6 +66,8 @@ doctor-check-amap-search = Amap search
 doctor-check-amap-geocoding = Amap geocoding
 doctor-check-model = model
 doctor-check-web-search = web search
+doctor-check-notification = notification
+doctor-sent = a test message was sent
 doctor-answers = answers
 doctor-settings-file = read { $file }
 doctor-no-settings-file = no settings file
