@@ -139,11 +139,15 @@ impl Store {
         }
         let lock = self.wait_for_lock("migration").await?;
         let version = self.version_to_upgrade().await?;
-        if let Backend::Sqlite(file) = &self.backend {
-            // Both settings live in the file, and auto_vacuum takes effect only before the first table.
-            sqlx::raw_sql("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").execute(&file.writer).await?;
-        }
-        let upgraded = retry_while_locked(|| async { self.apply_after(version).await?.commit().await }).await;
+        let upgraded = retry_while_locked(|| async {
+            if let Backend::Sqlite(file) = &self.backend {
+                // Both settings live in the file, and auto_vacuum takes effect only before the first table.
+                let settings = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
+                sqlx::raw_sql(settings).execute(&file.writer).await?;
+            }
+            self.apply_after(version).await?.commit().await
+        })
+        .await;
         match upgraded {
             Err(error) if version > 0 && error.needs_person && self.dialect() == Dialect::Postgres => {
                 return Err(needs_person(msg!("database-not-upgraded", problem = error.message)));
