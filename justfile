@@ -4,7 +4,7 @@ default:
 
 # Do the main job on the sample list, with no key
 sample:
-    cargo run --release -- --input fixtures/keywords.csv --places fixtures/places.csv
+    cargo run -- --input fixtures/keywords.csv --places fixtures/places.csv
 
 # Run the tests, or those whose names hold FILTER
 test *FILTER:
@@ -12,6 +12,7 @@ test *FILTER:
 
 # Check formatting and lints
 lint:
+    npm ci && npm run check
     cargo fmt --check
     cargo clippy --all-targets -- -D warnings
 
