@@ -208,19 +208,18 @@ impl Call for ListDoubts {
 
     async fn run(self, app: &App) -> anyhow::Result<Doubts> {
         let app = app.with(|settings| (settings.name, settings.input, settings.input_table) = (self.list, None, None));
-        let mut cases = app.doubts(&Selection::Doubts).await?;
-        cases.sort_by_key(|case| case.was_not_found);
+        let cases = app.doubts(&Selection::Doubts).await?;
         let total = cases.len();
         let cases: Vec<_> = cases.into_iter().skip(self.offset.unwrap_or(0)).take(page_size(self.limit)).collect();
-        let doubts = app.standings(&cases).await?.into_iter().zip(cases).map(|(standing, case)| {
-            let candidates = standing.candidates.into_iter();
+        let doubts = app.case_states(&cases).await?.into_iter().zip(cases).map(|(state, case)| {
+            let candidates = state.candidates.into_iter();
             let filled = case.cells.iter().filter(|(_, cell)| !cell.is_empty());
             Doubt {
                 row: filled.map(|(column, cell)| format!("{column}: {cell}")).collect(),
                 lookup_id: case.lookup_id,
                 keyword: case.keyword,
-                status: standing.status.to_string(),
-                reason: standing.reason.into(),
+                status: state.status.to_string(),
+                reason: state.reason,
                 candidates: candidates
                     .map(|candidate| Nearby { place: Restaurant::of(candidate.place), metres: candidate.distance })
                     .collect(),
@@ -260,6 +259,6 @@ impl Call for Decide {
     async fn run(self, app: &App) -> anyhow::Result<Decided> {
         let choice: Choice = self.choice.parse().map_err(anyhow::Error::msg)?;
         let outcome = app.decide(&self.lookup_id, choice).await?;
-        Ok(Decided { changed: outcome.changed, outcome: outcome.told.into() })
+        Ok(Decided { changed: outcome.changed, outcome: outcome.told })
     }
 }
