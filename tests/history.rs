@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::support::Scene;
 use crate::support::amap::Atlas;
+use crate::support::scene::FIXTURES;
 
 on_both_databases!(
     each_happening_is_one_event,
@@ -16,6 +17,8 @@ on_both_databases!(
     a_cached_reply_cannot_match_a_row_to_the_new_shop,
     times_from_a_clock_that_was_ahead_are_stale,
     candidates_show_their_facts,
+    changes_and_status_tell_what_happened,
+    older_lookups_get_their_source,
 );
 
 pub const NOW: [&str; 2] = ["--refresh-after", "0s"];
@@ -163,6 +166,46 @@ fn candidates_show_their_facts(scene: &Scene) {
         scene.rows("SELECT DISTINCT name FROM candidates WHERE place_id = 'amap:B0TEST0009'"),
         ["雾屿咖啡(栖霞桥店)(已关闭)"]
     );
+}
+
+fn changes_and_status_tell_what_happened(scene: &Scene) {
+    four_shops(scene);
+    scene.run(&[]).exits(0);
+    scene.server.edit(|atlas| atlas.set("B0TEST0007", "cost", "29"));
+    scene.run(&NOW).exits(0);
+    scene.server.edit(change_four_shops);
+    scene.run(&NOW).exits(0);
+    scene.rows("UPDATE place_events SET seen_at = '2020-01-01T00:00:00.000Z' WHERE kind = 'missing'");
+    scene.write("other.csv", "keyword,city\n赤岩火锅 栖霞桥店,杭州\n半山月面馆,没有这座城\n");
+    scene.enrich(&["--input", "other.csv"]).exits(1);
+
+    let events = |flags: &[&str]| {
+        scene.enrich(&[&["changes", "--json"], flags].concat()).json()["events"].as_array().unwrap().len()
+    };
+    assert_eq!([events(&[]), events(&["--since", "never"]), events(&["--name", "other.csv"])], [3, 4, 1]);
+    // The price was the old shop's.
+    let oldest = scene.enrich(&["changes", "--json"]).json()["facts"].as_array().unwrap().last().unwrap().clone();
+    assert_eq!(json!([oldest["name"], oldest["field"], oldest["new_value"]]), json!(["半山月面馆", "price", "29"]));
+    scene.enrich(&["changes"]).prints("半山月面馆: replaced by 老周麻辣烫").prints("price changed from 26 to 29");
+    scene.enrich(&["changes", "--locale", "zh"]).prints("营业状态由 营业中 变为 已关闭");
+
+    assert_eq!(
+        scene.enrich(&["status", "--json"]).json()["events"],
+        json!({ "closed": 1, "replaced": 1, "suspended": 1 })
+    );
+    let status = scene.enrich(&["status", "--locale", "zh"]);
+    let sentence = regex::Regex::new("[A-Za-z]+ [a-z]+ [a-z]+").unwrap();
+    assert!(!sentence.is_match(&status.prints("已关闭 1 家").prints("没有这座城").stdout), "{}", status.stdout);
+}
+
+fn older_lookups_get_their_source(scene: &Scene) {
+    let dialect = if scene.database.is_postgres() { "postgres" } else { "sqlite" };
+    scene.database.create();
+    let dump = std::fs::read_to_string(format!("{FIXTURES}/released/schema-1.{dialect}.sql")).unwrap();
+    scene.rows(&dump.replace("amap:B0", "local:shops:node:B0"));
+    scene.enrich(&["status"]).exits(0);
+    // Those without a candidate have the source of the others in their list.
+    assert_eq!(scene.rows("SELECT DISTINCT source FROM lookups"), ["local:shops"]);
 }
 
 #[test]

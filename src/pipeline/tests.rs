@@ -1,7 +1,11 @@
 //! What no outside service can provoke.
 
-use async_trait::async_trait;
+use std::path::Path;
 
+use async_trait::async_trait;
+use futures_util::FutureExt;
+
+use super::backlog::Backlog;
 use super::*;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
@@ -42,16 +46,11 @@ impl PlaceSource for Fragile {
     }
 }
 
-#[tokio::test]
-async fn a_panic_fails_one_row() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("list.csv");
-    std::fs::write(&path, "keyword\n半山月面馆\n爆竹面馆\n鲸落寿司\n").unwrap();
+async fn setup(folder: &Path) -> Setup {
     let source: Arc<dyn PlaceSource> = Arc::new(Fragile);
-    let list = ListSource { path, name: None, options: ListOptions::default(), place_source: source.name().into() };
-    let (store, _) = Store::open_or_create(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
+    let (store, _) = Store::open_or_create(&Location::Sqlite(folder.join("test.db"))).await.unwrap();
     let month: Period = "30d".parse().unwrap();
-    let setup = Setup {
+    Setup {
         services: Services {
             resolver: Resolver::new(source.clone(), None, AgentMode::Never),
             source,
@@ -77,8 +76,28 @@ async fn a_panic_fails_one_row() {
         },
         interrupts: Interrupts::default(),
         screen: Screen::Nowhere,
+    }
+}
+
+#[tokio::test]
+async fn a_panic_outside_a_rows_work_stops_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let work = async |pool: &mut Pool| {
+        let jobs = Backlog::of_jobs(vec![async { panic!("a bug") }.boxed()]);
+        Ok(pool.drain(Phase::Census, jobs).await?)
     };
-    let summary = run(list.open().await.unwrap(), setup).await.unwrap();
+    let summary = run_job("any", setup(folder.path()).await, work).await.unwrap();
+    assert_eq!((summary.exit_code(), summary.run.end_reason.as_deref()), (2, Some("panic")));
+    assert!(summary.message().unwrap().starts_with("enrich panicked: a bug."));
+}
+
+#[tokio::test]
+async fn a_panic_fails_one_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("list.csv");
+    std::fs::write(&path, "keyword\n半山月面馆\n爆竹面馆\n鲸落寿司\n").unwrap();
+    let list = ListSource { path, name: None, options: ListOptions::default(), place_source: Fragile.name().into() };
+    let summary = run(list.open().await.unwrap(), setup(folder.path()).await).await.unwrap();
     assert_eq!((summary.exit_code(), summary.failed(), summary.not_found()), (1, 1, 2));
     assert_eq!(
         (summary.failures[0].kind.as_str(), summary.failures[0].example.to_string().as_str()),
