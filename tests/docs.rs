@@ -163,10 +163,10 @@ fn the_example_settings_are_complete_and_valid_and_show_the_real_defaults() {
     scene.enrich(&["completions", "bash"]).exits(0);
 
     let table: toml::Table = lines.join("\n").parse().unwrap();
-    let main_help = scene.enrich(&["-h"]).stdout.split("Examples:").next().unwrap().to_owned();
+    let main_help = scene.enrich(&["-h", "--locale", "en"]).stdout.split("Examples:").next().unwrap().to_owned();
     // Settings stand under their groups' headings, after a command's own options.
     let settings_of = |(command, heading): (&str, &str)| {
-        let help = scene.enrich(&[command, "-h"]).stdout;
+        let help = scene.enrich(&[command, "-h", "--locale", "en"]).stdout;
         help[help.find(heading).unwrap()..].to_owned()
     };
     let others = [
