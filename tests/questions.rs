@@ -6,7 +6,7 @@ use crate::agent::model::{is_chat, says, take_chats, text_of};
 use crate::export::{column, read_csv};
 use crate::reviews::{found, is_web_search, spent, url};
 use crate::support::scene::Ran;
-use crate::support::{Request, Response, Scene};
+use crate::support::{Response, Scene};
 
 on_both_databases!(
     only_checked_answers_are_stored_and_a_rerun_is_free,
@@ -30,7 +30,7 @@ const PAGES: [[&str; 3]; 3] = [
 const PETS_PAGE: [&str; 3] = ["pets", "青禾小馆(云杉路店)遛狗记", "院子里欢迎宠物，还给水碗。"];
 
 /// Answers whatever it is asked, from any page that it knows of.
-fn model(request: &Request) -> Response {
+fn model() -> Response {
     let claim =
         |name, value: Value, quote, end| json!({"name": name, "value": value, "quote": quote, "source": url(end)});
     let answers = [
@@ -54,7 +54,7 @@ fn serve(scene: &Scene, pages: &[[&'static str; 3]]) {
     scene.server.script(move |request| {
         let is_about_pets = request.body["query"].as_str().is_some_and(|query| query.contains("宠物"));
         let pages = if is_about_pets { &[PAGES[0], PETS_PAGE] } else { &pages[..] };
-        is_web_search(request).then(|| found(request, pages)).or_else(|| is_chat(request).then(|| model(request)))
+        is_web_search(request).then(|| found(request, pages)).or_else(|| is_chat(request).then(model))
     });
 }
 

@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::worker::{Done, Worker, contain_panic};
 use crate::domain::failure::{DatabaseError, Failure, Stage};
 use crate::domain::review::{Page, PlaceAnswer};
-use crate::gateway::{Context, Demands};
+use crate::gateway::{CallOptions, Context};
 use crate::research::{Question, Researcher, Subject, Wanted};
 use crate::store::{self, DuePlace, PlaceQuestion, ReviewUpdate, StoredReviews, latest_credible_time};
 
@@ -41,7 +41,7 @@ impl Worker {
         let stale_before = self.options.reviews_refresh_after.before(self.criteria.started_at);
         let model_replies_from = self.after_refusal(failures_under, due.has_failed).await.map_err(unreadable)?;
         let context =
-            &self.context(Demands { facts_from: Some(stale_before), model_replies_from, ..Demands::default() });
+            &self.context(CallOptions { facts_from: Some(stale_before), model_replies_from, ..CallOptions::default() });
 
         let stored = store.reviews(&due.id).await.map_err(unreadable)?;
         let is_fresh =
