@@ -9,9 +9,7 @@ mod links;
 mod manual;
 pub mod report;
 pub mod review;
-mod terminal;
 mod workbook;
 
 pub use self::destination::Destination;
 pub use self::formats::Format;
-pub use self::terminal::printable;

@@ -14,10 +14,10 @@ pub(super) use self::import::has_open_choices;
 use super::App;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
+use crate::domain::terminal::printable;
 use crate::gateway::Context;
 use crate::messages::Message;
 use crate::names::same_name;
-use crate::output::printable;
 use crate::pipeline::{Exit, Storage};
 
 const AMAP: &str = "amap";

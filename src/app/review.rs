@@ -8,7 +8,7 @@ use super::App;
 use crate::output::Format;
 use crate::output::export::Translation;
 use crate::output::review::{self, sheet};
-pub use crate::output::review::{Case, CaseState, Selection, printable, whereabouts};
+pub use crate::output::review::{Case, CaseState, Selection, whereabouts};
 
 impl App {
     /// The selected lookups of the list that the settings name, else of every list.

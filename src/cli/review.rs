@@ -12,8 +12,9 @@ use serde_json::json;
 use super::keyboard::Keyboard;
 use super::{Invocation, Written, one_of};
 use crate::app::decide::{Choice, Imported, Refusal};
-use crate::app::review::{Case, Selection, printable};
+use crate::app::review::{Case, Selection};
 use crate::app::{App, Exit, redact};
+use crate::domain::terminal::printable;
 use crate::domain::verdict::Status;
 use crate::messages::{Message, NOTICE};
 

@@ -85,7 +85,7 @@ fn belongs_to_database(path: &Path) -> bool {
 }
 
 fn explained(name: &str, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), msg!("output-disk-full", name, error = error.to_string()))
+    io::Error::new(error.kind(), msg!("output-disk-full", name, error))
 }
 
 impl Write for Destination {

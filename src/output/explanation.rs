@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::printable;
+use crate::domain::terminal::printable;
 use crate::domain::trace::{Scored, Step};
 use crate::messages::{Locale, Message};
 use crate::store::StoredAnswer;

@@ -4,7 +4,6 @@ pub mod sheet;
 
 use std::collections::{HashMap, HashSet};
 
-pub use super::printable;
 use crate::domain::verdict::{Candidate, DecidedBy, Status};
 use crate::messages::Message;
 use crate::store::{Input, ResultRow, Store};

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::domain::terminal::printable;
 use crate::domain::text::{pattern, simplify};
 use crate::messages::Message;
-use crate::output::printable;
 
 const PLACE_PAGE: &str = "amap.com/place/";
 const LONGEST_QUOTE: usize = 60;

@@ -2,7 +2,8 @@
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use crate::app::review::{Case, CaseState, printable, whereabouts};
+use crate::app::review::{Case, CaseState, whereabouts};
+use crate::domain::terminal::printable;
 use crate::domain::verdict::Candidate;
 use crate::messages::Message;
 
