@@ -38,14 +38,15 @@ impl App {
         review::case_states(&self.store().await?, cases).await
     }
 
-    /// Returns how many rows it has. Headers and codes are English unless it is to `translate` them.
-    pub(crate) async fn export_sheet(&self, path: &Path, cases: &[Case], translate: bool) -> anyhow::Result<u64> {
+    /// Returns how many rows it has. Headers and codes are English without the setting `translate`.
+    pub(crate) async fn export_sheet(&self, path: &Path, cases: &[Case]) -> anyhow::Result<u64> {
         let format = if path == "-" { Some(Format::Csv) } else { Format::of(path) };
         let Some(format @ (Format::Csv | Format::Xlsx)) = format else {
             bail!(msg!("sheet-bad-name", path));
         };
         let store = self.store().await?;
         let (locale, destination) = (self.settings.locale(), self.destination(path, None, &store).await?);
-        sheet::write(&store, cases, locale, Translation(translate.then_some(locale)), format, destination).await
+        sheet::write(&store, cases, locale, Translation(self.settings.translate.then_some(locale)), format, destination)
+            .await
     }
 }

@@ -19,12 +19,11 @@ pub struct Arguments {
     format: Option<Format>,
     #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = one_of::<Status>())]
     status: Vec<Status>,
-    #[arg(long)]
-    translate: bool,
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let Arguments { output, format, status, translate } = arguments;
+    let Arguments { output, format, status } = arguments;
+    let translate = invocation.app.settings().translate;
     if output == *"-" && format == Some(Format::Xlsx) && stdout().is_terminal() {
         bail!(msg!("export-workbook-in-terminal"));
     }

@@ -35,8 +35,6 @@ pub struct Arguments {
     choose: Option<Choice>,
     #[arg(long, requires = "keyword")]
     undo: bool,
-    #[arg(long, requires = "export")]
-    translate: bool,
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
@@ -46,7 +44,7 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
         }
         let cases = select(&arguments, &invocation.app).await?;
         match (&arguments.export, arguments.choose.clone().or(arguments.undo.then_some(Choice::Undo))) {
-            (Some(path), _) => export(path, &cases, arguments.translate, invocation).await,
+            (Some(path), _) => export(path, &cases, invocation).await,
             (None, Some(choice)) => choose(&cases, choice, invocation).await,
             (None, None) => ask(&cases, invocation).await,
         }
@@ -96,8 +94,8 @@ async fn choose(cases: &[Case], choice: Choice, invocation: &Invocation) -> anyh
     Ok(Exit::Done)
 }
 
-async fn export(path: &Path, cases: &[Case], translate: bool, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let rows = invocation.app.export_sheet(path, cases, translate).await?;
+async fn export(path: &Path, cases: &[Case], invocation: &Invocation) -> anyhow::Result<Exit> {
+    let rows = invocation.app.export_sheet(path, cases).await?;
     invocation.announce(path, Written::Rows(rows))?;
     if rows > 0 {
         tracing::info!("{}", msg!("sheet-next-step"));

@@ -83,7 +83,6 @@ explain-no-such-keyword = no lookup of { $keyword } is stored. Write it as the l
 
 ## The export command
 
-arg-export-translate = Write headers, statuses and reasons in the language of --locale
 export-no-format = { $path } names no format. End it in .csv, .xlsx, .jsonl or .geojson, or give --format
 export-workbook-in-terminal = a workbook cannot be shown in a terminal. Name a file with --output
 export-census-status = { $name } is a census, whose places have no status. Leave out --status
@@ -160,7 +159,6 @@ sheet-your-column = your_{ $name }
 
 ## Writing and reading the sheet
 
-arg-review-translate = Write the sheet's headers and statuses in the language of --locale too
 sheet-hint =
     A candidate's number or name, an Amap id, none, unsure or undo.
     填候选的序号或完整店名、高德 ID、“都不是”、“不确定”或“撤销”。

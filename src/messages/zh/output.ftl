@@ -83,7 +83,6 @@ explain-no-such-keyword = 没有 { $keyword } 的查询记录。请照名单原�
 
 ## The export command
 
-arg-export-translate = 表头、状态和原因使用 --locale 的语言
 export-no-format = 无法从 { $path } 判断格式。请以 .csv、.xlsx、.jsonl 或 .geojson 结尾，或指定 --format
 export-workbook-in-terminal = 工作簿无法在终端中显示。请用 --output 指定文件
 export-census-status = { $name } 是普查，其中的地点没有匹配状态。请去掉 --status
@@ -160,7 +159,6 @@ sheet-your-column = 原表_{ $name }
 
 ## Writing and reading the sheet
 
-arg-review-translate = 表格的表头和状态也使用 --locale 的语言
 sheet-hint = 填候选的序号或完整店名、高德 ID、“都不是”、“不确定”或“撤销”。
 sheet-next-step = 请在第二列填候选的序号、地点 ID、“都不是”或“撤销”，再用 --import 导入。导出时加上 --translate 可得到中文表头
 sheet-bad-name = { $path } 不是表格文件名，请以 .xlsx 或 .csv 结尾
