@@ -19,7 +19,7 @@ fn settings_of(command: &str) -> &'static str {
         "census" => "name city census places aliases refresh_after limit redo retry_failed dry_run notify",
         "status" => "name amap_monthly_calls search_monthly_calls",
         "changes" => "name since",
-        "review" => "name encoding delimiter sheet",
+        "review" => "name translate encoding delimiter sheet",
         "export" => "name translate",
         "report" => "name",
         "serve" => "page city places model",
