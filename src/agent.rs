@@ -1,8 +1,9 @@
 //! The tool loop in which a model chooses among candidates. It can point at a place, and never supply a fact.
 
 mod answer;
-mod brief;
-mod shaping;
+mod findings;
+mod lines;
+mod prompt;
 mod tools;
 
 use std::sync::Arc;
@@ -10,8 +11,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 pub use self::answer::Choice;
-use self::brief::Brief;
-pub use self::tools::Findings;
+pub use self::findings::Findings;
+use self::prompt::Prompt;
+pub use self::tools::Approver;
 use self::tools::Tools;
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 use crate::domain::privacy::safe_line;
@@ -20,6 +22,7 @@ use crate::domain::trace::Step;
 use crate::gateway::Context;
 use crate::llm::{Chat, Conversation, Turn};
 use crate::matching::MatchResult;
+use crate::messages::Message;
 use crate::places::PlaceSource;
 use crate::web::WebSearch;
 
@@ -33,9 +36,13 @@ const LONGEST_TRACED_REPLY: usize = 2000;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PromptOverrides {
+    /// The instructions of the model that chooses a branch.
     pub agent: Option<String>,
+    /// The instructions for rewriting an answer that was not valid JSON.
     pub formatter: Option<String>,
+    /// How tools are explained to a model without native tool calls.
     pub prompted_tools: Option<String>,
+    /// The instructions for summarising reviews.
     pub summariser: Option<String>,
 }
 
@@ -46,10 +53,6 @@ pub struct Caps {
     pub model_calls: u32,
     pub tool_calls: u32,
     pub tokens: u64,
-}
-
-impl Caps {
-    pub const DEFAULT: Self = Self { model_calls: 8, tool_calls: 12, tokens: 30_000 };
 }
 
 /// What the user can set about the agent.
@@ -78,6 +81,13 @@ impl Agent {
         Self { chat, tools: Tools::new(source, web, settings.prompts.prompted_tools.as_deref()), settings }
     }
 
+    /// Has `approver` asked before each tool call.
+    #[must_use]
+    pub fn with_approver(mut self, approver: Option<Arc<dyn Approver>>) -> Self {
+        self.tools.approver = approver;
+        self
+    }
+
     pub fn has_preference(&self) -> bool {
         self.settings.prefer.is_some()
     }
@@ -90,12 +100,12 @@ impl Agent {
     pub async fn choose(
         &self,
         query: &Query,
-        ruling: &MatchResult,
+        result: &MatchResult,
         context: &Context,
     ) -> Result<(Choice, Findings), Failure> {
-        let brief = Brief::new(query, ruling, self.settings.prefer.as_deref());
+        let prompt = Prompt::new(query, result, self.settings.prefer.as_deref());
         let mut lookup =
-            Lookup { agent: self, brief, context, findings: Findings::default(), model_calls: 0, tokens: 0 };
+            Lookup { agent: self, prompt, context, findings: Findings::default(), model_calls: 0, tokens: 0 };
         Ok((lookup.run().await?, lookup.findings))
     }
 }
@@ -103,7 +113,7 @@ impl Agent {
 /// The agent's state for one keyword.
 struct Lookup<'a> {
     agent: &'a Agent,
-    brief: Brief<'a>,
+    prompt: Prompt<'a>,
     context: &'a Context,
     findings: Findings,
     model_calls: u32,
@@ -113,11 +123,12 @@ struct Lookup<'a> {
 impl Lookup<'_> {
     async fn run(&mut self) -> Result<Choice, Failure> {
         let Agent { tools, settings, .. } = self.agent;
-        let (question, shown) = self.brief.opening();
+        let (question, shown) = self.prompt.opening();
         self.findings.show(shown);
         self.trace("user", question.clone());
         let instructions = settings.prompts.agent.as_deref().unwrap_or(AGENT).trim();
-        let mut conversation = Conversation::new(instructions, question, Some(tools.toolbox()));
+        let mut conversation =
+            Conversation::new(instructions, question, Some(tools.toolbox(self.prompt.asks_about_offer())));
         let mut tool_calls = 0_u32;
         loop {
             let turn = self.ask(&conversation, "assistant").await?;
@@ -125,7 +136,7 @@ impl Lookup<'_> {
                 return match answer::read(&turn, &self.findings) {
                     Ok(choice) => Ok(choice),
                     Err(objection) => {
-                        self.context.note(format!("The formatter takes over, because {objection}."));
+                        self.context.note(msg!("agent-formatter-takes-over", objection));
                         self.format(&turn).await
                     }
                 };
@@ -133,13 +144,13 @@ impl Lookup<'_> {
             let is_done = turn.calls.iter().any(tools::asks_for_formatter);
             let allowed = settings.caps.tool_calls.saturating_sub(tool_calls);
             if allowed == 0 && !is_done {
-                return Err(cap_reached(settings.caps.tool_calls.into(), "tool calls", "--agent-max-tool-calls"));
+                return Err(cap_reached(msg!("agent-cap-tool-calls", cap = settings.caps.tool_calls)));
             }
             // Searches cost quota, so none is made if no model call is left to read it.
             self.check_model_calls()?;
             tool_calls = tool_calls.saturating_add(turn.calls.len() as u32);
             let results =
-                tools.run(&turn.calls, allowed as usize, &self.brief, &mut self.findings, self.context).await?;
+                tools.run(&turn.calls, allowed as usize, &self.prompt, &mut self.findings, self.context).await?;
             for result in &results {
                 self.trace("tool", result.clone());
             }
@@ -153,8 +164,8 @@ impl Lookup<'_> {
     /// The sub-agent: no tools and no history, only the user's words and what the lookup has found.
     async fn format(&mut self, last: &Turn) -> Result<Choice, Failure> {
         let instructions = self.agent.settings.prompts.formatter.as_deref().unwrap_or(FORMATTER).trim();
-        let question = self.brief.for_formatter(&self.findings, if last.is_cut { "" } else { &last.text });
-        let mut objection = None;
+        let question = self.prompt.for_formatter(&self.findings, if last.is_cut { "" } else { &last.text });
+        let (mut objection, mut cut) = (None, None);
         for _ in 0..FORMATTER_ATTEMPTS {
             let refusal = objection.map(|objection| format!("\nYour last reply was refused, because {objection}."));
             let question = [question.as_str(), refusal.as_deref().unwrap_or_default()].concat();
@@ -162,11 +173,12 @@ impl Lookup<'_> {
             let turn = self.ask(&Conversation::new(instructions, question, None), "formatter").await?;
             match answer::read(&turn, &self.findings) {
                 Ok(choice) => return Ok(choice),
-                Err(problem) => objection = Some(problem),
+                Err(problem) => (objection, cut) = (Some(problem), turn.cut_failure(Stage::Agent)),
             }
         }
-        let message = format!("the model gave no valid answer: {}", objection.unwrap_or_default());
-        let failure = Failure::new(Stage::Agent, FailureKind::InvalidAnswer, message).of(Service::Model);
+        let message = msg!("agent-no-valid-answer", objection = objection.unwrap_or_default());
+        let failure =
+            cut.unwrap_or_else(|| Failure::new(Stage::Agent, FailureKind::InvalidAnswer, message).of(Service::Model));
         Err(Failure { attempts: self.model_calls, ..failure })
     }
 
@@ -174,7 +186,7 @@ impl Lookup<'_> {
         self.check_model_calls()?;
         let most_tokens = self.agent.settings.caps.tokens;
         if self.tokens + conversation.estimated_tokens() > most_tokens {
-            return Err(cap_reached(most_tokens, "tokens", "--agent-max-tokens"));
+            return Err(cap_reached(msg!("agent-cap-tokens", cap = most_tokens)));
         }
         let turn = self.agent.chat.ask(conversation, Stage::Agent, self.context).await?;
         self.model_calls += 1;
@@ -186,7 +198,7 @@ impl Lookup<'_> {
 
     fn check_model_calls(&self) -> Result<(), Failure> {
         let most = self.agent.settings.caps.model_calls;
-        if self.model_calls < most { Ok(()) } else { Err(cap_reached(most.into(), "model calls", "--agent-max-calls")) }
+        if self.model_calls < most { Ok(()) } else { Err(cap_reached(msg!("agent-cap-model-calls", cap = most))) }
     }
 
     fn trace(&self, role: &str, text: String) {
@@ -194,7 +206,6 @@ impl Lookup<'_> {
     }
 }
 
-fn cap_reached(cap: u64, unit: &str, flag: &str) -> Failure {
-    let message = format!("the model gave no answer within {cap} {unit} ({flag})");
+fn cap_reached(message: Message) -> Failure {
     Failure::new(Stage::Agent, FailureKind::CapReached, message).of(Service::Model)
 }

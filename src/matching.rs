@@ -1,20 +1,27 @@
-//! Parses a keyword and judges candidates. Pure functions: the same row and places give the same verdict.
+//! Judges the candidates of a parsed row: evidence, then vetoes, then the verdict, then its probability.
+//!
+//! Pure functions: the same row and places give the same verdict, in whatever order the places come.
 
-mod decision;
+mod comparison;
+mod entry;
 mod evidence;
-mod keyword;
 mod matcher;
-mod reading;
+mod probability;
+mod result;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod verdict;
+mod vetoes;
 
-pub use self::decision::Doubt;
-pub use self::evidence::may_serve_food;
-pub use self::keyword::{parse, parse_offline};
-pub use self::matcher::{MatchResult, Matcher, Support};
+pub use self::comparison::{Agreement, Comparison, compare, distance_origin};
+pub use self::entry::MatchOptions;
+pub use self::matcher::Matcher;
+pub use self::result::{Assessment, MatchResult};
 pub use self::stored::{edits_agree, judge_again};
+pub use self::verdict::Doubt;
+pub use crate::names::keyword::{parse, parse_offline};
 pub use crate::names::split_name;
 
-/// Raised with every change that can alter a verdict, so that unmatched rows are judged again.
-pub const RULES_VERSION: u32 = 1;
+/// Raised with every change to the rules, the weights or the built-in prompts, so that stored answers are judged again.
+pub const RULES_VERSION: u32 = 2;

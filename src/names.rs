@@ -5,11 +5,16 @@ mod aliases;
 pub mod branch;
 pub mod brand;
 mod chain;
+pub mod fit;
+pub mod keyword;
 pub mod landmark;
 pub mod locality;
 mod mention;
 pub mod name;
+mod numerals;
+pub mod overlap;
 pub mod phone;
+pub mod reading;
 pub mod sentence;
 pub mod vocabulary;
 

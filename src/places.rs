@@ -4,8 +4,8 @@ mod amap;
 pub mod area;
 pub mod known;
 mod local;
+mod typecode;
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -14,11 +14,12 @@ pub use self::amap::{AMAP_BASE_URL, Amap, AmapSettings, AmapVersion};
 pub use self::local::LocalPlaces;
 use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
-use crate::domain::place::Place;
 pub use crate::domain::place::{Extent, Spot};
+use crate::domain::place::{Place, PlaceKind};
 use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::tidy;
 use crate::gateway::Context;
+use crate::messages::Message;
 
 /// Amap's typecode for everywhere that serves food.
 pub const FOOD_TYPES: &str = "050000";
@@ -26,6 +27,7 @@ pub const FOOD_TYPES: &str = "050000";
 pub const PAGE_SIZE: usize = 25;
 /// Metres. Amap takes anything wider for its default.
 pub const WIDEST_RADIUS: u32 = 50_000;
+const DROPPED_ROWS: usize = 5;
 const DEFAULT_RADIUS: u32 = 5_000;
 const LONGEST_KEYWORDS: usize = 80;
 
@@ -57,22 +59,20 @@ impl Search {
     }
 
     /// The search in one line, for the trace.
-    fn describe(&self) -> String {
-        let mut line = format!("search \"{}\"", self.sendable_keywords());
-        // Writing to a string cannot fail.
-        if let Some(city) = &self.city {
-            let _ = write!(line, " {} {}", if self.may_leave_city { "preferring" } else { "in" }, city.name);
-        }
-        if let Some(centre) = self.around {
-            let _ = write!(line, " within {} m of {centre}", self.radius_metres());
-        }
-        if self.any_type {
-            line.push_str(", of any type");
-        }
-        if self.page > 0 {
-            let _ = write!(line, ", page {}", self.page.saturating_add(1));
-        }
-        line
+    fn describe(&self) -> Message {
+        let city = self.city.as_ref().map(|city| {
+            if self.may_leave_city {
+                msg!("places-preferring", city = city.name)
+            } else {
+                msg!("places-in", city = city.name)
+            }
+        });
+        let around =
+            self.around.map(|centre| msg!("places-within", metres = self.radius_metres(), centre = centre.to_string()));
+        let any_type = self.any_type.then(|| msg!("places-any-type"));
+        let page = (self.page > 0).then(|| msg!("places-page", page = self.page.saturating_add(1)));
+        let parts = [Some(msg!("places-search", words = self.sendable_keywords())), city, around, any_type, page];
+        Message::join(parts.into_iter().flatten(), "")
     }
 }
 
@@ -87,6 +87,17 @@ pub trait PlaceSource: Send + Sync {
 
     /// At most [`PAGE_SIZE`] places. Their order is the source's, and proves nothing.
     async fn search(&self, search: &Search, context: &Context) -> Result<Vec<Place>, Failure>;
+
+    /// Whether a further page may follow this one.
+    fn has_more(&self, page: &[Place]) -> bool {
+        // Rows of other cities and rows that cannot be read are dropped, so a full page may look a little short.
+        page.len() + DROPPED_ROWS >= PAGE_SIZE
+    }
+
+    /// Reads the source's own codes on a place, also on one that was stored.
+    fn classifier(&self) -> fn(&Place) -> PlaceKind {
+        typecode::kind
+    }
 
     /// Where a landmark or an address is, likeliest first. Empty when it is not found.
     async fn locate(&self, text: &str, city: Option<&City>, context: &Context) -> Result<Vec<Spot>, Failure>;
@@ -133,20 +144,19 @@ fn figure(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value > 0.0)
 }
 
-fn describe_places(places: &[Place]) -> String {
-    match places {
-        [] => "no places".into(),
-        [only] => format!("1 place: {}", only.name),
-        [first, ..] => format!("{} places, first {}", places.len(), first.name),
-    }
+fn describe_places(places: &[Place]) -> Message {
+    places
+        .first()
+        .map_or_else(|| msg!("places-none"), |first| msg!("places-found", places = places.len(), first = first.name))
 }
 
-fn describe_locating(text: &str, city: Option<&City>) -> String {
-    city.map_or_else(|| format!("locate \"{text}\""), |city| format!("locate \"{text}\" in {}", city.name))
+fn describe_locating(text: &str, city: Option<&City>) -> Message {
+    city.map_or_else(|| msg!("places-locate", text), |city| msg!("places-locate-in", text, city = city.name))
 }
 
-fn describe_spots(spots: &[Spot]) -> String {
-    spots.first().map_or_else(|| "not found".into(), |spot| format!("{} at {}", spot.name, spot.point))
+fn describe_spots(spots: &[Spot]) -> Message {
+    let found = |spot: &Spot| msg!("places-located", name = spot.name, point = spot.point.to_string());
+    spots.first().map_or_else(|| msg!("places-not-located"), found)
 }
 
 /// The codes or names in a `--types` value.

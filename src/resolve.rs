@@ -6,14 +6,16 @@ mod rules;
 
 use std::sync::Arc;
 
-pub use self::rules::Rules;
+use self::rules::Rules;
+pub use self::rules::locate_landmark;
 use crate::agent::Agent;
 use crate::domain::failure::{Consequence, Failure};
 use crate::domain::query::Query;
-use crate::domain::verdict::{Status, Verdict};
+use crate::domain::verdict::{DecidedBy, Status, Verdict};
 use crate::gateway::Context;
 pub use crate::matching::edits_agree;
 use crate::matching::{self, MatchResult};
+use crate::messages::Message;
 use crate::names::Aliases;
 use crate::places::PlaceSource;
 
@@ -24,14 +26,16 @@ pub enum AgentMode {
     /// Those that the rules cannot settle and a model might.
     #[default]
     Auto,
+    /// Every keyword.
     Always,
+    /// None.
     Never,
 }
 
 /// The end of a lookup.
 #[derive(Debug)]
 pub struct Resolution {
-    /// Never a guess.
+    /// A guess only where `--agent always` had a model pick among the branches of a bare chain name.
     pub verdict: Verdict,
     /// The model failed on this row, so the verdict is the rules'; or one of its searches did, and there is no match.
     pub failure: Option<Failure>,
@@ -46,6 +50,8 @@ pub struct Resolver {
     rules: Rules,
     agent: Option<Agent>,
     mode: AgentMode,
+    /// A match below this probability is held as ambiguous.
+    min_confidence: f64,
     aliases: Arc<Aliases>,
 }
 
@@ -55,6 +61,7 @@ impl Resolver {
             rules: Rules::new(source),
             agent: agent.filter(|_| mode != AgentMode::Never),
             mode,
+            min_confidence: 0.0,
             aliases: Arc::default(),
         }
     }
@@ -66,33 +73,49 @@ impl Resolver {
         self
     }
 
-    /// The built-in aliases and the user's.
+    /// The built-in aliases are the default.
+    #[must_use]
+    pub fn with_aliases(mut self, aliases: Aliases) -> Self {
+        self.rules.options.aliases = Arc::new(aliases);
+        self.aliases = Arc::clone(&self.rules.options.aliases);
+        self
+    }
+
+    #[must_use]
+    pub fn with_min_confidence(self, min_confidence: f64) -> Self {
+        Self { min_confidence, ..self }
+    }
+
     pub fn aliases(&self) -> &Aliases {
-        &self.aliases
+        &self.rules.options.aliases
     }
 
-    /// Changes with `--aliases` and `--min-confidence`, and is empty without them.
-    pub fn settings_digest(&self) -> String {
-        let digest = self.aliases.digest();
-        if digest == Aliases::default().digest() { String::new() } else { digest }
-    }
-
-    /// What today's rules make of a match that older rules stored, without any call: still a match, or `ambiguous`.
+    /// What today's rules and settings make of a stored match, without any call: still a match, or `ambiguous`.
     pub fn judge_again(&self, query: &Query, stored: &Verdict) -> Verdict {
-        matching::judge_again(query, stored)
+        self.held_if_unsure(matching::judge_again(query, stored, self.rules.options.clone()))
+    }
+
+    fn held_if_unsure(&self, verdict: Verdict) -> Verdict {
+        let is_judged = matches!(verdict.decided_by, DecidedBy::Rules | DecidedBy::Agent);
+        if verdict.status != Status::Matched || !is_judged || verdict.confidence >= self.min_confidence {
+            return verdict;
+        }
+        let (confidence, least) = (verdict.confidence.to_string(), self.min_confidence.to_string());
+        let reason = msg!("reason-low-confidence", confidence, least).and(verdict.reason);
+        Verdict { status: Status::Ambiguous, reason, ..verdict }
     }
 
     /// Fails when a needed call does, or when a quota, a budget or a service gives out: the row then has no answer.
     pub async fn resolve(&self, query: &Query, context: &Context) -> Result<Resolution, Failure> {
-        let ruling = self.rules.judge(query, context).await?;
-        let mut reused = ruling.searched.is_empty();
-        let (verdict, failure) = match self.agent_for(query, &ruling, context) {
-            None => (ruling.verdict, None),
-            Some(agent) => match agent.choose(query, &ruling, context).await {
+        let result = self.rules.judge(query, context).await?;
+        let mut reused = result.searched.is_empty();
+        let (verdict, failure) = match self.agent_for(query, &result, context) {
+            None => (result.verdict, None),
+            Some(agent) => match agent.choose(query, &result, context).await {
                 Ok((choice, findings)) => {
                     reused &= !findings.has_searched();
                     let verdict =
-                        consult::verdict(&ruling, choice, &findings, consult::is_blind_pick(query, &ruling, agent));
+                        consult::verdict(&result, choice, &findings, consult::is_blind_pick(query, &result, agent));
                     match (verdict.status, findings.failed_search) {
                         (Status::Matched, _) => (verdict, None),
                         (Status::NotFound, Some(failure)) => return Err(failure),
@@ -100,23 +123,28 @@ impl Resolver {
                     }
                 }
                 Err(failure) if failure.kind.consequence() == Consequence::Permanent => {
-                    context.note(format!("The rules' verdict stands: {failure}."));
-                    (ruling.verdict, Some(failure))
+                    context.note(msg!("agent-failed", failure = Message::of(&failure)));
+                    (result.verdict, Some(failure))
                 }
                 Err(failure) => return Err(failure),
             },
         };
-        Ok(Resolution { verdict, failure, city_from_ip: ruling.city_from_ip, reused })
+        Ok(Resolution { verdict: self.held_if_unsure(verdict), failure, city_from_ip: result.city_from_ip, reused })
     }
 
-    fn agent_for(&self, query: &Query, ruling: &MatchResult, context: &Context) -> Option<&Agent> {
+    fn agent_for(&self, query: &Query, result: &MatchResult, context: &Context) -> Option<&Agent> {
         let agent = self.agent.as_ref()?;
         if self.mode == AgentMode::Auto
-            && let Some(reason) = consult::reason_not_to_ask(query, ruling, agent)
+            && let Some(reason) = consult::reason_not_to_ask(query, result, agent)
         {
-            context.note(format!("The model was not asked: {reason}."));
+            context.note(msg!("agent-skipped", reason));
             return None;
         }
         Some(agent)
     }
+}
+
+/// Whether a keyword describes a place, as 好吃的川菜 does, instead of naming one. It makes no call.
+pub fn is_description(query: &Query) -> bool {
+    matching::parse_offline(query).is_description()
 }

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::tools::Findings;
+use super::findings::Findings;
 use crate::domain::place::Place;
 use crate::domain::privacy::safe_line;
 use crate::llm::{Turn, json_objects};
+use crate::messages::Message;
 
 const LONGEST_REASON: usize = 200;
 const LONGEST_ID: usize = 40;
@@ -19,18 +20,18 @@ pub struct Choice {
     pub reason: String,
 }
 
-/// The choice in `turn`, or the objection to it, worded to follow "because".
-pub(super) fn read(turn: &Turn, findings: &Findings) -> Result<Choice, String> {
+/// The choice in `turn`, or the objection to it, worded to follow "because". The model is told it too, in English.
+pub(super) fn read(turn: &Turn, findings: &Findings) -> Result<Choice, Message> {
     if turn.is_cut {
-        return Err("the reply was cut short".into());
+        return Err(msg!("agent-reply-cut"));
     }
     let objects = json_objects(&turn.text);
     let answers: Vec<_> = objects.iter().filter_map(|object| Some((object.get("place_id")?, object))).collect();
     let Some(&(id, answer)) = answers.last() else {
-        return Err("the reply is not a JSON object with `place_id`".into());
+        return Err(msg!("agent-reply-not-json"));
     };
     if answers.iter().any(|&(other, _)| other != id) {
-        return Err("the reply gives several different answers".into());
+        return Err(msg!("agent-reply-several"));
     }
     let id = match id {
         Value::Null => String::new(),
@@ -41,7 +42,7 @@ pub(super) fn read(turn: &Turn, findings: &Findings) -> Result<Choice, String> {
     let place = match findings.place(&id) {
         Some(place) => Some(place.clone()),
         None if matches!(id.to_lowercase().as_str(), "" | "null" | "none") => None,
-        None => return Err(format!("`{}` is not the id of a candidate", safe_line(&id, LONGEST_ID))),
+        None => return Err(msg!("agent-reply-unknown-id", id = safe_line(&id, LONGEST_ID))),
     };
     let reason = safe_line(answer.get("reason").and_then(Value::as_str).unwrap_or_default(), LONGEST_REASON);
     Ok(Choice { place, reason })

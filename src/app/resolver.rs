@@ -1,11 +1,19 @@
 //! From settings to the rules and the agent.
 
+use std::path::Path;
+
+use anyhow::{Context, bail};
 use sha2::{Digest, Sha256};
 
 use super::App;
 use super::gateways::Clients;
+use super::settings::KnownPlaces;
 use crate::agent::{Agent, AgentSettings, Caps};
+use crate::domain::text::fold;
+use crate::names::Aliases;
+use crate::resolve::known::Reuse;
 use crate::resolve::{AgentMode, Resolver};
+use crate::tables::{Table, TableOptions};
 
 impl App {
     /// `Never` when there is no model.
@@ -25,7 +33,21 @@ impl App {
             let own = AgentSettings { prefer: settings.prefer.clone(), caps, prompts: settings.prompts.clone() };
             Agent::new(chat, clients.source.clone(), web_tool, own)
         });
-        Ok(Resolver::new(clients.source.clone(), agent, mode))
+        let resolver = Resolver::new(clients.source.clone(), agent, mode)
+            .with_aliases(self.aliases()?)
+            .with_min_confidence(settings.min_confidence);
+        let known =
+            clients.amap.as_ref().and_then(|amap| amap.known()).filter(|_| settings.known_places == KnownPlaces::Use);
+        Ok(match known.zip(clients.source.clone().areas()) {
+            Some((known, source)) => resolver.with_known(Reuse::new(known, source, settings.refresh_after)),
+            None => resolver,
+        })
+    }
+
+    /// The built-in aliases, and those of `--aliases`.
+    pub(super) fn aliases(&self) -> anyhow::Result<Aliases> {
+        let Some(path) = &self.settings.aliases else { return Ok(Aliases::default()) };
+        read_aliases(path).with_context(|| msg!("aliases-unreadable"))
     }
 
     /// A digest of the settings that could change a verdict.
@@ -42,8 +64,25 @@ impl App {
             ]);
         }
         more.push(("min_confidence", (settings.min_confidence > 0.0).then(|| settings.min_confidence.to_string())));
+        more.push(("aliases", settings.aliases.as_ref().and_then(|_| Some(self.aliases().ok()?.digest()))));
         digest(&clients.source.revision(), mode, settings.model.as_deref(), settings.prefer.as_deref(), &more)
     }
+}
+
+fn read_aliases(path: &Path) -> anyhow::Result<Aliases> {
+    let columns = |header: &[String]| {
+        let find = |names: &[&str]| header.iter().position(|cell| names.contains(&&*fold(cell)));
+        find(&["name", "名称", "品牌", "店名"]).zip(find(&["aliases", "alias", "别名"]))
+    };
+    let table = Table::open(path, &TableOptions::default(), |header| columns(header).is_some())?;
+    let Some((name, others)) = columns(table.header()) else { bail!(msg!("aliases-no-columns", path)) };
+    let mut aliases = Aliases::default();
+    for record in table {
+        let record = record?;
+        let cell = |column: usize| record.cells.get(column).map_or("", String::as_str);
+        aliases.add([cell(name)].into_iter().chain(cell(others).split(['|', '｜'])));
+    }
+    Ok(aliases)
 }
 
 /// Its text is frozen, so that an upgrade makes no stored answer due. Each of `more` counts only when it is set.

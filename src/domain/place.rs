@@ -24,15 +24,14 @@ pub struct Place {
     pub adcode: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub business_area: Option<String>,
-    /// Amap's `type`.
+    /// The source's own name for its class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub category: Option<String>,
+    /// The source's own codes for its class. Only the source reads them, to give a [`PlaceKind`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub typecode: Option<String>,
-    /// Amap's `keytag`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cuisine: Option<String>,
-    /// Amap's `tag`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dishes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,6 +49,20 @@ pub struct Place {
     /// When the source said so. It travels through the cache, so that old facts never replace newer ones.
     #[serde(with = "chrono::serde::ts_milliseconds")]
     pub seen_at: DateTime<Utc>,
+}
+
+/// What its source files a place as, the likeliest to be a restaurant first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PlaceKind {
+    /// Also a place that the source has not classed.
+    #[default]
+    Eatery,
+    /// A shop, a bar or a farm.
+    MayServeFood,
+    /// A hotel, a sight or a school.
+    Venue,
+    /// An office, housing, a car park or a station.
+    Facility,
 }
 
 /// Where a landmark or an address is.
@@ -90,6 +103,11 @@ impl Place {
     /// The source's own id, without the source's name.
     pub fn source_id(&self) -> &str {
         source_id(&self.id)
+    }
+
+    /// Its other names.
+    pub fn aliases(&self) -> impl Iterator<Item = &str> {
+        self.alias.iter().flat_map(|aliases| aliases.split(['|', ';']))
     }
 
     pub fn business_status(&self) -> BusinessStatus {

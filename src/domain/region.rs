@@ -204,6 +204,16 @@ impl Gazetteer {
         readings.iter().all(|other| other.0 == best.0 || rank(other) != rank(best)).then(|| best.0.clone())
     }
 
+    /// The city or district that a cell begins with, when what follows is unknown: an abolished district, a town, 市辖区.
+    pub fn find_enclosing(&self, text: &str) -> Option<City> {
+        let folded = fold(text);
+        let is_subdivision = |rest: &str| {
+            rest.chars().count() > 1 && (rest.ends_with(['区', '县', '镇', '乡', '村']) || rest.ends_with("街道"))
+        };
+        let cuts: Vec<_> = beginnings(&folded).filter(|(_, rest)| is_subdivision(rest)).collect();
+        cuts.into_iter().rev().find_map(|(start, _)| self.find(start).filter(|area| area.level != Level::Province))
+    }
+
     /// Collects the narrowest area of each way to read `rest` as areas that lie within one another, in any order.
     fn read<'a>(&'a self, rest: &str, narrowest: Option<&'a City>, parts: usize, found: &mut Vec<(&'a City, usize)>) {
         if rest.is_empty() {

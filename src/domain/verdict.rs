@@ -25,8 +25,11 @@ pub const KEPT_CANDIDATES: usize = 5;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
+    /// One place is the row's.
     Matched,
+    /// A candidate may be the row's place, and a person should look.
     Ambiguous,
+    /// The searches succeeded, and no place found is likely to be the row's.
     NotFound,
     /// Never had an answer. Not a verdict's status.
     Failed,
@@ -41,9 +44,13 @@ pub enum Status {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum DecidedBy {
+    /// The matching rules.
     Rules,
+    /// A model, whose choice the rules checked.
     Agent,
+    /// A person's decision.
     Person,
+    /// Nobody: the best of several candidates was taken, as the settings asked.
     Guess,
 }
 
@@ -51,18 +58,25 @@ pub enum DecidedBy {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     pub place: Place,
-    /// How well it fits the row, from 0 to 1.
+    /// The probability that it is the row's place.
     pub score: f64,
     /// Metres from the landmark, address or coordinates that the row names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub distance: Option<f64>,
 }
 
+impl Candidate {
+    /// Whether its name is at all like the row's. Another business altogether has a probability of zero.
+    pub fn is_plausible(&self) -> bool {
+        self.score > 0.0
+    }
+}
+
 /// Matched, ambiguous or not found, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub status: Status,
-    /// From 0 to 1.
+    /// The probability of the first candidate.
     pub confidence: f64,
     pub decided_by: DecidedBy,
     pub reason: Message,

@@ -1,21 +1,24 @@
-//! One row's candidates as they are gathered, and the ruling on them.
+//! One row's candidates as they are gathered, and the questions that the search planner asks about them.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use super::decision::{Decision, Doubt, Judge, Weighed};
-use super::evidence::{DEFINITE, Entry, GeocodedHints, Weight};
-use super::keyword::Parsed;
-use super::reading::Reading;
+use super::entry::{Entry, MatchOptions};
+use super::evidence::{Distances, Evidence, GeocodedHints, Strength};
+use super::verdict::{Conclusion, Doubt, Judge, Judged};
+use super::vetoes::Veto;
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::region::City;
 use crate::domain::text::fold;
-use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Verdict};
-use crate::names::branch::{AGREES, PARTLY, without_particles, without_shop};
-use crate::names::brand::{LIKELY, POSSIBLE, SAME, scripts};
-use crate::names::name::{DOTS, FoldedName, split_name};
-use crate::names::vocabulary::{is_distinctive, is_place_like};
-use crate::names::{Aliases, index_keys};
+use crate::names::branch::BranchFit;
+use crate::names::brand::{Likeness, is_common_among};
+use crate::names::fit::Synonym;
+use crate::names::keyword::Parsed;
+use crate::names::overlap::{is_homophone, longest_common};
+use crate::names::reading::Reading;
+use crate::names::vocabulary::{DOTS, own_part};
+use crate::names::{index_keys, split_name};
 
 /// So many branches among the places found make a large chain.
 const LARGE_CHAIN: usize = 5;
@@ -24,63 +27,31 @@ const LARGE_CHAIN: usize = 5;
 #[derive(Clone, Debug, Default)]
 pub struct Matcher {
     pub parsed: Parsed,
-    /// A limit.
+    /// Only places in this city are accepted.
     pub city: Option<City>,
     /// The city of the IP location, which only breaks ties.
     pub preferred: Option<City>,
     pub geocoded: GeocodedHints,
     pub options: MatchOptions,
+    /// By place id, in place of `geocoded`, when a stored match is judged again.
+    pub(super) stored_distances: HashMap<String, Distances>,
     entries: Vec<Entry>,
-    synonyms: Vec<Reading>,
-}
-
-/// What the rules know beside the row.
-#[derive(Clone, Debug, Default)]
-pub struct MatchOptions {
-    pub aliases: std::sync::Arc<Aliases>,
-}
-
-/// What the rules make of a row.
-#[derive(Clone, Debug)]
-pub struct MatchResult {
-    /// With the best five candidates. Never a guess.
-    pub verdict: Verdict,
-    /// Every candidate, best first.
-    pub ranked: Vec<Candidate>,
-    /// `None` when matched.
-    pub doubt: Option<Doubt>,
-    pub parsed: Parsed,
-    /// The limit of the searches, not the IP location.
-    pub city: Option<City>,
-    /// The keywords that were searched for.
-    pub searched: Vec<String>,
-    /// The located landmark, address or coordinates.
-    pub anchor: Option<Point>,
-    /// The verdict rests on computed distance, which a model may not overrule.
-    pub by_distance: bool,
-    /// Set when the IP location was used.
-    pub city_from_ip: Option<String>,
-    geocoded: GeocodedHints,
-    synonyms: Vec<Reading>,
-    /// Each candidate that has a number of the row's, with that number.
-    phone_holders: Vec<(String, String)>,
-}
-
-/// What a row says for one place.
-#[derive(Clone, Debug)]
-pub struct Support {
-    pub candidate: Candidate,
-    /// Its name or an alias resembles the row's.
-    pub resembles: bool,
-    /// The row's address, own phone or coordinates confirm it.
-    pub confirmed: bool,
-    /// The row names another branch, or its address or coordinates are elsewhere.
-    pub contradicts: bool,
+    /// The brand's aliases, and the names that bilingual listings gave it.
+    synonyms: Vec<Synonym>,
 }
 
 impl Matcher {
     pub fn new(parsed: Parsed, city: Option<City>) -> Self {
-        Self { parsed, city, ..Self::default() }
+        Self::with_options(parsed, city, MatchOptions::default())
+    }
+
+    pub fn with_options(parsed: Parsed, city: Option<City>, options: MatchOptions) -> Self {
+        let aliases = parsed.readings.iter().flat_map(|reading| {
+            let others = options.aliases.others(reading.brand.first());
+            // An alias is not proof by itself, so something else has to agree.
+            others.into_iter().map(|other| (Reading::new(other, reading.rest.clone()), Likeness::Likely))
+        });
+        Self { synonyms: aliases.collect(), parsed, city, options, ..Self::default() }
     }
 
     /// Takes in the places of one reply, and says how many of them are of the wanted brand.
@@ -88,37 +59,36 @@ impl Matcher {
         let ids: Vec<_> = places.iter().map(|place| place.id.clone()).collect();
         for place in places {
             if self.entries.iter().all(|known| known.place.id != place.id) {
-                self.entries.push(Entry::new(&self.parsed, place, &self.synonyms));
+                self.entries.push(self.entry(place));
             }
         }
         self.learn_synonyms();
-        self.entries.iter().filter(|entry| entry.name.brand >= LIKELY && ids.contains(&entry.place.id)).count()
+        self.entries
+            .iter()
+            .filter(|entry| entry.name.brand >= Likeness::Likely && ids.contains(&entry.place.id))
+            .count()
+    }
+
+    pub(super) fn entry(&self, place: Place) -> Entry {
+        Entry::new(&self.parsed, place, &self.synonyms, &self.options)
     }
 
     /// A branch that shows both a Latin and a Chinese name vouches for those that show only one.
     fn learn_synonyms(&mut self) {
-        let mut found = Vec::new();
-        for entry in self.entries.iter().filter(|entry| entry.name.brand >= SAME && !entry.name.literal) {
-            let reading = &entry.name.reading;
-            if entry.place.alias.is_none() && !entry.place.name.bytes().any(|byte| byte.is_ascii_alphabetic()) {
-                continue;
-            }
-            let (han, latin) = scripts(FoldedName::new(&entry.place.name).brand.first());
-            let other = if reading.brand.whole.is_ascii() { han } else { latin };
-            if is_distinctive(&other) && !reading.brand.whole.contains(&other) {
-                found.push((other, reading.rest.clone()));
-            }
+        let known = self.synonyms.len();
+        for entry in self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Same) {
+            let learned = entry.name.other_script().map(|reading| (reading, Likeness::Equal));
+            let learned = learned.filter(|synonym| !self.synonyms.contains(synonym));
+            self.synonyms.extend(learned);
         }
-        found.sort();
-        found.dedup();
-        if found.len() > self.synonyms.len() {
-            self.synonyms = found.into_iter().map(|(name, rest)| Reading::new(&name, rest)).collect();
+        if self.synonyms.len() > known {
+            self.synonyms.sort_by(|(a, _), (b, _)| (&a.brand.whole, &a.rest).cmp(&(&b.brand.whole, &b.rest)));
             let places = std::mem::take(&mut self.entries).into_iter().map(|entry| entry.place);
-            self.entries = places.map(|place| Entry::new(&self.parsed, place, &self.synonyms)).collect();
+            self.entries = places.map(|place| self.entry(place)).collect();
         }
     }
 
-    /// Makes `city` the limit, also for the places already found.
+    /// Accepts only places in `city`, also among those already found.
     pub fn limit_to(&mut self, city: City) {
         self.entries.retain(|entry| city.contains(&entry.place));
         self.city = Some(city);
@@ -128,34 +98,59 @@ impl Matcher {
     /// Whether the name of `city` is a part of the brand or the branch of a place that answers the keyword.
     pub fn has_in_name(&self, city: &City) -> bool {
         let word = city.short_name();
-        self.entries.iter().filter(|entry| entry.name.brand >= LIKELY).any(|entry| {
-            let in_brand = entry.name.reading.brand.whole.contains(&word)
-                && FoldedName::new(&entry.place.name).brand.whole.contains(&word);
-            let in_branch =
-                entry.name.branch.is_some_and(|fit| fit >= AGREES) && fold(&entry.place.name).contains(&word);
+        self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Likely).any(|entry| {
+            let in_brand = entry.name.reading.brand.whole.contains(&word) && entry.name.listed.whole.contains(&word);
+            let in_branch = entry.name.branch >= Some(BranchFit::Area) && fold(&entry.place.name).contains(&word);
             in_brand || in_branch && !city.contains(&entry.place)
         })
     }
 
     /// Why there is no match as things stand. `None` when there is one.
     pub fn doubt(&self) -> Option<Doubt> {
-        self.decide(&self.weighed()).doubt
+        self.conclude(&self.ranked()).doubt
+    }
+
+    /// Whether a restaurant of the wanted brand has been found, at whatever branch.
+    pub fn has_brand(&self) -> bool {
+        self.ranked().iter().any(|one| one.is_like(Likeness::Same))
+    }
+
+    fn is_matched_so(&self, holds: impl Fn(&Judged) -> bool) -> bool {
+        self.conclude(&self.ranked()).matched_place().is_some_and(holds)
     }
 
     /// Whether there is a match that more places of the same name would not shake.
     pub fn is_settled(&self) -> bool {
-        let ranked = self.weighed();
-        let decision = self.decide(&ranked);
-        decision.doubt.is_none()
-            && ranked.iter().any(|one| Some(one.index) == decision.first && one.weight.is_singled_out())
+        self.is_matched_so(|best| best.is_singled_out())
+    }
+
+    /// Whether there is a match that rests on the brand with its branch name, house number, own phone or close
+    /// coordinates, so that places which were not searched for could not change it.
+    pub fn is_settled_by_positive_evidence(&self) -> bool {
+        let is_positive = |Judged { evidence, .. }: &Judged| match evidence.branch {
+            Some(BranchFit::Exact) => !self.parsed.has_cells() || evidence.by_cells() >= Strength::Weak,
+            None | Some(BranchFit::Named) => evidence.by_cells() >= Strength::Strong,
+            Some(_) => false,
+        };
+        !self.parsed.asks_by_distance()
+            && self.is_matched_so(|best| is_open_and_of_brand(best) && best.is_singled_out() && is_positive(best))
+    }
+
+    /// Whether there is a match, to an open place of the very brand.
+    pub fn is_matched_to_same_brand(&self) -> bool {
+        self.is_matched_so(is_open_and_of_brand)
+    }
+
+    /// Whether the match rests on no more than a district, a business area or scattered words.
+    pub fn is_thinly_matched(&self) -> bool {
+        self.is_matched_so(|best| best.is_singled_out() && best.evidence.support() <= (Strength::Weak, false))
     }
 
     /// The index keys of the wanted brand, its own first. A place's key may be longer or shorter than these.
     pub fn brand_keys(&self) -> Vec<String> {
-        let brands = self.parsed.readings.iter().map(|reading| reading.brand.first());
-        let others = brands.clone().flat_map(|brand| self.options.aliases.others(brand)).map(fold);
+        let readings = self.parsed.readings.iter().chain(self.synonyms.iter().map(|(reading, _)| reading));
         let mut keys = Vec::new();
-        for key in brands.map(str::to_owned).chain(others).flat_map(|brand| index_keys(&brand)) {
+        for key in readings.flat_map(|reading| index_keys(reading.brand.first())) {
             if !keys.contains(&key) {
                 keys.push(key);
             }
@@ -163,195 +158,117 @@ impl Matcher {
         keys
     }
 
-    /// Whether there is a match that rests on the brand with its branch name, house number, own phone or close
-    /// coordinates, so that places which were not searched for could not change it.
-    pub fn is_settled_by_positive_evidence(&self) -> bool {
-        let is_positive = self.weighed().first().is_some_and(|best| best.weight.support() >= 0.9);
-        is_positive && !self.parsed.asks_by_distance() && self.is_settled() && self.is_matched_to_same_brand()
-    }
-
-    /// Whether there is a match, to an open place of the very brand.
-    pub fn is_matched_to_same_brand(&self) -> bool {
-        let ranked = self.weighed();
-        let decision = self.decide(&ranked);
-        let is_match = |one: &&Weighed| decision.doubt.is_none() && Some(one.index) == decision.first;
-        ranked
-            .iter()
-            .find(is_match)
-            .is_some_and(|one| one.weight.brand >= SAME && one.entry.status == BusinessStatus::Open)
+    /// What to search for under the brand's other name: the one that a bilingual listing gave, else its first alias.
+    pub fn alias_words(&self) -> Option<String> {
+        let learned =
+            self.synonyms.iter().find(|(reading, most)| *most > Likeness::Likely && !reading.brand.whole.is_ascii());
+        let learned = learned.map(|(reading, _)| (reading.brand.whole.as_str(), reading));
+        let listed = || {
+            let mut readings = self.parsed.readings.iter();
+            readings.find_map(|reading| Some((*self.options.aliases.others(reading.brand.first()).first()?, reading)))
+        };
+        let (name, reading) = learned.or_else(listed)?;
+        Some(if reading.rest.is_empty() { self.parsed.with_branch(name) } else { format!("{name} {}", reading.rest) })
     }
 
     /// Metres from `centre` to the nearest open place of the wanted brand.
     pub fn nearest_open(&self, centre: Point) -> Option<f64> {
-        let ranked = self.weighed();
-        let open = ranked.iter().filter(|one| one.entry.status == BusinessStatus::Open);
-        let of_brand = open.filter(|one| one.weight.answers_name() && one.weight.brand >= SAME);
+        let of_brand = self.ranked().into_iter().filter(|one| is_open_and_of_brand(one) && one.evidence.answers_name());
         of_brand.filter_map(|one| Some(one.entry.place.location?.metres_to(centre))).min_by(f64::total_cmp)
-    }
-
-    /// Whether the match rests on no more than a district, a business area or scattered words.
-    pub fn is_thinly_matched(&self) -> bool {
-        self.weighed().first().is_some_and(|best| best.weight.is_singled_out() && best.weight.support() < DEFINITE)
     }
 
     /// The wanted brand as the source writes it.
     pub fn listed_brand(&self) -> Option<String> {
-        let ranked = self.weighed();
-        let (brand, _) = split_name(&ranked.iter().find(|one| one.weight.brand >= LIKELY)?.entry.place.name);
+        let (brand, _) = split_name(&self.ranked().iter().find(|one| one.is_like(Likeness::Likely))?.entry.place.name);
         brand.split(DOTS).next().map(str::to_owned)
     }
 
     /// The branch, mall or road that no candidate's text accounts for.
     pub fn unexplained_branch(&self) -> Option<String> {
-        let ranked = self.weighed();
-        let best = ranked.iter().find(|one| one.weight.brand >= LIKELY).filter(|one| one.weight.branch.is_some())?;
-        let (name, reading) = (&self.parsed.name, &best.entry.name.reading);
-        let place = name.hotel.clone().unwrap_or_else(|| {
-            let text = name.branch.as_deref().map_or_else(
-                || {
-                    without_particles(&reading.rest)
-                        .find(|form| is_place_like(form))
-                        .unwrap_or(&reading.rest)
-                        .to_owned()
-                },
-                fold,
-            );
-            if text.ends_with("酒店") { text } else { without_shop(&text).to_owned() }
-        });
-        let is_narrow = place.chars().count() > 1 && !self.parsed.city_words.contains(&place);
-        is_narrow.then_some(place)
+        let ranked = self.ranked();
+        let best =
+            ranked.iter().find(|one| one.is_like(Likeness::Likely)).filter(|one| one.evidence.branch.is_some())?;
+        self.parsed.branch_to_locate(&best.entry.name.reading)
     }
 
-    pub fn finish(self, searched: Vec<String>) -> MatchResult {
-        let weighed = self.weighed();
-        let decision = self.decide(&weighed);
-        let mut order: Vec<_> = weighed.iter().map(|one| (one.index, one.weight)).collect();
-        if decision.by_distance {
-            let key = |weight: &Weight| {
-                (!weight.answers_name(), weight.distance.filter(|_| weight.answers_name()).unwrap_or(f64::MAX))
-            };
-            order.sort_by(|a, b| key(&a.1).partial_cmp(&key(&b.1)).unwrap_or(Ordering::Equal));
-        }
-        order.sort_by_key(|(index, _)| Some(*index) != decision.first);
-        let phone_holders = self.phone_holders();
-        let mut places: Vec<_> = self.entries.into_iter().map(|entry| Some(entry.place)).collect();
-        let ranked: Vec<_> = order
-            .iter()
-            .filter_map(|(index, weight)| Some(candidate(places.get_mut(*index)?.take()?, weight)))
-            .collect();
+    pub(super) fn conclude<'a>(&self, ranked: &[Judged<'a>]) -> Conclusion<'a> {
+        Judge { parsed: &self.parsed, geocoded: &self.geocoded, preferred: self.preferred.as_ref(), ranked }.conclude()
+    }
 
-        let city_from_ip = self.preferred.map(|city| city.name);
-        let note = city_from_ip
-            .as_ref()
-            .map(|city| format!("; no city was given, so {city} was preferred, from the IP location"));
-        let verdict = Verdict {
-            status: decision.status,
-            confidence: rounded(decision.confidence),
-            decided_by: DecidedBy::Rules,
-            reason: (decision.reason + &note.unwrap_or_default()).into(),
-            candidates: ranked.iter().take(KEPT_CANDIDATES).cloned().collect(),
+    /// The evidence for one place, and any veto.
+    pub(super) fn judge<'a>(&self, entry: &'a Entry) -> Judged<'a> {
+        let is_own = |number| {
+            self.entries.iter().all(|other| other.place.id == entry.place.id || !other.phones.contains(number))
         };
-        let (landmark, address) = (self.geocoded.landmark.as_ref(), self.geocoded.address.as_ref());
-        MatchResult {
-            verdict,
-            ranked,
-            doubt: decision.doubt,
-            anchor: landmark.map(|spot| spot.point).or(self.parsed.location).or(address.map(|spot| spot.point)),
-            parsed: self.parsed,
-            city: self.city,
-            searched,
-            by_distance: decision.by_distance,
-            city_from_ip,
-            geocoded: self.geocoded,
-            synonyms: self.synonyms,
-            phone_holders,
+        let stored = self.stored_distances.get(&entry.place.id).copied();
+        let distances = stored.unwrap_or_else(|| self.geocoded.distances_to(&entry.place));
+        let mut evidence = Evidence::new(&self.parsed, entry, distances, entry.phones.iter().any(is_own));
+        self.weigh_against_others(entry, &mut evidence);
+        Judged { entry, evidence, veto: Veto::of(&self.parsed, entry, &evidence) }
+    }
+
+    /// Lowers evidence that the other places found show to mean little.
+    fn weigh_against_others(&self, entry: &Entry, evidence: &mut Evidence) {
+        let (name, names) = (&entry.name, || self.entries.iter().map(|other| &other.name));
+        if evidence.brand == Likeness::Unrelated {
+            return;
         }
-    }
-
-    fn decide(&self, ranked: &[Weighed]) -> Decision {
-        Judge { parsed: &self.parsed, geocoded: &self.geocoded, preferred: self.preferred.as_ref(), ranked }.decide()
-    }
-
-    fn phone_holders(&self) -> Vec<(String, String)> {
-        let numbers = |entry: &Entry| {
-            entry.phones.iter().map(|number| (entry.place.id.clone(), number.clone())).collect::<Vec<_>>()
-        };
-        self.entries.iter().flat_map(numbers).collect()
+        // A word that several businesses have in their names does not make two names alike.
+        let (wanted, listed) = (&name.reading.brand.whole, &name.listed.whole);
+        if evidence.brand < Likeness::Same
+            && !is_homophone(wanted, listed)
+            && is_common_among(
+                longest_common(own_part(wanted), own_part(listed)),
+                names().map(|other| &*other.listed.whole),
+            )
+        {
+            evidence.is_distinctive = false;
+            evidence.brand = if evidence.brand == Likeness::Faint { Likeness::Unrelated } else { Likeness::Faint };
+        }
+        // A keyword that is some place's brand, whole, holds no branch for other places to find in it.
+        if !self.parsed.names_branch()
+            && !name.reading.rest.is_empty()
+            && evidence.branch.is_some()
+            && names().any(|other| other.brand == Likeness::Identical && other.reading.rest.is_empty())
+        {
+            (evidence.brand, evidence.branch) = (evidence.brand.min(Likeness::Faint), Some(BranchFit::Other));
+        }
+        // A large chain has several branches on one road, so there another name means another branch.
+        if name.merely_shares_road(&self.parsed, &entry.place)
+            && names().filter(|other| other.brand >= Likeness::Same && !other.is_annex).count() >= LARGE_CHAIN
+        {
+            evidence.branch = evidence.branch.min(Some(BranchFit::Partly));
+        }
     }
 
     /// Best first, in an order that does not depend on the source's.
-    fn weighed(&self) -> Vec<Weighed<'_>> {
-        let holders = self.phone_holders();
-        let weigh =
-            |(index, entry)| Weighed { index, entry, weight: weigh(entry, &self.parsed, &self.geocoded, &holders) };
-        let mut ranked: Vec<_> = self.entries.iter().enumerate().map(weigh).collect();
-        // A keyword that is some place's brand, whole, holds no branch for other places to find in it.
-        if !self.parsed.names_branch()
-            && self.entries.iter().any(|entry| entry.name.brand >= 1.0 && entry.name.reading.rest.is_empty())
-        {
-            let cut =
-                ranked.iter_mut().filter(|one| !one.entry.name.reading.rest.is_empty() && one.weight.branch.is_some());
-            cut.for_each(|one| (one.weight.brand, one.weight.branch) = (one.weight.brand.min(0.55), Some(0.0)));
-        }
-        // A large chain has several branches on one road, so there another name means another branch.
-        if ranked.iter().filter(|one| one.weight.brand >= SAME).count() >= LARGE_CHAIN {
-            let neighbours = ranked.iter_mut().filter(|one| one.entry.merely_shares_road(&self.parsed));
-            neighbours.for_each(|one| one.weight.branch = one.weight.branch.map(|fit| fit.min(0.6)));
-        }
+    pub(super) fn ranked(&self) -> Vec<Judged<'_>> {
+        let mut ranked: Vec<_> = self.entries.iter().map(|entry| self.judge(entry)).collect();
         let is_kind = self.parsed.is_kind();
-        ranked.sort_by_cached_key(|one| Reverse(self.standing(one, is_kind)));
+        ranked.sort_by_cached_key(|one| {
+            let (evidence, place) = (one.evidence, &one.entry.place);
+            // Between the branches of a chain, small differences in spelling say less than being open or close by.
+            let fit = (
+                one.is_like(Likeness::Faint),
+                evidence.brand.min(Likeness::Same),
+                one.veto.is_none(),
+                evidence.support(),
+            );
+            Reverse((
+                one.is_singled_out(),
+                (!is_kind).then_some(fit),
+                one.entry.status == BusinessStatus::Open,
+                self.preferred.as_ref().is_none_or(|city| city.contains(place)),
+                Reverse(evidence.distance.map_or(i64::MAX, |metres| metres.round() as i64)),
+                (one.entry.name.literal, evidence.brand),
+                place.rating.map(|rating| (rating * 100.0) as i64),
+                Reverse(place.id.as_str()),
+            ))
+        });
         ranked
     }
-
-    /// What candidates are ranked by, the weightiest first. Shares are counted in thousandths.
-    fn standing<'a>(&self, one: &Weighed<'a>, is_kind: bool) -> impl Ord + use<'a> {
-        let (weight, place) = (one.weight, &one.entry.place);
-        let thousandths = |share: f64| (share * 1e3).round() as i64;
-        // Between the branches of a chain, small differences in spelling say less than being open or close by.
-        let is_plain = weight.brand >= SAME && weight.support() < 0.5 && !weight.contradicted;
-        let score = if is_plain { 0.6 + 0.1 * weight.support() } else { weight.score() };
-        (
-            weight.is_singled_out(),
-            if is_kind { 0 } else { thousandths(score) },
-            one.entry.status == BusinessStatus::Open,
-            self.preferred.as_ref().is_none_or(|city| city.contains(place)),
-            Reverse(weight.distance.map_or(i64::MAX, thousandths)),
-            (one.entry.name.literal, thousandths(weight.brand)),
-            place.rating.map(thousandths),
-            Reverse(place.id.as_str()),
-        )
-    }
 }
 
-impl MatchResult {
-    /// What the row says for any place, also one that the rules never saw.
-    pub fn assess(&self, place: &Place) -> Support {
-        let entry = Entry::thorough(&self.parsed, place.clone(), &self.synonyms);
-        let weight = weigh(&entry, &self.parsed, &self.geocoded, &self.phone_holders);
-        // A branch may have been renamed, so another name counts against it only when the map agrees or has no say.
-        let is_other_branch = entry.name.label.is_some()
-            && self.parsed.names_branch()
-            && weight.branch.is_some_and(|fit| fit < PARTLY)
-            && weight.distance.is_none_or(|metres| metres > 500.0);
-        let contradicts = weight.contradicted || is_other_branch && !weight.is_confirmed();
-        Support {
-            contradicts,
-            resembles: weight.brand >= POSSIBLE,
-            confirmed: weight.is_confirmed(),
-            candidate: candidate(entry.place, &weight),
-        }
-    }
-}
-
-fn weigh(entry: &Entry, parsed: &Parsed, geocoded: &GeocodedHints, phone_holders: &[(String, String)]) -> Weight {
-    let is_own = |number: &String| phone_holders.iter().all(|(id, held)| held != number || *id == entry.place.id);
-    entry.weigh(parsed, geocoded, entry.phones.iter().any(is_own))
-}
-
-fn candidate(place: Place, weight: &Weight) -> Candidate {
-    Candidate { place, score: rounded(weight.score()), distance: weight.distance.map(f64::round) }
-}
-
-fn rounded(share: f64) -> f64 {
-    (share.clamp(0.0, 1.0) * 100.0).round() / 100.0
+fn is_open_and_of_brand(one: &Judged) -> bool {
+    one.is_like(Likeness::Same) && one.entry.status == BusinessStatus::Open
 }

@@ -1,43 +1,112 @@
 //! Judges stored matches, with no search and no geocoding.
 
-use super::keyword::parse_offline;
-use super::matcher::{Matcher, Support};
-use crate::domain::place::Place;
+use super::entry::MatchOptions;
+use super::evidence::{Distances, FAR, Strength};
+use super::matcher::Matcher;
+use super::verdict::Doubt;
+use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::query::Query;
-use crate::domain::verdict::{DecidedBy, Status, Verdict};
+use crate::domain::region::City;
+use crate::domain::text::fold;
+use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
+use crate::names::address::AddressFit;
+use crate::names::branch::BranchFit;
+use crate::names::brand::Likeness;
+use crate::names::keyword::{Parsed, parse_offline};
+use crate::names::same_name;
 
-/// A match by the rules as it is, or as `ambiguous` if it no longer holds. Any other verdict is returned unchanged.
-pub fn judge_again(query: &Query, stored: &Verdict) -> Verdict {
+/// A match by the rules with today's probabilities, or `ambiguous` if today's rules object to it. Any other verdict is
+/// returned unchanged.
+pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Verdict {
     let Some(place) = stored.place().filter(|_| stored.decided_by == DecidedBy::Rules) else { return stored.clone() };
-    let support = support(query, place);
-    let holds = support.confirmed || support.resembles && !support.contradicts;
-    Verdict { status: if holds { Status::Matched } else { Status::Ambiguous }, ..stored.clone() }
+    let mut parsed = parse_offline(query);
+    // The stored place is in the city that was meant, whether the row named it or the IP location did.
+    let city = place.city.as_deref().map(City::named);
+    parsed.city_words.extend(city.iter().flat_map(|city| [fold(&city.name), city.short_name()]));
+    let mut matcher = Matcher::with_options(parsed, None, options);
+    matcher.preferred = city;
+    let distances = stored.candidates.iter().map(|one| (one.place.id.clone(), stored_distances(&matcher.parsed, one)));
+    matcher.stored_distances = distances.collect();
+    let was_measured = stored.candidates.first().is_some_and(|best| best.distance.is_some());
+    if let Some(point) = place.location.filter(|_| was_measured && measures_from_landmark(&matcher.parsed)) {
+        matcher.geocoded.landmark = Some(Spot { name: String::new(), point, extent: Extent::Point });
+    }
+    matcher.add(stored.candidates.iter().map(|one| one.place.clone()).collect());
+    let reason = matcher.conclude(&matcher.ranked()).reason;
+
+    let result = matcher.finish(Vec::new());
+    let assessment = result.assess(place);
+    let holds = match result.verdict.place() {
+        Some(matched) => matched.id == place.id,
+        // A name in Latin letters may have been matched through a bilingual listing that was not kept.
+        None if result.parsed().has_latin_name() && assessment.likeness < Likeness::Same => assessment.veto.is_none(),
+        // One stored distance does not say all that the geocoder did, so the lack of evidence is then no objection.
+        None => {
+            let has_objection = assessment.veto.is_some() || result.doubt == Some(Doubt::CloseCall);
+            was_measured && !has_objection && assessment.likeness >= Likeness::Related
+        }
+    };
+    let candidates = result.candidates_with(place, holds);
+    let confidence = candidates.first().map_or(0.0, |best| best.score);
+    let (status, reason) = match (holds, result.verdict.place(), assessment.veto) {
+        (true, ..) => (Status::Matched, stored.reason.clone()),
+        (false, other, veto) => {
+            let objection = veto.or(other.map(|other| msg!("match-rules-chose", name = other.name))).unwrap_or(reason);
+            (Status::Ambiguous, msg!("reason-no-longer-holds", name = place.name).and(objection))
+        }
+    };
+    Verdict { status, confidence, decided_by: DecidedBy::Rules, reason, candidates }
+}
+
+fn measures_from_landmark(parsed: &Parsed) -> bool {
+    parsed.asks_by_distance() || parsed.landmark.is_some() && parsed.location.is_none()
+}
+
+/// Puts a candidate's one stored distance back where it came from.
+fn stored_distances(parsed: &Parsed, candidate: &Candidate) -> Distances {
+    // How wide the spot was is not stored, so it is taken as whichever speaks for the match.
+    let measure = candidate.distance.map(|metres| (metres, if metres > FAR { Extent::Stretch } else { Extent::Point }));
+    match () {
+        () if measures_from_landmark(parsed) => Distances { landmark: measure, ..Distances::default() },
+        () if parsed.location.is_some() => Distances::default(),
+        () if parsed.address.is_some() => Distances { address: measure, ..Distances::default() },
+        () => Distances { branch: measure, ..Distances::default() },
+    }
 }
 
 /// Whether every cell that differs between `before` and `after` agrees with `place`, to which `before` was matched.
+/// A cleared cell agrees.
 pub fn edits_agree(before: &Query, after: &Query, place: &Place) -> bool {
-    let named = Query { keyword: place.name.clone(), ..Query::default() };
-    let confirms = |cell: Query| support(&cell, place).confirmed;
-    let by_name = || {
-        let support = support(&Query { keyword: after.keyword.clone(), ..Query::default() }, place);
-        support.resembles && !support.contradicts
+    let holds = |cell: Query, test: &dyn Fn(&Parsed, &super::verdict::Judged) -> bool| {
+        let matcher = Matcher::new(parse_offline(&cell), None);
+        let entry = matcher.entry(place.clone()).with_address_compared(&matcher.parsed);
+        test(&matcher.parsed, &matcher.judge(&entry))
     };
-    (before.keyword == after.keyword || by_name())
-        && (before.city == after.city || parse_offline(after).city.is_none_or(|city| city.contains(place)))
-        && (before.near == after.near || after.near.is_none())
-        && (before.address == after.address
-            || after.address.is_none()
-            || after.address == place.address
-            || confirms(Query { address: after.address.clone(), ..named.clone() }))
-        && (before.phone == after.phone
-            || after.phone.is_none()
-            || after.phone == place.phone
-            || confirms(Query { phone: after.phone.clone(), ..named.clone() }))
-        && (before.location == after.location
-            || after.location.is_none()
-            || confirms(Query { location: after.location, ..named.clone() }))
-}
-
-fn support(query: &Query, place: &Place) -> Support {
-    Matcher::new(parse_offline(query), None).finish(Vec::new()).assess(place)
+    let named = Query { keyword: place.name.clone(), city: place.city.clone(), ..Query::default() };
+    let is_kept = |old: &Option<String>, new: &Option<String>, own: &Option<String>| {
+        new.is_none() || old == new || new.as_deref().map(fold) == own.as_deref().map(fold)
+    };
+    let name = before.keyword == after.keyword
+        || same_name(&after.keyword, &place.name)
+        || holds(Query { keyword: after.keyword.clone(), ..named.clone() }, &|parsed, one| {
+            let fits_branch = one.evidence.branch.is_none_or(|fit| fit >= BranchFit::Area);
+            one.evidence.brand >= Likeness::Likely && fits_branch && parsed.landmark.is_none()
+        });
+    let city = is_kept(&before.city, &after.city, &place.city)
+        || parse_offline(after).city.is_none_or(|city| city.contains(place));
+    let address = is_kept(&before.address, &after.address, &place.address)
+        || holds(Query { address: after.address.clone(), ..named.clone() }, &|_, one| {
+            let is_building = one.evidence.address.fit >= AddressFit::Building;
+            (is_building || one.evidence.by_cells() >= Strength::Weak) && one.evidence.in_district != Some(false)
+        });
+    let phone = is_kept(&before.phone, &after.phone, &place.phone)
+        || holds(Query { phone: after.phone.clone(), ..named.clone() }, &|parsed, one| {
+            !parsed.has_phone() || !one.entry.phones.is_empty()
+        });
+    let location = after.location.is_none()
+        || before.location == after.location
+        || holds(Query { location: after.location, ..named.clone() }, &|_, one| {
+            one.evidence.by_cells() >= Strength::Good
+        });
+    name && city && address && phone && location && is_kept(&before.near, &after.near, &place.business_area)
 }

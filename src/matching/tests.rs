@@ -1,12 +1,15 @@
 //! Every name, road and number here is invented.
 
+mod addresses;
 mod keywords;
 mod properties;
+mod spellings;
+mod stored;
 mod verdicts;
 
 use super::*;
 use crate::domain::coordinates::Point;
-use crate::domain::place::{Extent, Place, Spot};
+use crate::domain::place::{Extent, Place, PlaceKind, Spot};
 use crate::domain::query::Query;
 use crate::domain::region::{City, Gazetteer};
 
@@ -68,9 +71,18 @@ fn town() -> Vec<Place> {
     ]
 }
 
+/// Reads the codes of [`town`].
+fn options() -> MatchOptions {
+    let classify = |place: &Place| match place.typecode.as_deref() {
+        Some("150900" | "170200") => PlaceKind::Facility,
+        _ => PlaceKind::Eatery,
+    };
+    MatchOptions { classify, ..MatchOptions::default() }
+}
+
 fn case(query: &Query, places: Vec<Place>) -> Matcher {
     let city = City::coded("杭州市", "330100");
-    let mut case = Matcher::new(parse(query, &gazetteer(), Some(&city)), Some(city));
+    let mut case = Matcher::with_options(parse(query, &gazetteer(), Some(&city)), Some(city), options());
     case.add(places);
     case
 }

@@ -1,47 +1,46 @@
-//! How well a place answers the branch, road, mall or district that a keyword names, from 0 to 1.
+//! How well a place answers the branch, road, mall or district that a keyword names.
 
-use super::brand::is_homophone;
-use super::vocabulary::is_place_like;
+use super::address::split_directions;
+use super::name::FoldedName;
+use super::numerals::in_digits;
+use super::overlap::{common_prefix, holds, is_homophone, share_found};
+use super::vocabulary::{continues_road, is_descriptor, is_place_like, words};
 use crate::domain::place::Place;
 use crate::domain::region::short_name;
 use crate::domain::text::fold;
 
-/// The very branch.
-pub const NAMED: f64 = 0.92;
-/// Enough to pick a branch when no other does as well.
-pub const AGREES: f64 = 0.7;
-/// Some of the words agree.
-pub const PARTLY: f64 = 0.4;
-/// A sibling, such as the second shop where the first was asked for. Being next door must not save it.
-pub const SIBLING: f64 = 0.01;
+/// The share of a branch's name that must be found, in pieces, for it to agree in part.
+const PARTLY_FOUND: f64 = 0.6;
 
-const SHOP_WORDS: [&str; 10] =
-    ["旗舰店", "直营店", "加盟店", "体验店", "概念店", "总店", "分店", "餐厅", "店", "branch"];
-/// What a mall's name may or may not end in.
-const BUILDING_WORDS: [&str; 13] = [
-    "购物中心",
-    "购物广场",
-    "商业中心",
-    "商业广场",
-    "城市广场",
-    "地铁站",
-    "广场",
-    "中心",
-    "大厦",
-    "百货",
-    "商场",
-    "小区",
-    "城",
-];
-const ORDINALS: &str = "一二三四五六七八九十";
+/// How well a place answers the branch that a keyword names, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum BranchFit {
+    /// The second shop where the first was asked for, or B座 for A座. Being next door must not save it.
+    Sibling,
+    Other,
+    /// Some of the words agree.
+    Partly,
+    /// Its district or business area, scattered words of its address, or a spot on the map some way off.
+    Area,
+    /// Its address or branch name holds the words, or it lies at the spot that they name.
+    Mentioned,
+    /// The branch name, but for a word such as 旗舰 or 广场.
+    Named,
+    Exact,
+}
 
-/// Everything that says where a candidate is, folded.
+use BranchFit::{Area, Exact, Mentioned, Named, Other, Partly, Sibling};
+
+/// Everything that says where a candidate is, folded and with numbers in digits.
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     branch: String,
+    /// The source cut the branch name short.
+    is_cut: bool,
     /// With the hotel, and without directions.
     address: String,
-    /// The directions from a station that Amap adds to an address.
+    /// The directions from a station that a source adds to an address.
     directions: String,
     business_area: String,
     district: String,
@@ -50,104 +49,115 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    pub fn new(place: &Place, branch: Option<&str>, hotel: Option<&str>, row_cities: &[String]) -> Self {
-        let folded = |text: &Option<String>| text.as_deref().map(fold).unwrap_or_default();
+    pub fn new(place: &Place, name: &FoldedName, branch: Option<&str>, row_cities: &[String]) -> Self {
+        let folded = |text: Option<&str>| in_digits(&fold(text.unwrap_or_default()));
         let (address, directions) = split_directions(place.address.as_deref().unwrap_or_default());
-        let city = folded(&place.city);
+        let city = folded(place.city.as_deref());
         let own = [city.as_str(), short_name(&city)].map(str::to_owned);
-        let mut cities: Vec<_> = row_cities.iter().cloned().chain(own).filter(|name| !name.is_empty()).collect();
+        let mut cities: Vec<_> = row_cities.iter().map(|name| in_digits(name)).chain(own).collect();
+        cities.retain(|name| !name.is_empty());
         cities.sort_by_key(|name| std::cmp::Reverse(name.len()));
         Self {
-            branch: branch.unwrap_or_default().to_owned(),
-            address: fold(address) + hotel.unwrap_or_default(),
-            directions: fold(directions),
-            business_area: folded(&place.business_area),
-            district: folded(&place.district),
+            branch: folded(branch),
+            is_cut: name.is_cut,
+            address: folded(Some(address)) + &folded(name.hotel.as_deref()),
+            directions: folded(Some(directions)),
+            business_area: folded(place.business_area.as_deref()),
+            district: folded(place.district.as_deref()),
             cities,
         }
     }
 
     /// How well the place answers folded `wanted`. `None` when that names nothing narrower than the city.
-    pub fn fit(&self, wanted: &str) -> Option<f64> {
-        // 里 and 上 may be particles, or the end of the name.
-        let forms = without_particles(wanted)
-            .map(|form| self.fit_exactly(form).map(|fit| if form == wanted { fit } else { fit.min(0.9) }));
-        forms.reduce(|one, other| one.zip(other).map(|(one, other)| one.max(other))).flatten()
+    pub fn fit(&self, wanted: &str) -> Option<BranchFit> {
+        // 里 and 上 may be particles, or the end of the name. Dishes may stand before the branch.
+        let forms = without_particles(wanted).chain(without_dishes(wanted));
+        let fits = forms.map(|form| {
+            self.fit_exactly(&in_digits(form)).map(|fit| if form == wanted { fit } else { fit.min(Named) })
+        });
+        fits.reduce(|one, other| one.zip(other).map(|(one, other)| one.max(other))).flatten()
     }
 
-    fn fit_exactly(&self, wanted: &str) -> Option<f64> {
+    fn fit_exactly(&self, wanted: &str) -> Option<BranchFit> {
         if wanted == self.branch && !wanted.is_empty() {
-            return Some(1.0);
+            return Some(Exact);
+        }
+        if self.is_cut && self.branch.chars().count() > 1 && wanted.starts_with(&self.branch) {
+            return Some(Mentioned);
         }
         let (mine, theirs) = (self.without_city(wanted), self.without_city(&self.branch));
         let (stem, their_stem) = (without_shop(mine), without_shop(theirs));
         if stem.is_empty() {
             // 总店 alone is the whole name of a branch, and so is the city's name with 店.
             let same_rank = !mine.is_empty() && theirs.ends_with(mine) && (mine != "店" || theirs == mine);
-            return (!mine.is_empty() && wanted != "店").then_some(if same_rank { NAMED } else { 0.0 });
+            return (!mine.is_empty() && wanted != "店").then_some(if same_rank { Named } else { Other });
         }
         if stem == their_stem {
-            return Some(if mine == theirs || mine == stem { 0.99 } else { NAMED });
+            return Some(if mine == theirs || mine == stem { Exact } else { Named });
         }
         let local = self.without_district(stem);
-        if local.is_empty() {
+        if local.is_empty() || local == "城区" {
             // Branches are named for districts that hold several.
             let is_branch_name = mine != stem && !self.branch.is_empty() && !self.branch.contains(stem);
-            return Some(if is_branch_name { 0.5 } else { 0.72 });
+            return Some(if is_branch_name { Partly } else { Area });
         }
-        let by_name = self.fit_name(local, self.without_district(their_stem));
-        Some(if (by_name - SIBLING).abs() < f64::EPSILON { by_name } else { by_name.max(self.fit_surroundings(local)) })
+        Some(match self.fit_name(local, self.without_district(their_stem)) {
+            Sibling => Sibling,
+            // The city's name may have been a part of the branch's, as in 上海湾.
+            Other if self.branch.chars().count() > 3 && wanted.starts_with(without_shop(&self.branch)) => {
+                Partly.max(self.fit_surroundings(local))
+            }
+            by_name => by_name.max(self.fit_surroundings(local)),
+        })
     }
 
-    fn fit_name(&self, mine: &str, theirs: &str) -> f64 {
-        if theirs.is_empty() {
-            return 0.0;
-        }
+    fn fit_name(&self, mine: &str, theirs: &str) -> BranchFit {
         let (core, their_core) = (without_building(mine), without_building(theirs));
-        let long_enough = |text: &str| text.chars().count() > 1;
         match () {
-            () if mine == theirs => NAMED,
-            () if core == their_core => 0.88,
-            () if are_siblings(mine, theirs) => SIBLING,
-            () if theirs.strip_prefix(mine).is_some_and(|rest| rest.chars().all(is_ordinal)) => 0.6,
-            () if mine.strip_suffix(['路', '街']) == Some(theirs) => 0.86,
-            () if is_homophone(mine, theirs) && mine.chars().count() > 2 => 0.84,
-            () if long_enough(mine) && holds(theirs, mine) => 0.84,
-            () if long_enough(core) && holds(theirs, core) && !holds(&self.address, mine) => 0.74,
+            () if theirs.is_empty() => Other,
+            () if core == their_core => Named,
+            () if are_siblings(mine, theirs) => Sibling,
+            () if theirs.strip_prefix(mine).is_some_and(|rest| rest.chars().all(|c| c.is_ascii_alphanumeric())) => {
+                Partly
+            }
+            () if mine.strip_suffix(['路', '街']) == Some(theirs) => Mentioned,
+            () if is_homophone(mine, theirs) && mine.chars().count() > 2 => Mentioned,
+            () if mine.chars().count() > 1 && holds(theirs, mine) => Mentioned,
+            () if core != mine && names_building(theirs, core) && !holds(&self.address, mine) => Mentioned,
             // A longer name for the same spot, unless what is left names some other one.
-            () if theirs.chars().count() > 2 && their_core.chars().count() > 1 && holds(mine, theirs) => 0.62,
-            () => 0.0,
+            () if theirs.chars().count() > 2 && their_core.chars().count() > 1 && holds(mine, theirs) => Partly,
+            () => Other,
         }
     }
 
-    fn fit_surroundings(&self, wanted: &str) -> f64 {
+    fn fit_surroundings(&self, wanted: &str) -> BranchFit {
         if !wanted.chars().any(|c| c.is_alphabetic() && !"号楼层".contains(c)) || wanted.chars().count() < 2 {
-            return 0.0;
+            return Other;
         }
         let core = without_building(wanted);
         let station = wanted.trim_end_matches('站').trim_end_matches("地铁");
-        if holds(&self.address, wanted) {
-            return 0.8;
-        }
-        if station != wanted && self.directions.starts_with(&format!("{station}地铁站")) {
-            return 0.76;
-        }
-        let covered = share_found(core, &[&self.branch, &self.address, &self.district]);
+        let found = share_found(core, &[&self.branch, &self.address, &self.district]);
+        let is_namesake =
+            core != wanted && [&self.branch, &self.address].iter().all(|text| !names_building(text, core));
         match () {
-            () if covered >= 1.0 && core.chars().count() > 2 => 0.73,
-            () if wanted.trim_end_matches("商圈") == self.business_area => 0.7,
-            () if holds(&self.directions, core) || holds(&self.business_area, core) => 0.55,
-            () => covered * 0.65,
+            () if holds(&self.address, wanted) => Mentioned,
+            () if station != wanted && self.directions.starts_with(&format!("{station}地铁站")) => Mentioned,
+            () if found >= 1.0 && core.chars().count() > 2 && !(is_namesake && self.branch.contains(core)) => Area,
+            () if wanted.trim_end_matches("商圈") == self.business_area => Area,
+            () if holds(&self.directions, core) || holds(&self.business_area, core) => Partly,
+            () if found >= PARTLY_FOUND && !(is_namesake && core.chars().count() == 2) => Partly,
+            () => Other,
         }
     }
 
     fn without_city<'a>(&self, text: &'a str) -> &'a str {
+        // In 上海中心 and 上海湾 the city's name is a part of another.
+        let is_own_name = |rest: &&str| {
+            let stem = without_shop(rest);
+            !continues_road(rest) && stem.chars().count() != 1 && !words("building").contains(&stem)
+        };
         let strip = |text: &'a str| {
-            let leading = self
-                .cities
-                .iter()
-                .filter_map(|city| text.strip_prefix(city.as_str()))
-                .find(|rest| !continues_road(rest));
+            let leading = self.cities.iter().filter_map(|city| text.strip_prefix(city.as_str())).find(is_own_name);
             leading.or_else(|| self.cities.iter().find_map(|city| text.strip_suffix(city.as_str())))
         };
         std::iter::successors(Some(text), |text| strip(text)).last().unwrap_or(text)
@@ -157,15 +167,9 @@ impl Surroundings {
         let names = [self.district.as_str(), short_name(&self.district)];
         let rest = names.iter().filter(|name| !name.is_empty()).find_map(|name| text.strip_prefix(name));
         // In 滨江广场 and 滨江路 the district's name is a part of another.
-        rest.filter(|rest| rest.chars().count() != 1 && !continues_road(rest) && !BUILDING_WORDS.contains(rest))
+        rest.filter(|rest| rest.chars().count() != 1 && !continues_road(rest) && !words("building").contains(rest))
             .unwrap_or(text)
     }
-}
-
-/// Whether `rest`, following the name of an area, makes a road of it, as in 南京西路.
-pub fn continues_road(rest: &str) -> bool {
-    let rest = rest.strip_prefix(['东', '西', '南', '北', '中', '一', '二', '三', '大']).unwrap_or(rest);
-    rest.starts_with(['路', '街', '道', '巷', '门', '桥']) || rest.starts_with("胡同")
 }
 
 /// Folded `text`, then what is left as each word of 位于…里的那家 is taken off.
@@ -180,62 +184,42 @@ pub fn without_particles(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// What is left of folded 寿司火锅东门店 without the dishes.
+fn without_dishes(text: &str) -> Option<&str> {
+    let cuts = text.char_indices().rev().map(|(at, _)| text.split_at(at));
+    cuts.filter(|(dishes, rest)| dishes.chars().count() > 3 && rest.chars().count() > 2)
+        .find_map(|(dishes, rest)| is_descriptor(dishes).then_some(rest))
+}
+
 /// Folded `text` without its 店 or 旗舰店.
 pub fn without_shop(text: &str) -> &str {
     // The 门 of 云杉路门店 belongs to 店, and that of 东门店 does not.
     let outlet = text.strip_suffix("门店").filter(|rest| is_place_like(rest));
-    outlet.or_else(|| SHOP_WORDS.iter().find_map(|word| text.strip_suffix(word))).unwrap_or(text)
+    outlet.or_else(|| words("shop").iter().find_map(|word| text.strip_suffix(word))).unwrap_or(text)
 }
 
 fn without_building(text: &str) -> &str {
-    BUILDING_WORDS
-        .iter()
-        .filter_map(|word| text.strip_suffix(word))
-        .find(|rest| rest.chars().count() > 1)
-        .unwrap_or(text)
+    let mut rests = words("building").iter().filter_map(|word| text.strip_suffix(word));
+    rests.find(|rest| rest.chars().count() > 1).unwrap_or(text)
 }
 
-/// `云杉路8号(东门地铁站A口步行90米)` gives the address and the directions.
-pub fn split_directions(address: &str) -> (&str, &str) {
-    address.rsplit_once(['(', '（']).filter(|(_, last)| last.contains("步行")).unwrap_or((address, ""))
-}
-
-/// Whether `part` is in `text` without cutting a number in two, or being the end of a longer road's name.
-pub fn holds(text: &str, part: &str) -> bool {
-    let digit = |c: char| c.is_ascii_digit();
-    !part.is_empty()
-        && text.match_indices(part).any(|(at, _)| {
-            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + part.len()..).unwrap_or_default());
-            !(part.starts_with(digit) && before.ends_with(digit) || part.ends_with(digit) && after.starts_with(digit))
-        })
-}
-
-fn is_ordinal(c: char) -> bool {
-    c.is_ascii_alphanumeric() || ORDINALS.contains(c)
+/// Whether `text` holds `core` as a building's whole name: 星河 in 星河国际广场, but not in 星河乐城.
+fn names_building(text: &str, core: &str) -> bool {
+    text.split(core).skip(1).any(|after| {
+        let mut endings = words("building").iter().chain(words("address filler")).chain(&["店"]);
+        after.chars().next().is_none_or(|c| c.is_ascii()) || endings.any(|word| after.starts_with(word))
+    })
 }
 
 /// Whether the two are one name with different numbers or sides, or the wanted one has a number that the other lacks.
 fn are_siblings(mine: &str, theirs: &str) -> bool {
-    let shared: usize = mine.chars().zip(theirs.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+    let shared = common_prefix(mine, theirs).len();
     let (Some(my_rest), Some(their_rest)) = (mine.get(shared..), theirs.get(shared..)) else { return false };
     let is_label = |rest: &str| {
         let label = rest.trim_end_matches(['区', '座', '期', '号', '馆', '楼', '门', '路', '街']);
-        (1..=2).contains(&label.chars().count()) && label.chars().all(|c| is_ordinal(c) || "东西南北中".contains(c))
+        (1..=2).contains(&label.chars().count())
+            && label.chars().all(|c| c.is_ascii_alphanumeric() || "东西南北中".contains(c))
     };
-    let is_further_shop =
-        their_rest.is_empty() && my_rest.chars().all(|c| c != '一' && ORDINALS.contains(c) || ('2'..='9').contains(&c));
+    let is_further_shop = their_rest.is_empty() && my_rest.chars().all(|c| ('2'..='9').contains(&c));
     shared > 3 && !my_rest.is_empty() && (is_further_shop || is_label(my_rest) && is_label(their_rest))
-}
-
-/// The share of `wanted` that occurs in `texts`, in pieces of two characters or more.
-pub fn share_found(wanted: &str, texts: &[&str]) -> f64 {
-    let (mut rest, mut found) = (wanted, 0);
-    while let Some(first) = rest.chars().next() {
-        let prefixes = rest.char_indices().skip(1).filter_map(|(at, c)| rest.get(..at + c.len_utf8()));
-        let piece = prefixes.take_while(|piece| texts.iter().any(|text| text.contains(piece))).last();
-        let piece = piece.filter(|piece| texts.iter().any(|text| holds(text, piece)));
-        found += piece.map_or(0, |piece| piece.chars().count());
-        rest = rest.get(piece.map_or(first.len_utf8(), str::len)..).unwrap_or_default();
-    }
-    found as f64 / wanted.chars().count().max(1) as f64
 }

@@ -1,34 +1,67 @@
-//! How alike two brands are, from 0 to 1.
+//! How alike two brands are.
 
-use super::name::DOTS;
-use super::vocabulary::{ends_in_food, is_common, is_descriptor, is_distinctive, is_house, is_place_like, own_part};
-use crate::domain::text::{fold, is_han, sound};
+use super::numerals::{in_digits, numbers};
+use super::overlap::{common_prefix, is_homophone, is_subsequence, longest_common, shares_pair, surplus};
+use super::vocabulary::{
+    DOTS, ends_in_food, is_common, is_descriptor, is_distinctive, is_house, is_place_like, mentions_dish, own_part,
+};
+use crate::domain::text::{fold, fold_char, is_han, sound, tidy};
 
-/// The same but for a word such as 店 or 餐厅.
-pub const EQUAL: f64 = 0.92;
-/// Two ways of writing one chain.
-pub const SAME: f64 = 0.85;
-/// Enough for a match when no other place comes near.
-pub const CLOSE: f64 = 0.8;
-/// Enough when the branch agrees.
-pub const LIKELY: f64 = 0.75;
-/// Enough when the branch has the very same name.
-pub const POSSIBLE: f64 = 0.6;
-/// Enough when the door or the phone is the same.
-pub const FAINT: f64 = 0.45;
+/// How alike two brands are, the least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Likeness {
+    #[default]
+    Unrelated,
+    /// One is inside the other, or they have much the same characters.
+    Faint,
+    /// The same name proper with other dishes, or one is cut short.
+    Related,
+    /// A homophone, another tagline, a line of the chain or an alias.
+    Likely,
+    /// A homophone in a long name, or praise before the name.
+    Close,
+    /// Two ways of writing one chain.
+    Same,
+    /// The same but for a word such as 店 or 餐厅, or for how a number is written.
+    Equal,
+    Identical,
+}
+
+use Likeness::{Close, Equal, Faint, Identical, Likely, Related, Same, Unrelated};
+
+impl Likeness {
+    /// Whether this is so much more alike than `other` that it tells two places apart.
+    pub fn outranks(self, other: Self) -> bool {
+        self as u8 > other as u8 + 2
+    }
+
+    fn weaker(self) -> Self {
+        match self {
+            Identical | Equal => Close,
+            Same | Close => Likely,
+            Likely | Related => Related,
+            Faint | Unrelated => self,
+        }
+    }
+}
 
 /// A brand and its taglines, folded.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Brand {
     pub whole: String,
     /// The parts between dots. The first is the brand proper.
-    pub segments: Vec<String>,
+    segments: Vec<String>,
+    /// Its words in Latin letters, which folding runs together.
+    words: Vec<String>,
 }
 
 impl Brand {
     pub fn new(text: &str) -> Self {
+        let text = tidy(text).replace('の', "的").replace(['\'', '’'], "");
         let segments: Vec<_> = text.split(DOTS).map(fold).filter(|segment| !segment.is_empty()).collect();
-        Self { whole: segments.concat(), segments }
+        let words = text.split(|c| !fold_char(c).is_some_and(|c| c.is_ascii())).map(fold);
+        Self { whole: segments.concat(), segments, words: words.filter(|word| !word.is_empty()).collect() }
     }
 
     pub fn first(&self) -> &str {
@@ -36,24 +69,29 @@ impl Brand {
     }
 
     /// How well `other`, a place's brand, answers this one, a keyword's.
-    pub fn likeness(&self, other: &Self) -> f64 {
+    pub fn likeness(&self, other: &Self) -> Likeness {
+        let compare = |wanted: &str, offered: &str| compare(wanted, offered, (&self.words, &other.words));
         let whole = compare(&self.whole, &other.whole);
         let (mine, theirs) = (self.segments.get(1..).unwrap_or_default(), other.segments.get(1..).unwrap_or_default());
         // What looks like a road or a mall is no tagline, and has to be found.
-        if whole >= 0.9 || (mine.is_empty() && theirs.is_empty()) || mine.iter().any(|tagline| is_place_like(tagline)) {
+        if whole >= Equal || (mine.is_empty() && theirs.is_empty()) || mine.iter().any(|part| is_place_like(part)) {
             return whole;
         }
         let taglines_agree = mine.iter().any(|mine| theirs.iter().any(|theirs| shares_pair(mine, theirs)));
-        let ceiling = match (mine.is_empty() || theirs.is_empty(), is_distinctive(self.first())) {
-            (_, false) => 0.7,
-            (true, true) => 0.86,
-            (false, true) if taglines_agree => SAME,
-            (false, true) => 0.78,
+        let ceiling = match () {
+            () if self.first().is_ascii() && is_common(self.first()) => Unrelated,
+            () if !is_distinctive(self.first()) => Related,
+            () if mine.is_empty() || theirs.is_empty() || taglines_agree => Same,
+            () => Likely,
         };
-        let firsts = compare(self.first(), other.first()) * ceiling;
+        let firsts = match compare(self.first(), other.first()) {
+            Identical => ceiling,
+            inexact if ceiling == Related && inexact < Same => inexact.min(Faint),
+            inexact => inexact.min(ceiling).weaker(),
+        };
         // An owner's or a group's name may stand before the brand.
         let is_among = |first: &str, rest: &[String]| rest.iter().any(|part| part == first) && is_distinctive(first);
-        let inner = if is_among(self.first(), theirs) || is_among(other.first(), mine) { 0.76 } else { 0.0 };
+        let inner = if is_among(self.first(), theirs) || is_among(other.first(), mine) { Likely } else { Unrelated };
         whole.max(firsts).max(inner)
     }
 }
@@ -71,47 +109,87 @@ pub fn scripts(name: &str) -> (String, String) {
     (han, latin)
 }
 
-fn compare(wanted: &str, offered: &str) -> f64 {
-    if wanted.is_empty() || offered.is_empty() {
-        return 0.0;
-    }
+/// The Latin words of the keyword's brand, and of the place's.
+type Words<'a> = (&'a [String], &'a [String]);
+
+fn compare(wanted: &str, offered: &str, words: Words) -> Likeness {
     if wanted == offered {
-        return 1.0;
+        return if wanted.is_empty() { Unrelated } else { Identical };
+    }
+    if in_digits(wanted) == in_digits(offered) {
+        return Equal;
     }
     let has_letters = |name: &str| name.bytes().any(|byte| byte.is_ascii_alphabetic());
-    let likeness = if has_letters(wanted) || has_letters(offered) {
-        compare_scripts(wanted, offered)
-    } else {
-        compare_words(wanted, offered)
-    };
     let (mine, theirs) = (numbers(wanted), numbers(offered));
-    if mine.is_empty() || theirs.is_empty() || mine == theirs { likeness } else { likeness.min(0.3) }
+    match () {
+        () if !(mine.is_empty() || theirs.is_empty() || mine == theirs) => Unrelated,
+        () if has_letters(wanted) || has_letters(offered) => compare_scripts(wanted, offered, words),
+        () => compare_chinese(wanted, offered),
+    }
 }
 
 /// A brand may be written in Chinese, in Latin letters, or in both.
-fn compare_scripts(wanted: &str, offered: &str) -> f64 {
+fn compare_scripts(wanted: &str, offered: &str, words: Words) -> Likeness {
     let ((my_han, my_latin), (their_han, their_latin)) = (scripts(wanted), scripts(offered));
     let names_nothing = |part: &str| part.is_empty() || is_common(part);
-    let (han, latin) = (compare_words(&my_han, &their_han), compare_words(&my_latin, &their_latin));
+    let (han, latin) = (compare_chinese(&my_han, &their_han), compare_latin(&my_latin, &their_latin, words));
     if my_latin.is_empty() && their_latin.is_empty() {
         return han;
     }
-    let by_han = match () {
-        () if names_nothing(&my_han) || names_nothing(&their_han) => han.min(if latin >= LIKELY { 0.9 } else { 0.3 }),
-        () if names_nothing(&my_latin) || latin >= POSSIBLE => han.min(0.95),
+    let by_han = han.min(match () {
+        () if names_nothing(&my_han) || names_nothing(&their_han) => {
+            if latin >= Likely {
+                Same
+            } else {
+                Unrelated
+            }
+        }
+        () if names_nothing(&my_latin) || latin >= Related => Equal,
         // Letters after a Chinese name may be a mall's as well as the brand's.
-        () if their_latin.is_empty() && wanted.ends_with(&my_latin) => han.min(0.78),
-        () if their_latin.is_empty() => han.min(0.9),
-        () => han.min(0.76),
-    };
-    let by_latin = match () {
-        () if names_nothing(&my_latin) || names_nothing(&their_latin) => 0.0,
-        () if my_han.is_empty() || is_descriptor(&my_han) || han >= POSSIBLE => latin.min(0.95),
-        () if names_nothing(&their_han) && !is_place_like(&my_han) => latin.min(0.78),
-        () => latin.min(0.55),
-    };
-    let by_pinyin = if my_han.is_empty() && spells(&my_latin, &their_han) { SAME } else { 0.0 };
+        () if their_latin.is_empty() && !wanted.ends_with(&my_latin) => Same,
+        () => Likely,
+    });
+    let by_latin = latin.min(match () {
+        () if names_nothing(&my_latin) || names_nothing(&their_latin) => Unrelated,
+        () if my_han.is_empty() || is_descriptor(&my_han) || han >= Related => Equal,
+        () if shares_pair(own_part(&my_han), &their_han) => Likely,
+        () if names_nothing(&their_han) && !is_place_like(&my_han) => Likely,
+        () => Faint,
+    });
+    let by_pinyin = if my_han.is_empty() && spells(&my_latin, &their_han) { Same } else { Unrelated };
     by_han.max(by_latin).max(by_pinyin)
+}
+
+/// Latin names are compared by whole words, since unrelated words often begin alike.
+fn compare_latin(wanted: &str, offered: &str, (my_words, their_words): Words) -> Likeness {
+    /// A name proper of fewer letters, such as an initial, is many shops'.
+    const SHORTEST_NAME: usize = 3;
+    const SHORTEST_WITH_A_SLIP: usize = 6;
+    let split = |text: &str, words: &[String]| {
+        let (common, own): (Vec<_>, Vec<_>) =
+            words.iter().filter(|word| text.contains(*word)).cloned().partition(|word| is_common(word));
+        (own, common.concat())
+    };
+    let ((mine, my_common), (theirs, their_common)) = (split(wanted, my_words), split(offered, their_words));
+    let (my_own, their_own) = (mine.concat(), theirs.concat());
+    let (my_own, their_own) = (own_part(&my_own), own_part(&their_own));
+    let length = my_own.len().min(their_own.len());
+    match () {
+        () if wanted == offered && !wanted.is_empty() => Identical,
+        () if length < SHORTEST_NAME => Unrelated,
+        () if my_own == their_own && (my_common.is_empty() || their_common.is_empty()) => Same,
+        () if my_own == their_own => {
+            if my_common.contains(&their_common) || their_common.contains(&my_common) {
+                Same
+            } else {
+                Likely
+            }
+        }
+        () if length >= SHORTEST_WITH_A_SLIP && strsim::damerau_levenshtein(my_own, their_own) == 1 => Likely,
+        () if theirs.starts_with(&mine) && length >= SHORTEST_WITH_A_SLIP => Likely,
+        () if theirs.starts_with(&mine) || mine.starts_with(&theirs) => Faint,
+        () => Unrelated,
+    }
 }
 
 /// Whether `latin` is the pinyin of the name proper in `han`.
@@ -128,156 +206,118 @@ fn spells(latin: &str, han: &str) -> bool {
     han.chars().count() > 1 && (rest.is_empty() || is_common(rest))
 }
 
-fn compare_words(wanted: &str, offered: &str) -> f64 {
-    if wanted.is_empty() || offered.is_empty() {
-        return 0.0;
+fn compare_chinese(wanted: &str, offered: &str) -> Likeness {
+    match () {
+        () if !wanted.chars().any(|c| offered.contains(c)) => Unrelated,
+        () if wanted == offered => Identical,
+        () if is_homophone(wanted, offered) => {
+            if own_part(offered).chars().count() > 2 {
+                Close
+            } else {
+                Likely
+            }
+        }
+        () => by_beginning(wanted, offered).max(by_content(wanted, offered)),
     }
-    if wanted == offered {
-        return 1.0;
-    }
-    if !wanted.chars().any(|c| offered.contains(c)) {
-        return 0.0;
-    }
-    if is_homophone(wanted, offered) {
-        return if own_part(offered).chars().count() > 2 { 0.82 } else { 0.76 };
-    }
-    by_beginning(wanted, offered).max(by_content(wanted, offered))
 }
 
 /// Names put what is their own first, and what they serve after it.
-fn by_beginning(wanted: &str, offered: &str) -> f64 {
-    let mut shared: usize =
-        wanted.chars().zip(offered.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
-    let mut best = 0.0_f64;
+fn by_beginning(wanted: &str, offered: &str) -> Likeness {
+    let shared = common_prefix(wanted, offered);
     // The shared part may end inside a word, as in 饭店 and 饭馆, so it is also tried one character shorter.
-    for _ in 0..2 {
-        let (Some((stem, mine)), Some(theirs)) = (wanted.split_at_checked(shared), offered.get(shared..)) else {
-            break;
-        };
-        if stem.chars().count() < 2 {
-            break;
-        }
-        best = best.max(by_endings(stem, mine, theirs));
-        shared -= stem.chars().next_back().map_or(0, char::len_utf8);
-    }
-    best
+    let stems = [Some(shared), shared.strip_suffix(|_| true)].into_iter().flatten();
+    let likeness = |stem| Some(by_endings(stem, wanted.strip_prefix(stem)?, offered.strip_prefix(stem)?));
+    stems.filter(|stem| stem.chars().count() > 1).filter_map(likeness).max().unwrap_or_default()
 }
 
-fn by_endings(stem: &str, mine: &str, theirs: &str) -> f64 {
+fn by_endings(stem: &str, mine: &str, theirs: &str) -> Likeness {
     let is_bare = |tail: &str| matches!(tail, "" | "店" | "馆");
     if is_bare(mine) && is_bare(theirs) {
-        return 0.95;
+        return Equal;
     }
     let (shorter, longer) = if mine.len() <= theirs.len() { (mine, theirs) } else { (theirs, mine) };
-    let is_long = stem.chars().count() > if stem.is_ascii() { 5 } else { 2 };
-    let both_describe = || is_descriptor(mine) && is_descriptor(theirs);
+    let is_long = stem.chars().count() > 2;
+    let both_describe = is_descriptor(mine) && is_descriptor(theirs);
     let likeness = match () {
-        () if is_house(mine) && is_house(theirs) => EQUAL,
-        () if shorter.is_empty() && is_descriptor(longer) => 0.88,
-        // The place may be a line of the chain. What the keyword has to spare is likelier a branch.
-        () if mine.is_empty() && is_long => 0.76,
-        () if mine.is_empty() => {
-            if theirs.chars().count() < 4 {
-                0.55
-            } else {
-                0.4
-            }
-        }
+        () if is_house(mine) && is_house(theirs) => Equal,
+        () if shorter.is_empty() && is_descriptor(longer) => Same,
+        // The place may be a line of the chain.
+        () if mine.is_empty() && is_long => Likely,
+        () if mine.is_empty() => Faint,
+        // The source may have shortened the brand, but what the keyword has to spare may also be a branch.
         () if theirs.is_empty() => {
-            if ends_in_food(mine) {
-                0.7
+            if mentions_dish(mine) || ends_in_food(mine) {
+                Related
             } else {
-                0.55
+                Faint
             }
         }
         () if is_subsequence(shorter, longer) && !is_bare(shorter) => {
-            if is_common(&without(longer, shorter)) {
-                SAME
+            if is_common(&surplus(longer, shorter)) {
+                Same
             } else {
-                0.7
+                Related
             }
         }
-        () if both_describe() && (is_house(mine) || is_house(theirs) || shares_pair(mine, theirs)) => 0.76,
-        () if both_describe() => 0.62,
-        () if is_long && (is_descriptor(mine) || is_descriptor(theirs)) => 0.5,
-        () => 0.3,
+        () if both_describe && (is_house(mine) || is_house(theirs) || shares_pair(mine, theirs)) => Likely,
+        () if both_describe => Related,
+        () if own_part(stem).chars().count() > 2 && ends_in_food(mine) && ends_in_food(theirs) => Related,
+        () if is_long && (is_descriptor(mine) || is_descriptor(theirs)) => Faint,
+        () if ends_in_food(mine) && ends_in_food(theirs) && shares_pair(mine, theirs) => Faint,
+        () => Unrelated,
     };
     match () {
         () if is_distinctive(stem) => likeness,
-        () if likeness >= SAME => 0.7,
-        () if is_common(stem) => likeness.min(0.4),
-        () => likeness.min(0.5),
+        () if likeness >= Same => Related,
+        // 王记烧烤 is not 王记面馆, while 王记烧烤 and 王记烧烤海鲜 may be one shop.
+        () if is_common(stem) || !(shorter.is_empty() || shares_pair(mine, theirs) || is_house(shorter)) => Unrelated,
+        () => likeness.min(Faint),
     }
 }
 
 /// One name within the other, or much the same characters in another order.
-fn by_content(wanted: &str, offered: &str) -> f64 {
+fn by_content(wanted: &str, offered: &str) -> Likeness {
     let (shorter, longer) = if wanted.len() <= offered.len() { (wanted, offered) } else { (offered, wanted) };
     let length = shorter.chars().count();
-    if shorter.is_ascii() {
-        let is_slip = length > 5 && longer.is_ascii() && strsim::damerau_levenshtein(wanted, offered) == 1;
-        return if is_slip || longer.strip_prefix("the") == Some(shorter) { 0.78 } else { 0.0 };
+    if !shorter.chars().any(is_han) {
+        return Unrelated;
     }
     if let Some((before, after)) = longer.split_once(shorter).filter(|(before, _)| !before.is_empty()) {
         let only_adorned = is_common(before) && (after.is_empty() || is_descriptor(after));
         return match (only_adorned, length > 2 && is_distinctive(shorter)) {
-            (true, true) => CLOSE,
-            (true, false) if length > 3 => 0.7,
-            (_, distinctive) if distinctive || length > 3 => 0.55,
-            _ => 0.3,
+            (true, true) if length > 3 => Close,
+            (true, true) => Likely,
+            (true, false) if length > 3 => Related,
+            (_, distinctive) if distinctive || length > 3 => Faint,
+            _ => Unrelated,
         };
     }
-    let common = shorter.chars().filter(|c| longer.contains(*c)).count();
-    if length > 2 && common == length && shares_pair(shorter, longer) && 2 * length > longer.chars().count() {
-        0.5
+    let is_reordered = shorter.chars().all(|c| longer.contains(c)) && 2 * length > longer.chars().count();
+    let shared = longest_common(shorter, longer);
+    // The name proper of one, whole, with other words around it.
+    let is_name_proper = [wanted, offered].iter().any(|name| {
+        let own = own_part(name);
+        shared.contains(own) && own.chars().count() > 1 && is_distinctive(own)
+    });
+    let is_long_and_own = own_part(shared).chars().count() > 2;
+    if length > 2 && is_reordered && shared.chars().count() > 1 || is_name_proper || is_long_and_own {
+        Faint
     } else {
-        0.2
+        Unrelated
     }
 }
 
-/// Whether the two differ in one character only, and that one sounds the same.
-pub fn is_homophone(one: &str, other: &str) -> bool {
-    let mut differences = one.chars().zip(other.chars()).filter(|(a, b)| a != b);
-    one.len() == other.len()
-        && differences.next().is_some_and(|(a, b)| sound_alike(a, b))
-        && differences.next().is_none()
-}
-
-/// Southern speech, and the keyboards made for it, do not tell zh from z or -ng from -n.
-fn sound_alike(one: char, other: char) -> bool {
-    let blurred = |c: char| {
-        let syllable = sound(c).filter(|_| is_han(c))?;
-        let syllable = syllable.strip_suffix('g').unwrap_or(syllable);
-        let (initial, rest) = syllable.split_at_checked(1)?;
-        Some((initial, rest.trim_start_matches('h')))
+/// Whether `word` is a common one where these `brands` were found, since several businesses have it in their names.
+pub fn is_common_among<'a>(word: &str, brands: impl Iterator<Item = &'a str>) -> bool {
+    const SEVERAL: usize = 3;
+    // A chain's own lines and taglines all begin with its name and go on with what they serve.
+    let business = |brand: &'a str| {
+        let (before, after) = brand.split_once(word)?;
+        let next = after.chars().next().filter(|_| !is_common(after) && word.chars().count() < 3);
+        (!before.is_empty() && !before.is_ascii() && !is_common(before) || next.is_some()).then_some((before, next))
     };
-    blurred(one).is_some_and(|sound| Some(sound) == blurred(other))
-}
-
-fn numbers(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect()
-}
-
-/// Every two neighbouring characters.
-pub fn pairs(text: &str) -> impl Iterator<Item = &str> {
-    let ends = text.char_indices().map(|(at, c)| at + c.len_utf8()).skip(1);
-    text.char_indices().zip(ends).filter_map(|((start, _), end)| text.get(start..end))
-}
-
-fn shares_pair(one: &str, other: &str) -> bool {
-    pairs(one).any(|pair| other.contains(pair))
-}
-
-fn is_subsequence(shorter: &str, longer: &str) -> bool {
-    let mut rest = longer.chars();
-    shorter.chars().all(|c| rest.any(|other| other == c))
-}
-
-/// What `longer` has beside its subsequence `shorter`.
-fn without(longer: &str, shorter: &str) -> String {
-    if longer.contains(shorter) {
-        return longer.replacen(shorter, "", 1);
-    }
-    let mut wanted = shorter.chars().peekable();
-    longer.chars().filter(|c| wanted.next_if_eq(c).is_none()).collect()
+    let mut businesses: Vec<_> = brands.filter_map(business).collect();
+    businesses.sort_unstable();
+    businesses.dedup();
+    word.chars().count() > 1 && businesses.len() >= SEVERAL
 }

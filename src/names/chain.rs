@@ -1,9 +1,12 @@
 //! Whether two names are one business's, and whether a place is a branch of a chain.
 
+use std::sync::LazyLock;
+
 use super::aliases::Aliases;
-use super::brand::{CLOSE, LIKELY, SAME, scripts};
+use super::brand::{Likeness, scripts};
+use super::fit::unbracketed_branch;
 use super::name::{FoldedName, split_name};
-use super::vocabulary::{annex_words, is_common, is_place_like, own_part};
+use super::vocabulary::{is_common, is_distinctive, own_part};
 use crate::domain::place::{Place, split_status_mark};
 use crate::domain::text::fold;
 
@@ -38,12 +41,9 @@ impl Chain {
     pub fn has_branch(&self, place: &Place) -> bool {
         let theirs = FoldedName::new(&place.name);
         self.names.iter().any(|mine| {
-            let label = theirs.branch.as_deref().filter(|label| !label.ends_with('店')).unwrap_or_default();
-            let is_annex =
-                annex_words(&format!("{}{label}", theirs.brand.whole)).any(|word| !mine.literal.contains(word));
-            let rest = theirs.brand.whole.strip_prefix(&mine.brand.whole);
-            let has_bare_branch = rest.is_some_and(|rest| rest.ends_with('店') && is_place_like(rest));
-            !is_annex && (has_bare_branch || mine.brand.likeness(&theirs.brand) >= SAME)
+            let is_brand = mine.brand.likeness(&theirs.brand) >= Likeness::Same
+                || unbracketed_branch(&mine.brand, &theirs).is_some();
+            is_brand && theirs.annex_words().all(|word| mine.literal.contains(word))
         })
     }
 }
@@ -55,13 +55,20 @@ pub fn same_name(one: &str, other: &str) -> bool {
 
 /// Whether two listings have the same brand, in any spelling and under any branch name.
 pub fn same_business(old: &Place, new: &Place) -> bool {
-    let aliases = Aliases::default();
+    static BUILT_IN: LazyLock<Aliases> = LazyLock::new(Aliases::default);
     let is_like = |one: &Place, other: &Place| {
-        let (chain, theirs) = (Chain::new(&one.name, &aliases), FoldedName::new(&other.name));
-        let listed = one.alias.iter().flat_map(|aliases| aliases.split(['|', ';'])).map(FoldedName::new);
-        chain.has_branch(other)
-            || chain.names.iter().any(|mine| mine.brand.likeness(&theirs.brand) >= LIKELY)
-            || listed.into_iter().any(|mine| mine.brand.likeness(&theirs.brand) >= CLOSE)
+        let theirs = FoldedName::new(&other.name);
+        let mut names = Chain::new(&one.name, &BUILT_IN).names.into_iter().chain(one.aliases().map(FoldedName::new));
+        names.any(|mine| {
+            let (own, their_own) = (mine.brand.first(), theirs.brand.first());
+            // A brand that was shortened, or that changed its dishes, keeps a name proper that is no common one.
+            let is_shortened = own.starts_with(their_own) && is_distinctive(their_own);
+            let least =
+                if is_shortened || own_part(own).chars().count() > 2 { Likeness::Related } else { Likeness::Likely };
+            mine.brand.likeness(&theirs.brand) >= least
+                || own == their_own
+                || unbracketed_branch(&mine.brand, &theirs).is_some()
+        })
     };
     same_name(&old.name, &new.name) || is_like(old, new) || is_like(new, old)
 }

@@ -1,15 +1,43 @@
-//! Whether a spot that a model had located is the landmark that the row names.
+//! Whether a place, or a spot that a geocoder gave, is the landmark that was asked for.
 
 use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::domain::place::{Extent, Spot};
+use super::overlap::{is_subsequence, share_found};
+use crate::domain::place::{Extent, Place, Spot, split_status_mark};
 use crate::domain::text::{fold, pattern, sound};
 
 /// The province, city and district that a geocoder puts before a name.
 static AREAS: LazyLock<Regex> = LazyLock::new(|| pattern("^(?:.{2,6}?(?:省|自治区))?.{2,5}?市(?:.{1,4}?[区县市])?"));
+
+/// Whether a place is the landmark that `text` names, and not merely something at it.
+pub fn names_landmark(place: &Place, text: &str) -> bool {
+    let wanted = fold(text);
+    let city = place.city.as_deref().map(|city| fold(city.trim_end_matches('市'))).unwrap_or_default();
+    place.aliases().chain([split_status_mark(&place.name).0]).map(fold).any(|name| {
+        let rests = [name.as_str(), name.trim_start_matches(&city)].map(|name| name.strip_prefix(&wanted));
+        rests
+            .into_iter()
+            .flatten()
+            .any(|rest| ["", "地铁站", "站", "商场", "购物中心", "广场", "景区", "风景区"].contains(&rest))
+    })
+}
+
+/// Whether `spot` has to do with `text` at all. A geocoder answers a name that it does not know with some other place.
+pub fn answers(spot: &Spot, text: &str) -> bool {
+    /// The share of the words asked for that the answer must repeat.
+    const REPEATED: f64 = 0.7;
+    let (name, wanted) = (fold(&spot.name), fold(text));
+    let wanted = AREAS.replace(&wanted, "");
+    // An answer in another script, or with no name, cannot be checked.
+    name.is_empty()
+        || wanted.is_empty()
+        || wanted.is_ascii()
+        || share_found(&wanted, &[&name]) >= REPEATED
+        || is_named(&Spot { extent: Extent::Point, ..spot.clone() }, &wanted)
+}
 
 /// Whether `spot` is narrow enough to measure from, and `landmark` is its name: shortened, lengthened or misspelt.
 pub fn is_named(spot: &Spot, landmark: &str) -> bool {
@@ -19,25 +47,34 @@ pub fn is_named(spot: &Spot, landmark: &str) -> bool {
 }
 
 fn resembles(name: &str, wanted: &str) -> bool {
-    let (name, wanted): (Vec<_>, Vec<_>) = (name.chars().collect(), wanted.chars().collect());
-    let sounds_same = |(&one, &other)| one == other || sound(one).is_some_and(|own| Some(own) == sound(other));
-    match wanted.len().cmp(&name.len()) {
-        Ordering::Equal => !name.is_empty() && name.iter().zip(&wanted).all(sounds_same),
+    let (length, wanted_length) = (name.chars().count(), wanted.chars().count());
+    let sounds_same = |(one, other)| one == other || sound(one).is_some_and(|own| Some(own) == sound(other));
+    match wanted_length.cmp(&length) {
+        Ordering::Equal => length > 0 && name.chars().zip(wanted.chars()).all(sounds_same),
         // A short form keeps the first character, which tells 浙大 for 浙江大学 from 大学.
         Ordering::Less => {
-            wanted.len() > 1
-                && 2 * wanted.len() >= name.len()
-                && wanted.first() == name.first()
-                && is_within(&wanted, &name)
+            wanted_length > 1
+                && 2 * wanted_length >= length
+                && wanted.chars().next() == name.chars().next()
+                && is_subsequence(wanted, name)
         }
-        Ordering::Greater => 2 * name.len() > wanted.len() && is_within(&name, &wanted),
+        Ordering::Greater => 2 * length > wanted_length && is_subsequence(name, wanted),
     }
 }
 
-/// Whether `longer` has all the characters of `shorter`, in their order.
-fn is_within(shorter: &[char], longer: &[char]) -> bool {
-    let mut rest = longer.iter();
-    shorter.iter().all(|letter| rest.any(|other| other == letter))
+/// Whether a place is the one that a folded landmark names: 0 by its name, 1 by an alias, 2 as its metro station.
+pub fn rank_as(place: &Place, wanted: &str) -> Option<usize> {
+    let station =
+        format!("{}地铁站", wanted.trim_end_matches('站').trim_end_matches("地铁").trim_start_matches("地铁"));
+    let name = fold(&place.name);
+    [name == wanted, place.aliases().any(|alias| fold(alias) == wanted), name == station].iter().position(|is| *is)
+}
+
+/// Whether a place's branch name, address or business area holds a folded landmark.
+pub fn is_mentioned_by(place: &Place, wanted: &str) -> bool {
+    let branch = place.name.split_once(['(', '（']).map(|(_, branch)| branch);
+    let texts = [branch, place.address.as_deref(), place.business_area.as_deref()];
+    texts.into_iter().flatten().any(|text| fold(text).contains(wanted))
 }
 
 #[cfg(test)]

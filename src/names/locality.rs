@@ -1,6 +1,6 @@
 //! Finds a city inside a keyword, and tells it from one in a brand or a road.
 
-use super::branch::continues_road;
+use super::vocabulary::continues_road;
 use crate::domain::region::{City, Gazetteer, Level};
 use crate::domain::text::fold;
 
@@ -45,6 +45,12 @@ pub fn named_district(text: &str, gazetteer: &Gazetteer, city: Option<&City>) ->
         });
         found.next().filter(|_| found.next().is_none()).map(|(district, _)| district.clone())
     })
+}
+
+/// The district of `city` among the `areas` that an address begins with.
+pub fn district_in(areas: &[String], gazetteer: &Gazetteer, city: Option<&City>) -> Option<City> {
+    let mut named = areas.iter().flat_map(|area| gazetteer.spelled(area));
+    named.find(|area| area.level == Level::District && city.is_some_and(|city| city.encloses(area))).cloned()
 }
 
 /// The city of such a district.

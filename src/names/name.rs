@@ -1,12 +1,10 @@
 //! Takes a name apart: the hotel that it is in, its brand and taglines, and its branch.
 
 use super::brand::Brand;
-use super::vocabulary::{is_place_like, without_house};
-use crate::domain::place::{Place, split_status_mark};
+use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_house, words};
+use crate::domain::place::split_status_mark;
 use crate::domain::text::{fold, tidy};
 
-/// What people put between a brand and its taglines.
-pub const DOTS: [char; 7] = ['·', '•', '・', '‧', '∙', '丨', '|'];
 const OPENING: [char; 4] = ['(', '[', '【', '〔'];
 const CLOSING: [char; 4] = [')', ']', '】', '〕'];
 const HOTELS: [&str; 6] = ["酒店", "宾馆", "度假村", "山庄", "大饭店", "饭店"];
@@ -37,21 +35,7 @@ pub fn split_name(place_name: &str) -> (String, Option<String>) {
     split_brackets(&tidy(split_status_mark(place_name).0))
 }
 
-/// Whether a place is the landmark that `text` names, and not merely something at it.
-pub fn names_landmark(place: &Place, text: &str) -> bool {
-    let wanted = fold(text);
-    let city = place.city.as_deref().map(|city| fold(city.trim_end_matches('市'))).unwrap_or_default();
-    let aliases = place.alias.iter().flat_map(|aliases| aliases.split('|'));
-    aliases.chain([split_status_mark(&place.name).0]).map(fold).any(|name| {
-        let rests = [name.as_str(), name.trim_start_matches(&city)].map(|name| name.strip_prefix(&wanted));
-        rests
-            .into_iter()
-            .flatten()
-            .any(|rest| ["", "地铁站", "站", "商场", "购物中心", "广场", "景区", "风景区"].contains(&rest))
-    })
-}
-
-/// The text outside the branch's brackets, and inside them. Other brackets only set off a tagline.
+/// The text outside the branch's brackets, and inside them. Other brackets set off a tagline or an aside.
 fn split_brackets(name: &str) -> (String, Option<String>) {
     let mut pieces = vec![(false, String::new())];
     let mut depth = 0_usize;
@@ -65,11 +49,27 @@ fn split_brackets(name: &str) -> (String, Option<String>) {
         }
     }
     pieces.retain(|(_, piece)| piece.chars().any(char::is_alphanumeric));
+    let mut seen_name = false;
+    pieces.retain(|(bracketed, piece)| {
+        let is_dropped = *bracketed && seen_name && is_aside(piece);
+        seen_name |= !bracketed;
+        !is_dropped
+    });
     let names_shop = |(bracketed, piece): &(bool, String)| *bracketed && piece.trim_end().ends_with('店');
     let last = pieces.len().saturating_sub(1);
     let branch_at = pieces.iter().rposition(names_shop).or_else(|| pieces.last().filter(|piece| piece.0).map(|_| last));
     let branch = branch_at.filter(|_| last > 0).map(|at| pieces.remove(at).1.trim().to_owned());
     (pieces.iter().map(|(_, piece)| piece.trim()).collect::<Vec<_>>().join("·"), branch)
+}
+
+/// Whether a bracket lists dishes, gives a former name or says "delivery", and so names no branch.
+fn is_aside(text: &str) -> bool {
+    let whole = fold(text);
+    let mut items = text.split(|c| DOTS.contains(&c) || ",、/; ".contains(c)).map(fold);
+    matches!(&*whole, "外卖" | "外卖店" | "外送")
+        || !is_place_like(&whole)
+            && !whole.ends_with('店')
+            && (whole.starts_with('原') || items.any(|item| ends_in_dish(&item)))
 }
 
 /// `云杉酒店·听雨轩` gives the hotel and its restaurant.
@@ -95,6 +95,8 @@ pub struct FoldedName {
     pub brand: Brand,
     pub branch: Option<String>,
     pub hotel: Option<String>,
+    /// The source cut the name short, and ended it in dots.
+    pub is_cut: bool,
 }
 
 impl FoldedName {
@@ -105,6 +107,19 @@ impl FoldedName {
             brand: Brand::new(&parts.head),
             branch: parts.branch.as_deref().map(fold),
             hotel: parts.hotel.as_deref().map(fold),
+            is_cut: name.ends_with("...") || name.ends_with('…'),
         }
+    }
+
+    /// The words that mark it as a car park, an office, a delivery kitchen or a hatch.
+    pub fn annex_words(&self) -> impl Iterator<Item = &'static str> {
+        // A branch may be named for a head office or a car park, so a branch name that ends in 店 does not count.
+        let is_annex = |word: &&str| match self.literal.rsplit_once(*word) {
+            Some((_, after)) => {
+                self.brand.whole.contains(*word) || !after.ends_with('店') || (after, *word) == ("店", "外卖")
+            }
+            None => false,
+        };
+        words("annex").iter().copied().filter(is_annex)
     }
 }

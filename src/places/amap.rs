@@ -14,8 +14,8 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::OnceCell;
 
 use self::call::{Call, Params};
-use self::infocode::Streak;
 use self::wire::{Areas, Geocodes, IpCity, Pois};
+use super::area::AreaSource;
 use super::known::KnownPlaces;
 use super::{Extent, PAGE_SIZE, PlaceSource, Search, Spot, describe_locating};
 use crate::domain::failure::{Failure, Stage};
@@ -34,13 +34,15 @@ const HARMLESS_WORD: &str = "北京市";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum AmapVersion {
+    /// `/v3/place`, which older keys have.
     V3,
+    /// `/v5/place`, or "search POI 2.0".
     #[default]
     V5,
 }
 
 /// What a version calls its parameters.
-struct Dialect {
+struct ParameterNames {
     city: &'static str,
     city_limit: &'static str,
     page_size: &'static str,
@@ -50,9 +52,9 @@ struct Dialect {
 }
 
 impl AmapVersion {
-    fn dialect(self) -> Dialect {
+    fn parameters(self) -> ParameterNames {
         match self {
-            Self::V3 => Dialect {
+            Self::V3 => ParameterNames {
                 city: "city",
                 city_limit: "citylimit",
                 page_size: "offset",
@@ -60,7 +62,7 @@ impl AmapVersion {
                 all_fields: ("extensions", "all"),
                 ids_per_call: 1,
             },
-            Self::V5 => Dialect {
+            Self::V5 => ParameterNames {
                 city: "region",
                 city_limit: "city_limit",
                 page_size: "page_size",
@@ -89,7 +91,6 @@ pub struct Amap {
     settings: AmapSettings,
     search: Arc<Gateway>,
     other: Arc<Gateway>,
-    abroad_refusals: Streak,
     gazetteer: OnceCell<Arc<Gazetteer>>,
     ip_city: OnceCell<Option<City>>,
     known: Option<Arc<dyn KnownPlaces>>,
@@ -105,7 +106,6 @@ impl Amap {
             settings,
             search,
             other,
-            abroad_refusals: Streak::default(),
             gazetteer: OnceCell::new(),
             ip_city: OnceCell::new(),
             known: None,
@@ -118,6 +118,10 @@ impl Amap {
         Self { known: Some(known), ..self }
     }
 
+    pub fn known(&self) -> Option<Arc<dyn KnownPlaces>> {
+        self.known.clone()
+    }
+
     async fn remember(&self, places: &[Place]) -> Result<(), Failure> {
         let Some(known) = &self.known else { return Ok(()) };
         known.remember(places).await.map_err(|error| error.into_failure(Stage::Search))
@@ -126,19 +130,19 @@ impl Amap {
     /// Makes one uncached search.
     pub async fn check_search(&self) -> Result<(), Failure> {
         let (path, params) = self.harmless_search();
-        let call = Call::<Pois>::new(self, Stage::Search, path, params, "check the key").uncached();
+        let call = Call::<Pois>::new(self, Stage::Search, path, params, msg!("places-check-key")).uncached();
         self.search.call(&call, &Context::default()).await.map(drop)
     }
 
     /// Geocodes once, uncached.
     pub async fn check_geocoding(&self) -> Result<(), Failure> {
         let (path, params) = Self::harmless_geocoding();
-        let call = Call::<Geocodes>::new(self, Stage::Geocode, path, params, "check the key").uncached();
+        let call = Call::<Geocodes>::new(self, Stage::Geocode, path, params, msg!("places-check-key")).uncached();
         self.other.call(&call, &Context::default()).await.map(drop)
     }
 
     fn harmless_search(&self) -> (String, Params) {
-        let page_size = self.settings.version.dialect().page_size;
+        let page_size = self.settings.version.parameters().page_size;
         (self.place_path("text"), vec![("keywords", HARMLESS_WORD.into()), (page_size, "1".into())])
     }
 
@@ -151,13 +155,13 @@ impl Amap {
     }
 
     fn search_params(&self, search: &Search, keywords: String) -> Params {
-        let dialect = self.settings.version.dialect();
+        let parameters = self.settings.version.parameters();
         let mut params = vec![
             ("keywords", keywords),
             ("types", if search.any_type { String::new() } else { self.settings.types.clone() }),
-            (dialect.page_size, PAGE_SIZE.to_string()),
-            (dialect.page, search.page.saturating_add(1).to_string()),
-            (dialect.all_fields.0, dialect.all_fields.1.into()),
+            (parameters.page_size, PAGE_SIZE.to_string()),
+            (parameters.page, search.page.saturating_add(1).to_string()),
+            (parameters.all_fields.0, parameters.all_fields.1.into()),
         ];
         if let Some(centre) = search.around {
             let radius = search.radius_metres().to_string();
@@ -165,9 +169,9 @@ impl Amap {
         }
         // Around a point a city can only be a limit.
         if let Some(city) = search.city.as_ref().filter(|_| !(search.may_leave_city && search.around.is_some())) {
-            params.push((dialect.city, city.adcode.clone().unwrap_or_else(|| city.name.clone())));
+            params.push((parameters.city, city.adcode.clone().unwrap_or_else(|| city.name.clone())));
             if !search.may_leave_city {
-                params.push((dialect.city_limit, "true".into()));
+                params.push((parameters.city_limit, "true".into()));
             }
         }
         params
@@ -226,7 +230,8 @@ impl PlaceSource for Amap {
     async fn gazetteer(&self, context: &Context) -> Result<Arc<Gazetteer>, Failure> {
         let fetch = || async {
             let params = vec![("keywords", "中国".into()), ("subdistrict", "3".into())];
-            let call = Call::new(self, Stage::City, "/v3/config/district".into(), params, "list the districts");
+            let call =
+                Call::new(self, Stage::City, "/v3/config/district".into(), params, msg!("places-list-districts"));
             let Areas(areas) = self.other.call(&call, context).await?;
             Ok(Arc::new(Gazetteer::new(areas.iter().map(|(name, adcode)| City::coded(name, adcode)))))
         };
@@ -236,15 +241,19 @@ impl PlaceSource for Amap {
     async fn ip_city(&self, context: &Context) -> Result<Option<City>, Failure> {
         let fetch = || async {
             // Never cached: machines that share a database need not share a city.
-            let call = Call::new(self, Stage::City, "/v3/ip".into(), Vec::new(), "locate this machine");
+            let call = Call::new(self, Stage::City, "/v3/ip".into(), Vec::new(), msg!("places-locate-machine"));
             let IpCity(city) = self.other.call(&call.uncached(), context).await?;
             Ok(city.map(|(name, adcode)| City::coded(&name, &adcode)))
         };
         self.ip_city.get_or_try_init(fetch).await.cloned()
     }
 
+    fn areas(self: Arc<Self>) -> Option<Arc<dyn AreaSource>> {
+        Some(self)
+    }
+
     fn ids_per_call(&self) -> usize {
-        self.settings.version.dialect().ids_per_call
+        self.settings.version.parameters().ids_per_call
     }
 
     async fn details(&self, place_ids: &[String], context: &Context) -> Result<Vec<Place>, Failure> {
@@ -252,8 +261,8 @@ impl PlaceSource for Amap {
             return Ok(Vec::new());
         }
         let ids = place_ids.iter().map(|id| source_id(id)).collect::<Vec<_>>().join("|");
-        let (fields, all) = self.settings.version.dialect().all_fields;
-        let description = format!("read {ids}");
+        let (fields, all) = self.settings.version.parameters().all_fields;
+        let description = msg!("places-read", ids);
         let params = vec![("id", ids), (fields, all.into())];
         let call = Call::new(self, Stage::Refresh, self.place_path("detail"), params, description).uncached();
         let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;

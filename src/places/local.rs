@@ -5,7 +5,7 @@ mod columns;
 mod file;
 mod index;
 mod landmark;
-mod shelf;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +15,8 @@ use std::sync::Arc;
 use anyhow::bail;
 use async_trait::async_trait;
 
-use self::index::{Index, Reach};
-use self::shelf::Shelf;
+use self::index::{Circle, Index};
+use self::table::PlaceTable;
 use super::area::AreaSource;
 use super::{PAGE_SIZE, PlaceSource, Search, Spot};
 use super::{describe_locating, describe_places, describe_spots, has_type, local_source_name, type_list};
@@ -27,11 +27,15 @@ use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::{fold, tidy};
 use crate::domain::trace::Step;
 use crate::gateway::Context;
+use crate::messages::Message;
+
+#[cfg(test)]
+type Shelf = PlaceTable;
 
 /// Rows with a problem beyond these are only counted.
 const PROBLEMS_SHOWN: usize = 10;
 /// How many places may help to locate a landmark.
-const LANDMARK_WITNESSES: usize = 100;
+const LANDMARK_PLACES: usize = 100;
 
 /// A local file as a source of places.
 pub struct LocalPlaces {
@@ -39,7 +43,7 @@ pub struct LocalPlaces {
     revision: String,
     /// The type filter, joined by `|`.
     types: String,
-    shelf: Shelf,
+    shelf: PlaceTable,
     index: Index,
     /// Whether each place passes the type filter.
     is_wanted_type: Vec<bool>,
@@ -51,59 +55,54 @@ impl LocalPlaces {
     ///
     /// Rows that cannot be used are logged with their line. A file with no usable row is an error.
     pub fn load(path: &Path, name: &str, datum: Option<Datum>, types: &str) -> anyhow::Result<Self> {
-        let (mut shelf, mut index, mut is_wanted_type) = (Shelf::default(), Index::default(), Vec::new());
+        let (mut table, mut index, mut is_wanted_type) = (PlaceTable::default(), Index::default(), Vec::new());
         let types: Vec<_> = type_list(types).collect();
         let problems = file::read(path, datum, |place| {
-            shelf.push(&place)?;
+            table.push(&place)?;
             index.add(&place);
             is_wanted_type.push(has_type(&place, &types));
             Ok(())
         })?;
         if is_wanted_type.is_empty() {
-            let cause = problems.first().map(|problem| format!(" ({problem})")).unwrap_or_default();
-            bail!("{} holds no usable place{cause}; each needs at least a name", path.display());
+            let cause = problems.first().map(|problem| msg!("places-cause", problem)).unwrap_or_default();
+            bail!(msg!("places-no-usable-place", path, cause));
         }
         for problem in problems.iter().take(PROBLEMS_SHOWN) {
-            tracing::warn!("{}, {problem}", path.display());
+            tracing::warn!("{}", msg!("places-problem", path, problem));
         }
         if problems.len() > PROBLEMS_SHOWN {
-            tracing::warn!("{} has {} more rows with a problem", path.display(), problems.len() - PROBLEMS_SHOWN);
+            tracing::warn!("{}", msg!("places-more-problems", path, rows = problems.len() - PROBLEMS_SHOWN));
         }
-        tracing::info!("read {} places from {}", is_wanted_type.len(), path.display());
+        tracing::info!("{}", msg!("places-loaded", places = is_wanted_type.len(), path));
         Ok(Self {
             name: local_source_name(name),
-            revision: format!("{} {}", shelf.digest(), types.join("|")),
+            revision: format!("{} {}", table.digest(), types.join("|")),
             types: types.join("|"),
-            gazetteer: Arc::new(shelf.gazetteer()),
-            shelf,
+            gazetteer: Arc::new(table.gazetteer()),
+            shelf: table,
             index,
             is_wanted_type,
         })
     }
 
-    fn table(&self) -> &Shelf {
+    fn table(&self) -> &PlaceTable {
         &self.shelf
     }
 
     /// The best `count` places after the first `skip`.
     fn find(&self, search: &Search, skip: usize, count: usize) -> Vec<Place> {
-        let areas = search.city.as_ref().filter(|_| !search.may_leave_city).map(|city| self.shelf.areas_within(city));
-        let reach = search.around.map(|centre| Reach { centre, metres: search.radius_metres().into() });
+        let areas = search.city.as_ref().filter(|_| !search.may_leave_city).map(|city| self.table().areas_within(city));
+        let circle = search.around.map(|centre| Circle { centre, metres: search.radius_metres().into() });
         let admits = |place: usize| {
             (search.any_type || self.is_wanted_type.get(place) == Some(&true))
-                && areas.as_ref().is_none_or(|areas| areas.get(self.shelf.area_of(place)) == Some(&true))
+                && areas.as_ref().is_none_or(|areas| areas.get(self.table().area_of(place)) == Some(&true))
         };
-        let found = self.index.search(&search.sendable_keywords(), reach, admits, skip.saturating_add(count));
-        found.into_iter().skip(skip).filter_map(|place| self.shelf.get(place, &self.name)).collect()
+        let found = self.index.search(&search.sendable_keywords(), circle, admits, skip.saturating_add(count));
+        found.into_iter().skip(skip).filter_map(|place| self.table().get(place, &self.name)).collect()
     }
 
-    fn record(&self, context: &Context, request: String, outcome: String) {
-        context.record(Step::Call {
-            service: self.name.as_str().into(),
-            request: request.into(),
-            outcome: outcome.into(),
-            cached: false,
-        });
+    fn record(&self, context: &Context, request: Message, outcome: Message) {
+        context.record(Step::Call { service: self.name.as_str().into(), request, outcome, cached: false });
     }
 }
 
@@ -124,11 +123,11 @@ impl PlaceSource for LocalPlaces {
     }
 
     async fn locate(&self, text: &str, city: Option<&City>, context: &Context) -> Result<Vec<Spot>, Failure> {
-        let witnesses = |words: &str| {
+        let similar = |words: &str| {
             let search = Search { keywords: words.into(), city: city.cloned(), any_type: true, ..Search::default() };
-            self.find(&search, 0, LANDMARK_WITNESSES)
+            self.find(&search, 0, LANDMARK_PLACES)
         };
-        let spots = landmark::locate(text, &self.gazetteer, witnesses);
+        let spots = landmark::locate(text, &self.gazetteer, similar);
         self.record(context, describe_locating(text, city), describe_spots(&spots));
         Ok(spots)
     }
@@ -151,9 +150,10 @@ impl PlaceSource for LocalPlaces {
     }
 
     async fn details(&self, place_ids: &[String], context: &Context) -> Result<Vec<Place>, Failure> {
-        let found = place_ids.iter().filter_map(|id| self.shelf.get(self.shelf.position(source_id(id))?, &self.name));
+        let found =
+            place_ids.iter().filter_map(|id| self.table().get(self.table().position(source_id(id))?, &self.name));
         let places: Vec<_> = found.filter(|place| place_ids.contains(&place.id)).collect();
-        self.record(context, format!("read {} ids", place_ids.len()), describe_places(&places));
+        self.record(context, msg!("places-read-count", ids = place_ids.len()), describe_places(&places));
         Ok(places)
     }
 }

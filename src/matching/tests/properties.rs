@@ -35,7 +35,7 @@ proptest! {
     fn no_row_or_place_causes_a_panic_or_a_figure_out_of_range(query in row(), names in prop::collection::vec((text(), text()), 0..5)) {
         let parsed = parse(&query, &gazetteer(), None);
         let words = [parsed.search_words(), parsed.brand_words(), parsed.simpler_words()];
-        let mut case = Matcher::new(parsed, None);
+        let mut case = Matcher::with_options(parsed, None, options());
         case.add(names.iter().map(|(name, address)| Place { alias: Some(address.clone()), ..place(name, address, 0.0) }).collect());
         let _ = (case.unexplained_branch(), case.listed_brand());
         let verdict = case.finish(words.into()).verdict;

@@ -1,6 +1,7 @@
 use super::*;
 use crate::domain::coordinates::Datum;
 use crate::domain::verdict::Status;
+use crate::names::brand::Likeness;
 
 const AT_THE_MALL: &str = "云边小馆(杭州星河广场店)";
 const EAST_GATE: &str = "云边小馆(东门店)";
@@ -203,6 +204,6 @@ fn any_place_can_be_assessed_against_the_row() {
     ];
     assert_table(rows, |place| {
         let support = ruling.assess(place);
-        format!("{} {} {}", support.resembles, support.confirmed, support.contradicts)
+        format!("{} {} {}", support.likeness >= Likeness::Related, support.is_confirmed, support.veto.is_some())
     });
 }

@@ -1,0 +1,39 @@
+## Reasons, when the model had a part in the verdict
+
+reason-model-agrees = the model agrees with the rules: { $reason }
+reason-model-objects = the model found that no place fits, against the rules ({ $reason })
+reason-model-chose = the model chose { $name }
+reason-model-confirmed = the model chose { $name }, and the row's address, phone or coordinates agree
+reason-model-guess = the model chose { $name }, although nothing in the row tells the branches apart
+reason-model-unconfirmed = the model chose { $name }, but { $objection }
+agent-objection-unlike = it does not resemble the name, and no address, phone or distance confirms it
+agent-objection-partial = it fits only a part of the keyword
+agent-objection-unmeasured = no measured distance shows that it is the nearest
+agent-cannot-overrule = the model chose { $name }, but cannot overrule a distance
+agent-measured = it is { $metres } m from { $landmark }, taken to be the row's landmark
+agent-words = the model's words: "{ $words }"
+
+## Traces
+
+agent-skipped = The model was not asked: { $reason }.
+agent-skipped-settled = the rules settled the row
+agent-skipped-distances = the distances are known
+agent-skipped-chain = nothing in the row could tell the branches apart
+agent-skipped-no-landmark = the row names no landmark
+agent-skipped-no-lead = nothing resembles the name, and the row holds no other lead
+agent-failed = The rules' verdict stands: { $failure }.
+agent-formatter-takes-over = The formatter takes over, because { $objection }.
+
+## What is wrong with a reply. The model is sent the English too, so a change here changes its cache key.
+
+agent-reply-cut = the reply was cut short
+agent-reply-not-json = the reply is not a JSON object with `place_id`
+agent-reply-several = the reply gives several different answers
+agent-reply-unknown-id = `{ $id }` is not the id of a candidate
+
+## Failures
+
+agent-no-valid-answer = the model gave no valid answer: { $objection }
+agent-cap-model-calls = the model gave no answer within { $cap } model calls (--agent-max-calls)
+agent-cap-tool-calls = the model gave no answer within { $cap } tool calls (--agent-max-tool-calls)
+agent-cap-tokens = the model gave no answer within { $cap } tokens (--agent-max-tokens)

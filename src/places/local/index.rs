@@ -39,7 +39,7 @@ impl Part {
 
 /// A circle on the map.
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
+pub(super) struct Circle {
     pub centre: Point,
     pub metres: f64,
 }
@@ -51,8 +51,8 @@ pub(super) struct Index {
     /// Each place's folded brand and name.
     names: Vec<(Box<str>, Box<str>)>,
     locations: Vec<Option<Point>>,
-    /// Score sheets of all zeros, kept because clearing a few cells is cheaper than making one.
-    sheets: Mutex<Vec<Vec<f32>>>,
+    /// Score buffers of all zeros, kept because clearing a few cells is cheaper than making one.
+    buffers: Mutex<Vec<Vec<f32>>>,
 }
 
 impl Index {
@@ -66,8 +66,7 @@ impl Index {
                 }
             }
         };
-        let aliases = place.alias.iter().flat_map(|aliases| aliases.split(['|', ';']));
-        for name in aliases.chain([place.name.as_str()]) {
+        for name in place.aliases().chain([place.name.as_str()]) {
             let (brand, branch) = split(name);
             post(
                 Part::Sound,
@@ -83,23 +82,23 @@ impl Index {
         self.locations.push(place.location);
     }
 
-    /// The positions of the best `count` places that `admits` lets in: nearest first within a reach, else by likeness.
+    /// The positions of the best `count` places that `admits` lets in: nearest first within a circle, else by likeness.
     pub fn search(
         &self,
         keywords: &str,
-        reach: Option<Reach>,
+        circle: Option<Circle>,
         admits: impl Fn(usize) -> bool,
         count: usize,
     ) -> Vec<usize> {
-        let mut scored = match reach {
-            Some(reach) => {
-                let across = reach.centre.lat.to_radians().cos();
+        let mut scored = match circle {
+            Some(circle) => {
+                let across = circle.centre.lat.to_radians().cos();
                 // Flat, since this runs for every branch of a chain; the error is far below a metre a kilometre.
                 let metres = |place: usize| {
                     let point = (*self.locations.get(place)?)?;
-                    let (east, north) = ((point.lng - reach.centre.lng) * across, point.lat - reach.centre.lat);
+                    let (east, north) = ((point.lng - circle.centre.lng) * across, point.lat - circle.centre.lat);
                     Some((east * east + north * north).sqrt() * METRES_PER_DEGREE)
-                        .filter(|metres| *metres <= reach.metres)
+                        .filter(|metres| *metres <= circle.metres)
                 };
                 let admits = |place| metres(place).is_some() && admits(place);
                 let mut found = self.score(keywords, &[Part::Brand], admits, usize::MAX);
@@ -137,21 +136,21 @@ impl Index {
 
     /// Sums the weights of the terms that each place shares with the keywords. Rare terms weigh more.
     fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
-        let mut sheet = lock(&self.sheets).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
+        let mut buffer = lock(&self.buffers).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
         let (mut touched, mut leaders) = (Vec::new(), None);
         for (weight, places) in self.lists(keywords, parts) {
             let is_open = touched.len() < most && (touched.is_empty() || places.len() / 4 < most);
             if !is_open {
-                let leaders = leaders.get_or_insert_with(|| leaders_of(&touched, &sheet));
+                let leaders = leaders.get_or_insert_with(|| leaders_of(&touched, &buffer));
                 if leaders.len() * 16 < places.len() {
                     for place in leaders.iter().filter(|place| places.binary_search(&(**place as u32)).is_ok()) {
-                        sheet.get_mut(*place).into_iter().for_each(|score| *score += weight);
+                        buffer.get_mut(*place).into_iter().for_each(|score| *score += weight);
                     }
                     continue;
                 }
             }
             for place in places.iter().map(|place| *place as usize) {
-                let Some(score) = sheet.get_mut(place) else { continue };
+                let Some(score) = buffer.get_mut(place) else { continue };
                 if *score > 0.0 {
                     *score += weight;
                 } else if is_open && touched.len() / 2 < most && admits(place) {
@@ -161,8 +160,8 @@ impl Index {
             }
         }
         let scored =
-            touched.into_iter().filter_map(|place| Some((std::mem::take(sheet.get_mut(place)?), place))).collect();
-        lock(&self.sheets).push(sheet);
+            touched.into_iter().filter_map(|place| Some((std::mem::take(buffer.get_mut(place)?), place))).collect();
+        lock(&self.buffers).push(buffer);
         scored
     }
 
@@ -191,8 +190,8 @@ impl Index {
 }
 
 /// The places that the rare terms put far enough ahead for the common ones to matter, in rising order.
-fn leaders_of(places: &[usize], sheet: &[f32]) -> Vec<usize> {
-    let score = |place: &usize| sheet.get(*place).copied().unwrap_or_default();
+fn leaders_of(places: &[usize], buffer: &[f32]) -> Vec<usize> {
+    let score = |place: &usize| buffer.get(*place).copied().unwrap_or_default();
     let floor = 0.5 * places.iter().map(score).fold(0.0, f32::max);
     let mut leaders: Vec<_> = places.iter().copied().filter(|place| score(place) >= floor).collect();
     leaders.sort_unstable();

@@ -1,9 +1,11 @@
 //! Geocoding without a geocoder: a landmark is where the file's place of that name is, or those that mention it.
 
 use crate::domain::coordinates::Point;
-use crate::domain::place::{Extent, Place, Spot};
+use crate::domain::place::{Extent, Place, PlaceKind, Spot};
 use crate::domain::region::Gazetteer;
 use crate::domain::text::fold;
+use crate::names::landmark::{is_mentioned_by, rank_as};
+use crate::places::typecode;
 
 /// Places that mention one building lie within this of their middle.
 const ONE_SPOT_METRES: f64 = 300.0;
@@ -24,17 +26,10 @@ pub(super) fn locate(text: &str, gazetteer: &Gazetteer, search: impl Fn(&str) ->
 }
 
 fn named(wanted: &str, places: &[Place]) -> Vec<Spot> {
-    let station =
-        format!("{}地铁站", wanted.trim_end_matches('站').trim_end_matches("地铁").trim_start_matches("地铁"));
-    let rank = |place: &Place| {
-        let mut aliases = place.alias.iter().flat_map(|aliases| aliases.split(['|', ';']));
-        let name = fold(&place.name);
-        [name == wanted, aliases.any(|alias| fold(alias) == wanted), name == station].iter().position(|is| *is)
-    };
-    let mut found: Vec<_> = places.iter().filter_map(|place| Some((rank(place)?, place))).collect();
+    let mut found: Vec<_> = places.iter().filter_map(|place| Some((rank_as(place, wanted)?, place))).collect();
     found.sort_by_key(|(rank, _)| *rank);
     // A chain's name is no landmark.
-    let is_food = |place: &Place| place.typecode.as_ref().is_none_or(|code| code.starts_with("05"));
+    let is_food = |place: &Place| typecode::kind(place) == PlaceKind::Eatery;
     if found.iter().filter(|(_, place)| is_food(place)).count() > 1 {
         found.retain(|(_, place)| !is_food(place));
     }
@@ -47,14 +42,8 @@ fn named(wanted: &str, places: &[Place]) -> Vec<Spot> {
 }
 
 fn mentioned(wanted: &str, places: &[Place]) -> Option<Spot> {
-    let mentions = |place: &&Place| {
-        let branch = place.name.split_once(['(', '（']).map(|(_, branch)| branch);
-        [branch, place.address.as_deref(), place.business_area.as_deref()]
-            .into_iter()
-            .flatten()
-            .any(|text| fold(text).contains(wanted))
-    };
-    let points: Vec<_> = places.iter().filter(mentions).filter_map(|place| place.location).collect();
+    let mentions = places.iter().filter(|place| is_mentioned_by(place, wanted));
+    let points: Vec<_> = mentions.filter_map(|place| place.location).collect();
     let middle = Point {
         lng: median(points.iter().map(|point| point.lng))?,
         lat: median(points.iter().map(|point| point.lat))?,

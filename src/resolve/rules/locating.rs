@@ -4,7 +4,7 @@ use super::planner::SearchPlanner;
 use crate::domain::failure::Failure;
 use crate::domain::place::{Extent, Spot};
 use crate::domain::region::City;
-use crate::names::name::names_landmark;
+use crate::names::landmark::{answers, names_landmark};
 use crate::places::Search;
 
 /// Spots of one name that are farther apart than this are in different cities.
@@ -23,8 +23,7 @@ impl SearchPlanner<'_> {
             },
             // "The nearest" of no landmark is measured from where the row is.
             None if self.matcher.parsed.asks_by_distance() => {
-                let spot =
-                    location.map(|point| Spot { name: "the row's coordinates".into(), point, extent: Extent::Point });
+                let spot = location.map(|point| Spot { name: point.to_string(), point, extent: Extent::Point });
                 spot.or_else(|| self.matcher.geocoded.address.clone())
             }
             None => None,
@@ -79,7 +78,16 @@ impl SearchPlanner<'_> {
     }
 
     async fn geocode_in(&self, text: &str, city: Option<&City>) -> Result<Option<Spot>, Failure> {
-        let spots = self.source.locate(text, city, self.context).await?;
+        let mut spots = self.source.locate(text, city, self.context).await?;
+        let address =
+            self.matcher.parsed.address.as_ref().filter(|address| address.wordings().iter().any(|one| one == text));
+        spots.retain(|spot| {
+            let is_meant = address.map_or_else(|| answers(spot, text), |address| address.is_answered_by(&spot.name));
+            if !is_meant {
+                self.context.note(msg!("match-geocoder-guessed", text, name = spot.name));
+            }
+            is_meant
+        });
         Ok(if city.is_some() { spots.into_iter().next() } else { only_one(spots) })
     }
 

@@ -2,10 +2,10 @@
 
 use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
-use crate::domain::place::{Extent, Place, Spot};
+use crate::domain::place::{Extent, Place, PlaceKind, Spot};
 use crate::gateway::Context;
-use crate::matching::{Doubt, MatchResult, Matcher, may_serve_food};
-use crate::places::{PAGE_SIZE, PlaceSource, Search, WIDEST_RADIUS};
+use crate::matching::{Doubt, MatchResult, Matcher};
+use crate::places::{PlaceSource, Search, WIDEST_RADIUS};
 use crate::resolve::known::{Attempt, Reuse};
 
 /// Metres around a row's address or coordinates, or around the spot that a branch is named for.
@@ -13,7 +13,7 @@ const LOCAL_RADIUS: u32 = 2_000;
 /// Each page is a paid search.
 const MOST_PAGES: u32 = 4;
 
-/// One row's search for its place.
+/// Makes one row's searches.
 pub(super) struct SearchPlanner<'a> {
     pub source: &'a dyn PlaceSource,
     pub context: &'a Context,
@@ -62,6 +62,8 @@ impl<'a> SearchPlanner<'a> {
                 // That a name is rare around one point does not make it the only one.
                 if !self.matcher.is_settled() && self.matcher.doubt() != Some(Doubt::CloseCall) {
                     self.search(self.by_words(self.matcher.parsed.search_words())).await?;
+                    self.find_by_alias().await?;
+                    self.find_misfiled().await?;
                 }
             }
             (Some(centre), _) if !parsed.names_branch() => self.find_nearest(centre).await?,
@@ -70,20 +72,33 @@ impl<'a> SearchPlanner<'a> {
         Ok(self.matcher.finish(self.searched))
     }
 
-    async fn find_nearest(&mut self, centre: Point) -> Result<(), Failure> {
-        let mut search = self.around(self.matcher.parsed.brand_words(), centre, WIDEST_RADIUS);
-        for _ in 0..MOST_PAGES {
-            let page = self.search(search.clone()).await?;
-            let nearest = self.matcher.nearest_open(centre).map(|metres| metres.ceil() as u32 + 1);
-            match nearest {
-                _ if !page.is_full || self.matcher.parsed.is_description() => break,
-                Some(_) if page.is_by_distance => break,
-                // The source ranks by something else, so a nearer branch may be on any page: close in on it.
-                Some(metres) if Some(metres) < search.radius => (search.radius, search.page) = (Some(metres), 0),
-                _ => search.page += 1,
-            }
+    /// Searches under the brand's other name, if the source may list it so.
+    async fn find_by_alias(&mut self) -> Result<Option<Page>, Failure> {
+        let is_needed =
+            !self.matcher.is_settled() && (self.matcher.parsed.has_latin_name() || !self.matcher.has_brand());
+        let Some(words) = self.matcher.alias_words().filter(|_| is_needed) else { return Ok(None) };
+        self.search(self.by_words(words)).await.map(Some)
+    }
+
+    /// The search without a type filter that the row would get if it did not say where it is.
+    async fn find_misfiled(&mut self) -> Result<(), Failure> {
+        let is_lost = match self.matcher.doubt() {
+            Some(Doubt::NothingResembles) => true,
+            Some(_) => self.matcher.parsed.location.is_some() && !self.matcher.has_brand(),
+            None => false,
+        };
+        if is_lost && !self.matcher.parsed.is_description() {
+            self.search(Search { any_type: true, ..self.by_words(self.matcher.parsed.simpler_words()) }).await?;
         }
-        if self.matcher.doubt().is_some_and(is_empty_handed) && !self.matcher.parsed.is_description() {
+        Ok(())
+    }
+
+    async fn find_nearest(&mut self, centre: Point) -> Result<(), Failure> {
+        self.close_in(self.matcher.parsed.brand_words(), centre).await?;
+        if let Some(alias) = self.matcher.alias_words().filter(|_| self.matcher.parsed.has_latin_name()) {
+            self.close_in(alias, centre).await?;
+        }
+        if self.matcher.doubt().is_some_and(found_no_fit) && !self.matcher.parsed.is_description() {
             // Perhaps it is filed under another type, or is farther off than a search around a point reaches.
             let words = self.matcher.parsed.simpler_words();
             let page = self.search(Search { any_type: true, ..self.by_words(words.clone()) }).await?;
@@ -95,16 +110,34 @@ impl<'a> SearchPlanner<'a> {
         Ok(())
     }
 
+    /// Searches around `centre` until no nearer branch can be left.
+    async fn close_in(&mut self, words: String, centre: Point) -> Result<(), Failure> {
+        let mut search = self.around(words, centre, WIDEST_RADIUS);
+        for _ in 0..MOST_PAGES {
+            let page = self.search(search.clone()).await?;
+            let nearest = self.matcher.nearest_open(centre).map(|metres| metres.ceil() as u32 + 1);
+            match nearest {
+                _ if !page.is_full || self.matcher.parsed.is_description() => break,
+                Some(_) if page.is_by_distance => break,
+                // The source ranks by something else, so a nearer branch may be on any page: close in on it.
+                Some(metres) if Some(metres) < search.radius => (search.radius, search.page) = (Some(metres), 0),
+                _ => search.page += 1,
+            }
+        }
+        Ok(())
+    }
+
     async fn find_by_name(&mut self) -> Result<(), Failure> {
         let words = self.matcher.parsed.search_words();
         let mut page = self.first_search(&words).await?;
         if self.matcher.preferred.is_some()
             && self.searched.len() == 1
-            && self.matcher.doubt().is_some_and(is_empty_handed)
+            && self.matcher.doubt().is_some_and(found_no_fit)
         {
-            self.context.note("nothing fits in the city of the IP location; searching everywhere");
+            self.context.note(msg!("match-searching-everywhere"));
             page = self.search(Search { keywords: words.clone(), ..Search::default() }).await?;
         }
+        page = self.find_by_alias().await?.unwrap_or(page);
         if self.searched.len() == 1
             && self.matcher.doubt() == Some(Doubt::NothingResembles)
             && !self.matcher.parsed.is_description()
@@ -116,9 +149,9 @@ impl<'a> SearchPlanner<'a> {
         }
         // Only the listing can show which branch has the row's phone number, or that a vague fit is the only one.
         let mut search = self.by_words(words);
-        let needs_more = |case: &Matcher, pages: u32| match case.doubt() {
-            Some(doubt) => doubt == Doubt::ChainNameAlone && case.parsed.has_phone() && pages < MOST_PAGES,
-            None => pages == 1 && case.is_thinly_matched(),
+        let needs_more = |matcher: &Matcher, pages: u32| match matcher.doubt() {
+            Some(doubt) => doubt == Doubt::ChainNameAlone && matcher.parsed.has_phone() && pages < MOST_PAGES,
+            None => pages == 1 && matcher.is_thinly_matched(),
         };
         while page.is_crowded && needs_more(&self.matcher, search.page + 1) {
             search.page += 1;
@@ -140,8 +173,7 @@ impl<'a> SearchPlanner<'a> {
             self.prefer_ip_city().await?;
         }
         let has_city = self.matcher.city.is_some() || self.matcher.preferred.is_some();
-        let is_answered =
-            self.matcher.is_settled() || !page.is_full && !self.matcher.doubt().is_some_and(is_empty_handed);
+        let is_answered = self.matcher.is_settled() || !page.is_full && !self.matcher.doubt().is_some_and(found_no_fit);
         if is_answered || !has_city { Ok(page) } else { self.search(self.by_words(words.to_owned())).await }
     }
 
@@ -177,17 +209,19 @@ impl<'a> SearchPlanner<'a> {
 
     async fn search(&mut self, search: Search) -> Result<Page, Failure> {
         let mut places = self.source.search(&search, self.context).await?;
-        // A source drops rows of other cities and rows it cannot read, so a full page may look a little short.
-        let is_full = places.len() + 5 >= PAGE_SIZE;
+        let (is_full, rows) = (self.source.has_more(&places), places.len());
         let is_by_distance = search.around.is_some_and(|centre| is_by_distance(&places, centre));
-        places.retain(|place| !search.any_type || may_serve_food(place));
-        let is_crowded = self.matcher.add(places) >= PAGE_SIZE / 2 && is_full;
+        // Only an address, a phone number or coordinates could show that an office or a hotel is a misfiled restaurant.
+        if search.any_type && !self.matcher.parsed.has_cells() {
+            places.retain(|place| (self.matcher.options.classify)(place) <= PlaceKind::MayServeFood);
+        }
+        let is_crowded = self.matcher.add(places) >= rows / 2 && is_full;
         self.searched.push(search.keywords);
         Ok(Page { is_full, is_crowded, is_by_distance })
     }
 }
 
-fn is_empty_handed(doubt: Doubt) -> bool {
+fn found_no_fit(doubt: Doubt) -> bool {
     matches!(doubt, Doubt::NothingResembles | Doubt::Unconfirmed | Doubt::BranchAbsent)
 }
 

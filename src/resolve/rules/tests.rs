@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use super::*;
 use crate::domain::coordinates::Point;
-use crate::domain::place::{Extent, Place, Spot};
+use crate::domain::place::Place;
 use crate::domain::verdict::Status;
 use crate::matching::Doubt;
 use crate::places::{PAGE_SIZE, Search};
@@ -16,6 +16,8 @@ struct Town {
     landmarks: Vec<(&'static str, f64)>,
     ip_city: Option<City>,
     geocoder_is_down: bool,
+    /// What the geocoder answers any text with.
+    geocoder_guess: Option<&'static str>,
     searches: Mutex<Vec<Search>>,
 }
 
@@ -43,6 +45,9 @@ impl PlaceSource for Town {
     async fn locate(&self, text: &str, _: Option<&City>, _: &Context) -> Result<Vec<Spot>, Failure> {
         if self.geocoder_is_down {
             return Err(Failure::new(Stage::Geocode, FailureKind::Server, "down"));
+        }
+        if let Some(name) = self.geocoder_guess {
+            return Ok(vec![Spot { name: name.into(), point: north(0.0), extent: Extent::Point }]);
         }
         let known = self.landmarks.iter().filter(|(name, _)| *name == text);
         Ok(known.map(|(_, metres)| Spot { name: text.into(), point: north(*metres), extent: Extent::Point }).collect())
@@ -219,4 +224,46 @@ async fn the_city_is_the_cell_else_the_keywords_else_only_a_preference() {
             "{keyword}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_places_own_coordinates_never_lose_its_match() {
+    let bar = Place { typecode: Some("080304".into()), ..place("半亩塘酒吧", "杭州市", 0.0) };
+    let query = Query { location: bar.location, ..row("半亩塘酒吧", "杭州") };
+    let places = vec![bar, place("半亩塘面馆", "杭州市", 900.0)];
+    assert_eq!(
+        matched(&judge(Town { places, ..Town::default() }, &query).await.0).as_deref(),
+        Some("半亩塘酒吧杭州市")
+    );
+}
+
+#[tokio::test]
+async fn a_geocoders_guess_is_not_measured_from() {
+    let town = Town { places: chain(), geocoder_guess: Some("杭州市西湖区望潮五金店"), ..Town::default() };
+    let result = judge(town, &row("离望潮国际会展中心最近的云边小馆", "杭州")).await.0.unwrap();
+    assert_eq!(result.doubt, Some(Doubt::LandmarkUnknown));
+}
+
+#[tokio::test]
+async fn an_alias_leads_to_a_search() {
+    let (_, searches) = judge(Town::default(), &row("Starbucks(东门店)", "杭州")).await;
+    let asked: Vec<_> = searches.iter().map(|search| search.keywords.as_str()).collect();
+    assert_eq!(asked, ["Starbucks 东门店", "星巴克 东门店"]);
+}
+
+#[tokio::test]
+async fn an_unknown_part_of_a_city_falls_back_to_the_city_and_says_so() {
+    for cell in ["杭州市旧城区", "浙江省杭州市云杉镇", "杭州市市辖区"] {
+        let town = Town { places: vec![place("半亩塘", "杭州市", 0.0)], ..Town::default() };
+        let verdict = judge(town, &row("半亩塘", cell)).await.0.unwrap().verdict;
+        assert!(verdict.place().is_some() && verdict.reason.contains("all of 杭州市 was searched"), "{cell}");
+    }
+}
+
+#[tokio::test]
+async fn the_only_place_in_the_ip_city_is_not_called_the_only_one() {
+    let places = vec![place("半亩塘", "北京市", 0.0), place("半亩塘", "苏州市", 1e6)];
+    let town = Town { places, ip_city: Some(City::coded("北京市", "110000")), ..Town::default() };
+    let verdict = judge(town, &row("半亩塘", "")).await.0.unwrap().verdict;
+    assert_eq!(verdict.reason.id(), Some("reason-only-place-in-city"));
 }

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::{City, Gazetteer, Level, city_adcode};
+use crate::messages::Message;
 
 /// No fact holds it.
 const SEPARATOR: &str = "\0";
@@ -24,7 +25,7 @@ struct Record {
 }
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct PlaceTable {
     records: Vec<Record>,
     /// Each record's area, apart from the records because a search reads thousands of them.
     record_areas: Vec<u32>,
@@ -43,11 +44,11 @@ fn texts(place: &Place) -> Vec<&str> {
         .collect()
 }
 
-impl Shelf {
+impl PlaceTable {
     /// Refuses a second place with the same id.
-    pub fn push(&mut self, place: &Place) -> Result<(), String> {
+    pub fn push(&mut self, place: &Place) -> Result<(), Message> {
         if self.by_id.contains_key(place.id.as_str()) {
-            return Err(format!("an earlier row is the same place ({})", place.id));
+            return Err(msg!("places-repeated-id", id = place.id));
         }
         self.by_id.insert(place.id.as_str().into(), self.records.len());
         let area = [place.adcode.clone(), place.city.clone(), place.district.clone()];

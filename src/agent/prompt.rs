@@ -1,15 +1,15 @@
 //! What the model is told about one row, built from the lookup's state.
 
-use super::shaping::{Fields, Listed, place_line, shown_id, within};
-use super::tools::Findings;
+use super::findings::Findings;
+use super::lines::{Fields, Listed, place_line, shown_id, within};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::privacy::safe_line;
 use crate::domain::query::Query;
 use crate::domain::region::City;
-use crate::domain::verdict::Candidate;
 use crate::llm::as_data;
 use crate::matching::MatchResult;
+use crate::names::brand::Likeness;
 
 const LONGEST_HINT: usize = 300;
 const LONGEST_DRAFT: usize = 400;
@@ -18,34 +18,36 @@ const LIST_BUDGET: u64 = 400;
 /// The formatter gets one list in place of all the others, and a preference needs all the branches to choose from.
 const LONG_LIST_BUDGET: u64 = 1500;
 
-/// Below this score the rules' order is noise, and the source's is the better guide.
-const FAINTEST_FIT: f64 = 0.3;
-
-pub(super) struct Brief<'a> {
+pub(super) struct Prompt<'a> {
     query: &'a Query,
-    ruling: &'a MatchResult,
+    result: &'a MatchResult,
     prefer: Option<&'a str>,
     fields: Fields,
 }
 
-impl<'a> Brief<'a> {
-    pub fn new(query: &'a Query, ruling: &'a MatchResult, prefer: Option<&'a str>) -> Self {
+impl<'a> Prompt<'a> {
+    pub fn new(query: &'a Query, result: &'a MatchResult, prefer: Option<&'a str>) -> Self {
         let fields = Fields {
-            city: ruling.city.is_none(),
+            city: result.city().is_none(),
             phone: query.phone.is_some(),
-            offer: prefer.is_some() || query.notes.is_some() || ruling.parsed.is_description(),
+            offer: prefer.is_some() || query.notes.is_some() || result.parsed().is_description(),
         };
-        Self { query, ruling, prefer, fields }
+        Self { query, result, prefer, fields }
     }
 
     /// The city that the answer must lie in.
     pub fn city(&self) -> Option<&'a City> {
-        self.ruling.city.as_ref()
+        self.result.city()
     }
 
     /// The city of the IP location, which is only a preference.
     pub fn likely_city(&self) -> Option<&'a String> {
-        self.ruling.city_from_ip.as_ref()
+        self.result.city_from_ip.as_ref()
+    }
+
+    /// Whether the row or the preference may speak of prices, ratings, dishes or hours.
+    pub fn asks_about_offer(&self) -> bool {
+        self.fields.offer
     }
 
     fn admits(&self, place: &Place) -> bool {
@@ -54,18 +56,20 @@ impl<'a> Brief<'a> {
 
     /// The first user message, and the places that it shows.
     pub fn opening(&self) -> (String, Vec<Place>) {
-        let ranked = self.ruling.ranked.iter().filter(|candidate| self.admits(&candidate.place));
+        let ranked = self.result.ranked.iter().filter(|candidate| self.admits(&candidate.place));
         let listed = ranked.map(|candidate| Listed { place: &candidate.place, metres: candidate.distance }).collect();
         let budget = if self.fields.offer { LONG_LIST_BUDGET } else { LIST_BUDGET };
         let (candidates, shown) = self.list(listed, budget);
-        (format!("{}\nCandidates, best first:\n{candidates}", self.row(&self.ruling.searched)), shown)
+        (format!("{}\nCandidates, best first:\n{candidates}", self.row(&self.result.searched)), shown)
     }
 
-    /// A search's result, and the places that it shows. Those that resemble the row come first.
-    pub fn search_result(&self, places: &[Place], centre: Option<Point>) -> (String, Vec<Place>) {
+    /// A search's result, and the places that it shows. Unless they `are_sorted`, those that resemble the row come first.
+    pub fn search_result(&self, places: &[Place], centre: Option<Point>, are_sorted: bool) -> (String, Vec<Place>) {
         let admitted = places.iter().filter(|place| self.admits(place));
         let mut listed: Vec<_> = admitted.map(|place| self.weigh(place, centre)).collect();
-        listed.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        if !are_sorted {
+            listed.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
+        }
         let listed = listed.into_iter().map(|(_, listed)| listed);
         self.list(listed.collect(), LIST_BUDGET)
     }
@@ -86,15 +90,13 @@ impl<'a> Brief<'a> {
         parts.join("\n")
     }
 
-    /// A rank for `place`, higher first, and its entry in a list. Only a place that is new to the rules is assessed.
-    fn weigh<'p>(&self, place: &'p Place, centre: Option<Point>) -> (f64, Listed<'p>) {
-        let figures = |candidate: &Candidate| (candidate.score, candidate.distance);
-        let known = self.ruling.ranked.iter().find(|candidate| candidate.place.id == place.id);
-        let (score, distance) = known.map_or_else(|| figures(&self.ruling.assess(place).candidate), figures);
-        let is_rules_match = self.ruling.verdict.place().is_some_and(|matched| matched.id == place.id);
-        let rank = f64::from(is_rules_match) + if score < FAINTEST_FIT { 0.0 } else { score };
+    /// A rank for `place`, higher first, and its entry in a list. Unrelated names keep the source's order.
+    fn weigh<'p>(&self, place: &'p Place, centre: Option<Point>) -> ((bool, Option<(Likeness, u8)>), Listed<'p>) {
+        let assessment = self.result.assess(place);
+        let is_rules_match = self.result.verdict.place().is_some_and(|matched| matched.id == place.id);
+        let rank = (is_rules_match, (assessment.likeness > Likeness::Unrelated).then_some(assessment.order));
         let from_centre = centre.zip(place.location).map(|(centre, point)| centre.metres_to(point));
-        (rank, Listed { place, metres: from_centre.or(distance) })
+        (rank, Listed { place, metres: from_centre.or(assessment.distance) })
     }
 
     /// The user's own words and hints.

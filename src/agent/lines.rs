@@ -1,4 +1,4 @@
-//! What stands between a tool and the model: allowed fields only, one line each, and whole lines within a budget.
+//! Places and pages as the model sees them: allowed fields only, one line each, and whole lines within a budget.
 
 use crate::domain::place::Place;
 use crate::domain::privacy::safe_line;

@@ -1,50 +1,31 @@
 //! What a row asks for, in parts.
 
+use super::address::Address;
+use super::branch::{without_particles, without_shop};
+use super::brand::scripts;
+use super::locality::{city_of_address, city_of_district, district_in, glued_city, named_district, take_city};
+use super::name::Name;
+use super::phone::own_numbers;
 use super::reading::{Reading, readings};
+use super::sentence::{self, Closeness};
+use super::vocabulary::{DOTS, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words};
 use crate::domain::coordinates::Point;
 use crate::domain::query::Query;
 use crate::domain::region::{City, Gazetteer};
-use crate::domain::text::{fold, simplify, tidy};
+use crate::domain::text::{fold, fold_char, simplify, tidy};
 use crate::messages::Message;
-use crate::names::address::Address;
-use crate::names::brand::scripts;
-use crate::names::locality::{city_of_address, city_of_district, glued_city, named_district, take_city};
-use crate::names::name::{DOTS, Name};
-use crate::names::phone::own_numbers;
-use crate::names::sentence::{self, Closeness};
-use crate::names::vocabulary::{is_common, is_descriptor, is_distinctive, is_kind, is_place_like};
-
-/// Words of someone who describes a place instead of naming it.
-const DESCRIBING: [&str; 16] = [
-    "好吃的",
-    "好喝的",
-    "便宜",
-    "适合",
-    "推荐",
-    "有名的",
-    "出名的",
-    "最好的",
-    "最火",
-    "评分高",
-    "人均",
-    "那家",
-    "哪家",
-    "什么",
-    "一家",
-    "不错的",
-];
 
 /// A row, understood.
 #[derive(Clone, Debug, Default)]
 pub struct Parsed {
     /// The whole keyword, folded: a name can look like a sentence.
-    pub(super) literal: String,
+    pub literal: String,
     /// The keyword's traditional characters, each after its simplified form.
     traditional: Vec<(char, char)>,
-    pub(super) name: Name,
-    pub(super) readings: Vec<Reading>,
+    pub name: Name,
+    pub readings: Vec<Reading>,
     /// Set when the keyword itself asks by distance.
-    pub(super) closeness: Option<Closeness>,
+    pub closeness: Option<Closeness>,
     /// From the keyword, else the `near` cell.
     pub landmark: Option<String>,
     /// A city that the keyword or the address plainly names.
@@ -54,9 +35,11 @@ pub struct Parsed {
     /// A city glued to the name or the landmark, which may as well be a part of it.
     pub possible_city: Option<City>,
     /// The folded names of the row's city and province.
-    pub(super) city_words: Vec<String>,
-    pub(super) address: Option<Address>,
-    pub(super) phones: Vec<String>,
+    pub city_words: Vec<String>,
+    pub address: Option<Address>,
+    /// The district that the address begins with, if the source knows it.
+    pub address_district: Option<City>,
+    pub phones: Vec<String>,
     pub location: Option<Point>,
 }
 
@@ -97,8 +80,8 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
             parts.hotel.as_ref(),
             Some(&parts.head),
         ];
-        let mut words = texts.into_iter().flatten().flat_map(|text| text.split(' ').rev());
-        possible_city = words.find_map(|word| glued_city(word, gazetteer)).filter(|_| city.is_none());
+        let mut pieces = texts.into_iter().flatten().flat_map(|text| text.split(' ').rev());
+        possible_city = pieces.find_map(|word| glued_city(word, gazetteer)).filter(|_| city.is_none());
     }
     Parsed {
         literal: fold(&text),
@@ -112,6 +95,9 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
             .or(possible_city.as_ref())
             .map(|city| city_words(city, gazetteer))
             .unwrap_or_default(),
+        address_district: address
+            .as_ref()
+            .and_then(|address| district_in(&address.areas, gazetteer, given.or(city.as_ref()))),
         city,
         district,
         possible_city,
@@ -124,7 +110,9 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
 /// Parses a row knowing only the largest cities, without asking any service.
 pub fn parse_offline(query: &Query) -> Parsed {
     let gazetteer = Gazetteer::major();
-    let given = query.city.as_deref().map(|name| gazetteer.find(name).unwrap_or_else(|| City::named(name)));
+    let given = query.city.as_deref().map(|name| {
+        gazetteer.find(name).or_else(|| gazetteer.find_enclosing(name)).unwrap_or_else(|| City::named(name))
+    });
     let parsed = parse(query, &gazetteer, given.as_ref());
     Parsed { city: given.or(parsed.city.clone()), ..parsed }
 }
@@ -145,7 +133,7 @@ fn city_words(city: &City, gazetteer: &Gazetteer) -> Vec<String> {
 impl Parsed {
     /// The parts, labelled for a person.
     pub fn parts(&self) -> Vec<(Message, String)> {
-        let landmark_label = if self.closeness == Some(Closeness::Nearest) { "nearest to" } else { "near" };
+        let landmark_label = if self.closeness == Some(Closeness::Nearest) { "nearest_to" } else { "near" };
         let parts = [
             ("name", Some(self.name.head.clone())),
             ("branch", self.name.branch.clone()),
@@ -153,12 +141,12 @@ impl Parsed {
             (landmark_label, self.landmark.clone()),
             ("city", self.city.as_ref().map(|city| city.name.clone())),
             ("district", self.district.as_ref().map(|district| district.name.clone())),
-            ("possible city", self.possible_city.as_ref().map(|city| city.name.clone())),
+            ("possible_city", self.possible_city.as_ref().map(|city| city.name.clone())),
             ("address", self.address.as_ref().map(|address| address.text.clone())),
             ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
             ("coordinates", self.location.map(|point| point.to_string())),
         ];
-        parts.into_iter().filter_map(|(label, value)| Some((label.into(), value?))).collect()
+        parts.into_iter().filter_map(|(label, value)| Some((Message::term("row-part", label), value?))).collect()
     }
 
     /// Whether the keyword describes a place instead of naming one.
@@ -166,7 +154,7 @@ impl Parsed {
         let head = &self.name.head;
         let describes_kind =
             || head.rsplit_once('的').is_some_and(|(_, last)| is_kind(&fold(last)) && last.chars().count() > 1);
-        self.is_kind() || DESCRIBING.iter().any(|word| head.contains(word)) || describes_kind()
+        self.is_kind() || words("describing").iter().any(|word| head.contains(word)) || describes_kind()
     }
 
     /// Whether the name is in Latin letters, so that the source may know it by a Chinese one.
@@ -190,6 +178,27 @@ impl Parsed {
         !self.phones.is_empty()
     }
 
+    /// Whether the row has an address or coordinates.
+    pub fn says_where(&self) -> bool {
+        self.address.is_some() || self.location.is_some()
+    }
+
+    /// Whether the row has an address, coordinates or a phone number.
+    pub fn has_cells(&self) -> bool {
+        self.says_where() || self.has_phone()
+    }
+
+    /// The branch, mall or road to geocode, when the keyword is read so.
+    pub fn branch_to_locate(&self, reading: &Reading) -> Option<String> {
+        let place = self.name.hotel.clone().unwrap_or_else(|| {
+            let unbracketed =
+                || without_particles(&reading.rest).find(|form| is_place_like(form)).unwrap_or(&reading.rest);
+            let text = self.name.branch.as_deref().map_or_else(|| unbracketed().to_owned(), fold);
+            if text.ends_with("酒店") { text } else { without_shop(&text).to_owned() }
+        });
+        (place.chars().count() > 1 && !self.city_words.contains(&place)).then_some(place)
+    }
+
     /// Ever vaguer forms of the address cell to geocode.
     pub fn address_wordings(&self) -> Vec<String> {
         self.address.as_ref().map(Address::wordings).unwrap_or_default()
@@ -197,13 +206,18 @@ impl Parsed {
 
     /// What to search for first: the name, then whatever says which branch.
     pub fn search_words(&self) -> String {
+        self.with_branch(&self.name.head)
+    }
+
+    /// `name`, then whatever says which branch.
+    pub fn with_branch(&self, name: &str) -> String {
         let place = self
             .name
             .branch
             .clone()
             .or_else(|| self.name.hotel.clone())
             .or_else(|| self.address.as_ref().map(Address::street));
-        place.map_or_else(|| self.name.head.clone(), |place| format!("{} {place}", self.name.head))
+        place.map_or_else(|| name.to_owned(), |place| format!("{name} {place}"))
     }
 
     /// The name without taglines, for a search around a point.
@@ -219,11 +233,11 @@ impl Parsed {
 
     /// The least that still names the brand, for when the first search showed nothing like it.
     ///
-    /// Traditional characters are put back, since some shops are listed in them.
+    /// Traditional characters are put back, since some shops are listed in them, and accents are dropped.
     pub fn simpler_words(&self) -> String {
         let brand = self.brand_words();
-        let words: Vec<_> = brand.split(' ').filter(|word| !is_place_like(&fold(word))).collect();
-        let brand = if words.is_empty() { brand.clone() } else { words.join(" ") };
+        let kept: Vec<_> = brand.split(' ').filter(|word| !is_place_like(&fold(word))).collect();
+        let brand = if kept.is_empty() { brand.clone() } else { kept.join(" ") };
         let mixed = brand
             .split(' ')
             .map(|word| scripts(&fold(word)))
@@ -232,10 +246,11 @@ impl Parsed {
         let cuts = name.char_indices().skip(2).map(|(at, _)| name.split_at(at));
         let mut own = cuts.filter(|(own, rest)| !rest.is_ascii() && is_descriptor(rest) && is_distinctive(own));
         let as_typed = |c| self.traditional.iter().find(|(simple, _)| *simple == c).map_or(c, |(_, typed)| *typed);
-        own.next().map_or(name.as_str(), |(own, _)| own).chars().map(as_typed).collect()
+        let plain = |c: char| fold_char(c).filter(|plain| plain.is_ascii() && !c.is_ascii()).unwrap_or(c);
+        own.next().map_or(name.as_str(), |(own, _)| own).chars().map(plain).map(as_typed).collect()
     }
 
-    pub(super) fn is_kind(&self) -> bool {
+    pub fn is_kind(&self) -> bool {
         !self.names_branch() && is_kind(&fold(&self.name.head))
     }
 }

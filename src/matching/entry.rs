@@ -1,0 +1,74 @@
+//! One candidate, and what its text says about a row. This is the slow part, so it is done once for each place.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use crate::domain::place::{BusinessStatus, Place, PlaceKind};
+use crate::domain::region::short_name;
+use crate::names::Aliases;
+use crate::names::address::{Address, Agreement};
+use crate::names::brand::Likeness;
+use crate::names::fit::{NameFit, Synonym, fit};
+use crate::names::keyword::Parsed;
+use crate::names::phone::{own_numbers, same_number};
+
+/// What the rules know beside the row.
+#[derive(Clone, Debug)]
+pub struct MatchOptions {
+    pub aliases: Arc<Aliases>,
+    /// The source's reading of its own codes.
+    pub classify: fn(&Place) -> PlaceKind,
+}
+
+impl Default for MatchOptions {
+    fn default() -> Self {
+        static BUILT_IN: LazyLock<Arc<Aliases>> = LazyLock::new(Arc::default);
+        Self { aliases: Arc::clone(&BUILT_IN), classify: |_| PlaceKind::Eatery }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub place: Place,
+    pub kind: PlaceKind,
+    pub status: BusinessStatus,
+    pub name: NameFit,
+    /// How its address answers the row's.
+    pub agreement: Agreement,
+    /// The row's numbers that the place has too.
+    pub phones: Vec<String>,
+    address: OnceLock<Address>,
+}
+
+impl Entry {
+    /// Compares the address only if the name is at all alike.
+    pub fn new(parsed: &Parsed, place: Place, synonyms: &[Synonym], options: &MatchOptions) -> Self {
+        let theirs = place.phone.as_deref().filter(|_| parsed.has_phone()).map(own_numbers).unwrap_or_default();
+        let shared = parsed.phones.iter().filter(|mine| theirs.iter().any(|theirs| same_number(mine, theirs)));
+        let entry = Self {
+            kind: (options.classify)(&place),
+            status: place.business_status(),
+            name: fit(parsed, &place, synonyms),
+            agreement: Agreement::default(),
+            phones: shared.cloned().collect(),
+            address: OnceLock::new(),
+            place,
+        };
+        if entry.name.brand >= Likeness::Faint { entry.with_address_compared(parsed) } else { entry }
+    }
+
+    pub fn with_address_compared(mut self, parsed: &Parsed) -> Self {
+        if let Some(wanted) = &parsed.address {
+            self.agreement = self.agreement_with(wanted);
+        }
+        self
+    }
+
+    pub fn address(&self) -> &Address {
+        self.address.get_or_init(|| Address::new(self.place.address.as_deref().unwrap_or_default()))
+    }
+
+    pub fn agreement_with(&self, wanted: &Address) -> Agreement {
+        let areas = [&self.place.city, &self.place.district].into_iter().flatten().map(|area| short_name(area));
+        wanted.agreement(self.address(), self.name.label.as_deref().unwrap_or_default(), &areas.collect::<Vec<_>>())
+    }
+}

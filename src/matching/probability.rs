@@ -1,0 +1,124 @@
+//! The probability that each candidate is the row's place: a conditional logit over named evidence.
+//!
+//! A candidate's score is the sum of the weights of its evidence, and "none of these" scores zero. The probabilities
+//! are the softmax of the scores. `examples/fit_weights.py` fits `weights.txt`.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use strum::VariantArray;
+
+use super::evidence::{Position, Strength};
+use super::verdict::Judged;
+use super::vetoes::Veto;
+use crate::domain::place::BusinessStatus;
+use crate::names::address::AddressFit;
+use crate::names::branch::BranchFit;
+use crate::names::brand::Likeness;
+use crate::names::vocabulary::entries;
+
+/// A piece of evidence, as its group and its name. A level of an ordered group stands for "at least this".
+pub type Feature = (&'static str, &'static str);
+
+static WEIGHTS: LazyLock<HashMap<Feature, f64>> = LazyLock::new(|| {
+    let weight = |line: &'static str| {
+        let (name, weight) = line.split_once(' ')?;
+        Some((name.split_once('.')?, weight.trim().parse().ok()?))
+    };
+    entries(include_str!("weights.txt")).filter_map(weight).collect()
+});
+
+/// What the rules, or the agent, made of a candidate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Chosen,
+    /// One of the places that a doubt is between.
+    Contender,
+    /// A second listing of the chosen place, which must not take a share of its probability.
+    SecondListing,
+    Other,
+}
+
+/// What the probability of one candidate depends on, beside its own evidence.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    /// How many places of the brand were found.
+    pub branches: usize,
+    /// The row has an address or coordinates.
+    pub says_where: bool,
+}
+
+pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
+    fn levels<T: VariantArray + Ord + Copy + Into<&'static str>>(
+        group: &'static str,
+        above: T,
+        level: T,
+    ) -> Vec<Feature> {
+        T::VARIANTS
+            .iter()
+            .filter(|step| above < **step && **step <= level)
+            .map(|step| (group, (*step).into()))
+            .collect()
+    }
+    let evidence = &one.evidence;
+    let mut found = vec![("base", "candidate")];
+    if role == Role::SecondListing || evidence.brand == Likeness::Unrelated && role == Role::Other {
+        return found;
+    }
+    let has_label = one.entry.name.label.is_some();
+    let misses_branch = evidence.branch.is_some_and(|fit| fit < BranchFit::Area);
+    let flags = [
+        (("for", "chosen"), role == Role::Chosen),
+        (("for", "contender"), role != Role::Other),
+        (("for", "own_phone"), evidence.by_cells() == Strength::Decisive),
+        (("for", "whole_name"), one.entry.name.literal),
+        (("for", "only_of_brand"), setting.branches == 1 && evidence.brand >= Likeness::Likely),
+        (("for", "nothing_else_asked"), evidence.branch.is_none() && !setting.says_where),
+        (("against", "common_name"), !evidence.is_distinctive),
+        (("against", "other_branch_name"), misses_branch && has_label),
+        (("against", "no_branch_name"), misses_branch && !has_label),
+        (("against", "branch_only_on_map"), evidence.branch > one.entry.name.branch),
+        (("against", "sibling"), evidence.branch == Some(BranchFit::Sibling)),
+        (("against", "other_road"), evidence.address.fit == AddressFit::OtherRoad),
+        (("against", "other_number"), evidence.address.fit == AddressFit::OtherNumber),
+        (("against", "other_floor"), evidence.address.other_floor),
+        (("against", "other_district"), evidence.in_district == Some(false)),
+        (("against", "far"), evidence.position == Position::Far),
+        (("against", "vetoed"), one.veto.is_some()),
+        (("against", "not_a_restaurant"), one.veto == Some(Veto::NotARestaurant)),
+        (("against", "not_open"), one.entry.status != BusinessStatus::Open),
+    ];
+    found.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature));
+    found.extend(levels("brand", Likeness::Unrelated, evidence.brand));
+    found.extend(levels("branch", BranchFit::Other, evidence.branch.unwrap_or(BranchFit::Other)));
+    found.extend(levels("address", AddressFit::Unknown, evidence.address.fit));
+    found.extend(levels("position", Position::Unknown, evidence.position));
+    found
+}
+
+/// Each candidate's probability. They leave the rest to "none of these". No other comes out above the chosen one.
+pub fn probabilities(candidates: &[Vec<Feature>]) -> Vec<f64> {
+    let score = |features: &Vec<Feature>| features.iter().filter_map(|feature| WEIGHTS.get(feature)).sum::<f64>();
+    let chosen = candidates.iter().find(|features| features.contains(&("for", "chosen")));
+    let most = chosen.map_or(f64::INFINITY, score);
+    let odds: Vec<_> = candidates.iter().map(|features| score(features).min(most).exp()).collect();
+    let total = 1.0 + odds.iter().sum::<f64>();
+    odds.into_iter().map(|odds| odds / total).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_of_the_weights_is_read() {
+        assert_eq!(WEIGHTS.len(), entries(include_str!("weights.txt")).count());
+    }
+
+    #[test]
+    fn equal_candidates_share_the_probability_with_none_of_them() {
+        let branch = vec![("base", "candidate"), ("for", "contender"), ("brand", "faint"), ("brand", "related")];
+        let (one, three) = (probabilities(std::slice::from_ref(&branch)), probabilities(&vec![branch; 3]));
+        assert!(three[0] < one[0] && three.iter().sum::<f64>() < 1.0);
+    }
+}

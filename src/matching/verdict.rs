@@ -1,0 +1,397 @@
+//! From candidates and their evidence to one place, or to the reason why there is none.
+
+use super::entry::Entry;
+use super::evidence::{Evidence, GeocodedHints, Position, SAME_SPOT, Strength, WALK};
+use super::vetoes::Veto;
+use crate::domain::place::{BusinessStatus, Extent};
+use crate::domain::region::City;
+use crate::domain::text::fold;
+use crate::messages::Message;
+use crate::names::address::AddressFit;
+use crate::names::branch::BranchFit;
+use crate::names::brand::Likeness;
+use crate::names::keyword::Parsed;
+use crate::names::sentence::Closeness;
+use crate::names::vocabulary::ends_in_food;
+
+/// Metres within which a place counts as near a landmark.
+const NEAR_LANDMARK: f64 = 5_000.0;
+/// Two listings of one name that lie within so many metres are one place.
+const LISTED_TWICE: f64 = 50.0;
+
+/// Why the rules made no match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// Several branches, and nothing that says which.
+    ChainNameAlone,
+    /// The row fits two places about equally.
+    CloseCall,
+    /// The chain is there, but not the branch that the row names.
+    BranchAbsent,
+    /// A name is similar, and nothing confirms it.
+    Unconfirmed,
+    NothingResembles,
+    LandmarkUnknown,
+}
+
+/// A candidate with its evidence.
+#[derive(Clone, Copy)]
+pub struct Judged<'a> {
+    pub entry: &'a Entry,
+    pub evidence: Evidence,
+    pub veto: Option<Veto>,
+}
+
+impl Judged<'_> {
+    /// Whether the evidence would do for a match, if no other place had as much. The less alike the names, the more
+    /// else must agree.
+    pub fn is_singled_out(&self) -> bool {
+        let evidence = &self.evidence;
+        let (branch, cells, (support, by_both)) = (evidence.by_branch(), evidence.by_cells(), evidence.support());
+        let has_other_label = evidence.misses_branch() && self.entry.name.label.is_some();
+        let is_enough = match evidence.brand {
+            Likeness::Unrelated => false,
+            Likeness::Faint => cells >= Strength::Strong,
+            Likeness::Related => {
+                branch >= Strength::Strong
+                    || cells >= Strength::Strong
+                    || by_both
+                    || evidence.address.fit >= AddressFit::Building
+            }
+            Likeness::Likely | Likeness::Close => support >= Strength::Good,
+            _ if has_other_label => cells >= Strength::Good,
+            _ => support >= Strength::Weak,
+        };
+        is_enough && self.veto.is_none()
+    }
+
+    /// Whether it is a restaurant with at least so like a name.
+    pub fn is_like(&self, least: Likeness) -> bool {
+        self.evidence.brand >= least && self.veto != Some(Veto::NotARestaurant)
+    }
+
+    fn name(&self) -> &str {
+        &self.entry.place.name
+    }
+}
+
+/// What the rules conclude.
+pub struct Conclusion<'a> {
+    /// `None` when matched.
+    pub doubt: Option<Doubt>,
+    /// The match, else the places that the doubt is between.
+    pub contenders: Vec<Judged<'a>>,
+    pub reason: Message,
+    pub by_distance: bool,
+}
+
+impl<'a> Conclusion<'a> {
+    fn matched(best: &Judged<'a>, reason: Message) -> Self {
+        let reason = match best.entry.status {
+            BusinessStatus::Open => reason,
+            BusinessStatus::Suspended => reason.and(msg!("match-suspended")),
+            BusinessStatus::Closed => reason.and(msg!("match-closed")),
+        };
+        Self { doubt: None, contenders: vec![*best], reason, by_distance: false }
+    }
+
+    fn held(doubt: Doubt, contenders: &[Judged<'a>], reason: Message) -> Self {
+        Self { doubt: Some(doubt), contenders: contenders.to_vec(), reason, by_distance: false }
+    }
+
+    pub fn matched_place(&self) -> Option<&Judged<'a>> {
+        self.contenders.first().filter(|_| self.doubt.is_none())
+    }
+}
+
+/// What a conclusion rests on.
+pub struct Judge<'a, 'b> {
+    pub parsed: &'b Parsed,
+    pub geocoded: &'b GeocodedHints,
+    pub preferred: Option<&'b City>,
+    /// Best first.
+    pub ranked: &'b [Judged<'a>],
+}
+
+impl<'a> Judge<'a, '_> {
+    pub fn conclude(&self) -> Conclusion<'a> {
+        // A name may merely look like a question about distance.
+        let is_a_name = self.ranked.iter().any(|one| one.entry.name.literal && fold(one.name()) == self.parsed.literal);
+        if let Some(closeness) = self.parsed.closeness.filter(|_| !is_a_name) {
+            return self.by_distance(closeness, &self.of_the_brand());
+        }
+        let singled_out = self.those(Judged::is_singled_out);
+        let has_evidence = !singled_out.is_empty();
+        let contenders = self.narrowed(if has_evidence { strongest(singled_out) } else { self.namesakes() });
+        match contenders.as_slice() {
+            [] => self.nothing_fits(),
+            [best] if has_evidence => Conclusion::matched(best, self.grounds(best)),
+            [only] if self.stands_alone(only) => Conclusion::matched(only, self.only_place(only)),
+            _ if self.parsed.landmark.is_some() => self.by_distance(Closeness::Near, &contenders),
+            [_] => self.nothing_fits(),
+            [first, second, ..] if has_evidence => {
+                let reason = msg!("reason-close-call", first = first.name(), second = second.name());
+                Conclusion::held(Doubt::CloseCall, &contenders, reason)
+            }
+            _ => {
+                let places = contenders.len();
+                let reason = if self.parsed.has_cells() {
+                    msg!("reason-none-singled-out", places)
+                } else {
+                    msg!("reason-chain-name-alone", places)
+                };
+                Conclusion::held(Doubt::ChainNameAlone, &contenders, reason)
+            }
+        }
+    }
+
+    fn those(&self, keep: impl Fn(&Judged<'a>) -> bool) -> Vec<Judged<'a>> {
+        self.ranked.iter().copied().filter(keep).collect()
+    }
+
+    /// The places that the keyword could mean, when nothing singles one out.
+    fn namesakes(&self) -> Vec<Judged<'a>> {
+        let of_brand = self.those(|one| one.is_like(Likeness::Likely));
+        // A brand's only listing may be the named branch without saying so.
+        if let [only] = of_brand.as_slice()
+            && only.entry.name.label.is_none()
+            && self.parsed.name.branch.is_some()
+        {
+            return of_brand;
+        }
+        let all: Vec<_> = of_brand.into_iter().filter(|one| one.evidence.branch.is_none()).collect();
+        let is_exact = all.iter().any(|one| one.evidence.brand == Likeness::Identical);
+        // Beside the very name, a longer or shorter one counts only if it is a chain's.
+        let least = |one: &Judged| if one.entry.name.label.is_some() { Likeness::Same } else { Likeness::Equal };
+        all.into_iter().filter(|one| !is_exact || one.evidence.brand >= least(one)).collect()
+    }
+
+    /// The chain itself if it is there, else what comes close.
+    fn of_the_brand(&self) -> Vec<Judged<'a>> {
+        let mut all =
+            self.those(|one| one.evidence.answers_name() && one.is_like(Likeness::Likely) && !self.parsed.is_kind());
+        prefer(&mut all, |one| one.evidence.brand >= Likeness::Same);
+        all
+    }
+
+    /// Drops second listings, and what is closed or in another city while an equal is not.
+    fn narrowed(&self, mut contenders: Vec<Judged<'a>>) -> Vec<Judged<'a>> {
+        prefer(&mut contenders, |one| one.entry.status != BusinessStatus::Closed);
+        if let Some(city) = self.preferred {
+            prefer(&mut contenders, |one| city.contains(&one.entry.place));
+        }
+        let mut distinct: Vec<Judged> = Vec::new();
+        for one in contenders {
+            if !distinct.iter().any(|kept| is_listed_twice(kept, &one)) {
+                distinct.push(one);
+            }
+        }
+        distinct
+    }
+
+    /// Whether being the only place of its name is enough, given what else the row says.
+    fn stands_alone(&self, only: &Judged) -> bool {
+        let Evidence { brand, is_distinctive, branch, address, position, .. } = only.evidence;
+        let (is_chain, is_exact) = (only.entry.name.label.is_some(), brand >= Likeness::Equal);
+        let fits_row = match position {
+            Position::SameSpot | Position::Nearby => is_distinctive,
+            Position::Around => {
+                let is_close = only.evidence.distance.is_some_and(|metres| metres <= 2.0 * WALK);
+                is_distinctive && is_exact && !is_chain && is_close
+            }
+            Position::Far => false,
+            // An address that could not be located still has to agree, or at least to name the place's district.
+            Position::Unknown if self.parsed.address.as_ref().is_some_and(|address| address.is_specific()) => {
+                let is_in_district = address.fit == AddressFit::Unknown && only.evidence.in_district == Some(true);
+                is_distinctive && is_in_district && is_exact && branch.is_none()
+                    || address.fit >= AddressFit::Road && (is_exact || is_distinctive)
+            }
+            Position::Unknown if branch.is_some() => branch >= Some(BranchFit::Partly) && is_distinctive,
+            // A branch name shows a chain, of which a name cut down to its first word says too little.
+            Position::Unknown if is_chain && brand == Likeness::Same => {
+                let wanted = &only.entry.name.reading.brand.whole;
+                is_distinctive && (ends_in_food(wanted) || !ends_in_food(only.entry.name.listed.first()))
+            }
+            Position::Unknown => {
+                is_distinctive || brand >= if is_chain { Likeness::Equal } else { Likeness::Identical }
+            }
+        };
+        let is_in_reach = only.evidence.distances.landmark.is_none_or(|(metres, _)| metres <= NEAR_LANDMARK);
+        brand >= Likeness::Close && fits_row && is_in_reach && only.veto.is_none() && !self.parsed.is_kind()
+    }
+
+    fn only_place(&self, only: &Judged) -> Message {
+        match self.preferred.filter(|city| city.contains(&only.entry.place)) {
+            // The search favoured that city, so it cannot show that no other has such a place.
+            Some(city) => msg!("reason-only-place-in-city", city = city.name),
+            None if only.evidence.branch.is_some() => msg!("reason-only-listing", branch = self.wanted_branch(only)),
+            None if only.evidence.brand == Likeness::Identical => msg!("reason-only-place"),
+            None => msg!("reason-only-similar-place"),
+        }
+    }
+
+    fn grounds(&self, best: &Judged) -> Message {
+        let (evidence, name, place) = (&best.evidence, &best.entry.name, self.wanted_branch(best));
+        let by_name = match () {
+            () if name.literal => msg!("reason-same-name"),
+            () if evidence.brand >= Likeness::Same => msg!("reason-same-brand"),
+            () => msg!("reason-similar-name"),
+        };
+        let by_branch = (evidence.by_branch() >= Strength::Weak && !name.literal).then(|| match name.branch {
+            Some(BranchFit::Named | BranchFit::Exact) if evidence.brand >= Likeness::Same => msg!("match-so-is-branch"),
+            Some(fit) if fit >= BranchFit::Area => msg!("match-branch-fits", place),
+            _ => msg!("match-lies-at", place),
+        });
+        let by_cells =
+            (evidence.by_cells() >= Strength::Weak).then(|| Message::term("match-cell", evidence.cells.1.into()));
+        Message::join([Some(by_name), by_branch, by_cells].into_iter().flatten(), msg!("match-and"))
+    }
+
+    fn by_distance(&self, closeness: Closeness, contenders: &[Judged<'a>]) -> Conclusion<'a> {
+        let Some(spot) = self.geocoded.landmark.as_ref().filter(|spot| spot.extent != Extent::Region) else {
+            let reason = match (&self.parsed.landmark, &self.geocoded.landmark) {
+                (Some(landmark), None) => msg!("reason-landmark-unknown", landmark),
+                (Some(landmark), Some(_)) => msg!("reason-landmark-too-wide", landmark),
+                (None, _) => msg!("reason-no-landmark"),
+            };
+            return Conclusion::held(Doubt::LandmarkUnknown, contenders, reason);
+        };
+        let landmark = match (&self.parsed.landmark, self.parsed.location) {
+            (Some(landmark), _) => landmark.into(),
+            (None, Some(_)) => msg!("match-row-coordinates"),
+            (None, None) => Message::from(&spot.name),
+        };
+        let open = contenders.iter().filter(|one| one.entry.status == BusinessStatus::Open);
+        let mut open: Vec<_> = open.filter_map(|one| Some((one.evidence.distances.landmark?.0, one))).collect();
+        open.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let Some(&(least, best)) = open.first() else {
+            return match contenders {
+                [] => self.nothing_fits(),
+                _ => Conclusion::held(Doubt::Unconfirmed, contenders, msg!("reason-none-open", landmark)),
+            };
+        };
+        let metres = format!("{least:.0}");
+        let conclusion = match open.iter().skip(1).find(|(_, other)| !is_listed_twice(best, other)) {
+            _ if closeness == Closeness::Near && least > NEAR_LANDMARK => {
+                Conclusion::held(Doubt::BranchAbsent, &[*best], msg!("reason-none-near", landmark, metres))
+            }
+            Some((next, other)) if next - least < 1.0 => {
+                let reason = msg!("reason-equally-far", first = best.name(), second = other.name(), landmark);
+                Conclusion::held(Doubt::CloseCall, &[*best, **other], reason)
+            }
+            next => {
+                let next = next.map(|(metres, _)| msg!("match-next-nearest", metres = format!("{metres:.0}")));
+                Conclusion::matched(best, next.into_iter().fold(msg!("reason-nearest", metres, landmark), Message::and))
+            }
+        };
+        Conclusion { by_distance: true, ..conclusion }
+    }
+
+    fn nothing_fits(&self) -> Conclusion<'a> {
+        let resembles = |one: &&Judged| {
+            one.is_like(Likeness::Related)
+                || one.evidence.brand == Likeness::Faint
+                    && one.veto.is_none()
+                    && one.evidence.support().0 >= Strength::Weak
+        };
+        let Some(best) = self.ranked.iter().find(resembles).filter(|_| !self.parsed.is_kind()) else {
+            let reason = match self.ranked {
+                [] => msg!("reason-no-place"),
+                _ if self.parsed.is_kind() => msg!("reason-kind-of-place"),
+                _ => msg!("reason-no-such-name"),
+            };
+            return Conclusion::held(Doubt::NothingResembles, &[], reason);
+        };
+        let (name, Evidence { brand, branch, position, address, .. }) = (best.name(), best.evidence);
+        let is_unchecked = position == Position::Unknown && address.fit == AddressFit::Unknown && best.veto.is_none();
+        let (doubt, reason) = match branch {
+            _ if brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {
+                (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
+            }
+            Some(fit) if fit < BranchFit::Area => {
+                (Doubt::BranchAbsent, msg!("reason-no-such-branch", branch = self.wanted_branch(best)))
+            }
+            _ if best.veto.is_none() && (branch.is_some() || !self.parsed.has_cells()) => {
+                (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
+            }
+            _ if is_unchecked && self.parsed.address.is_some() => {
+                (Doubt::BranchAbsent, msg!("reason-address-unchecked", name))
+            }
+            _ => (Doubt::BranchAbsent, msg!("reason-elsewhere", name)),
+        };
+        Conclusion::held(doubt, &[], reason)
+    }
+
+    fn wanted_branch<'c>(&'c self, one: &'c Judged) -> &'c str {
+        let name = &self.parsed.name;
+        name.branch.as_deref().or(name.hotel.as_deref()).unwrap_or(&one.entry.name.reading.rest)
+    }
+}
+
+/// Keeps the `wanted` places, if there are any.
+fn prefer<'a>(places: &mut Vec<Judged<'a>>, wanted: impl Fn(&Judged<'a>) -> bool) {
+    if places.iter().any(&wanted) {
+        places.retain(wanted);
+    }
+}
+
+/// The best of the places that the row singles out, and every one that it cannot be told from.
+fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
+    let most = |places: &[Judged]| places.iter().map(|one| one.evidence.support()).max().unwrap_or_default();
+    if most(&places).0 >= Strength::Strong {
+        places.retain(|one| one.evidence.support().0 > Strength::Weak);
+    }
+    prefer(&mut places, |one| one.evidence.brand >= Likeness::Likely);
+    // The keyword points at one place, and the row's other cells at another.
+    let conflicts = |named: &Evidence, other: &Evidence| {
+        named.by_branch() >= Strength::Strong
+            && named.by_cells() < Strength::Hint
+            && other.by_cells() >= Strength::Strong
+            && other.branch < named.branch
+    };
+    let in_conflict = |one: &&Judged| {
+        places
+            .iter()
+            .any(|other| conflicts(&one.evidence, &other.evidence) || conflicts(&other.evidence, &one.evidence))
+    };
+    let conflicting: Vec<_> = places.iter().filter(in_conflict).copied().collect();
+    if !conflicting.is_empty() && !most(&places).1 {
+        return conflicting;
+    }
+    let support = most(&places);
+    places.retain(|one| one.evidence.support() == support);
+    let brand = places.iter().map(|one| one.evidence.brand).max().unwrap_or_default();
+    places.retain(|one| !brand.outranks(one.evidence.brand));
+    prefer(&mut places, |one| one.entry.name.literal && one.evidence.branch.is_some());
+    let address = places.iter().map(|one| one.evidence.address.fit).max().unwrap_or_default();
+    prefer(&mut places, |one| address >= AddressFit::Building && one.evidence.address.fit == address);
+    if let Some(least) = places.iter().filter_map(|one| one.evidence.from_coordinates).min_by(f64::total_cmp) {
+        // A point within a metre was copied from that very place.
+        let margin = if least < 1.0 { 1.0 } else { SAME_SPOT };
+        places.retain(|one| one.evidence.from_coordinates.is_none_or(|metres| metres <= least + margin));
+    }
+    places
+}
+
+/// Whether the two are listings of one shop, or `kept` has taken the place of `other`.
+pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
+    let (one, two) = (kept.entry, other.entry);
+    let same_label = one.name.label == two.name.label;
+    let was_replaced = same_label
+        && one.name.label.is_some()
+        && one.status == BusinessStatus::Open
+        && two.status != BusinessStatus::Open;
+    let has_one_label = same_label || one.name.label.is_none() || two.name.label.is_none();
+    let is_adjacent = one.place.location.zip(two.place.location).is_some_and(|(a, b)| a.metres_to(b) <= LISTED_TWICE);
+    let has_one_address = || {
+        let same_district = one.place.district.as_ref().zip(two.place.district.as_ref()).is_none_or(|(a, b)| a == b);
+        let is_same_text = one.address().is_specific() && one.address().text == two.address().text;
+        let fit = one.agreement_with(two.address()).fit;
+        same_district && (fit >= AddressFit::Door || is_same_text && fit >= AddressFit::Building)
+    };
+    let (brand, other_brand) = (kept.evidence.brand, other.evidence.brand);
+    other_brand > Likeness::Unrelated
+        && !(brand.outranks(other_brand) || other_brand.outranks(brand))
+        && one.place.city == two.place.city
+        && (was_replaced || has_one_label && (is_adjacent || has_one_address()))
+}

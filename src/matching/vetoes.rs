@@ -1,0 +1,88 @@
+//! What rules a place out, whoever picked it and whatever else speaks for it.
+
+use super::entry::Entry;
+use super::evidence::{Evidence, Position, Strength, WALK};
+use crate::domain::place::PlaceKind;
+use crate::messages::Message;
+use crate::names::address::AddressFit;
+use crate::names::branch::BranchFit;
+use crate::names::brand::Likeness;
+use crate::names::keyword::Parsed;
+
+/// Metres from the row's point beyond which even the same road and house number are another town's.
+const ANOTHER_TOWN: f64 = 5_000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Veto {
+    /// A car park, an office or a hatch, by its name or by the source's class.
+    NotARestaurant,
+    /// The row's address or coordinates are somewhere else.
+    Elsewhere,
+    /// It has another name, on another floor of the building.
+    OtherFloor,
+    /// It has another branch name than the row's, and nothing shows that it was renamed.
+    OtherBranch,
+}
+
+impl Veto {
+    pub fn of(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> Option<Self> {
+        let has_other_label = entry.name.label.is_some() && parsed.names_branch() && evidence.misses_branch();
+        let is_unconfirmed = evidence.by_cells() < Strength::Good;
+        match () {
+            () if is_no_restaurant(parsed, entry, evidence) => Some(Self::NotARestaurant),
+            () if evidence.by_cells() == Strength::Decisive => None,
+            () if is_elsewhere(evidence) => Some(Self::Elsewhere),
+            () if evidence.address.other_floor
+                && evidence.address.fit >= AddressFit::Block
+                && (has_other_label || evidence.brand < Likeness::Likely) =>
+            {
+                Some(Self::OtherFloor)
+            }
+            () if has_other_label && is_unconfirmed && evidence.distance.is_none_or(|metres| metres > WALK) => {
+                Some(Self::OtherBranch)
+            }
+            () => None,
+        }
+    }
+
+    /// Worded to follow "but".
+    pub fn message(self) -> Message {
+        Message::term("veto", self.into())
+    }
+}
+
+/// Sources misfile restaurants, so the very name at the very address outweighs a class.
+fn is_no_restaurant(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> bool {
+    let (is_identical, is_confirmed) = (evidence.brand == Likeness::Identical, evidence.by_cells() >= Strength::Good);
+    let is_at_door = evidence.by_cells() >= Strength::Strong;
+    let has_cells = parsed.address.is_some() || parsed.location.is_some() || parsed.has_phone();
+    let is_saved = match entry.kind {
+        PlaceKind::Eatery => true,
+        PlaceKind::MayServeFood => is_identical || evidence.brand >= Likeness::Same && is_confirmed,
+        PlaceKind::Venue => is_identical && (is_confirmed || !has_cells),
+        PlaceKind::Facility => is_identical && is_at_door,
+    };
+    // A delivery kitchen at the row's own door is the shop that it means, where a mall's hatch is not.
+    !is_saved || entry.name.is_annex && !(evidence.brand >= Likeness::Equal && evidence.address.fit >= AddressFit::Door)
+}
+
+fn is_elsewhere(evidence: &Evidence) -> bool {
+    let has_own_point = evidence.from_coordinates.is_some() || evidence.distances.address.is_some();
+    let is_far = has_own_point && evidence.position == Position::Far;
+    let (address, is_other_district) = (evidence.address, evidence.in_district == Some(false));
+    if address.same_number || address.fit >= AddressFit::Door {
+        // Geocoders err, so the same house number yields only to coordinates, or to the district as well.
+        let from_address = evidence.distances.address.filter(|_| is_other_district).map(|(metres, _)| metres);
+        return evidence.from_coordinates.or(from_address).is_some_and(|metres| metres > ANOTHER_TOWN);
+    }
+    if evidence.branch >= Some(BranchFit::Named) && evidence.is_distinctive && evidence.from_coordinates.is_none() {
+        // Shops move, so the very name of a branch stands until the map and the text both speak against it.
+        return is_far && address.fit < AddressFit::Unknown;
+    }
+    let is_unconfirmed = evidence.by_cells() < Strength::Weak && evidence.position < Position::Nearby;
+    is_far
+        || is_unconfirmed
+            && (evidence.branch.is_some() && address.other_number
+                || is_other_district && evidence.position < Position::Around)
+}

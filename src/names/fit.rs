@@ -1,0 +1,173 @@
+//! How a place's name answers a keyword, under the reading that suits it best.
+
+use super::branch::{BranchFit, Surroundings, without_shop};
+use super::brand::{Brand, Likeness, scripts};
+use super::keyword::Parsed;
+use super::name::{FoldedName, Name};
+use super::reading::{Reading, cuts_shown_by};
+use super::vocabulary::{continues_road, is_common, is_distinctive, is_place_like};
+use crate::domain::place::Place;
+use crate::domain::text::fold;
+
+/// How a place's name and surroundings answer a keyword.
+#[derive(Clone, Debug, Default)]
+pub struct NameFit {
+    pub brand: Likeness,
+    /// `None` when the keyword names no branch.
+    pub branch: Option<BranchFit>,
+    /// The keyword is the place's whole name.
+    pub literal: bool,
+    /// The place is the brand's car park, office, delivery kitchen or hatch, and the keyword does not ask for that.
+    pub is_annex: bool,
+    pub reading: Reading,
+    /// The place's own brand.
+    pub listed: Brand,
+    /// The place's own branch name, folded.
+    pub label: Option<String>,
+}
+
+/// Another name of the keyword's brand, and the most that it counts for.
+pub type Synonym = (Reading, Likeness);
+
+/// Compares the keyword and its synonyms with a place's name, and the keyword with each of the place's aliases.
+pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Synonym]) -> NameFit {
+    let name = FoldedName::new(&place.name);
+    let typed = || {
+        let Name { hotel, head, branch } = &parsed.name;
+        hotel.iter().chain([head]).chain(branch).map(|part| fold(part)).collect::<String>()
+    };
+    let mut best = fit_name(parsed, place, &name, synonyms);
+    for alias in place.aliases() {
+        let mut other = FoldedName::new(alias);
+        other.branch = other.branch.or_else(|| name.branch.clone());
+        let mut fit = fit_name(parsed, place, &other, &[]);
+        fit.brand = fit.brand.min(Likeness::Equal);
+        if fit.rank() > best.rank() {
+            best = fit;
+        }
+    }
+    if !name.literal.is_empty()
+        && (name.literal == parsed.literal || (best.brand >= Likeness::Faint && name.literal == typed()))
+    {
+        let has_branch = name.branch.is_some() || name.hotel.is_some() || parsed.name.branch.is_some();
+        best = NameFit {
+            brand: Likeness::Identical,
+            branch: has_branch.then_some(BranchFit::Exact),
+            literal: true,
+            reading: Reading { brand: name.brand.clone(), ..Reading::default() },
+            label: name.branch.clone(),
+            ..best
+        };
+    }
+    let is_annex = best.brand >= Likeness::Faint && name.annex_words().any(|word| !parsed.literal.contains(word));
+    NameFit { is_annex, listed: name.brand, ..best }
+}
+
+fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synonym]) -> NameFit {
+    let mut best = NameFit { label: name.branch.clone(), ..NameFit::default() };
+    let Some(whole) = parsed.readings.first().map(|reading| &reading.brand.whole) else { return best };
+    let shares_nothing = !whole.chars().any(|c| c.is_ascii() || name.brand.whole.contains(c));
+    if shares_nothing && synonyms.is_empty() {
+        return best;
+    }
+    let shown = cuts_shown_by(whole, name);
+    let own = parsed.readings.iter().chain(&shown).map(|reading| (reading, Likeness::Identical));
+    let mut usual = None;
+    for (reading, most) in own.chain(synonyms.iter().map(|(reading, most)| (reading, *most))) {
+        let (brand, label) = match unbracketed_branch(&reading.brand, name) {
+            Some(label) => (Likeness::Equal, Some(label)),
+            None => (reading.brand.likeness(&name.brand), name.branch.as_deref()),
+        };
+        // Only the very name is a synonym's: what merely resembles it is two steps from the keyword.
+        if brand == Likeness::Unrelated || most < Likeness::Identical && brand < Likeness::Same {
+            continue;
+        }
+        let surroundings = || Surroundings::new(place, name, label, &parsed.city_words);
+        let (branch, has_spare_words) = match () {
+            () if reading.rest.is_empty() && !parsed.names_branch() => (None, false),
+            () if label == name.branch.as_deref() => {
+                fit_branch(parsed, reading, usual.get_or_insert_with(surroundings))
+            }
+            () => fit_branch(parsed, reading, &surroundings()),
+        };
+        if reading.is_loose && branch < Some(BranchFit::Area) {
+            continue;
+        }
+        let brand =
+            brand.min(most).min(if has_spare_words { Likeness::Faint } else { ceiling(parsed, reading, name, branch) });
+        let fit =
+            NameFit { brand, branch, reading: reading.clone(), label: label.map(str::to_owned), ..NameFit::default() };
+        if fit.rank() > best.rank() {
+            best = fit;
+        }
+    }
+    best
+}
+
+/// The most that a brand of common words can count for, since many shops end in it.
+fn ceiling(parsed: &Parsed, reading: &Reading, name: &FoldedName, branch: Option<BranchFit>) -> Likeness {
+    let (brand, rest) = (&reading.brand.whole, &reading.rest);
+    let stands_before = || !rest.is_empty() && !is_place_like(rest) && !parsed.literal.starts_with(brand);
+    let most = match branch {
+        // Another hotel's 中餐厅, or a dish after words that name no place and so name another shop.
+        Some(fit) if fit < BranchFit::Area && (parsed.name.hotel.is_some() || stands_before()) => Likeness::Faint,
+        // Some hotel's 中餐厅, or what is left of 成都火锅 without the city.
+        None if !rest.is_empty() || name.hotel.is_some() => Likeness::Related,
+        _ => return Likeness::Identical,
+    };
+    if is_common(brand) { most } else { Likeness::Identical }
+}
+
+/// The fit of the branch, and whether words beside the brand are left that neither name nor branch accounts for.
+fn fit_branch(parsed: &Parsed, reading: &Reading, surroundings: &Surroundings) -> (Option<BranchFit>, bool) {
+    let fit = |text: &Option<String>| surroundings.fit(&fold(text.as_deref()?));
+    let (bracketed, hotel) = (fit(&parsed.name.branch), fit(&parsed.name.hotel));
+    let named = match bracketed.zip(hotel) {
+        // Every hotel has a 中餐厅, so then the hotel must be the right one.
+        Some(_) if is_common(&reading.brand.whole) => hotel,
+        Some((bracketed, hotel)) => Some(bracketed.max(hotel)),
+        None => bracketed.or(hotel),
+    };
+    let rest = surroundings.fit(&reading.rest);
+    (named.or(rest), named.is_some() && rest.is_some_and(|fit| fit < BranchFit::Area))
+}
+
+/// The branch of a place that is written like `海边小馆东门店`.
+pub fn unbracketed_branch<'a>(wanted: &Brand, name: &'a FoldedName) -> Option<&'a str> {
+    let rest = name.brand.whole.strip_prefix(&wanted.whole).filter(|_| name.branch.is_none())?;
+    let is_branch = rest.ends_with('店') && is_place_like(rest) || rest.ends_with("餐厅") && rest.chars().count() > 7;
+    (is_branch && (wanted.whole.chars().count() > 2 || is_distinctive(&wanted.whole))).then_some(rest)
+}
+
+impl NameFit {
+    /// The place's brand in the script that the keyword does not use, if it is listed in both.
+    pub fn other_script(&self) -> Option<Reading> {
+        let (han, latin) = scripts(self.listed.first());
+        let other = if self.reading.brand.whole.is_ascii() { han } else { latin };
+        let is_new = !self.literal && is_distinctive(&other) && !self.reading.brand.whole.contains(&other);
+        is_new.then(|| Reading::new(&other, self.reading.rest.clone()))
+    }
+
+    /// Whether the row names a branch for a road, and this one is only on that road, under another name.
+    pub fn merely_shares_road(&self, parsed: &Parsed, place: &Place) -> bool {
+        let (Some(wanted), Some(label)) = (&parsed.name.branch, &self.label) else { return false };
+        let wanted = fold(wanted);
+        let road = without_shop(&wanted).trim_end_matches(['路', '街']);
+        let address = place.address.as_deref().unwrap_or_default();
+        !label.contains(road) && address.split_once(road).is_some_and(|(_, rest)| continues_road(rest))
+    }
+
+    /// How much of the keyword the reading accounts for.
+    fn rank(&self) -> impl Ord + use<> {
+        let explains_all = match self.branch {
+            None => self.brand >= Likeness::Equal,
+            Some(fit) => {
+                self.brand >= Likeness::Likely && fit >= BranchFit::Area
+                    || self.brand >= Likeness::Related && fit >= BranchFit::Named
+            }
+        };
+        let leaves_nothing = self.brand >= Likeness::Likely && (self.branch.is_none() || self.reading.rest.is_empty());
+        let is_named = self.branch >= Some(BranchFit::Named) && self.brand >= Likeness::Same;
+        (explains_all, is_named, leaves_nothing && !explains_all, self.brand, self.branch)
+    }
+}

@@ -1,0 +1,27 @@
+//! Chinese numerals as digits, since one platform writes 二店 where another writes 2店.
+
+const DIGITS: &str = "零一二三四五六七八九";
+
+/// `text` with each run of numerals in digits: 二十八 is 28, and 一九 is 19.
+pub fn in_digits(text: &str) -> String {
+    let mut written = String::with_capacity(text.len());
+    let mut letters = text.chars().peekable();
+    let mut follows_numeral = false;
+    while let Some(c) = letters.next() {
+        match DIGITS.chars().position(|digit| digit == c).and_then(|value| char::from_digit(value as u32, 10)) {
+            Some(digit) => written.push(digit),
+            None if c == '十' => {
+                written.extend((!follows_numeral).then_some('1'));
+                written.extend((!letters.peek().is_some_and(|next| DIGITS.contains(*next))).then_some('0'));
+            }
+            None => written.push(c),
+        }
+        follows_numeral = DIGITS.contains(c);
+    }
+    written
+}
+
+/// The runs of digits in `text`.
+pub fn numbers(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect()
+}

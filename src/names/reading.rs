@@ -1,0 +1,108 @@
+//! Which part of a keyword is the brand and which the branch. Without brackets only a candidate can show that.
+
+use super::branch::without_shop;
+use super::brand::{Brand, scripts};
+use super::name::{FoldedName, Name};
+use super::overlap::is_homophone;
+use super::vocabulary::{DOTS, ends_in_food, is_descriptor, is_distinctive, is_kind, is_place_like, own_part};
+use crate::domain::text::fold;
+
+/// Keywords with more gaps than this are prose.
+const MOST_GAPS: usize = 6;
+
+/// One way to cut a keyword.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reading {
+    pub brand: Brand,
+    /// The rest, folded, which has to say where.
+    pub rest: String,
+    /// Only a part of a place's brand was found in the keyword, which counts only if the rest names that place too.
+    pub is_loose: bool,
+}
+
+impl Reading {
+    pub fn new(brand: &str, rest: String) -> Self {
+        Self { brand: Brand::new(brand), rest, is_loose: false }
+    }
+}
+
+/// The whole head as the brand, then each cut at a gap, in both orders.
+pub fn readings(name: &Name) -> Vec<Reading> {
+    let head = &name.head;
+    // A tagline may be ignored, so words that stand apart after one must not pass for a part of it.
+    let trails = head
+        .rsplit_once(' ')
+        .is_some_and(|(_, last)| !last.is_ascii() && !last.contains(DOTS) && !is_descriptor(&fold(last)));
+    let mut found = vec![Reading::new(&if trails { fold(head) } else { head.clone() }, String::new())];
+    let gaps = head.char_indices().filter(|(_, c)| DOTS.contains(c) || " -—–_/,、@的".contains(*c));
+    for (at, gap) in gaps.take(MOST_GAPS) {
+        let (Some(left), Some(right)) = (head.get(..at), head.get(at + gap.len_utf8()..)) else { continue };
+
+        for (brand, rest) in [(left, right), (right, left)] {
+            let reading = Reading::new(brand, fold(rest));
+            let is_backwards =
+                is_descriptor(&reading.rest) || is_place_like(&reading.brand.whole) && ends_in_food(&reading.rest);
+            // The first word of Coffee Corner is no brand.
+            let is_word = reading.brand.whole.is_ascii() && reading.rest.is_ascii() && is_kind(&reading.brand.whole);
+            if !is_backwards && !is_word && reading.brand.whole.chars().count() > 1 && !reading.rest.is_empty() {
+                found.push(reading);
+            }
+        }
+    }
+    found
+}
+
+/// The cuts that a candidate suggests: around its brand, or around its branch.
+pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Reading> {
+    let mut cuts = Vec::new();
+    let first = name.brand.first();
+    let (han, latin) = scripts(first);
+    let own = Some(own_part(&han)).filter(|own| is_distinctive(own)).unwrap_or_default();
+    let forms = [(name.brand.whole.as_str(), false), (first, false), (&han, false), (&latin, false), (own, true)];
+    let usable =
+        forms.into_iter().filter(|(form, _)| form.chars().count() > 1 && form.len() < whole.len() && !is_kind(form));
+    if let Some(((before, brand, after), is_loose)) =
+        usable.into_iter().find_map(|(form, is_loose)| Some((find(whole, form)?, is_loose)))
+    {
+        let cut = |brand: &str, after: &str| Reading {
+            is_loose,
+            ..Reading::new(brand, format!("{before}{}", after.trim_start_matches('的')))
+        };
+        // The keyword may say more of what is served than the place's name does.
+        let splits = after.char_indices().map(|(at, c)| after.split_at(at + c.len_utf8()));
+        let served = splits.rev().find(|(served, _)| is_descriptor(served));
+        cuts.extend(served.map(|(served, after)| cut(&format!("{brand}{served}"), after)));
+        cuts.push(cut(brand, after));
+    }
+    if let Some(label) = &name.branch {
+        for place in [label.as_str(), without_shop(label)].into_iter().filter(|place| place.chars().count() > 1) {
+            let brand = whole
+                .strip_suffix(place)
+                .or_else(|| whole.strip_prefix(place))
+                .filter(|brand| brand.chars().count() > 1);
+            cuts.extend(brand.map(|brand| Reading::new(brand, place.to_owned())));
+        }
+    }
+    // What is served, or the rest of the place's own name, does not say where.
+    cuts.retain(|cut| !is_descriptor(&cut.rest) && !name.brand.whole.contains(&cut.rest));
+    cuts
+}
+
+/// Cuts `text` around `word` or a homophone of it, but not inside a number or a Latin word.
+fn find<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str, &'a str)> {
+    let windows = || {
+        text.char_indices().filter_map(|(at, _)| {
+            let (before, rest) = text.split_at(at);
+            rest.split_at_checked(word.len()).map(|(window, after)| (before, window, after))
+        })
+    };
+    let joins = |left: &str, right: &str| match (left.bytes().last(), right.bytes().next()) {
+        (Some(a), Some(b)) => {
+            a.is_ascii_digit() && b.is_ascii_digit() || a.is_ascii_alphabetic() && b.is_ascii_alphabetic()
+        }
+        _ => false,
+    };
+    let exact =
+        windows().find(|(before, window, after)| *window == word && !joins(before, window) && !joins(window, after));
+    exact.or_else(|| windows().find(|(_, window, _)| word.chars().count() > 2 && is_homophone(window, word)))
+}
