@@ -62,7 +62,7 @@ impl App {
         Ok(Source::Table(TableSource { database, selection, name, options, place_source }))
     }
 
-    fn list_options(&self) -> ListOptions {
+    pub(super) fn list_options(&self) -> ListOptions {
         let settings = &self.settings;
         let columns = ColumnChoices {
             keyword: settings.keyword_column.clone(),
@@ -77,6 +77,6 @@ impl App {
             id: settings.id_column.clone(),
         };
         let (table, city) = (self.table_options(), settings.city.clone());
-        ListOptions { table, columns, datum: settings.input_datum.unwrap_or_default(), city }
+        ListOptions { table, columns, datum: settings.input_datum.into(), city }
     }
 }

@@ -110,7 +110,7 @@ impl Location {
 }
 
 fn cannot_create(error: &std::io::Error) -> DatabaseError {
-    needs_person(msg!("database-cannot-create", cause = error.to_string()))
+    needs_person(msg!("database-cannot-create", cause = error))
 }
 
 impl Store {

@@ -62,8 +62,13 @@ pub fn is_read_only(error: &DatabaseError) -> bool {
 }
 
 /// The driver's text would add the line of Postgres's source code, which reads like a line of the user's query.
-pub fn cause_of(error: &sqlx::Error) -> String {
-    error.as_database_error().map_or_else(|| error.to_string(), |refusal| refusal.message().into())
+pub fn cause_of(error: &sqlx::Error) -> Message {
+    match error {
+        sqlx::Error::Database(refusal) => refusal.message().into(),
+        sqlx::Error::Io(cause) => cause.into(),
+        sqlx::Error::PoolTimedOut => msg!("database-no-reply"),
+        other => other.to_string().into(),
+    }
 }
 
 /// The database's own code for the error. Empty if the error is not the database's.
@@ -80,10 +85,10 @@ pub fn is_tls_problem(error: &sqlx::Error) -> bool {
     }
 }
 
-fn tls_remedy(cause: &str) -> Message {
-    if cause.contains("UnsupportedCertVersion") {
+fn tls_remedy(cause: &Message) -> Message {
+    if cause.to_string().contains("UnsupportedCertVersion") {
         msg!("database-tls-old-certificate", cause)
-    } else if cause.contains("invalid peer certificate") {
+    } else if cause.to_string().contains("invalid peer certificate") {
         msg!("database-tls-untrusted", cause)
     } else {
         msg!("database-tls-failed", cause)
@@ -91,7 +96,7 @@ fn tls_remedy(cause: &str) -> Message {
 }
 
 /// The low byte of SQLite's extended result code is the primary one.
-fn sqlite(code: &str, cause: &str) -> DatabaseError {
+fn sqlite(code: &str, cause: &Message) -> DatabaseError {
     match code.parse::<u32>().unwrap_or_default() & 0xff {
         5 | 6 => temporary(msg!("database-locked", cause)),
         8 | 14 => needs_person(msg!("database-read-only", cause)),
@@ -101,10 +106,10 @@ fn sqlite(code: &str, cause: &str) -> DatabaseError {
     }
 }
 
-fn postgres(sqlstate: &str, cause: &str) -> DatabaseError {
+fn postgres(sqlstate: &str, cause: &Message) -> DatabaseError {
     match (sqlstate, sqlstate.get(..2)) {
         ("53100", _) => needs_person(msg!("database-full", cause)),
-        ("08P01", _) if POOLER_REFUSALS.iter().any(|words| cause.contains(words)) => {
+        ("08P01", _) if POOLER_REFUSALS.iter().any(|words| cause.to_string().contains(words)) => {
             needs_person(msg!("database-pooler-refused", cause))
         }
         (_, Some("08" | "53" | "57")) | ("25P03", _) => temporary(msg!("database-unreachable", cause)),

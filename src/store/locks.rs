@@ -40,7 +40,7 @@ impl Store {
         match &self.backend {
             Backend::Sqlite(file) => {
                 let folder = file.lock_folder();
-                let refused = |error: std::io::Error| msg!("database-no-lock-file", folder, cause = error.to_string());
+                let refused = |error: std::io::Error| msg!("database-no-lock-file", folder, cause = error);
                 lock_file(&folder, name).map(Lock::File).map_err(|error| needs_person(refused(error)))
             }
             Backend::Postgres { server, .. } => {
@@ -65,9 +65,7 @@ impl Lock {
             Self::File(file) => match file.try_lock() {
                 Ok(()) => Ok(true),
                 Err(TryLockError::WouldBlock) => Ok(false),
-                Err(TryLockError::Error(error)) => {
-                    Err(needs_person(msg!("database-cannot-lock", cause = error.to_string())))
-                }
+                Err(TryLockError::Error(error)) => Err(needs_person(msg!("database-cannot-lock", cause = error))),
             },
             Self::Session { connection, name } => {
                 let take = "SELECT pg_try_advisory_lock(hashtextextended($1, 0))";

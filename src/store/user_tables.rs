@@ -52,7 +52,7 @@ impl Records<'_, '_> {
         let cells = (0..row.len()).map(|index| text(row, index)).collect::<sqlx::Result<_>>()?;
         self.has_header = true;
         let written = header.into_iter().chain([cells]).try_for_each(&mut *self.sink);
-        written.map_err(|error| needs_person(msg!("loading-no-temporary-file", cause = error.to_string())))
+        written.map_err(|error| needs_person(msg!("loading-no-temporary-file", cause = error)))
     }
 }
 

@@ -26,6 +26,7 @@ database-unreadable-value = the database holds a value in `{ $column }` that enr
 ## Using it
 
 database-unreachable = the database cannot be reached. Run again when it is back: what was stored is intact ({ $cause })
+database-no-reply = it did not answer in time
 database-unusable = the database cannot be used. Check --db, and this user's right to write there ({ $cause })
 database-full = the database cannot be written; the disk may be full. Free some space and run again: what was stored is intact ({ $cause })
 database-damaged = the database is damaged, or is not a SQLite file. Check --db, or restore a backup ({ $cause })

@@ -26,6 +26,7 @@ database-unreadable-value = 数据库的 `{ $column }` 列中有不是 enrich �
 ## 使用
 
 database-unreachable = 连不上数据库。请等它恢复后重新运行，已保存的数据不受影响（{ $cause }）
+database-no-reply = 等待响应超时
 database-unusable = 数据库无法使用。请检查 --db，以及当前用户的写入权限（{ $cause }）
 database-full = 无法写入数据库，磁盘可能已满。请腾出空间后重新运行，已保存的数据不受影响（{ $cause }）
 database-damaged = 数据库已损坏，或不是 SQLite 文件。请检查 --db，或从备份恢复（{ $cause }）

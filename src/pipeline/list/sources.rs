@@ -119,7 +119,7 @@ impl TableSource {
 }
 
 fn no_temporary_file(error: &io::Error) -> Message {
-    msg!("loading-no-temporary-file", cause = error.to_string())
+    msg!("loading-no-temporary-file", cause = error)
 }
 
 /// Covers all that the rows depend on, this program's reader included.

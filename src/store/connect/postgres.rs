@@ -128,7 +128,7 @@ impl Server {
         let file_errors = [ErrorKind::NotFound, ErrorKind::PermissionDenied, ErrorKind::IsADirectory];
         match error {
             sqlx::Error::Io(cause) if is_tcp && file_errors.contains(&cause.kind()) => {
-                needs_person(msg!("database-tls-file", cause = cause.to_string()))
+                needs_person(msg!("database-tls-file", cause))
             }
             other => other.into(),
         }

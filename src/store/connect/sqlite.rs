@@ -74,8 +74,7 @@ impl SqliteFile {
 
     /// A writable copy in a temporary folder.
     pub(super) async fn temporary_copy(&self) -> Result<Self> {
-        let folder =
-            TempDir::new().map_err(|error| needs_person(msg!("database-no-copy", cause = error.to_string())))?;
+        let folder = TempDir::new().map_err(|error| needs_person(msg!("database-no-copy", cause = error)))?;
         let path = folder.path().join("copy.db");
         sqlx::query("VACUUM INTO $1").bind(path.to_string_lossy().into_owned()).execute(&self.readers).await?;
         self.check_unchanged()?;
