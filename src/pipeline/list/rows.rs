@@ -25,7 +25,7 @@ pub struct Opened {
 
 enum Piece {
     Rows(Vec<NewRow>),
-    End(Layout),
+    End(Box<Layout>),
 }
 
 /// The receiving end of the thread.
@@ -55,7 +55,7 @@ impl RowReader {
         match self.0.recv().await.ok_or_else(reader_died)?? {
             Piece::Rows(rows) => Ok(Some(rows)),
             Piece::End(last) => {
-                *layout = last;
+                *layout = *last;
                 Ok(None)
             }
         }
@@ -70,7 +70,7 @@ fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyho
     let mut ids = RowIds::default();
     loop {
         let piece = match next_chunk(&mut opened.list, place_source, &mut ids) {
-            Ok(rows) if rows.is_empty() => ids.check().map(|()| Piece::End(opened.list.layout().clone())),
+            Ok(rows) if rows.is_empty() => ids.check().map(|()| Piece::End(opened.list.layout().clone().into())),
             Ok(rows) => Ok(Piece::Rows(rows)),
             Err(error) if opened.spool.is_some() => Err(error.named("stdin").into()),
             Err(error) => Err(error.into()),
