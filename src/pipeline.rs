@@ -30,7 +30,7 @@ pub use self::interrupts::Interrupts;
 pub use self::list::*;
 use self::pool::Pool;
 pub use self::progress::Screen;
-pub use self::services::{Meters, Services, Storage};
+pub use self::services::{Services, Storage};
 pub use self::single::{Found, look_up};
 pub use self::summary::Summary;
 use self::worker::Worker;

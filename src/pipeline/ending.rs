@@ -33,7 +33,7 @@ impl Exit {
 
     pub fn of_failure(failure: &Failure) -> Self {
         match failure.kind.consequence() {
-            Consequence::Passing | Consequence::Permanent => Self::RowsFailed,
+            Consequence::Temporary | Consequence::Permanent => Self::RowsFailed,
             Consequence::Later => Self::TryLater,
             Consequence::NeedsPerson => Self::NeedsPerson,
         }

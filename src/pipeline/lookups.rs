@@ -108,28 +108,33 @@ impl Worker {
             Err(error) => return Done { put_off: Some(error.into_failure(Stage::Search)), ..done },
         };
         for mut answer in stored {
-            let is_settled = answer.verdict.status == Status::Matched && answer.verdict.decided_by != DecidedBy::Guess;
-            if is_settled {
-                let verdict = self.services.resolver.judge_again(&answer.query, &answer.verdict);
-                done.overturned += u64::from(verdict.status != Status::Matched);
-                answer.verdict = if self.criteria.guessing { verdict.or_best_guess() } else { verdict };
-            } else if let Some(due) = due.iter().find(|due| due.id == answer.lookup_id) {
-                let context = self.context(CallOptions {
-                    facts_from: due.former_until,
-                    cache_only: true,
-                    ..CallOptions::default()
-                });
-                let resolved =
-                    contain_panic(Stage::Search, self.services.resolver.resolve(&answer.query, &context)).await;
+            let Some(due) = due.iter().find(|due| due.id == answer.lookup_id) else { continue };
+            let context =
+                self.context(CallOptions { facts_from: due.former_until, cache_only: true, ..CallOptions::default() });
+            let from_cache = async || {
+                let resolved = contain_panic(Stage::Search, self.services.resolver.resolve(&due.query, &context)).await;
+                resolved.ok().filter(|resolution| resolution.failure.is_none()).map(|resolution| resolution.verdict)
+            };
+            let matched = answer.verdict.place().filter(|_| answer.verdict.decided_by != DecidedBy::Guess);
+            let anew = if let Some(place_id) = matched.map(|place| place.id.clone()) {
+                answer.verdict = self.services.resolver.judge_again(&due.query, &answer.verdict);
+                let holds = answer.verdict.status == Status::Matched;
+                // Stored candidates lack some of the evidence, such as where a landmark is. Cached replies have it all.
+                let confirms = |verdict: &Verdict| verdict.place().is_some_and(|place| place.id == place_id);
+                let confirmation = if holds { None } else { from_cache().await.filter(confirms) };
+                done.overturned += u64::from(!holds && confirmation.is_none());
+                confirmation
+            } else {
                 // Where a reply is no longer cached, the verdict stands until it is stale.
-                if let Some(resolution) = resolved.ok().filter(|resolution| resolution.failure.is_none()) {
-                    self.store_answer(
-                        Answer { usage: answer.usage, ..self.answer(due, resolution.verdict, &context) },
-                        &mut done,
-                    );
-                    self.keep_trace(answer.lookup_id, &context, &mut done);
-                    continue;
-                }
+                from_cache().await
+            };
+            if let Some(verdict) = anew {
+                self.store_answer(Answer { usage: answer.usage, ..self.answer(due, verdict, &context) }, &mut done);
+                self.keep_trace(answer.lookup_id, &context, &mut done);
+                continue;
+            }
+            if self.criteria.guessing {
+                answer.verdict = answer.verdict.or_best_guess();
             }
             answer.source = self.services.source.name().into();
             answer.judged_with.clone_from(&self.criteria.judged_with);

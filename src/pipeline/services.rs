@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crate::domain::period::Period;
 use crate::gateway::Gateway;
-use crate::llm::Chat;
 use crate::places::PlaceSource;
 use crate::research::Researcher;
 use crate::resolve::{AgentMode, Resolver};
@@ -37,28 +36,4 @@ pub struct Services {
     pub capped_gateways: Vec<Arc<Gateway>>,
     /// Whether reading a place costs nothing.
     pub is_source_free: bool,
-}
-
-/// Whatever counts calls and tokens.
-#[derive(Clone, Default)]
-pub struct Meters {
-    pub amap_search: Option<Arc<Gateway>>,
-    pub amap_other: Option<Arc<Gateway>>,
-    pub model: Option<Arc<Gateway>>,
-    pub web: Option<Arc<Gateway>>,
-    pub chat: Option<Arc<Chat>>,
-}
-
-impl Meters {
-    pub fn capped(&self) -> Vec<Arc<Gateway>> {
-        [&self.amap_search, &self.web].into_iter().flatten().cloned().collect()
-    }
-
-    /// Hands back the calls that were reserved and not made.
-    pub async fn settle(&self) -> anyhow::Result<()> {
-        for gateway in self.capped() {
-            gateway.settle().await?;
-        }
-        Ok(())
-    }
 }

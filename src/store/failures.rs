@@ -52,6 +52,7 @@ pub struct FailureCount {
 impl std::fmt::Display for FailureCount {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { stage, kind, count, example, remedy } = self;
+        let (stage, kind) = (Message::term("run-stage", stage), Message::term("run-kind", kind));
         msg!("run-failures", count, kind, stage, example, remedy).fmt(out)
     }
 }

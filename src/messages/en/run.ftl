@@ -27,6 +27,34 @@ run-city-from-ip = { $lookups } lookups had no city, so { $city } was preferred,
 run-hint-review = Settle the ambiguous rows with `enrich review`.
 run-hint-export = See the results with `enrich export --output results.xlsx` or `enrich report`.
 
+## Failures. The English is the code that the tables hold
+
+run-stage-input = input
+run-stage-city = city
+run-stage-search = search
+run-stage-geocode = geocode
+run-stage-agent = agent
+run-stage-refresh = refresh
+run-stage-web-search = web_search
+run-stage-summary = summary
+run-stage-census = census
+run-kind-network = network
+run-kind-timeout = timeout
+run-kind-server = server
+run-kind-bad-reply = bad_reply
+run-kind-blocked = blocked
+run-kind-invalid-row = invalid_row
+run-kind-unknown-city = unknown_city
+run-kind-city-needed = city_needed
+run-kind-rejected = rejected
+run-kind-moderation = moderation
+run-kind-too-large = too_large
+run-kind-invalid-answer = invalid_answer
+run-kind-cut-reply = cut_reply
+run-kind-cap-reached = cap_reached
+run-kind-truncated = truncated
+run-kind-panic = panic
+
 ## How a run ends
 
 run-stopped-early = Stopped early. { $message }

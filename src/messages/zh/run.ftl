@@ -20,12 +20,40 @@ run-events = 门店变动：{ $counts }。可用 `enrich changes` 查看详情�
 run-answered = 问题的回答情况：{ $each }。
 run-answered-question = { $name } 已有 { $count } 家餐厅的答案
 run-rules-only = 本次未使用模型，结果全部由规则判定。
-run-failures = { $stage } 环节出现 { $count } 次 { $kind }（{ $example }）。{ $remedy }
+run-failures = { $stage }环节失败 { $count } 次：{ $kind }（{ $example }）。{ $remedy }
 run-warning = 警告：{ $warning }
 run-earlier-failures = 还有 { $count } 个此前的失败未解决。`enrich status` 会给出各自的处理办法，例如 --retry-failed。
 run-city-from-ip = { $lookups } 条查询没有城市，已根据本机 IP 优先在{ $city }查找。为保证准确，请添加城市列或使用 --city。
 run-hint-review = 待确认的行可用 `enrich review` 处理。
 run-hint-export = 可用 `enrich export --output results.xlsx` 或 `enrich report` 查看结果。
+
+## Failures. The English is the code that the tables hold
+
+run-stage-input = 读取名单
+run-stage-city = 识别城市
+run-stage-search = 搜索
+run-stage-geocode = 地理编码
+run-stage-agent = 模型判断
+run-stage-refresh = 刷新
+run-stage-web-search = 网页搜索
+run-stage-summary = 评价摘要
+run-stage-census = 普查
+run-kind-network = 网络错误 network
+run-kind-timeout = 超时 timeout
+run-kind-server = 服务端错误 server
+run-kind-bad-reply = 响应异常 bad_reply
+run-kind-blocked = 请求被拦截 blocked
+run-kind-invalid-row = 无效的行 invalid_row
+run-kind-unknown-city = 无法识别的城市 unknown_city
+run-kind-city-needed = 缺少城市 city_needed
+run-kind-rejected = 请求被拒绝 rejected
+run-kind-moderation = 内容审核未通过 moderation
+run-kind-too-large = 内容过大 too_large
+run-kind-invalid-answer = 模型回答无效 invalid_answer
+run-kind-cut-reply = 回答被截断 cut_reply
+run-kind-cap-reached = 达到调用上限 cap_reached
+run-kind-truncated = 结果不完整 truncated
+run-kind-panic = 内部错误 panic
 
 ## How a run ends
 
