@@ -85,7 +85,9 @@ fn a_new_shop_inherits_nothing(scene: &Scene) {
     );
     scene.server.edit(|atlas| {
         atlas.set("B0TEST0008", "name", "老周麻辣烫");
-        ["rating", "cost", "opening_hours", "alias"].iter().for_each(|field| atlas.set("B0TEST0008", field, ""));
+        for field in ["rating", "cost", "opening_hours", "alias"] {
+            atlas.set("B0TEST0008", field, "");
+        }
     });
     // The limit ends the run before the row is searched again.
     scene.run(&["--refresh-after", "0s", "--limit", "1"]).exits(0);

@@ -39,9 +39,10 @@ impl App {
         };
         if let Err(error) = sent {
             let warning = msg!("news-not-sent", error = Message::of(error));
-            match &mut outcome {
-                Ok(summary) => summary.warn(warning),
-                Err(_) => tracing::warn!("{warning}"),
+            if let Ok(summary) = &mut outcome {
+                summary.warn(warning);
+            } else {
+                tracing::warn!("{warning}");
             }
         }
         outcome

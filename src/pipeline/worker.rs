@@ -143,7 +143,9 @@ impl Worker {
                 }
                 Err(failure) => {
                     done.size += if failure.is_about_row() { batch.len() as u64 } else { 0 };
-                    batch.iter().for_each(|place| done.log(subject(place), &failure));
+                    for place in batch {
+                        done.log(subject(place), &failure);
+                    }
                 }
             }
         }

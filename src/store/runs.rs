@@ -28,16 +28,16 @@ pub struct Effort {
 
 impl std::fmt::Display for Effort {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let others: [(u64, fn(u64) -> Message); 7] = [
-            (self.refreshed, |count| msg!("run-refreshed", count)),
-            (self.reviewed, |count| msg!("run-reviewed", count)),
-            (self.amap_calls, |count| msg!("run-searches", count)),
-            (self.amap_other_calls, |count| msg!("run-other-calls", count)),
-            (self.web_calls, |count| msg!("run-web-calls", count)),
-            (self.model_calls, |count| msg!("run-model-calls", count)),
-            (self.tokens, |count| msg!("run-tokens", count)),
+        let others = [
+            (self.refreshed, msg!("run-refreshed", count = self.refreshed)),
+            (self.reviewed, msg!("run-reviewed", count = self.reviewed)),
+            (self.amap_calls, msg!("run-searches", count = self.amap_calls)),
+            (self.amap_other_calls, msg!("run-other-calls", count = self.amap_other_calls)),
+            (self.web_calls, msg!("run-web-calls", count = self.web_calls)),
+            (self.model_calls, msg!("run-model-calls", count = self.model_calls)),
+            (self.tokens, msg!("run-tokens", count = self.tokens)),
         ];
-        let others = others.into_iter().filter(|(count, _)| *count > 0).map(|(count, word)| word(count));
+        let others = others.into_iter().filter(|(count, _)| *count > 0).map(|(_, phrase)| phrase);
         let effort = Message::phrases([msg!("run-lookups", count = self.lookups)].into_iter().chain(others));
         if self.cost > 0.0 { msg!("run-cost", effort, cost = format!("{:.4}", self.cost)) } else { effort }.fmt(out)
     }
