@@ -98,8 +98,8 @@ impl Worker {
     }
 
     /// Every call of a run is made in a context from here.
-    pub fn context(&self, options: impl Into<CallOptions>) -> Context {
-        Context::metered(&self.meter, options.into())
+    pub fn context(&self, options: CallOptions) -> Context {
+        Context::metered(&self.meter, options)
     }
 
     pub fn refresh_options(&self) -> CallOptions {
@@ -162,10 +162,4 @@ pub async fn contain_panic<T>(stage: Stage, work: impl Future<Output = Result<T,
 pub fn describe_panic(panic: &(dyn Any + Send)) -> Message {
     let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
     msg!("run-panic", text = redact(text.unwrap_or("?")))
-}
-
-impl From<crate::gateway::Demands> for CallOptions {
-    fn from(old: crate::gateway::Demands) -> Self {
-        Self { facts_from: old.facts_from, model_replies_from: old.model_replies_from, ..Self::default() }
-    }
 }
