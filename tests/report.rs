@@ -1,18 +1,17 @@
 //! `enrich report`, as a browser shows it.
 
-use std::path::PathBuf;
-use std::process::Command;
-
 use serde_json::{Value, json};
 
+use crate::browser::{Browser, Screen};
 use crate::support::Scene;
+use crate::support::scene::FIXTURES;
 
-on_both_databases!(the_page_holds_every_part_and_no_markup_from_outside);
+on_both_databases!(the_page_holds_every_part_and_no_markup_from_outside, a_report_takes_the_name_of_a_census);
 
-const HOSTILE: &str = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1>\"'&amp;";
+pub const HOSTILE: &str = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1>\"'&amp;";
 
 /// The sample list with hostile text in every part of the page.
-fn hostile_report(scene: &Scene) -> String {
+pub fn hostile_report(scene: &Scene) -> String {
     let list = std::fs::read_to_string(scene.path("list.csv")).unwrap();
     let quoted = format!("\"{}\"", HOSTILE.replace('"', "\"\""));
     scene.write("list.csv", format!("{list}A13,{quoted},北京,\nA14,{quoted},{quoted},\n"));
@@ -26,31 +25,58 @@ fn hostile_report(scene: &Scene) -> String {
     scene.run(&["--name", HOSTILE, "--refresh-after", "0s"]).exits(0);
     let text = HOSTILE.replace('\'', "''");
     scene.rows(&format!(
-        "INSERT INTO review_sources VALUES ('amap:B0TEST0007', 1, 'https://food.example/a', '{text}', ''),
+        "INSERT INTO review_sources (place_id, position, url, title, excerpt)
+                                    VALUES ('amap:B0TEST0007', 1, 'https://food.example/a', '{text}', ''),
                                            ('amap:B0TEST0007', 2, 'javascript:hacked=1', 'trap', '');
          INSERT INTO review_points VALUES ('amap:B0TEST0007', 1, 'taste', '{text}', '汤头很鲜', ' data:text/html,x');
-         INSERT INTO review_summaries VALUES ('amap:B0TEST0007', '{text}', NULL, 2, 'small', '2026-01-01T00:00:00.000Z')"
+         INSERT INTO review_summaries (place_id, summary, dishes, pages, model, summarised_at)
+                                    VALUES ('amap:B0TEST0007', '{text}', NULL, 2, 'small', '2026-01-01T00:00:00.000Z')"
     ));
     scene.enrich(&["report"]).exits(0).prints("Wrote 9 restaurants to report.html");
     std::fs::read_to_string(scene.path("report.html")).unwrap()
 }
 
+/// Two restaurants with an answer each to the question `room`, and one whose pages disagree.
+fn add_answers(scene: &Scene) {
+    scene.rows(
+        "INSERT INTO questions (name, position, ask, type) VALUES ('room', 1, '有包间吗', 'yes_no');
+         INSERT INTO place_questions (place_id, question, ask, needs_search, value, quote, url, other_quote, other_url)
+         VALUES ('amap:B0TEST0002', 'room', '有包间吗', FALSE, 'yes', '二楼有包间', 'https://food.example/a', NULL, NULL),
+                ('amap:B0TEST0007', 'room', '有包间吗', FALSE, 'no', '没有包间', 'https://food.example/b', NULL, NULL),
+                ('amap:B0TEST0008', 'room', '有包间吗', FALSE, 'mixed', '有小包间', 'https://food.example/c', '不设包间', 'javascript:x')",
+    );
+}
+
+fn embedded(page: &str, id: &str) -> Value {
+    let rest = page.split_once(&format!("<script id=\"{id}\" type=\"application/json\">")).unwrap().1;
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+/// The report's rows, with the names of their values.
+fn rows_of(page: &str) -> Vec<Value> {
+    let fields: Vec<String> = serde_json::from_value(embedded(page, "report")["fields"].take()).unwrap();
+    let rows: Vec<Vec<Value>> = serde_json::from_value(embedded(page, "rows")).unwrap();
+    rows.into_iter().map(|values| fields.iter().cloned().zip(values).collect()).collect()
+}
+
 fn the_page_holds_every_part_and_no_markup_from_outside(scene: &Scene) {
     let page = hostile_report(scene);
-    assert_eq!([page.matches("<script").count(), page.matches("</script").count()], [2, 2]);
-    for unwanted in ["<img", "<!--", "javascript:", "data:text", "href=\"http", "url(", "@import"] {
+    assert_eq!([page.matches("<script").count(), page.matches("</script").count()], [3, 3]);
+    for unwanted in ["<img", "<!--", "javascript:", "data:text", "href=\"http", "url(", "@import url"] {
         assert!(!page.contains(unwanted), "{unwanted}");
     }
-    let part = |id: &str| page.split_once(&format!("id=\"{id}\"")).unwrap().1.split_once("</s").unwrap().0;
-    assert!(page.contains("<span>Matched</span><b>10</b>") && page.contains("<span>Failed</span><b>1</b>"));
-    let data: Value = serde_json::from_str(part("data").split_once('>').unwrap().1).unwrap();
-    assert_eq!(data["restaurants"][5][0], format!("半山月 {HOSTILE}"));
-    assert_eq!(data["restaurants"][5][18], json!([[HOSTILE, "https://food.example/a"], ["trap", null]]));
-    assert_eq!(data["doubts"].as_array().unwrap().len(), 3);
-    assert!(page.contains("unknown_city") && page.contains("Write the city as Amap does"));
-    assert!(part("changes").contains("竹影巷3号"));
-    let calls = scene.rows("SELECT amap_calls FROM runs ORDER BY id").remove(0);
-    assert!(part("runs").contains(&format!(">0</td><td class=\"number\">{calls}<")), "{}", part("runs"));
+    assert!(page.contains("matched</span><b>10</b>") && page.contains("failed</span><b>1</b>"));
+    let (report, rows) = (embedded(&page, "report"), rows_of(&page));
+    assert_eq!(rows[5]["name"], format!("半山月 {HOSTILE}"));
+    assert_eq!(rows[5]["sources"], json!([[HOSTILE, "https://food.example/a"], ["trap", null]]));
+    assert_eq!(rows.iter().filter(|row| row["doubt"].is_object()).count(), 3);
+    let activity = &report["activity"]["en"];
+    assert_eq!(activity["failure_kinds"][0]["kind"], "unknown_city");
+    assert!(activity["failure_kinds"][0]["remedy"].as_str().unwrap().contains("Write the city as Amap does"));
+    assert_eq!(activity["failures"][0]["list"], HOSTILE);
+    assert!(report["changes"]["facts"].to_string().contains("竹影巷3号"));
+    assert_eq!(report["changes"]["counts"], json!({ "renamed": 1 }));
+    assert_eq!(activity["runs"][1]["amap_calls"].to_string(), scene.rows("SELECT amap_calls FROM runs ORDER BY id")[0]);
 }
 
 #[test]
@@ -61,122 +87,206 @@ fn a_report_covers_every_list_unless_one_is_named() {
     scene.enrich(&["--input", "other.csv"]).exits(0);
     scene.enrich(&["report", "--name", "other.csv"]).exits(0).prints("Wrote 2 restaurants");
     let ran = scene.enrich(&["report", "--output", "-"]);
-    ran.exits(0).prints("<h1>list.csv, other.csv</h1>").prints(r#"["list.csv:7","半山月面馆"],["other.csv:3","#);
+    ran.exits(0).prints("<h1>list.csv, other.csv</h1>");
+    let noodles = rows_of(&ran.stdout).into_iter().filter(|row| row["keyword"] == "半山月面馆");
+    let origins: Value = noodles.map(|row| json!([row["list"], row["line"]])).collect();
+    assert_eq!(origins, json!([["list.csv", 7], ["other.csv", 3]]));
     assert!(!ran.stdout.contains(&*scene.path("").to_string_lossy()), "the page tells where the lists are kept");
 }
 
-struct Chromium(PathBuf);
+fn a_report_takes_the_name_of_a_census(scene: &Scene) {
+    let places = format!("{FIXTURES}/places.csv");
+    scene.enrich(&["census", "--places", &places, "--city", "杭州", "--brand", "赤岩火锅", "--name", "火锅"]).exits(0);
+    scene.enrich(&["report", "--name", "火锅"]).exits(0).prints("Wrote 3 restaurants");
+    let rows = rows_of(&std::fs::read_to_string(scene.path("report.html")).unwrap());
+    let shown: Value = rows.iter().map(|row| json!([row["brand"], row["district"]])).collect();
+    assert_eq!(shown, json!([["赤岩火锅", "上城区"], ["赤岩火锅", "拱墅区"], ["赤岩火锅", "滨江区"]]));
+}
 
-impl Chromium {
-    fn find() -> Option<Self> {
-        let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-        let names = ["chromium", "chromium-browser", "google-chrome"];
-        let mut on_path = folders.iter().flat_map(|folder| names.map(|name| folder.join(name)));
-        let found = std::env::var_os("ENRICH_TEST_CHROMIUM").map(Into::into).or(on_path.find(|path| path.is_file()));
-        if found.is_none() {
-            let is_required = std::env::var_os("ENRICH_REQUIRE_CHROMIUM").is_some_and(|value| value == "1");
-            assert!(!is_required, "there is no Chromium on PATH or in ENRICH_TEST_CHROMIUM");
-            // Written past the test harness, which would hide it.
-            let notice = b"skipped: no Chromium on PATH or in ENRICH_TEST_CHROMIUM\n";
-            std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
-        }
-        found.map(Self)
-    }
+#[test]
+fn every_row_is_written_across_batches_and_gaps_in_the_lines() {
+    let scene = Scene::new();
+    let (rows, gap) = ("半山月面馆,杭州\n".repeat(600), "\n".repeat(1200));
+    scene.write("list.csv", format!("keyword,city\n{rows}{gap}{rows}"));
+    scene.run(&[]).exits(0);
+    let written = rows_of(&scene.enrich(&["report", "--output", "-"]).exits(0).stdout);
+    let lines: Vec<_> = written.iter().map(|row| row["line"].as_u64().unwrap()).collect();
+    assert_eq!(lines, (2..602).chain(1802..2402).collect::<Vec<_>>());
+}
 
-    /// The page's elements once its script has run. No host name resolves.
-    fn render(&self, scene: &Scene, page: &str) -> String {
-        scene.write("shown.html", page);
-        let mut command = Command::new(&self.0);
-        command.args(["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]);
-        command.args(["--disable-component-update", "--disable-sync", "--disable-quic", "--no-proxy-server"]);
-        command.args(["--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1280,1000", "--dump-dom"]);
-        #[cfg(unix)]
-        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        command.arg(format!("--user-data-dir={}", scene.path("profile").display()));
-        let output =
-            command.arg(url::Url::from_file_path(scene.path("shown.html")).unwrap().as_str()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    /// What `steps` return. The page loses its security policy, so that its escaping has to stand alone.
-    fn drive(&self, scene: &Scene, page: &str, steps: &str) -> Value {
-        let unguarded = page.replace("Content-Security-Policy", "Disarmed");
-        let helpers = include_str!("report/driver.js");
-        let shown = self.render(scene, &format!("{unguarded}<script>{helpers}\nanswer(() => {{ {steps} }});</script>"));
-        let answer = shown.split_once("data-answer=\"").unwrap().1.split_once('"').unwrap().0;
-        serde_json::from_str(&html_escape::decode_html_entities(answer)).unwrap()
-    }
+#[test]
+fn a_workbook_is_never_replaced_by_a_report() {
+    let scene = Scene::new();
+    scene.run(&[]).exits(0);
+    scene.enrich(&["export", "--output", "results.XLSX"]).exits(0);
+    let workbook = std::fs::read(scene.path("results.XLSX")).unwrap();
+    scene.enrich(&["report", "--output", "results.XLSX"]).exits(2).logs("Name it .html");
+    assert_eq!(std::fs::read(scene.path("results.XLSX")).unwrap(), workbook);
 }
 
 #[test]
 fn hostile_text_is_shown_and_never_run() {
-    let Some(chromium) = Chromium::find() else { return };
+    let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
     let scene = Scene::new();
     let page = hostile_report(&scene);
-    let steps = "search('半山月'); clickPlot();
-        return { hacked: 'hacked' in window, images: document.images.length, title: texts('h1'), popup: texts('#popup a'),
-                 names: names(), summary: texts('#restaurant-table td:last-child > div'),
-                 doubts: texts('#doubt-table td:first-child'),
-                 protocols: [...new Set(all('main a').map((link) => link.protocol))] };";
+    // Without its security policy, so that its escaping has to stand alone.
+    scene.write("unguarded.html", page.replace("Content-Security-Policy", "Disarmed"));
+    browser.open_file(&scene.path("unguarded.html"));
+    browser.type_into("#search", "半山月");
+    browser.reads("#place-count", "1 restaurant");
+    browser.click("canvas", "");
     let name = format!("半山月 {HOSTILE}");
-    assert_eq!(
-        chromium.drive(&scene, &page, steps),
-        json!({
-            "hacked": false, "images": 0, "title": [HOSTILE], "popup": [name], "names": [name],
-            "summary": [format!("{HOSTILE}A model's summary")],
-            "doubts": ["赤岩火锅line 12", "鲸落寿司line 13", format!("{HOSTILE}line 14")], "protocols": ["https:"],
-        })
-    );
+    browser.shows("[texts('h1'), texts('.popup a'), names()]", json!([[HOSTILE], [name], [name]]));
+    browser.shows("texts('td.reviews > div')", [format!("{HOSTILE}A model's summary")]);
+    browser
+        .shows("texts('#doubt-table td.name')", ["赤岩火锅line 12", "鲸落寿司line 13", &format!("{HOSTILE}line 14")]);
+    browser.shows("[...new Set(all('main a').map((link) => link.protocol))]", ["https:"]);
+    browser.shows("['hacked' in window, document.images.length]", json!([false, 0]));
 
     // As it is written, the page runs its own script and no other.
-    let shown = chromium.render(&scene, &format!("{page}<script>document.body.remove()</script>"));
-    assert!(shown.contains(r#"<a href="https://www.amap.com/place/B0TEST0001""#));
-}
-
-#[test]
-fn search_filters_and_sorting_drive_the_table_the_charts_and_the_plot() {
-    let Some(chromium) = Chromium::find() else { return };
-    let scene = Scene::new();
-    scene.run(&[]).exits(0);
-    let page = scene.enrich(&["report", "--output", "-"]).exits(0).stdout.clone();
-    let steps = "const seen = { medians: texts('figcaption span') };
-        sortBy('Price'); seen.cheapest = texts('#restaurant-table td:nth-child(5)');
-        sortBy('Price'); seen.dearest = names()[0];
-        sortBy('Rating'); seen.best = [names()[0], names()[8]];
-        search('火锅 （星澜'); seen.found = [names(), texts('#restaurant-count')];
-        search('青禾'); choose('city', '杭州市'); seen.prices = texts('#prices .bars span:first-child');
-        choose('district', '西湖区'); clickPlot(); seen.links = all('#popup a').map((link) => link.href);
-        seen.isDrawn = isDrawnAtCentre();
-        search('no such thing'); seen.none = [names(), isDrawnAtCentre()];
-        return seen;";
-    assert_eq!(
-        chromium.drive(&scene, &page, steps),
-        json!({
-            "medians": ["median 4.5 · unknown for 1", "median 90 · unknown for 1"],
-            "cheapest": ["¥26", "¥35", "¥80", "¥88", "¥92", "¥120", "¥128", "¥134", ""],
-            "dearest": "赤岩火锅(星澜广场店)",
-            "best": ["雾屿咖啡(云杉路店)", "拾穗饺子馆"],
-            "found": [["赤岩火锅(星澜广场店)"], ["1 of 9"]],
-            "prices": ["", "", "", "3", "", "", "", ""],
-            "links": ["https://www.amap.com/place/B0TEST0001"],
-            "isDrawn": true,
-            "none": [[], false],
-        })
+    scene.write("added.html", format!("{page}<script>hacked = 1</script>"));
+    browser.open_file(&scene.path("added.html"));
+    browser.shows(
+        "[all('#results a')[0].href, 'hacked' in window]",
+        json!(["https://www.amap.com/place/B0TEST0001", false]),
     );
+    assert_eq!(std::mem::take(&mut browser.errors).len(), 1);
+    assert!(browser.requests.iter().all(|url| url.starts_with("file:") || url.starts_with("data:")));
+}
+
+fn open_report(browser: &mut Browser, scene: &Scene) {
+    scene.enrich(&["report"]).exits(0);
+    browser.open_file(&scene.path("report.html"));
+}
+
+/// The sample list, with a restaurant of two categories and answers to a question.
+pub fn browsable(scene: &Scene) {
+    let categories = "生活服务;美容美发店|餐饮服务;中餐厅;东北菜|生活服务;洗浴推拿场所;洗浴推拿场所";
+    scene.server.edit(|atlas| atlas.set("B0TEST0011", "type", categories));
+    scene.run(&[]).exits(0);
+    add_answers(scene);
+}
+
+/// What the results of [`browsable`] do, in the report and on the served page alike.
+pub fn check_browsing(browser: &mut Browser) {
+    browser.shows("texts('figcaption span')", ["median 4.5 · unknown for 1", "median 90 · unknown for 1"]);
+    browser.click("#results th button", "Price");
+    let prices = ["¥26", "¥35", "¥80", "¥88", "¥88", "¥92", "¥120", "¥128", "¥134", "", "", ""];
+    browser.shows("texts('#results td.price')", prices);
+    browser.click("#results th button", "Price");
+    browser.shows("names()[0]", "赤岩火锅(星澜广场店)");
+    browser.click("#results th button", "Rating");
+    browser.shows("names()[0]", "雾屿咖啡(云杉路店)");
+
+    browser.type_into("#search", "火锅 （星澜");
+    browser.shows("[names(), texts('#place-count')]", [["赤岩火锅(星澜广场店)"], ["1 restaurant"]]);
+    browser.type_into("#search", "鲸落");
+    browser.shows(
+        "[names(), texts('#results td.asked span'), isDrawnAtCentre()]",
+        json!([["not found"], ["鲸落寿司"], false]),
+    );
+    browser.type_into("#search", "%");
+    browser.reads("#results", "No rows fit");
+
+    browser.type_into("#search", "青禾");
+    browser.choose("city", "杭州市");
+    browser.shows("texts('#prices .bars span:first-child')", ["", "", "", "3", "", "", "", ""]);
+    browser.choose("district", "西湖区");
+    browser.shows("[texts('#place-count'), isDrawnAtCentre()]", json!([["1 restaurant"], true]));
+    browser.click("canvas", "");
+    browser.shows("all('.popup:not([hidden]) a').map((link) => link.href)", ["https://www.amap.com/place/B0TEST0001"]);
+    browser.press("Escape");
+    browser.shows("all('.popup')[0].hidden", true);
+
+    // Back brings the filters and what they let through together.
+    browser.open("about:blank");
+    browser.shows("location.href", "about:blank");
+    browser.value("history.back()");
+    browser
+        .shows("[all('#district')[0].value, names()]", json!(["西湖区", ["青禾小馆(云杉路店)", "青禾小馆(云杉路店)"]]));
+
+    let mut only = |filters: &[(&str, &str)], names: &[&str]| {
+        browser.click(".results .filtered button", "Clear");
+        filters.iter().for_each(|(id, value)| browser.choose(id, value));
+        browser.shows("names()", names);
+    };
+    only(&[("rating", "4.5"), ("price", "50")], &["雾屿咖啡(云杉路店)"]);
+    only(&[("cuisine", "东北菜")], &["拾穗饺子馆"]);
+    only(&[("status", "ambiguous")], &["ambiguous"]);
+    only(&[("ask-room", "no")], &["半山月面馆"]);
+    only(&[("ask-room", "yes")], &["青禾小馆(星澜广场店)"]);
+    browser.reads("td.answers", "二楼有包间");
 }
 
 #[test]
-fn a_long_table_is_shown_a_page_at_a_time() {
-    let Some(chromium) = Chromium::find() else { return };
+fn search_filters_and_sorting_drive_the_table_the_charts_and_the_map() {
+    let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
+    let scene = Scene::new();
+    browsable(&scene);
+    open_report(&mut browser, &scene);
+    browser.shows("all('td.answers details')[2].textContent.match(/“.*?”/g)", ["“有小包间”", "“不设包间”"]);
+    check_browsing(&mut browser);
+    browser.choose("doubt-status", "not_found");
+    browser.shows("texts('#doubt-table td.name span')", ["鲸落寿司"]);
+}
+
+#[test]
+fn a_long_table_is_shown_a_page_at_a_time_and_printed_whole() {
+    let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
     let scene = Scene::new();
     scene.samples(35);
     scene.run(&[]).exits(0);
-    let page = scene.enrich(&["report", "--output", "-"]).exits(0).stdout.clone();
-    let steps = "const next = all('#restaurant-table .pager button')[1];
-        return [0, 1, 2].map(() => { const page = [names()[0], names().length, next.disabled]; next.click(); return page; });";
-    assert_eq!(
-        chromium.drive(&scene, &page, steps),
-        json!([["样品餐厅0号", 15, false], ["样品餐厅15号", 15, false], ["样品餐厅30号", 5, true]])
-    );
+    scene.rows("UPDATE restaurants SET lng = 120.1, lat = 30.2");
+    open_report(&mut browser, &scene);
+    let page = "[names()[0], names().length, all('#results .pager button')[1].disabled]";
+    browser.shows(page, json!(["样品餐厅0号", 15, false]));
+    for expected in [json!(["样品餐厅15号", 15, false]), json!(["样品餐厅30号", 5, true])] {
+        browser.click("#results .pager button", "Next");
+        browser.shows(page, expected);
+        browser.shows("isInView('#results tbody tr')", true);
+    }
+
+    browser.click("canvas", "");
+    browser.click(".popup button", "Show more (23)");
+    browser.shows("all('.popup a').length", 35);
+
+    browser.type_into("#search", "样品");
+    browser.shows("names()[0]", "样品餐厅0号");
+    browser.value("addEventListener('beforeprint', () => (window.printed = names().length))");
+    browser.send("Page.printToPDF", &json!({}));
+    browser.shows("[printed, names().length]", [35, 15]);
+    browser.send("Emulation.setEmulatedMedia", &json!({ "media": "print" }));
+    browser.shows("all('.results')[0].innerText.includes('Filtered by: 样品')", true);
+}
+
+#[test]
+fn on_a_phone_it_is_in_the_readers_language_and_a_pinch_zooms() {
+    let Some(mut browser) = Browser::start("zh-CN", Screen::Phone) else { return };
+    let scene = Scene::new();
+    let list = std::fs::read_to_string(scene.path("list.csv")).unwrap();
+    scene.write("list.csv", format!("{list}A13,青禾小馆（云杉路店）,杭州,\n"));
+    scene.run(&[]).exits(0);
+    scene.rows("UPDATE runs SET started_at = '2026-05-01T20:30:00.000Z'");
+    open_report(&mut browser, &scene);
+    browser.reads("#runs", "2026-05-02 04:30");
+    browser.shows("/[a-z]{4}/.test(all('#doubt-table')[0].innerText)", false);
+
+    browser.type_into("#search", "云杉路18号");
+    browser
+        .shows("texts('#results td.asked span')", ["青禾小馆 云杉路店", "青禾小馆 云杉路店", "青禾小馆（云杉路店）"]);
+    browser.shows("['#search', 'td.name', 'td.rating', 'td.price'].every(isInView) && fitsTheScreen()", true);
+
+    browser.click(".results .filtered button", "清除");
+    browser.choose("city", "杭州市");
+    browser.shows("texts('#place-count, .notes')", ["8 家餐厅", ""]);
+    let (x, y) = browser.middle_of("canvas", "");
+    browser.touch("touchStart", &[(x, y - 20.0), (x, y + 20.0)]);
+    for apart in [40.0, 80.0, 120.0] {
+        browser.touch("touchMove", &[(x, y - apart), (x, y + apart)]);
+    }
+    browser.touch("touchEnd", &[]);
+    browser.reads(".notes", "视野外还有 8 家");
+
+    browser.click("button.language", "English");
+    browser.reads("#place-count", "8 restaurants");
 }

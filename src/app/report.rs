@@ -2,19 +2,28 @@
 
 use std::path::Path;
 
-use anyhow::bail;
+use anyhow::ensure;
 
 use super::App;
-use crate::output::report;
+use crate::output::report::{self, Subject};
 
 impl App {
-    /// Returns how many restaurants it shows.
+    /// Reports on the census or list that the settings name, else on every list. Returns how many restaurants it shows.
     pub(crate) async fn report(&self, path: &Path) -> anyhow::Result<u64> {
         let store = self.store().await?;
-        let inputs = self.chosen_lists(&store).await?;
-        if inputs.is_empty() {
-            bail!("there is no list to report on. Load one with `enrich --input FILE`");
-        }
-        report::write(&store, &inputs, self.destination(path, None, &store).await?).await
+        let census = match &self.settings.name {
+            Some(name) => store.census(name).await?,
+            None => None,
+        };
+        let subject = if let Some(census) = census {
+            Subject::Census { name: census.name, places: census.places }
+        } else {
+            let lists = self.chosen_lists(&store).await?;
+            ensure!(!lists.is_empty(), msg!("report-nothing"));
+            Subject::Lists(lists)
+        };
+        let destination = self.destination(path, None, &store).await?;
+        report::check_path(path)?;
+        report::write(&store, &subject, self.settings.locale(), destination).await
     }
 }

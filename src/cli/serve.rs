@@ -2,7 +2,12 @@
 
 use super::Invocation;
 use crate::app::Exit;
+use crate::messages::NOTICE;
+use crate::serve::Server;
 
-pub async fn run(_invocation: &Invocation) -> anyhow::Result<Exit> {
-    anyhow::bail!("`enrich serve` is not built yet")
+pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
+    let server = Server::bind(invocation.app.clone()).await?;
+    invocation.print(server.url())?;
+    tracing::info!(target: NOTICE, "{}", msg!("serve-open"));
+    server.run(&invocation.control.interrupts).await
 }

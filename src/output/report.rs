@@ -1,83 +1,213 @@
 //! One page that holds its own data, style and script, and asks the network for nothing.
 
-mod data;
+pub mod view;
 
+use std::collections::HashMap;
+use std::io::Write;
 use std::path::Path;
 
+use anyhow::ensure;
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::{DateTime, Utc};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use self::data::Data;
+use self::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
 use super::Destination;
-use crate::store::{Effort, FailureCount, FieldChange, Input, OpenFailure, Run, StatusCounts, Store};
+use crate::domain::coordinates::Datum;
+use crate::messages::{Locale, Message};
+use crate::store::{BrowsedRow, Input, Scope, StatusCounts, Store};
 
-const STYLE: &str = include_str!("report/style.css");
-const SCRIPTS: [&str; 5] = [
-    include_str!("report/elements.js"),
-    include_str!("report/plot.js"),
-    include_str!("report/charts.js"),
-    include_str!("report/tables.js"),
-    include_str!("report/page.js"),
+const STYLE: &str = include_str!("../page/shared/style.css");
+/// Each comes after those that it imports.
+const MODULES: [&str; 13] = [
+    include_str!("../page/shared/dom.js"),
+    include_str!("../page/shared/wording.js"),
+    include_str!("../page/shared/numbers.js"),
+    include_str!("../page/shared/charts.js"),
+    include_str!("../page/shared/viewport.js"),
+    include_str!("../page/shared/tiles.js"),
+    include_str!("../page/shared/map.js"),
+    include_str!("../page/shared/table.js"),
+    include_str!("../page/shared/filters.js"),
+    include_str!("../page/shared/results.js"),
+    include_str!("../page/shared/activity.js"),
+    include_str!("../page/report/source.js"),
+    include_str!("../page/report/main.js"),
 ];
-const MOST_RUNS: u64 = 30;
 const MOST_CHANGES: u64 = 200;
-const MOST_FAILURES: u64 = 500;
+/// The extensions of files that HTML must never be written into.
+const OTHER_FORMATS: &str = "xlsx xlsm xlsb xls ods et csv tsv json jsonl geojson db toml pdf docx";
 
-#[derive(Template)]
-#[template(path = "page.html")]
-struct Page {
+/// What a report is of.
+pub enum Subject {
+    /// One list, or all.
+    Lists(Vec<Input>),
+    Census {
+        name: String,
+        places: u64,
+    },
+}
+
+/// All that the script needs beside the rows.
+#[derive(Serialize)]
+struct Report {
     title: String,
     written_at: DateTime<Utc>,
+    locale: String,
+    is_census: bool,
     counts: StatusCounts,
-    failure_kinds: Vec<FailureCount>,
-    failures: Vec<OpenFailure>,
-    changes: Vec<FieldChange>,
-    runs: Vec<Run>,
-    /// JSON in which no character means anything to HTML.
-    data: String,
+    questions: Vec<Question>,
+    changes: ChangeLog,
+    activity: Value,
+    wording: Value,
+    /// Rows are arrays of these, since names would double the file.
+    fields: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Head {
+    report: Report,
+    json: String,
     script: String,
+    needs_script: Message,
 }
 
-/// Writes the report of these lists, which are one or all, and returns how many restaurants it shows.
-pub async fn write(store: &Store, inputs: &[Input], mut destination: Destination) -> anyhow::Result<u64> {
-    let only = if let [only] = inputs { Some(only.name.as_str()) } else { None };
-    let data = Data::gather(store, inputs).await?;
-    let page = Page {
-        title: inputs.iter().map(|input| short_name(&input.name)).collect::<Vec<_>>().join(", "),
-        written_at: Utc::now(),
-        counts: data.counts,
-        failure_kinds: store.open_failures(only, None).await?,
-        failures: store.each_open_failure(only, MOST_FAILURES).await?,
-        changes: store.recent_changes(only, MOST_CHANGES).await?,
-        runs: store.recent_runs(only, MOST_RUNS).await?,
-        data: data.to_inert_json()?,
-        // A browser hashes the script after it has made every line end in LF.
-        script: SCRIPTS.concat().replace("\r\n", "\n"),
+/// Refuses a path that is named as a workbook or another kind of data.
+pub fn check_path(path: &Path) -> anyhow::Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    ensure!(
+        !OTHER_FORMATS.split(' ').any(|other| extension.eq_ignore_ascii_case(other)),
+        msg!("report-not-html", path)
+    );
+    Ok(())
+}
+
+/// Writes the report, a batch of rows at a time, and returns how many restaurants it shows.
+pub async fn write(store: &Store, subject: &Subject, locale: Locale, mut out: Destination) -> anyhow::Result<u64> {
+    let scopes: Vec<_> = match subject {
+        Subject::Lists(lists) => lists.iter().map(|list| Scope::List(list.name.clone())).collect(),
+        Subject::Census { name, .. } => vec![Scope::Census(name.clone())],
     };
-    page.write_into(&mut destination)?;
-    destination.finish()?;
-    Ok(data.restaurant_count())
+    let report = Report::gather(store, &scopes, locale).await?;
+    let head = Head { json: inert_json(&report)?, report, script: script(), needs_script: msg!("report-needs-script") };
+    locale.scope(|| head.write_into(&mut out))?;
+
+    let mut separator = "";
+    write!(out, "\n<script id=\"rows\" type=\"application/json\">[")?;
+    for scope in &scopes {
+        let list = (scopes.len() > 1).then(|| short_name(scope.name()));
+        let mut last = None;
+        loop {
+            let batch = store.rows_after(scope, last.as_ref()).await?;
+            last = batch.last().cloned();
+            if last.is_none() {
+                break;
+            }
+            for row in report_rows(store, batch, list).await? {
+                writeln!(out, "{}{}", std::mem::replace(&mut separator, ","), inert_json(&row)?)?;
+            }
+        }
+    }
+    writeln!(out, "]</script>\n</body>\n</html>")?;
+
+    let restaurants = match subject {
+        Subject::Census { places, .. } => *places,
+        Subject::Lists(lists) => {
+            // Load ids are never used again, so one that is current after the read was current during it.
+            let now = store.inputs().await?;
+            for Input { name, load_id, .. } in lists {
+                ensure!(now.iter().any(|list| list.load_id == *load_id), msg!("report-list-replaced", name));
+            }
+            store.restaurant_count(lists.iter().map(|list| list.name.clone()).collect()).await?
+        }
+    };
+    out.finish()?;
+    Ok(restaurants)
 }
 
-/// A report is handed on, and need not tell where the list was kept.
-fn short_name(name: &str) -> &str {
-    let path = Path::new(name);
-    path.file_name().and_then(|file| file.to_str()).filter(|_| path.is_absolute()).unwrap_or(name)
+impl Report {
+    async fn gather(store: &Store, scopes: &[Scope], locale: Locale) -> anyhow::Result<Self> {
+        let only = if let [only] = scopes { Some(only.name()) } else { None };
+        let mut counts = StatusCounts::default();
+        for scope in scopes {
+            let of_list = store.status_counts(scope.name()).await?;
+            counts.matched += of_list.matched;
+            counts.ambiguous += of_list.ambiguous;
+            counts.not_found += of_list.not_found;
+            counts.failed += of_list.failed;
+            counts.pending += of_list.pending;
+        }
+        let activity = Activity::gather(store, only).await?;
+        Ok(Self {
+            title: scopes.iter().map(|scope| short_name(scope.name())).collect::<Vec<_>>().join(", "),
+            written_at: Utc::now(),
+            locale: locale.to_string(),
+            is_census: matches!(scopes, [Scope::Census(_)]),
+            counts,
+            questions: Question::gather(store, only).await?,
+            changes: ChangeLog::gather(store, only, 0, MOST_CHANGES).await?,
+            activity: view::in_both_languages(|_| json!(activity)),
+            wording: view::wording(),
+            fields: fields_of(&ShownRow::default(), Value::Null)?.keys().cloned().collect(),
+        })
+    }
 }
 
-fn minute(time: &DateTime<Utc>) -> String {
-    time.format("%Y-%m-%d %H:%M").to_string()
+/// Each row's values, in the order of [`Report::fields`].
+async fn report_rows(store: &Store, batch: Vec<BrowsedRow>, list: Option<&str>) -> anyhow::Result<Vec<Vec<Value>>> {
+    let ids = batch.iter().filter(|row| row.is_doubt()).filter_map(|row| row.lookup_id.clone());
+    let mut doubts = HashMap::new();
+    for answer in store.answers(ids.collect()).await? {
+        let candidates = answer.candidates.iter().map(|candidate| {
+            let ShownPlace { name, link, district, address, .. } = ShownPlace::new(&candidate.place, Datum::Gcj02);
+            json!({ "name": name, "link": link, "district": district, "address": address, "metres": candidate.distance })
+        });
+        doubts.insert(
+            answer.lookup_id,
+            json!({ "address": answer.query.address, "candidates": Value::from_iter(candidates) }),
+        );
+    }
+    let values = |mut row: ShownRow| {
+        let doubt = row.lookup_id.as_ref().and_then(|id| doubts.get(id));
+        // The script needs an id only to list a repeated doubt once.
+        row.lookup_id.take_if(|_| doubt.is_none());
+        row.list = list.map(Into::into);
+        Ok(fields_of(&row, doubt.cloned().unwrap_or_default())?.into_values().collect())
+    };
+    ShownRow::gather(store, batch, Datum::Gcj02).await?.into_iter().map(values).collect()
 }
 
-/// In the order of the table of runs.
-fn work_and_calls(run: &Run) -> [u64; 7] {
-    let Effort { lookups, refreshed, amap_calls, amap_other_calls, web_calls, model_calls, tokens, .. } = run.effort;
-    [lookups, refreshed, amap_calls, amap_other_calls, web_calls, model_calls, tokens]
+fn fields_of(row: &ShownRow, doubt: Value) -> serde_json::Result<Map<String, Value>> {
+    let Value::Object(mut fields) = serde_json::to_value(row)? else { return Ok(Map::new()) };
+    if let Some(reason) = &row.reason {
+        fields["reason"] = view::in_both_languages(|_| json!(reason));
+    }
+    fields.insert("doubt".into(), doubt);
+    Ok(fields)
 }
 
-impl Page {
+/// Without a `<`, nothing can end the script element that holds it, or open a comment there.
+fn inert_json(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string(value)?.replace('<', r"\u003c"))
+}
+
+/// The modules as one, since a single file has nowhere to import from.
+fn script() -> String {
+    let mut in_import = false;
+    // `lines` also drops the CR that a browser leaves out before it hashes the script.
+    let kept = MODULES.iter().flat_map(|module| module.lines()).filter(|line| {
+        let is_import = in_import || line.starts_with("import ");
+        in_import = is_import && !line.ends_with(';');
+        !is_import
+    });
+    kept.collect::<Vec<_>>().join("\n")
+}
+
+impl Head {
     /// Lets our own script run and nothing else, and forbids every request.
     fn security_policy(&self) -> String {
         let hash = BASE64_STANDARD.encode(Sha256::digest(&self.script));
@@ -86,20 +216,14 @@ impl Page {
         )
     }
 
-    /// Each status, its label, its rows, and their share in percent.
-    fn outcomes(&self) -> [(&'static str, &'static str, u64, f64); 5] {
-        let StatusCounts { matched, ambiguous, not_found, failed, pending } = self.counts;
+    fn outcomes(&self) -> [(&'static str, u64); 5] {
+        let StatusCounts { matched, ambiguous, not_found, failed, pending } = self.report.counts;
         [
-            ("matched", "Matched", matched),
-            ("ambiguous", "Ambiguous", ambiguous),
-            ("not_found", "Not found", not_found),
-            ("failed", "Failed", failed),
-            ("pending", "Pending", pending),
+            ("matched", matched),
+            ("ambiguous", ambiguous),
+            ("not_found", not_found),
+            ("failed", failed),
+            ("pending", pending),
         ]
-        .map(|(status, label, rows)| (status, label, rows, 100.0 * rows as f64 / self.counts.total().max(1) as f64))
-    }
-
-    fn failure_count(&self) -> u64 {
-        self.failure_kinds.iter().map(|group| group.count).sum()
     }
 }

@@ -1,1 +1,249 @@
-//! Filtered pages of results.
+//! A list's rows or a census's places, filtered, sorted and paged for the page and the report.
+
+mod conditions;
+mod doubts;
+mod figures;
+
+use serde::Deserialize;
+
+use self::conditions::Conditions;
+pub use self::conditions::Filter;
+pub use self::figures::Tallies;
+use super::sql::{Row, params, sql};
+use super::{Result, Store, read_message};
+use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
+use crate::domain::verdict::{DecidedBy, Status};
+use crate::messages::Message;
+
+const ROWS_PER_BATCH: u64 = 500;
+/// Longer text is cut, so that a batch stays small whatever the cells hold.
+const MOST_CHARACTERS: usize = 2000;
+const FACTS: &str = "name, address, city, district, business_area, category, cuisine, dishes, opening_hours, phone";
+
+/// What is being browsed, by its name.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    List(String),
+    Census(String),
+}
+
+impl Scope {
+    pub fn name(&self) -> &str {
+        let (Self::List(name) | Self::Census(name)) = self;
+        name
+    }
+
+    /// Its rows as the table `shown`, with the same columns for either kind. The name is bound as `$1`.
+    fn table(&self) -> String {
+        match self {
+            Self::List(_) => format!(
+                "(SELECT line, lookup_id, keyword, status, decided_by, reason, reason_message, review_summary,
+                         CAST(NULL AS TEXT) AS brand, CAST(NULL AS DOUBLE PRECISION) AS metres,
+                         place_id, {FACTS}, lng, lat, rating, price, business_status, missing_since
+                  FROM results WHERE input = $1) shown"
+            ),
+            // A place that is near several centres shows once, with the nearest.
+            Self::Census(_) => format!(
+                "(SELECT CAST(NULL AS BIGINT) AS line, CAST(NULL AS TEXT) AS lookup_id,
+                         (SELECT name FROM restaurants WHERE id = m.around_place_id) AS keyword,
+                         'matched' AS status, CAST(NULL AS TEXT) AS decided_by, CAST(NULL AS TEXT) AS reason,
+                         CAST(NULL AS TEXT) AS reason_message, CAST(NULL AS TEXT) AS review_summary,
+                         NULLIF(brand, '') AS brand, metres,
+                         place_id, {FACTS}, lng, lat, rating, price, business_status, missing_since
+                  FROM census_members m JOIN known_places k ON k.id = m.place_id
+                  WHERE census = $1 AND gone_since IS NULL AND NOT EXISTS (
+                      SELECT 1 FROM census_members o
+                      WHERE o.census = m.census AND o.place_id = m.place_id AND o.gone_since IS NULL
+                      AND (COALESCE(o.metres, 0), o.part) < (COALESCE(m.metres, 0), m.part))) shown"
+            ),
+        }
+    }
+
+    /// The column that is unique, and gives the order when nothing else does.
+    fn key(&self) -> &'static str {
+        match self {
+            Self::List(_) => "line",
+            Self::Census(_) => "place_id",
+        }
+    }
+
+    /// `SELECT … FROM shown`, for [`BrowsedRow::read`].
+    fn select(&self) -> String {
+        let texts = FACTS.split(", ").chain(["keyword", "reason", "review_summary"]);
+        let cut: Vec<_> = texts.map(|column| format!("SUBSTR({column}, 1, {MOST_CHARACTERS}) AS {column}")).collect();
+        format!(
+            "SELECT line, lookup_id, status, decided_by, CAST(reason_message AS TEXT) AS reason_message, brand, metres,
+                    place_id, lng, lat, rating, price, business_status, missing_since IS NOT NULL AS is_missing, {}
+             FROM {}",
+            cut.join(", "),
+            self.table()
+        )
+    }
+}
+
+/// What stands for the cuisine of a place that has none: `浙江菜` of `餐饮服务;中餐厅;浙江菜|生活服务;洗浴推拿场所`.
+pub fn cuisine_of_category(category: &str) -> &str {
+    let food = category.split('|').find(|each| each.starts_with("餐饮"));
+    let chosen = food.or(category.split('|').next()).unwrap_or(category);
+    chosen.rsplit(';').next().unwrap_or(chosen)
+}
+
+/// A column to sort by.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sort {
+    Name,
+    District,
+    Cuisine,
+    Rating,
+    Price,
+    Line,
+    Metres,
+    Reviews,
+}
+
+impl Sort {
+    fn expression(self) -> &'static str {
+        match self {
+            Self::Name => "name",
+            Self::District => "district",
+            Self::Cuisine => "COALESCE(cuisine, category)",
+            Self::Rating => "rating",
+            Self::Price => "price",
+            Self::Line => "line",
+            Self::Metres => "metres",
+            Self::Reviews => "(SELECT COUNT(*) FROM review_sources s WHERE s.place_id = shown.place_id)",
+        }
+    }
+}
+
+/// One page of the rows that pass a filter.
+#[derive(Debug, Deserialize)]
+pub struct RowQuery {
+    pub filter: Filter,
+    pub sort: Option<Sort>,
+    pub descending: bool,
+    pub offset: u64,
+    pub limit: u64,
+}
+
+/// A row without the user's own cells, which may be large.
+#[derive(Clone, Debug)]
+pub struct BrowsedRow {
+    /// `None` in a census.
+    pub line: Option<i64>,
+    pub lookup_id: Option<String>,
+    /// In a census around a list, the name of the restaurant that `metres` is measured from.
+    pub keyword: Option<String>,
+    pub status: Status,
+    pub decided_by: Option<DecidedBy>,
+    pub reason: Option<Message>,
+    pub review_summary: Option<String>,
+    pub brand: Option<String>,
+    pub metres: Option<f64>,
+    pub place: Option<Place>,
+    pub business_status: Option<String>,
+    pub is_missing: bool,
+}
+
+impl BrowsedRow {
+    fn read(row: &Row) -> Result<Self> {
+        let place = |id| -> Result<Place> {
+            let location = row.get::<Option<f64>>("lng")?.zip(row.get("lat")?);
+            Ok(Place {
+                id,
+                name: row.get("name")?,
+                address: row.get("address")?,
+                city: row.get("city")?,
+                district: row.get("district")?,
+                business_area: row.get("business_area")?,
+                category: row.get("category")?,
+                cuisine: row.get("cuisine")?,
+                dishes: row.get("dishes")?,
+                location: location.map(|(lng, lat)| Point { lng, lat }),
+                rating: row.get("rating")?,
+                price: row.get("price")?,
+                opening_hours: row.get("opening_hours")?,
+                phone: row.get("phone")?,
+                ..Place::default()
+            })
+        };
+        Ok(Self {
+            line: row.get("line")?,
+            lookup_id: row.get("lookup_id")?,
+            keyword: row.get("keyword")?,
+            status: row.word("status")?.unwrap_or(Status::Pending),
+            decided_by: row.word("decided_by")?,
+            reason: read_message(row, "reason_message", "reason")?,
+            review_summary: row.get("review_summary")?,
+            brand: row.get("brand")?,
+            metres: row.get("metres")?,
+            place: row.get::<Option<String>>("place_id")?.map(place).transpose()?,
+            business_status: row.get("business_status")?,
+            is_missing: row.get("is_missing")?,
+        })
+    }
+
+    /// Whether it waits for a person. `IS_DOUBT` says the same in SQL.
+    pub fn is_doubt(&self) -> bool {
+        let is_unmatched = matches!(self.status, Status::Ambiguous | Status::NotFound);
+        is_unmatched && self.decided_by != Some(DecidedBy::Person) || self.decided_by == Some(DecidedBy::Guess)
+    }
+}
+
+impl Store {
+    /// The page's rows, and how many pass the filter in all.
+    pub async fn browse(&self, scope: &Scope, query: &RowQuery) -> Result<(Vec<BrowsedRow>, u64)> {
+        let conditions = Conditions::new(self, scope, &query.filter).await?;
+        let direction = if query.descending { "DESC" } else { "ASC" };
+        let order =
+            query.sort.map(|sort| format!("{} {direction} NULLS LAST, ", sort.expression())).unwrap_or_default();
+        let (limit, offset) = (query.limit.min(ROWS_PER_BATCH), query.offset.min(u32::MAX.into()));
+        let (select, passing, key) = (scope.select(), conditions.all(), scope.key());
+        let page = format!("{select} WHERE {passing} ORDER BY {order}{key} LIMIT {limit} OFFSET {offset}");
+        let count = format!("SELECT COUNT(*) AS n FROM {} WHERE {passing}", scope.table());
+        let (rows, total) = tokio::try_join!(self.fetch(conditions.bind(page)), self.count(conditions.bind(count)))?;
+        Ok((rows.iter().map(BrowsedRow::read).collect::<Result<_>>()?, total))
+    }
+
+    /// The next rows in the scope's own order. There are none after the last.
+    pub async fn rows_after(&self, scope: &Scope, last: Option<&BrowsedRow>) -> Result<Vec<BrowsedRow>> {
+        let select = scope.select();
+        let query = match scope {
+            // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
+            Scope::List(name) => {
+                let next = "SELECT MIN(line) AS n FROM input_rows
+                            WHERE load_id = (SELECT load_id FROM inputs WHERE name = $1) AND line > $2";
+                let first = self.count(sql(next, params![name, last.and_then(|row| row.line).unwrap_or(0)])).await?;
+                let end = if first == 0 { 0 } else { first + ROWS_PER_BATCH };
+                sql(format!("{select} WHERE line >= $2 AND line < $3 ORDER BY line"), params![name, first, end])
+            }
+            Scope::Census(name) => {
+                let after = last.and_then(|row| row.place.as_ref()).map_or("", |place| &place.id);
+                sql(
+                    format!("{select} WHERE place_id > $2 ORDER BY place_id LIMIT {ROWS_PER_BATCH}"),
+                    params![name, after],
+                )
+            }
+        };
+        self.fetch(query).await?.iter().map(BrowsedRow::read).collect()
+    }
+
+    /// How many different restaurants these lists are matched to.
+    pub async fn restaurant_count(&self, lists: Vec<String>) -> Result<u64> {
+        let among = self.dialect().among("input", 1);
+        self.count(sql(format!("SELECT COUNT(DISTINCT place_id) AS n FROM results WHERE {among}"), params![lists]))
+            .await
+    }
+
+    /// Whether any of its places has review pages.
+    pub async fn has_reviews(&self, scope: &Scope) -> Result<bool> {
+        let query = format!(
+            "SELECT COUNT(*) AS n FROM (SELECT 1 FROM review_sources WHERE place_id IN (SELECT place_id FROM {}) LIMIT 1) found",
+            scope.table()
+        );
+        Ok(self.count(sql(query, params![scope.name()])).await? > 0)
+    }
+}

@@ -1,39 +1,31 @@
-//! What the report shows beside the results: reviews, changes and each open failure.
+//! What the page and the report show beside the results: reviews, and each open failure.
 
 use std::collections::HashMap;
 
-use chrono::{DateTime, Utc};
+use serde::Serialize;
 
 use super::sql::{params, sql};
-use super::{Result, Store};
+use super::{Result, Store, read_message};
 use crate::domain::review::ReviewPoint;
+use crate::messages::Message;
 
 /// What a restaurant's summary rests on, without the pages' text.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ReviewEvidence {
     pub points: Vec<ReviewPoint>,
     /// Each page's title and URL.
     pub sources: Vec<(String, String)>,
 }
 
-/// A row of `restaurant_changes`, with its restaurant's name.
-#[derive(Debug)]
-pub struct FieldChange {
-    pub name: String,
-    pub field: String,
-    pub old_value: Option<String>,
-    pub new_value: Option<String>,
-    pub changed_at: DateTime<Utc>,
-}
-
 /// An unresolved row of `failures`.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct OpenFailure {
+    pub list: Option<String>,
     pub line: Option<i64>,
     /// Its keyword, or its restaurant's name.
     pub about: Option<String>,
     pub kind: String,
-    pub message: String,
+    pub message: Option<Message>,
 }
 
 impl Store {
@@ -56,37 +48,19 @@ impl Store {
         Ok(found)
     }
 
-    /// Newest first, of one input's restaurants or of any input's.
-    pub async fn recent_changes(&self, input: Option<&str>, limit: u64) -> Result<Vec<FieldChange>> {
-        let query = "SELECT r.name, c.field, c.old_value, c.new_value, c.changed_at
-                     FROM restaurant_changes c JOIN restaurants r ON r.id = c.place_id
-                     WHERE c.place_id IN (SELECT place_id FROM results WHERE $1 IS NULL OR input = $1)
-                     ORDER BY c.id DESC LIMIT $2";
-        let rows = self.fetch(sql(query, params![input, limit])).await?;
-        rows.iter()
-            .map(|row| {
-                Ok(FieldChange {
-                    name: row.get("name")?,
-                    field: row.get("field")?,
-                    old_value: row.get("old_value")?,
-                    new_value: row.get("new_value")?,
-                    changed_at: row.get("changed_at")?,
-                })
-            })
-            .collect()
-    }
-
-    /// The first of them by line, of one input or of all.
+    /// The first of them by list and line, of one input or of all.
     pub async fn each_open_failure(&self, input: Option<&str>, limit: u64) -> Result<Vec<OpenFailure>> {
-        let query = "SELECT f.line, COALESCE(f.keyword, r.name) AS about, f.kind, f.message
+        let query = "SELECT f.input, f.line, SUBSTR(COALESCE(f.keyword, r.name), 1, 200) AS about, f.kind, f.message,
+                            CAST(f.message_json AS TEXT) AS message_json
                      FROM failures f LEFT JOIN restaurants r ON r.id = f.place_id
                      WHERE f.resolved_at IS NULL AND ($1 IS NULL OR f.input = $1)
-                     ORDER BY f.line NULLS LAST, f.id LIMIT $2";
+                     ORDER BY f.input, f.line NULLS LAST, f.id LIMIT $2";
         let rows = self.fetch(sql(query, params![input, limit])).await?;
         rows.iter()
             .map(|row| {
-                let (line, about) = (row.get("line")?, row.get("about")?);
-                Ok(OpenFailure { line, about, kind: row.get("kind")?, message: row.get("message")? })
+                let (list, line, about) = (row.get("input")?, row.get("line")?, row.get("about")?);
+                let message = read_message(row, "message_json", "message")?;
+                Ok(OpenFailure { list, line, about, kind: row.get("kind")?, message })
             })
             .collect()
     }

@@ -1,0 +1,97 @@
+// One row beside its candidates.
+
+/** @import { Content } from "../shared/dom.js" */
+/** @import { Pin } from "../shared/map.js" */
+/** @import { Case, Option } from "./api.js" */
+import { badge, box, button, element, joined, link, small, span } from "../shared/dom.js";
+import { statusBadge } from "../shared/results.js";
+import { project } from "../shared/viewport.js";
+import { distance, priceOf, ratingOf, t, term } from "../shared/wording.js";
+
+const AGREEMENTS = {
+  agrees: { wording: "page-agrees", tone: "matched" },
+  similar: { wording: "page-similar", tone: "ambiguous" },
+  differs: { wording: "page-differs", tone: "failed" },
+};
+
+/** @type {(key: string) => HTMLElement} */
+export const keyHint = (key) => element("kbd", { ariaHidden: "true" }, key);
+
+/**
+ * @param {Case} shown
+ * @returns {HTMLElement}
+ */
+export function rowCard(shown) {
+  const cells = shown.cells.filter(([, cell]) => cell !== shown.keyword);
+  return element(
+    "section",
+    { className: "row-card" },
+    box("muted", joined(t("page-your-row"), t("page-line", { line: `${shown.line}` })), " ", statusBadge(shown)),
+    element("h2", { tabIndex: -1 }, shown.keyword),
+    cells.length > 0 &&
+      element(
+        "dl",
+        {},
+        cells.flatMap(([column, cell]) => [element("dt", {}, column), element("dd", {}, cell)]),
+      ),
+    shown.reason && element("p", { className: "why" }, shown.reason),
+  );
+}
+
+/**
+ * @param {Case} shown
+ * @param {Option} option
+ * @param {number} number From 1, as on the map and on the keyboard.
+ * @param {() => void} choose
+ * @returns {HTMLElement}
+ */
+export function optionCard(shown, option, number, choose) {
+  const isCurrent = option.place_id === shown.place_id;
+  const marks = option.comparisons.map(({ aspect, agreement }) => {
+    const { wording, tone } = AGREEMENTS[agreement];
+    return badge(t(wording, { aspect: term("label-compared", aspect) }), tone);
+  });
+  const { metres, rating } = option;
+  const away =
+    metres !== null &&
+    (shown.distance_from
+      ? t("page-away-from", { distance: distance(metres), origin: shown.distance_from })
+      : distance(metres));
+  return element(
+    "li",
+    { className: isCurrent ? "option current" : "option" },
+    span("pin", `${number}`),
+    box(
+      "",
+      box("events", element("b", {}, option.name), isCurrent && badge(t("page-current-match"), "pending"), marks),
+      box(
+        "",
+        joined(!option.address?.includes(option.district ?? "") && option.district, option.address ?? option.district),
+      ),
+      box(
+        "facts",
+        joined(rating !== null && `★${ratingOf(option)}`, priceOf(option), option.cuisine, option.phone, away),
+        " ",
+        option.link && link(t("page-open-amap"), option.link),
+      ),
+    ),
+    Object.assign(button(t("page-choose"), choose, "choose"), { ariaLabel: `${t("page-choose")} ${option.name}` }),
+  );
+}
+
+/**
+ * @param {Case} shown
+ * @param {Option[]} options
+ * @returns {Pin[]}
+ */
+export function pinsOf({ location, place_id: current }, options) {
+  const pins = options.flatMap(({ lng, lat, place_id: id }, index) =>
+    lng === null || lat === null
+      ? []
+      : [{ ...project(lng, lat), text: `${index + 1}`, colour: id === current ? "#17805a" : "#1f66c1" }],
+  );
+  return location ? [...pins, { ...project(...location), text: "★", colour: "#c63838" }] : pins;
+}
+
+/** @type {(shown: Case) => Content} */
+export const mapNote = (shown) => shown.location && small(t("page-own-position"));

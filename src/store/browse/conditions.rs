@@ -1,0 +1,95 @@
+//! A filter as SQL. The user's words are bound, never part of the statement.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Scope, cuisine_of_category};
+use crate::store::sql::{Param, Sql, params, sql};
+use crate::store::{Result, Store};
+
+const MOST_TERMS: usize = 12;
+const SEARCHED: &str = "keyword name address city district business_area cuisine category dishes phone review_summary";
+
+/// What the reader has narrowed the rows to.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Filter {
+    /// Each must occur somewhere in the row.
+    pub words: Vec<String>,
+    /// A status, or `guess`.
+    pub status: Option<String>,
+    pub city: Option<String>,
+    pub district: Option<String>,
+    pub brand: Option<String>,
+    pub cuisine: Option<String>,
+    pub min_rating: Option<f64>,
+    pub max_price: Option<f64>,
+    /// The value that each named question must have.
+    pub answers: BTreeMap<String, String>,
+}
+
+/// Conditions on the columns of [`Scope::table`].
+pub struct Conditions {
+    values: Vec<Param>,
+    /// All but the facets.
+    pub general: String,
+    /// On the city, the district, the brand and the cuisine.
+    pub facets: [String; 4],
+}
+
+impl Conditions {
+    pub async fn new(store: &Store, scope: &Scope, filter: &Filter) -> Result<Self> {
+        let mut values = vec![Param::from(scope.name())];
+        let mut bind = |value: Param| {
+            values.push(value);
+            values.len()
+        };
+        let text: Vec<_> = SEARCHED.split(' ').map(|column| format!("COALESCE({column}, '')")).collect();
+        let text = text.join(" || ' ' || ");
+        let mut general = vec!["TRUE".to_owned()];
+        for word in filter.words.iter().take(MOST_TERMS) {
+            let pattern = format!("%{}%", word.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+            general.push(format!("LOWER({text}) LIKE LOWER(${}) ESCAPE '!'", bind((&pattern).into())));
+        }
+        general
+            .extend(filter.status.as_ref().map(|status| format!("${} IN (status, decided_by)", bind(status.into()))));
+        general.extend(filter.min_rating.map(|rating| format!("rating >= ${}", bind(rating.into()))));
+        general.extend(filter.max_price.map(|price| format!("price <= ${}", bind(price.into()))));
+        for (question, value) in filter.answers.iter().take(MOST_TERMS) {
+            let (question, value) = (bind(question.into()), bind(value.into()));
+            general.push(format!(
+                "place_id IN (SELECT place_id FROM place_answers WHERE question = ${question} AND value = ${value})"
+            ));
+        }
+        let [city, district, brand] =
+            [("city", &filter.city), ("district", &filter.district), ("brand", &filter.brand)]
+                .map(|(column, value)| value.as_ref().map(|value| format!("{column} = ${}", bind(value.into()))));
+        let mut cuisine = None;
+        if let Some(wanted) = &filter.cuisine {
+            let categories = Param::from(categories_of(store, scope, wanted).await?);
+            let among = store.dialect().among("category", bind(categories));
+            cuisine = Some(format!("(cuisine = ${} OR cuisine IS NULL AND {among})", bind(wanted.into())));
+        }
+        let facets = [city, district, brand, cuisine].map(|condition| condition.unwrap_or_else(|| "TRUE".into()));
+        Ok(Self { values, general: general.join(" AND "), facets })
+    }
+
+    pub fn all(&self) -> String {
+        format!("{} AND {}", self.general, self.facets.join(" AND "))
+    }
+
+    /// The statement must hold every condition.
+    pub fn bind(&self, statement: String) -> Sql {
+        sql(statement, self.values.clone())
+    }
+}
+
+/// The categories that are shown as this cuisine, where a place has none of its own.
+async fn categories_of(store: &Store, scope: &Scope, cuisine: &str) -> Result<Vec<String>> {
+    let query =
+        format!("SELECT DISTINCT category FROM {} WHERE cuisine IS NULL AND category IS NOT NULL", scope.table());
+    let rows = store.fetch(sql(query, params![scope.name()])).await?;
+    let categories: Vec<String> = rows.iter().map(|row| row.get("category")).collect::<Result<_>>()?;
+    Ok(categories.into_iter().filter(|category| cuisine_of_category(category) == cuisine).collect())
+}
