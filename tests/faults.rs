@@ -8,7 +8,7 @@ use crate::support::{Request, Response, Scene};
 on_both_databases!(
     a_row_that_keeps_failing_is_logged_and_the_next_run_resolves_it,
     a_permanent_failure_waits_for_retry_failed,
-    an_outage_stops_the_run_and_blames_no_row,
+    an_outage_stops_the_run_and_fails_no_row,
 );
 
 const OPEN_FAILURES: &str = "SELECT line, keyword, stage, kind FROM failures WHERE resolved_at IS NULL";
@@ -44,7 +44,7 @@ fn a_permanent_failure_waits_for_retry_failed(scene: &Scene) {
     scene.run(&["--retry-failed"]).exits(0).prints("2 matched");
 }
 
-fn an_outage_stops_the_run_and_blames_no_row(scene: &Scene) {
+fn an_outage_stops_the_run_and_fails_no_row(scene: &Scene) {
     scene.samples(30);
     let seen = AtomicUsize::new(0);
     scene.server.script(move |request| {
@@ -57,7 +57,7 @@ fn an_outage_stops_the_run_and_blames_no_row(scene: &Scene) {
 }
 
 #[test]
-fn every_passing_fault_is_retried() {
+fn every_temporary_fault_is_retried() {
     let faults = [
         Response::Reset,
         Response::Held,
@@ -134,7 +134,7 @@ fn many_refused_rows_are_still_their_own_fault_if_the_service_works() {
 }
 
 #[test]
-fn a_firewall_that_dislikes_one_row_does_not_block_the_list() {
+fn a_firewall_that_blocks_one_row_does_not_stop_the_list() {
     let scene = Scene::new();
     scene.samples(5);
     scene.server.script(|request| is_about_second_sample(request).then(|| Response::Raw(405, String::new())));

@@ -73,10 +73,15 @@ fn once<T>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> any
 impl App {
     /// Finds every key and loads the local places, so that a bad setting is refused before the database is touched.
     pub(super) fn check_services(&self) -> anyhow::Result<()> {
+        self.check_questions()?;
         let (chat, web) = (self.chat_settings()?, self.web_settings()?);
         if chat.is_some() || web.is_some() {
             self.http()?;
         }
+        self.check_places()
+    }
+
+    pub(super) fn check_places(&self) -> anyhow::Result<()> {
         self.wiring(None).places().map(drop)
     }
 
