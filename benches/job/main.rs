@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use self::measure::measure;
-use self::support::amap::refusal;
+use self::measure::{measure, measure_commands};
+use self::support::amap::{refusal, sample_keyword};
 use self::support::{Request, Response, Scene};
 
 const AGENT: [&str; 4] = ["--model", "first", "--agent", "always"];
@@ -25,11 +25,16 @@ const DECOYS: usize = 19;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 10] = [
         ("rate", rate),
         ("cpu", cpu),
         ("sqlite", || scale("SQLite", || Some(Scene::new()))),
         ("postgres", || scale("Postgres", Scene::on_postgres)),
+        ("refresh", || refresh("SQLite", || Some(Scene::new()))),
+        ("refresh-postgres", || refresh("Postgres", Scene::on_postgres)),
+        ("table", table),
+        ("known", known),
+        ("census", census),
         ("places", places),
     ];
     for (name, part) in parts {
@@ -62,7 +67,8 @@ fn rate() {
     const SECONDS: usize = 30;
     /// The second, less some jitter between sending and arriving.
     const WINDOW: Duration = Duration::from_millis(970);
-    for (qps, agent) in [(3, false), (30, false), (100, false), (30, true)] {
+    let plain = [1, 2].into_iter().flat_map(|lists| [3, 30, 100].map(|qps| (qps, lists, false)));
+    for (qps, lists, agent) in plain.chain([(30, 1, true)]) {
         let rows = qps * SECONDS;
         let scene = with_samples(Scene::new(), rows);
         let (recent, throttled) = (Mutex::new(VecDeque::<Instant>::new()), Arc::new(AtomicUsize::new(0)));
@@ -83,9 +89,18 @@ fn rate() {
             after(80, Response::Amap)
         });
         let (flags, mode) = if agent { (&AGENT[..], " with --agent always") } else { (&[][..], "") };
-        let run = measure(&scene, rows, &[&["--amap-qps", &qps.to_string()], flags].concat());
+        let (names, rate) = (&["a.csv", "b.csv"][..lists], qps.to_string());
+        for (list, name) in names.iter().enumerate() {
+            let keywords = (list..rows).step_by(lists).map(|row| sample_keyword(row) + ",杭州\n");
+            scene.write(name, format!("keyword,city\n{}", keywords.collect::<String>()));
+        }
+        let commands: Vec<_> =
+            names.iter().map(|name| [&["--input", name, "--amap-qps", &rate], flags].concat()).collect();
+        let run = measure_commands(&scene, &commands.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        assert_eq!(scene.count("results WHERE status = 'matched'"), rows);
         let share = 100.0 * rows as f64 / run.wall.as_secs_f64() / qps as f64;
-        println!("rate {qps}/s{mode}: {share:.1}% used, {} calls throttled", throttled.load(Ordering::Relaxed));
+        let throttled = throttled.load(Ordering::Relaxed);
+        println!("rate {qps}/s, lists: {lists}{mode}: {share:.1}% used, {throttled} calls throttled");
     }
 }
 
@@ -126,16 +141,92 @@ fn size(scene: &Scene) -> u64 {
     scene.rows("SELECT pg_database_size(current_database())")[0].parse().unwrap()
 }
 
+/// A night on which everything is stale: finding ten places that are due, and then reading them all again.
+fn refresh(database: &str, new_scene: fn() -> Option<Scene>) {
+    for rows in [20_000, 200_000] {
+        let Some(scene) = new_scene() else { return };
+        scene.samples(rows);
+        measure(&scene, rows, &[]);
+        let few = measure(&scene, rows, &["--refresh-after", "0s", "--limit", "10"]);
+        let all = measure(&scene, rows, &["--refresh-after", "0s"]);
+        assert_eq!(all.summaries[0]["refreshed"], rows);
+        println!("refresh on {database}, {rows} rows: {all}; with --limit 10: {few}");
+    }
+}
+
+/// Reading the user's own table: at first, unchanged, and with one row edited. `--limit` leaves the lookups out.
+fn table() {
+    for rows in [20_000, 200_000] {
+        for (database, scene) in [("SQLite", Some(Scene::new())), ("Postgres", Scene::on_postgres())] {
+            let Some(scene) = scene else { continue };
+            scene.database.create();
+            scene.rows(&format!(
+                "CREATE TABLE shops (id BIGINT PRIMARY KEY, name TEXT, city TEXT);
+                 WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {rows})
+                 INSERT INTO shops SELECT n, '样品餐厅' || n || '号', '杭州' FROM numbers"
+            ));
+            let load = || measure_commands(&scene, &[&["--input-table", "shops", "--id-column", "id", "--limit", "1"]]);
+            let (first, unchanged) = (load(), load());
+            scene.rows("UPDATE shops SET name = '样品餐厅0号' WHERE id = 7");
+            let edited = load();
+            assert_eq!(edited.summaries[0]["rows"], rows);
+            println!("table on {database}, {rows} rows: {first}; unchanged: {unchanged}; one edit: {edited}");
+        }
+    }
+}
+
+/// An invented name of three characters, different for each number below 70,000.
+fn word(number: usize) -> String {
+    let letters: Vec<char> =
+        "青禾赤岩雾屿半山听涛拾穗鲸落云杉星澜白鹭栖霞竹影稻香望潮槐荫澄江金桂银杏春晓秋实南风北斗".chars().collect();
+    [1, letters.len(), letters.len().pow(2)].map(|unit| letters[number / unit % letters.len()]).into_iter().collect()
+}
+
+/// Leaves Amap with these eateries alone, on a grid of about 100 m, and with its cap on a search's rows.
+fn with_eateries(names: &[String]) -> Scene {
+    let scene = Scene::new();
+    scene.server.edit(|atlas| {
+        let fixtures = atlas.places.len();
+        for (n, name) in names.iter().enumerate() {
+            atlas.add(&format!("C{n}"), name, 120.2 + (n % 70) as f64 / 1e3, 30.2 + (n / 70) as f64 / 1e3);
+        }
+        atlas.places.drain(..fixtures);
+        atlas.row_cap = Some(200);
+    });
+    scene
+}
+
+/// The searches that known places save on a list of every branch of 50 chains.
+fn known() {
+    let names: Vec<_> = (0..1000).map(|n| format!("{}小馆({}店)", word(n % 50 * 1373), word(n * 67 + 5))).collect();
+    for mode in ["ignore", "use"] {
+        let scene = with_eateries(&names);
+        scene.list(&names);
+        let run = measure_commands(&scene, &[&["--input", "list.csv", "--known-places", mode]]);
+        let (right, reused) = (scene.count("results WHERE name = keyword"), &run.summaries[0]["reused"]);
+        println!(
+            "--known-places {mode}, {} rows: {run}; {right} matched to their own branch, {reused} reused",
+            names.len()
+        );
+    }
+}
+
+/// A district's census, against the fewest searches that could list its places.
+fn census() {
+    const PAGE: usize = 25;
+    for places in [1000, 5000] {
+        let scene = with_eateries(&(0..places).map(|n| word(n * 13) + "食堂").collect::<Vec<_>>());
+        let run = measure_commands(&scene, &[&["census", "--city", "滨江区"]]);
+        assert_eq!(scene.count("census_places"), places);
+        println!("census of {places} places: {run}, where {} full pages would hold them", places / PAGE);
+    }
+}
+
 /// A quarter of a million places: 25,000 invented brands of ten branches, whose names share common words.
 fn places() {
     const BRANDS: usize = 25_000;
     const KEYWORDS: usize = 20_000;
     const KINDS: [&str; 8] = ["火锅", "面馆", "小馆", "咖啡", "烧烤", "饺子馆", "私房菜", "餐厅"];
-    let letters: Vec<char> =
-        "青禾赤岩雾屿半山听涛拾穗鲸落云杉星澜白鹭栖霞竹影稻香望潮槐荫澄江金桂银杏春晓秋实南风北斗".chars().collect();
-    let word =
-        |number: usize| [1, letters.len(), letters.len().pow(2)].map(|unit| letters[number / unit % letters.len()]);
-    let word = |number| String::from_iter(word(number));
     let parts = |place: usize| {
         let brand = place % BRANDS;
         (

@@ -1,6 +1,9 @@
 //! What one run of the binary takes. Reads `/proc`, so it needs Linux.
 
+use std::fmt;
 use std::time::{Duration, Instant};
+
+use serde_json::Value;
 
 use crate::support::Scene;
 use crate::support::scene::Ran;
@@ -14,21 +17,40 @@ pub struct Measured {
     pub cpu: Duration,
     pub peak_megabytes: f64,
     pub searches: usize,
+    /// What each command printed with `--json`.
+    pub summaries: Vec<Value>,
+}
+
+impl fmt::Display for Measured {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { wall, cpu, peak_megabytes, searches, .. } = self;
+        write!(out, "{wall:.1?}, {cpu:.1?} of CPU, peak {peak_megabytes:.0} MB, {searches} searches")
+    }
 }
 
 /// Runs the main job on `list.csv`, and insists that all of its `rows` match.
 pub fn measure(scene: &Scene, rows: usize, flags: &[&str]) -> Measured {
+    let run = measure_commands(scene, &[&[&["--input", "list.csv"], flags].concat()]);
+    assert_eq!(run.summaries[0]["matched"], rows);
+    run
+}
+
+/// Runs the commands at the same time, and insists that they succeed. The peak is that of the largest.
+pub fn measure_commands(scene: &Scene, commands: &[&[&str]]) -> Measured {
     let (cpu_before, start) = (cpu_of_finished_children(), Instant::now());
-    let mut child = scene.start(&[&["--quiet", "--json", "--amap-monthly-calls", "0"], flags].concat());
+    let spawn = |arguments: &&[&str]| {
+        scene.command(arguments).args(["--quiet", "--json", "--amap-monthly-calls", "0"]).spawn().unwrap()
+    };
+    let mut children: Vec<_> = commands.iter().map(spawn).collect();
     let (mut peak_megabytes, mut searches) = (0.0, 0);
-    while child.try_wait().unwrap().is_none() {
-        peak_megabytes = peak_memory(child.id()).unwrap_or(peak_megabytes);
+    while children.iter_mut().any(|child| child.try_wait().unwrap().is_none()) {
+        peak_megabytes = children.iter().filter_map(|child| peak_memory(child.id())).fold(peak_megabytes, f64::max);
         searches += scene.server.take_searches().len();
         std::thread::sleep(TICK);
     }
     let (wall, cpu) = (start.elapsed(), cpu_of_finished_children().saturating_sub(cpu_before));
-    assert_eq!(Ran::from(child).exits(0).json()["matched"], rows);
-    Measured { wall, cpu, peak_megabytes, searches: searches + scene.server.take_searches().len() }
+    let summaries = children.into_iter().map(|child| Ran::from(child).exits(0).json()).collect();
+    Measured { wall, cpu, peak_megabytes, searches: searches + scene.server.take_searches().len(), summaries }
 }
 
 fn peak_memory(process: u32) -> Option<f64> {
