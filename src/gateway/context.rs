@@ -94,10 +94,6 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(Demands { facts_from, model_replies_from, spares_quota }: Demands) -> Self {
-        Self::metered(&Arc::default(), CallOptions { facts_from, model_replies_from, spares_quota, cache_only: false })
-    }
-
     /// For a lookup of the run that `meter` counts.
     pub fn metered(meter: &Arc<Meter>, options: CallOptions) -> Self {
         Self { meter: meter.clone(), options, trace: Mutex::default(), usage: Mutex::default() }

@@ -225,7 +225,7 @@ mod tests {
                     lock(&times).push(Instant::now());
                 }
             };
-            join_all(pacers.iter().flat_map(|pacer| vec![pacer; callers]).map(|pacer| caller(pacer))).await;
+            join_all(pacers.iter().flat_map(|pacer| vec![pacer; callers]).map(caller)).await;
             let times = times.into_inner().unwrap();
             assert!(times.windows(rate + 1).all(|calls| calls[rate] - calls[0] >= Duration::from_secs(1)));
             let achieved = (times.len() - 1) as f64 / times[0].elapsed().as_secs_f64();

@@ -140,7 +140,9 @@ impl Gateway {
         // Counted before it is sent, because a run that is ending may drop the call in flight.
         let mut count = |is_spent| {
             meter.count_call(self.service, if is_spent { 1 } else { -1 });
-            reservation.iter_mut().for_each(|reservation| reservation.is_spent = is_spent);
+            if let Some(reservation) = &mut reservation {
+                reservation.is_spent = is_spent;
+            }
         };
         count(true);
         let sent_at = Instant::now();

@@ -274,7 +274,7 @@ async fn a_call_waits_for_other_reservations_and_is_refused_only_for_what_its_ru
 async fn calls_in_flight_grow_with_the_replies_and_each_has_room_for_a_long_one() {
     let in_flight = |max_tokens, short_replies, extra: Value| {
         let extra = extra.as_object().cloned().unwrap();
-        let (ledger, run) = (Ledger::new(&ChatSettings { max_tokens, extra, ..offline() }), Context::default());
+        let (ledger, run) = (Ledger::new(&ChatSettings { extra, max_tokens, ..offline() }), Context::default());
         (0..short_replies).for_each(|_| run.add_usage(ledger.book(&used(310), 300, &Value::Null)));
         let held: Vec<_> = (0..64).map_while(|_| ledger.reserve(300, run.meter()).now_or_never()?.ok()).collect();
         held.len()

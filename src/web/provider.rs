@@ -125,7 +125,7 @@ impl Provider {
 
 /// A SearXNG nearly always has some engine blocked. That matters if it is a useful one, and no Chinese one answered.
 fn lacks_useful_engines(results: &[Value], blocked: &[&str]) -> bool {
-    let others = results.iter().flat_map(|result| result["engines"].as_array()).flatten();
+    let others = results.iter().filter_map(|result| result["engines"].as_array()).flatten();
     let mut answering = results.iter().map(|result| &result["engine"]).chain(others).filter_map(Value::as_str);
     blocked.iter().any(|engine| CHINESE_ENGINES.contains(engine) || GLOBAL_ENGINES.contains(engine))
         && !answering.any(|engine| CHINESE_ENGINES.contains(&engine))

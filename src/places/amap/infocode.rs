@@ -9,9 +9,6 @@ use crate::messages::Message;
 /// The per-minute limit lifts within a minute, at a moment that the reply does not give.
 const MINUTE_LIMIT_WAIT: Duration = Duration::from_secs(10);
 
-#[derive(Debug, Default)]
-pub(super) struct Streak {}
-
 /// Goes by the code, because the names in `info` have changed over time.
 pub(super) fn classify(infocode: &str, info: &str) -> Fault {
     let code = infocode.trim().parse::<u32>().unwrap_or_default();
