@@ -32,6 +32,7 @@ pub use self::error::Error;
 pub use self::job::Job;
 pub use self::keys::Keys;
 pub use self::settings::Settings;
+pub use crate::agent::Approver;
 pub use crate::gateway::redact;
 pub use crate::pipeline::{Exit, Interrupts, Screen, Summary};
 
@@ -44,6 +45,7 @@ pub struct App {
     keys: Arc<Keys>,
     storage: Arc<storage::Connection>,
     clients: Arc<gateways::SharedClients>,
+    approver: Option<Arc<dyn Approver>>,
 }
 
 impl App {
@@ -54,7 +56,13 @@ impl App {
     /// When a setting is out of its range.
     pub fn new(settings: Settings, keys: Keys) -> Result<Self, Error> {
         settings.check()?;
-        Ok(Self { settings: settings.into(), keys: keys.into(), storage: Arc::default(), clients: Arc::default() })
+        Ok(Self {
+            settings: settings.into(),
+            keys: keys.into(),
+            storage: Arc::default(),
+            clients: Arc::default(),
+            approver: None,
+        })
     }
 
     /// The settings in force.
@@ -68,6 +76,11 @@ impl App {
         let mut app = self.clone();
         change(Arc::make_mut(&mut app.settings));
         app
+    }
+
+    /// An app whose model makes no tool call that `approver` refuses.
+    pub(crate) fn approved_by(&self, approver: impl Approver + 'static) -> Self {
+        Self { approver: Some(Arc::new(approver)), ..self.clone() }
     }
 }
 

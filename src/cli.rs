@@ -1,5 +1,6 @@
 //! The command line: it parses, calls `app`, and renders. Each command has a file.
 
+mod approval;
 mod arguments;
 mod census;
 mod changes;

@@ -8,10 +8,10 @@ use super::{App, Control, Error, Screen};
 use crate::domain::place::Place;
 use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
-use crate::matching::parse_offline;
 use crate::messages::Message;
 pub use crate::pipeline::Found;
 use crate::pipeline::{self, Options, Summary};
+use crate::resolve::is_description;
 use crate::tables::typed_query;
 
 /// What a keyword came to.
@@ -113,7 +113,7 @@ impl App {
     /// Whether a keyword describes places instead of naming one, while there is no model to read it.
     pub(crate) fn is_unserved_description(&self, found: &Found) -> bool {
         let has_model = self.settings.model.as_ref().is_some_and(|model| !model.is_empty());
-        !has_model && found.restaurant.is_none() && parse_offline(&found.answer.query).is_description()
+        !has_model && found.restaurant.is_none() && is_description(&found.answer.query)
     }
 
     /// The stored answers to the questions of the settings, in their order.

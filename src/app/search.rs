@@ -19,6 +19,7 @@ use crate::names::same_name;
 use crate::pipeline::Storage;
 use crate::places::known::Coverage;
 use crate::places::{Search, WIDEST_RADIUS};
+use crate::resolve::locate_landmark;
 use crate::store::{KnownPlace, PlaceFilter, Store};
 
 pub const DEFAULT_RADIUS: u32 = 2000;
@@ -166,7 +167,7 @@ impl App {
         if let Some(near) = &request.near {
             let spot = match Point::parse(near, Datum::Gcj02) {
                 Some(point) => Some(Spot { name: near.clone(), point, extent: Extent::Point }),
-                None => source.locate(near, city.as_ref(), &context).await?.into_iter().next(),
+                None => locate_landmark(source, near, city.as_ref(), &context).await?,
             };
             selector.result.centre = Some(spot.with_context(|| msg!("search-unknown-landmark", near))?);
         } else if city.is_none() {
@@ -195,7 +196,7 @@ impl App {
         while !selector.result.is_complete && search.page < if clients.amap.is_some() { PAID_PAGES } else { FREE_PAGES }
         {
             let page = source.search(&search, &context).await?;
-            selector.result.is_complete = page.len() < 20;
+            selector.result.is_complete = !source.has_more(&page);
             selector.add(page.into_iter().map(KnownPlace::from).collect());
             search.page += 1;
         }

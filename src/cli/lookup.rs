@@ -1,9 +1,11 @@
 //! `enrich lookup KEYWORD`.
 
+use anyhow::Context;
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
 
 use super::Invocation;
+use super::approval::AskInTerminal;
 use super::run::log_trouble;
 use crate::app::lookup::Found;
 use crate::app::settings::Question;
@@ -19,6 +21,8 @@ pub struct Arguments {
     keyword: Vec<String>,
     #[arg(long, default_value = "compact")]
     format: Format,
+    #[arg(long)]
+    approve: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -28,7 +32,10 @@ enum Format {
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let app = &invocation.app;
+    let mut app = invocation.app.clone();
+    if arguments.approve {
+        app = app.approved_by(AskInTerminal::open(invocation.locale).with_context(|| msg!("approve-no-terminal"))?);
+    }
     let (found, summary) = app.look_up(&arguments.keyword.join(" "), None, &invocation.control).await?;
     log_trouble(&summary);
     if let Some(found) = found {
