@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::support::Scene;
 
-on_both_databases!(every_table_and_column_is_described, the_worked_queries_find_the_right_rows);
+on_both_databases!(
+    every_table_and_column_is_described,
+    the_worked_queries_find_the_right_rows,
+    the_census_queries_find_the_right_rows
+);
 
 const MANUAL: &str = include_str!("../docs/tables.md");
 
@@ -40,7 +44,30 @@ fn every_table_and_column_is_described(scene: &Scene) {
     for table in tables {
         described.extend(names_under(table).iter().map(|column| format!("{table}|{column}")));
     }
-    described.extend(names_under("restaurants")[1..].iter().map(|column| format!("results|{column}")));
+    // These say that they repeat columns of `restaurants`.
+    let restaurants = names_under("restaurants");
+    let repeated: [(&str, &[&str]); 4] = [
+        ("results", &[]),
+        ("known_places", &["checked_at", "missing_since"]),
+        ("census_places", &["checked_at", "missing_since"]),
+        (
+            "candidates",
+            &[
+                "checked_at",
+                "missing_since",
+                "lng_wgs84",
+                "lat_wgs84",
+                "business_status",
+                "alias",
+                "typecode",
+                "adcode",
+            ],
+        ),
+    ];
+    for (table, left_out) in repeated {
+        let columns = restaurants[1..].iter().filter(|column| !left_out.contains(column));
+        described.extend(columns.map(|column| format!("{table}|{column}")));
+    }
     let live = BTreeSet::from_iter(live);
     assert_eq!(live.symmetric_difference(&described).collect::<Vec<_>>(), [""; 0]);
 
@@ -127,7 +154,7 @@ fn the_worked_queries_find_the_right_rows(scene: &Scene) {
             ],
         ),
     ];
-    assert_eq!(sections().filter(|(_, text)| text.contains("```sql")).count(), expected.len());
+    assert_eq!(sections().filter(|(_, text)| text.contains("```sql")).count(), expected.len() + CENSUS_QUERIES.len());
     for (heading, columns, rows) in expected {
         let found = scene.database.try_rows(query_under(heading, scene)).unwrap();
         let mut found: Vec<_> = found.iter().map(|row| row[..columns].join("|")).collect();
@@ -136,6 +163,36 @@ fn the_worked_queries_find_the_right_rows(scene: &Scene) {
         rows.sort_unstable();
         assert_eq!(found, rows, "{heading}");
     }
+}
+
+const CENSUS_QUERIES: [&str; 4] = [
+    "Branches by brand and district",
+    "Which branches opened or closed",
+    "Competitors near each of my shops",
+    "Branches that my list lacks",
+];
+
+fn the_census_queries_find_the_right_rows(scene: &Scene) {
+    scene.list(&["赤岩火锅 星澜广场店"]);
+    scene.run(&["--name", "mine"]).exits(0);
+    let chain = ["census", "--city", "杭州", "--brand", "赤岩火锅", "--name", "chain", "--redo"];
+    scene.enrich(&chain).exits(0);
+    scene.server.edit(|atlas| atlas.places.retain(|place| place["name"] != "赤岩火锅(栖霞桥店)"));
+    scene.enrich(&chain).exits(0);
+    scene.enrich(&["census", "--around", "mine", "--radius", "500"]).exits(0);
+
+    let [by_district, events, competitors, lacking] =
+        CENSUS_QUERIES.map(|heading| scene.rows(query_under(heading, scene)));
+    assert!(by_district.contains(&"chain|赤岩火锅|上城区|1|134".into()), "{by_district:?}");
+    assert!(
+        events.len() == 1 && events[0].starts_with("chain|disappeared|") && events[0].contains("栖霞桥店"),
+        "{events:?}"
+    );
+    assert!(competitors.len() == 1 && competitors[0].starts_with("mine|2|赤岩火锅(星澜广场店)|"), "{competitors:?}");
+    assert!(
+        !lacking.is_empty() && !lacking.concat().contains("星澜广场店") && !lacking.concat().contains("栖霞桥店"),
+        "{lacking:?}"
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use strum::{IntoEnumIterator, VariantNames};
 
 use crate::domain::failure::{Failure, FailureKind, Stage};
+use crate::messages::{Locale, script_wording};
 
 const MANUAL: &str = include_str!("../../docs/tables.md");
 /// The code that writes a `runs.end_reason` which is not a kind of failure.
@@ -43,4 +44,11 @@ fn every_end_reason_is_listed() {
     let word = regex::Regex::new(r#"(?:[{>] |end_reason = )["']([a-z_]+)["']"#).unwrap();
     let written = ENDINGS.iter().flat_map(|code| word.captures_iter(code)).map(|found| found.get(1).unwrap().as_str());
     assert_eq!(values("runs.end_reason"), written.chain(kinds(false).map(Into::into)).collect());
+}
+
+#[test]
+fn every_reason_code_is_listed() {
+    let ids = script_wording(Locale::En, &["reason-"]).into_keys();
+    let codes: BTreeSet<_> = ids.map(|id| id["reason-".len()..].replace('-', "_")).collect();
+    assert_eq!(codes, values("results.reason_code").into_iter().map(Into::into).collect());
 }
