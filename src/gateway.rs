@@ -19,7 +19,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::Instant;
 
 pub use self::cache::{Cache, CacheKey};
-pub use self::context::{CallOptions, Context, Demands, Meter, Usage};
+pub use self::context::{CallOptions, Context, Meter, Usage};
 pub use self::exchange::{Exchange, Fault, Reply};
 use self::health::Health;
 pub use self::network::{Network, NoReply, is_loopback, send};

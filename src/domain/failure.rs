@@ -105,11 +105,6 @@ pub enum Consequence {
     NeedsPerson,
 }
 
-impl Consequence {
-    #[expect(non_upper_case_globals, reason = "the variant's former name")]
-    pub const Passing: Self = Self::Temporary;
-}
-
 impl FailureKind {
     pub fn consequence(self) -> Consequence {
         match self {

@@ -76,14 +76,6 @@ pub struct CallOptions {
     pub cache_only: bool,
 }
 
-/// [`CallOptions`] without a meter.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Demands {
-    pub facts_from: Option<DateTime<Utc>>,
-    pub model_replies_from: Option<DateTime<Utc>>,
-    pub spares_quota: bool,
-}
-
 /// One lookup's options, and the record of what it did. The default is a run of its own.
 #[derive(Debug, Default)]
 pub struct Context {
