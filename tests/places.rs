@@ -9,8 +9,9 @@ const FACTS: &str = "SELECT name, address, city, rating, price, phone, opening_h
 fn an_export_can_be_the_source_of_the_next_run() {
     let first = Scene::new();
     first.run(&[]).exits(0);
-    for file in ["dump.csv", "dump.geojson"] {
-        first.enrich(&["export", "--output", file]).exits(0);
+    for file in ["dump.csv", "dump.geojson", "translated.csv"] {
+        let flags = if file == "translated.csv" { &["--translate", "--locale", "zh"][..] } else { &[] };
+        first.enrich(&[&["export", "--output", file], flags].concat()).exits(0);
         let second = Scene::new();
         second.list(&first.rows("SELECT name FROM results WHERE status = 'matched' AND city = '杭州市' ORDER BY line"));
         second.run(&["--places", first.path(file).to_str().unwrap()]).exits(0);

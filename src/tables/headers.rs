@@ -31,7 +31,7 @@ const KNOWN: [(Role, &str); 25] = [
     (Role::Adcode, "adcode 区划代码 行政区划代码 区域编码"),
     (Role::BusinessArea, "businessarea 商圈"),
     (Role::Category, "category type 类型 类别 分类 品类"),
-    (Role::Typecode, "typecode 类型编码 分类编码 类型代码"),
+    (Role::Typecode, "typecode 类型编码 分类编码 类型代码 类别代码"),
     (Role::Cuisine, "cuisine keytag 菜系"),
     (Role::Dishes, "dishes tag 特色菜 推荐菜"),
     (Role::Lng, "lng lon longitude long 经度 lnggcj02 gcj02lng gcjlng 高德经度 x"),
@@ -99,6 +99,10 @@ impl Header {
     /// Whether it heads coordinates or addresses, as its cells show.
     pub fn is_location(&self) -> bool {
         (self.meaning.role, self.meaning.rank) == (Some(Role::Address), LOCATION_RANK) || self.folded == "loc"
+    }
+
+    pub fn is_just_name(&self) -> bool {
+        matches!(&self.folded[..], "name" | "名称")
     }
 
     pub fn has_any(&self, parts: &[&str]) -> bool {

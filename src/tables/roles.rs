@@ -173,6 +173,8 @@ impl Roles {
         let (name, branch) =
             (keyword.filter(|&name| name != brand), self.of(Role::Branch).or_else(|| best(Role::Branch)));
         let branch = match (name, branch) {
+            // Under `name`, as in OpenStreetMap and our exports, a place has its whole name.
+            (Some(name), _) if self.purpose == Purpose::Places && sample.headers[name].is_just_name() => return,
             (Some(name), None) if may_move_keyword => name,
             (Some(_), _) => return,
             (None, branch) => match branch.or_else(|| best(Role::Keyword)) {

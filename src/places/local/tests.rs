@@ -197,6 +197,7 @@ fn a_places_branch_joins_its_name_and_leaves_its_made_id_alone() {
     let whole = first("name,lng,lat\n云边小馆,120.2,30.2\n");
     let apart = first("name,branchname,lng,lat\n云边小馆,东门店,120.2,30.2\n");
     assert_eq!((apart.name.as_str(), apart.id), ("云边小馆(东门店)", whole.id));
+    assert_eq!(first("brand,name\nSeaside,云边面店\n").name, "云边面店");
     assert_eq!(first("品牌,门店名称\n云边小馆,东门店\n").name, "云边小馆(东门店)");
 }
 
