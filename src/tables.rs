@@ -158,8 +158,8 @@ impl ColumnChoices {
 pub struct ListOptions {
     pub table: TableOptions,
     pub columns: ColumnChoices,
-    /// The coordinate system of the list's coordinates. The default gives way to one that their header names.
-    pub datum: Datum,
+    /// The coordinate system of the list's coordinates. Else the one that their header names, else GCJ-02.
+    pub datum: Option<Datum>,
     /// The city of rows that have none.
     pub city: Option<String>,
 }
@@ -169,14 +169,8 @@ impl ListOptions {
     pub fn stable_text(&self) -> String {
         let TableOptions { encoding, delimiter, sheet, no_header } = &self.table;
         let columns: Vec<_> = self.columns.given().map(|(role, choice)| (<&str>::from(role), choice)).collect();
-        let datum = self.datum.to_string();
+        let datum = self.datum.map(|datum| datum.to_string());
         serde_json::json!([READER_VERSION, encoding, delimiter, sheet, no_header, columns, datum, self.city])
             .to_string()
-    }
-}
-
-impl From<Option<Datum>> for Datum {
-    fn from(datum: Option<Datum>) -> Self {
-        datum.unwrap_or_default()
     }
 }

@@ -110,3 +110,16 @@ fn a_branch_in_its_own_column_picks_that_branch_and_no_other() {
     scene.run(&["--branch-column", "哪家"]).exits(0);
     assert_eq!(scene.rows("SELECT name FROM results"), ["青禾小馆(星澜广场店)"]);
 }
+
+#[test]
+fn the_datum_flag_overrules_a_header() {
+    let scene = Scene::new();
+    scene.write("list.csv", "店名,gps_lng,gps_lat\n半山月面馆,116.404,39.915\n");
+    for (flags, point) in [(&[][..], "116.410244"), (&["--input-datum", "gcj02"], "116.404")] {
+        scene.run(flags).exits(0);
+        assert_eq!(
+            scene.count(&format!("results r JOIN lookups l ON l.id = r.lookup_id WHERE l.query LIKE '%{point},%'")),
+            1
+        );
+    }
+}

@@ -11,7 +11,6 @@ use super::headers::Sample;
 use super::roles::{Purpose, Roles};
 use super::source::Source;
 use super::{ColumnChoices, ListOptions, MAX_COLUMNS, Record, Role};
-use crate::domain::coordinates::Datum;
 use crate::messages::Message;
 
 /// Every row carries the names of its columns.
@@ -92,11 +91,10 @@ pub fn choose(source: &mut Source, options: &ListOptions) -> Result<(Names, Role
             warnings.push(msg!("tables-title-is-searched", text = quoted(&records[0].cells.concat())));
         }
     }
-    let datum = Some(options.datum).filter(|&datum| datum != Datum::default());
     let city = options.city.as_deref().and_then(cells::city);
     let recognise = |chosen: &[_], purpose| Roles {
         default_city: city.clone(),
-        ..Roles::recognise(&sample, chosen, datum, purpose)
+        ..Roles::recognise(&sample, chosen, options.datum, purpose)
     };
     let mut roles = recognise(&chosen, Purpose::List);
     chosen.retain(|&(role, index)| role != Role::Branch && index.is_some());

@@ -103,9 +103,12 @@ fn half_a_pair_of_coordinates_is_reported_and_not_used() {
 #[test]
 fn coordinates_are_converted_from_the_given_datum() {
     let text = "name,lng_wgs84,lat_wgs84\n甲,120.15,30.25\n";
-    let location = queries_with(text, &options(|o| o.datum = Datum::Wgs84))[0].location;
+    let location = queries_with(text, &options(|o| o.datum = Some(Datum::Wgs84)))[0].location;
     assert_eq!(location, Point::new(120.15, 30.25, Datum::Wgs84));
-    assert_eq!(queries_with(text.replace("_wgs84", ""), &options(|o| o.datum = Datum::Wgs84))[0].location, location);
+    assert_eq!(
+        queries_with(text.replace("_wgs84", ""), &options(|o| o.datum = Some(Datum::Wgs84)))[0].location,
+        location
+    );
 }
 
 #[test]
@@ -125,7 +128,7 @@ fn a_header_that_names_its_datum_sets_it_unless_the_user_does() {
         );
     }
     let (layout, rows) =
-        read_with("name,bd_lng,bd_lat\n甲,120.15,30.25", &options(|o| o.datum = Datum::Wgs84)).unwrap();
+        read_with("name,bd_lng,bd_lat\n甲,120.15,30.25", &options(|o| o.datum = Some(Datum::Wgs84))).unwrap();
     assert_eq!(rows[0].query.as_ref().unwrap().location, Point::new(120.15, 30.25, Datum::Wgs84));
     assert_says(&layout.warnings[0], &["bd_lng", "wgs84", "bd09"]);
 }

@@ -223,5 +223,5 @@ fn records_from_a_database_are_read_like_a_file() {
 fn the_options_have_a_stable_text() {
     let chosen =
         options(|o| (o.table.delimiter, o.columns.id, o.city) = (Some(';'), Some("1".into()), Some("杭州".into())));
-    assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],"gcj02","杭州"]"#);
+    assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],null,"杭州"]"#);
 }
