@@ -77,6 +77,6 @@ impl App {
             id: settings.id_column.clone(),
         };
         let (table, city) = (self.table_options(), settings.city.clone());
-        ListOptions { table, columns, datum: settings.input_datum.into(), city }
+        ListOptions { table, columns, datum: settings.input_datum, city }
     }
 }
