@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::domain::text::{is_han, pattern, simplify};
 
@@ -23,8 +23,10 @@ static NOT_NEGATION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 /// A clause that only answers the one before it: 问了包间，说没有.
-static BARE_DENIAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\w{0,6}(?:没有|没了|木有|不行|不可以|不让|不能)[了的啊哦]?\W*$"));
+static BARE_DENIAL: LazyLock<Regex> = LazyLock::new(|| {
+    let lead = "可是|不过|结果|居然|竟然|已经|店员|老板|服务员|被告知|回答|[说是都也并]";
+    pattern(&format!(r"^(?:{lead})*(?:没有|没了|木有|不行|不可以|不让|不能)[了的啊哦]?\W*$"))
+});
 /// A question or a wish states nothing.
 static NO_STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"[吗?？]\W*$|有没有|是否|能否|不知道|不清楚|不确定|要是|如果|希望|就好了|i wish|if only")
@@ -44,7 +46,8 @@ static LATIN_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[a-z]{3,}"));
 /// Whole clauses are read, so that a quote cannot cut 停车 out of 停车不方便. Of several, those that name the question's
 /// subject count: 有包间，就是不太好找 is a yes to private rooms.
 pub(super) fn allows(answer: bool, ask: &str, page: &str, quote: &Range<usize>) -> bool {
-    let ask = ASKING.replace_all(&plain(ask), " ").into_owned();
+    let whole_ask = plain(ask);
+    let ask = ASKING.replace_all(&whole_ask, " ");
     let clauses = clauses_at(page, quote);
     let subjects = subjects(&ask);
     let names_subject = |clause: &String| subjects.iter().any(|subject| clause.contains(subject));
@@ -54,9 +57,15 @@ pub(super) fn allows(answer: bool, ask: &str, page: &str, quote: &Range<usize>) 
 
     // In 不用排队吗 the negation belongs to the subject, and a quote that repeats it says yes.
     let own = NEGATION.find(&ask).map(|found| found.as_str());
+    // 不收费 denies nothing, unless the question is 收费吗.
+    let unless_asked = |found: &Captures| {
+        let word = found[0].trim_end_matches(|letter: char| !letter.is_alphanumeric());
+        let is_asked = !whole_ask.contains(word) && whole_ask.contains(word.trim_start_matches(['不', '无']));
+        if is_asked { word.to_owned() } else { " ".to_owned() }
+    };
     let is_negated = |clause: &&String| {
         let clause = own.map_or_else(|| (*clause).clone(), |own| clause.replacen(own, "", 1));
-        NEGATION.is_match(&NOT_NEGATION.replace_all(&clause, " "))
+        NEGATION.is_match(&NOT_NEGATION.replace_all(&clause, &unless_asked))
     };
     let is_denied = statements.iter().any(is_negated);
     let could_be_no = is_denied || own.is_some() || statements.iter().any(|clause| RESTRICTION.is_match(clause));

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Choice, Decider, Intent, Refusal, no_such_candidate, only_one_named, refusal};
 use crate::app::App;
+use crate::domain::terminal::printable;
 use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES};
 use crate::messages::{Locale, Message};
 use crate::output::review::sheet::{candidate_columns, column};
@@ -102,7 +103,7 @@ fn positions(header: &[String], name: &Message) -> Vec<usize> {
 }
 
 fn cell(record: &Record, index: usize) -> String {
-    record.cells.get(index).map(|cell| cell_text(cell)).unwrap_or_default()
+    record.cells.get(index).map(|cell| cell_text(&printable(cell))).unwrap_or_default()
 }
 
 fn open(path: &Path, options: &TableOptions) -> anyhow::Result<(Columns, Table)> {

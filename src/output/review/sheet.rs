@@ -68,7 +68,7 @@ pub async fn write(
 /// One for each number. Hopeless candidates are left out, and the others keep the numbers that `--choose` takes.
 fn shown(state: &CaseState) -> impl Iterator<Item = Option<&Candidate>> {
     let is_match = |candidate: &Candidate| state.place.as_ref().is_some_and(|(id, _)| *id == candidate.place.id);
-    let is_shown = move |candidate: &&Candidate| candidate.score > 0.0 || is_match(candidate);
+    let is_shown = move |candidate: &&Candidate| candidate.is_plausible() || is_match(candidate);
     (0..KEPT_CANDIDATES).map(move |index| state.candidates.get(index).filter(is_shown))
 }
 
