@@ -11,7 +11,7 @@ use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::lock;
 use crate::places::known::{Coverage, Covered, KnownPlaces};
-use crate::store::sql::{Dialect, Link, Param, params, sql};
+use crate::store::sql::{Dialect, Link, Param, params, retry_while_locked, sql};
 use crate::store::{Result, Store, latest_credible_time};
 
 /// With this many unwritten, they are written without waiting for a batch of results.
@@ -49,10 +49,12 @@ impl KnownPlaceBuffer {
     /// Writes what is pending in a transaction of its own.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
-            let mut link = self.store.write().await?;
-            let written = self.write_pending(&mut link).await?;
-            link.commit().await?;
-            self.forget_pending(written);
+            let write = || async {
+                let mut link = self.store.write().await?;
+                let written = self.write_pending(&mut link).await?;
+                link.commit().await.map(|()| written)
+            };
+            self.forget_pending(retry_while_locked(write).await?);
         }
         Ok(())
     }
