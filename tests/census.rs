@@ -158,7 +158,7 @@ fn a_later_pass_records_what_appeared_and_disappeared(scene: &Scene) {
     scene.server.edit(|atlas| atlas.add("C1", &eatery(1), 120.201, 30.2));
     assert_eq!(census(scene, &DISTRICT, &again).exits(0).json()["events"], serde_json::json!({ "appeared": 1 }));
     scene.enrich(&["status", "--name", "count"]).exits(0).prints("30 places");
-    scene.enrich(&["forget", "--name", "count"]).exits(0);
+    scene.enrich(&["forget", "count"]).exits(0);
     assert_eq!((scene.count("census_places"), scene.count("censuses"), scene.count("place_events")), (0, 0, 5));
 }
 

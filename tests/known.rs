@@ -78,7 +78,7 @@ fn a_place_that_went_missing_settles_nothing() {
     searches_for(&scene, "松杯咖啡(江口店),杭州,", &[]);
     scene.server.edit(|atlas| atlas.places.retain(|place| place["id"] != "C0"));
     scene.run(&["--refresh-after", "0s"]).exits(0);
-    assert!(searches_for(&scene, "松杯咖啡 江口店,杭州,", &[]) > 0);
+    assert!(searches_for(&scene, "松杯咖啡,杭州,枫林路100号", &[]) > 0);
     assert_eq!(scene.count("results WHERE status = 'matched'"), 0);
 }
 

@@ -8,7 +8,7 @@ use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
 use crate::domain::text::pattern;
 use crate::gateway::Context;
-use crate::matching::{Matcher, parse_offline};
+use crate::matching::parse_offline;
 use crate::messages::Message;
 use crate::resolve::Resolver;
 
@@ -41,8 +41,7 @@ impl Resolver {
             cells.filter_map(|cell| DISTRICT.captures(cell)?.get(1)).map(|name| name.as_str().to_owned()).next();
 
         let city = parsed.district.clone().or_else(|| parsed.city.clone());
-        let mut matcher = Matcher::new(parsed, city);
-        matcher.options.aliases = self.aliases.clone();
+        let matcher = self.rules.matcher(parsed, city);
         let is_known = match &self.rules.known {
             Some(known) => known.settle(&matcher, &matcher.brand_keys(), &Context::default()).await?.is_some(),
             None => false,
