@@ -107,3 +107,20 @@ fn the_dry_run_allows_for_known_places_and_says_when_a_census_is_cheaper() {
     scene.list(&(0..80).map(|n| format!("白鹭面馆(枫林路{n}号店)")).collect::<Vec<_>>());
     scene.run(&["--dry-run"]).exits(0).prints("enrich census --city 杭州 --brand 白鹭面馆");
 }
+
+#[test]
+fn a_name_alone_does_not_settle_a_place_whose_twin_a_full_page_may_have_cut_off() {
+    let scene = Scene::new();
+    scene.server.edit(|atlas| {
+        for n in 0..26 {
+            let branch = if n < 24 { format!("枫林路{n}号") } else { "桥头".into() };
+            atlas.add(&format!("C{n}"), &format!("松杯咖啡({branch}店)"), 120.2 + f64::from(n) / 100.0, 30.2);
+        }
+        atlas.row_cap = Some(200);
+    });
+    searches_for(&scene, "松杯咖啡(枫林路1号店),杭州,", &[]);
+    assert_eq!(scene.count("known_places WHERE name = '松杯咖啡(桥头店)'"), 1);
+    assert_eq!(searches_for(&scene, "松杯咖啡(枫林路7号店),杭州,", &[]), 0);
+    searches_for(&scene, "松杯咖啡(桥头店),杭州,", &[]);
+    assert_eq!(answers(&scene), ["松杯咖啡(桥头店)|ambiguous|NULL"]);
+}

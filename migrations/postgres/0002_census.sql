@@ -23,7 +23,8 @@ CREATE TABLE known_places (
     alias           TEXT,
     first_seen_at   TIMESTAMPTZ NOT NULL,
     last_seen_at    TIMESTAMPTZ NOT NULL,
-    missing_since   TIMESTAMPTZ
+    missing_since   TIMESTAMPTZ,
+    may_have_twin   BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX known_places_by_position ON known_places (lat, lng);
 
@@ -127,6 +128,7 @@ COMMENT ON COLUMN known_places.alias IS 'Its other names, joined by |';
 COMMENT ON COLUMN known_places.first_seen_at IS 'When a reply first held it';
 COMMENT ON COLUMN known_places.last_seen_at IS 'When a reply last held it. The facts are from that reply';
 COMMENT ON COLUMN known_places.missing_since IS 'When the source first failed to return its id';
+COMMENT ON COLUMN known_places.may_have_twin IS 'Internal: every search that returned it may have left out another place of the same name';
 
 COMMENT ON TABLE known_names IS 'Internal: the index of known_places by brand and district.';
 COMMENT ON COLUMN known_names.brand_key IS 'The folded brand, in Chinese or in Latin letters';

@@ -23,7 +23,8 @@ CREATE TABLE known_places (
     alias           TEXT,
     first_seen_at   TEXT NOT NULL,
     last_seen_at    TEXT NOT NULL,
-    missing_since   TEXT
+    missing_since   TEXT,
+    may_have_twin   BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX known_places_by_position ON known_places (lat, lng);
 

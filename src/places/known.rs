@@ -1,11 +1,14 @@
 //! The places that earlier replies held.
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
 use crate::domain::failure::DatabaseError;
 use crate::domain::place::Place;
 use crate::domain::region::City;
+use crate::domain::text::fold;
 
 /// The question whether a complete census covers an area.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +31,15 @@ pub struct Covered {
 #[async_trait]
 pub trait KnownPlaces: Send + Sync {
     /// They are readable at once, and durable with the next batch of results.
-    async fn remember(&self, places: &[Place]) -> Result<(), DatabaseError>;
+    async fn remember(&self, places: &[Place]) -> Result<(), DatabaseError> {
+        self.remember_ranked(places, &[]).await
+    }
+
+    /// The same for a search's results, of which `doubtful` has the ids that [`may_have_twins`] gives.
+    async fn remember_ranked(&self, places: &[Place], doubtful: &[&str]) -> Result<(), DatabaseError>;
+
+    /// Whether every reply that held this place may have left out another of the same name.
+    async fn may_have_twin(&self, place_id: &str) -> Result<bool, DatabaseError>;
 
     /// Notes ids that the source no longer returns.
     fn forget(&self, place_ids: &[String]);
@@ -43,4 +54,22 @@ pub trait KnownPlaces: Send + Sync {
     ) -> Result<Vec<Place>, DatabaseError>;
 
     async fn covered(&self, coverage: &Coverage<'_>) -> Result<Covered, DatabaseError>;
+}
+
+/// The places of a full page that may have come without another place of the same name.
+///
+/// Equal names rank together, unless the page ends between them or the keywords also occur in the address of one.
+pub fn may_have_twins<'a>(page: &'a [Place], keywords: &str) -> Vec<&'a str> {
+    let pairs = |text: &str| {
+        let folded = fold(text);
+        folded.chars().zip(folded.chars().skip(1)).collect::<HashSet<_>>()
+    };
+    let wanted: HashSet<_> = keywords.split_whitespace().flat_map(pairs).collect();
+    let ranks_by_address = |place: &&Place| {
+        let mut surroundings =
+            [&place.address, &place.business_area].into_iter().flatten().flat_map(|text| pairs(text));
+        let name = pairs(&place.name);
+        surroundings.any(|pair| wanted.contains(&pair) && !name.contains(&pair))
+    };
+    page.iter().filter(ranks_by_address).chain(page.last()).map(|place| place.id.as_str()).collect()
 }

@@ -11,6 +11,7 @@ use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
 use crate::domain::failure::{DatabaseError, Failure, Stage};
 use crate::domain::period::Period;
+use crate::domain::place::Place;
 use crate::gateway::{Context, lock};
 use crate::matching::{MatchResult, Matcher};
 use crate::names::Chain;
@@ -77,26 +78,26 @@ impl Reuse {
         }
         let mut trial = matcher.clone();
         trial.add(known);
-        if trial.is_settled_by_positive_evidence() {
-            context.note(msg!("known-settled", places));
-            return Ok(Some(trial.finish(Vec::new())));
-        }
-        let Some(result) = trial.is_matched_to_same_brand().then(|| trial.finish(Vec::new())) else { return Ok(None) };
-        if !self.is_covered(matcher, &result, since).await? {
+        if !trial.is_matched_to_same_brand() {
             return Ok(None);
         }
-        context.note(msg!("known-settled-by-census", places));
+        let is_positive = trial.is_settled_by_positive_evidence();
+        let result = trial.finish(Vec::new());
+        let Some(place) = result.verdict.place() else { return Ok(None) };
+        // Two branches can have the very same name. An address, a phone number or coordinates would tell them apart.
+        if is_positive && (matcher.parsed.has_cells() || !self.known.may_have_twin(&place.id).await?) {
+            context.note(msg!("known-settled", places));
+        } else if self.is_covered(matcher, place, since).await? {
+            context.note(msg!("known-settled-by-census", places));
+        } else {
+            return Ok(None);
+        }
         Ok(Some(result))
     }
 
     /// Whether a complete census has listed every branch of the matched brand that the row's searches could reach.
-    async fn is_covered(
-        &self,
-        matcher: &Matcher,
-        result: &MatchResult,
-        since: DateTime<Utc>,
-    ) -> Result<bool, DatabaseError> {
-        let Some((area, place)) = matcher.city.as_ref().zip(result.verdict.place()) else { return Ok(false) };
+    async fn is_covered(&self, matcher: &Matcher, place: &Place, since: DateTime<Utc>) -> Result<bool, DatabaseError> {
+        let Some(area) = &matcher.city else { return Ok(false) };
         let coverage = Coverage { source: self.source.name(), types: self.source.types(), area, since };
         let covered = self.known.covered(&coverage).await?;
         let has_branch = |brand: &String| Chain::new(brand, &matcher.options.aliases).has_branch(place);

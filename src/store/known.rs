@@ -117,7 +117,7 @@ impl KnownPlace {
         with_shared_facts!(Place { id, location: self.facts.location(), seen_at: self.last_seen_at } from facts)
     }
 
-    fn params(&self) -> [Param; 24] {
+    fn params(&self, may_have_twin: bool) -> [Param; 25] {
         let facts = &self.facts;
         params![
             &self.id,
@@ -144,6 +144,7 @@ impl KnownPlace {
             self.last_seen_at,
             None::<DateTime<Utc>>,
             self.first_seen_at,
+            may_have_twin,
         ]
     }
 }
@@ -153,11 +154,12 @@ impl KnownPlace {
 pub(super) struct IndexedPlace {
     place: Place,
     keys: Vec<String>,
+    may_have_twin: bool,
 }
 
 impl IndexedPlace {
     pub fn new(place: &Place) -> Self {
-        Self { keys: brand_keys(&place.name), place: place.clone() }
+        Self { keys: brand_keys(&place.name), place: place.clone(), may_have_twin: false }
     }
 }
 
@@ -271,17 +273,23 @@ impl PlaceFilter {
 pub(super) async fn upsert(link: &mut Link, places: &[IndexedPlace]) -> Result<()> {
     // Postgres refuses to update a row twice in one statement.
     let distinct: BTreeMap<_, _> = places.iter().map(|indexed| (&indexed.place.id, indexed)).collect();
-    let rows = distinct.values().map(|indexed| KnownPlace::from(indexed.place.clone()).params()).collect();
+    let rows = distinct
+        .values()
+        .map(|indexed| KnownPlace::from(indexed.place.clone()).params(indexed.may_have_twin))
+        .collect();
     let columns = format!("{FACTS}, last_seen_at, missing_since");
     // A time from the future was written under a wrong clock.
     let latest = latest_credible_time().format("%Y-%m-%dT%H:%M:00.000Z");
     let is_newer =
         format!("excluded.last_seen_at > known_places.last_seen_at OR known_places.last_seen_at > '{latest}'");
-    let if_newer = format!("{} WHERE {is_newer}", or_update("(id)", &columns));
-    link.insert(&format!("known_places (id, {columns}, first_seen_at)"), rows, &if_newer).await?;
+    let if_newer = format!(
+        "{}, may_have_twin = known_places.may_have_twin AND excluded.may_have_twin WHERE {is_newer}",
+        or_update("(id)", &columns)
+    );
+    link.insert(&format!("known_places (id, {columns}, first_seen_at, may_have_twin)"), rows, &if_newer).await?;
 
     let mut names = Vec::new();
-    for IndexedPlace { place, keys } in distinct.values() {
+    for IndexedPlace { place, keys, .. } in distinct.values() {
         names
             .extend(place.adcode.iter().flat_map(|adcode| keys.iter().map(move |key| params![key, adcode, &place.id])));
     }

@@ -8,7 +8,7 @@ use super::changes;
 use crate::census::{Cell, CellEnd, Census, Membership};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
 use crate::domain::place::Place;
-use crate::gateway::{Context, CallOptions};
+use crate::gateway::{CallOptions, Context};
 use crate::pipeline::worker::{Done, Worker, contain_panic};
 use crate::store::{CellState, CensusMember, CensusPass, CensusStep, Subject};
 

@@ -8,16 +8,28 @@ use super::call::Call;
 use super::wire::{Answer, Body, Pois};
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::failure::{Failure, Stage};
+use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::Context;
 use crate::messages::Message;
 use crate::places::area::{AreaSource, ListedPage, Listing, Outline, RowCap};
-use crate::places::{FOOD_TYPES, PAGE_SIZE, Search, describe_places, type_list};
+use crate::places::known::may_have_twins;
+use crate::places::{FOOD_TYPES, PAGE_SIZE, PlaceSource, Search, describe_places, type_list};
 
 /// Amap serves 200 or 225 rows of one query.
 const LEAST_CAP: usize = 200;
 /// Food has the classes 0501 to 0509.
 const FOOD_CLASSES: u8 = 9;
+
+impl Amap {
+    /// Keeps the places that `search` returned.
+    pub(super) async fn remember_results(&self, search: &Search, places: &[Place]) -> Result<(), Failure> {
+        let Some(known) = &self.known else { return Ok(()) };
+        let is_ranked = search.around.is_none() && self.has_more(places);
+        let doubtful = if is_ranked { may_have_twins(places, &search.keywords) } else { Vec::new() };
+        known.remember_ranked(places, &doubtful).await.map_err(|error| error.into_failure(Stage::Search))
+    }
+}
 
 #[async_trait]
 impl AreaSource for Amap {
@@ -78,7 +90,7 @@ impl Answer for ListedPage {
     }
 
     fn describe(&self) -> Message {
-        describe_places(&self.places).into()
+        describe_places(&self.places)
     }
 }
 

@@ -89,22 +89,32 @@ impl KnownPlaceBuffer {
 
 #[async_trait]
 impl KnownPlaces for KnownPlaceBuffer {
-    async fn remember(&self, places: &[Place]) -> Result<()> {
+    async fn remember_ranked(&self, places: &[Place], doubtful: &[&str]) -> Result<()> {
         let is_full = {
             let mut pending = lock(&self.pending);
             for place in places {
-                match pending.places.get_mut(&place.id) {
-                    Some(waiting) if waiting.place.seen_at >= place.seen_at => {}
+                let new = || IndexedPlace { may_have_twin: true, ..IndexedPlace::new(place) };
+                let waiting = pending.places.entry(place.id.clone()).or_insert_with(new);
+                if waiting.place.seen_at < place.seen_at {
                     // The keys are the costly part, and neighbouring searches return the same places.
-                    Some(waiting) if (&waiting.place.name, &waiting.place.alias) == (&place.name, &place.alias) => {
-                        waiting.place.clone_from(place);
+                    if waiting.place.name != place.name {
+                        *waiting = new();
                     }
-                    _ => drop(pending.places.insert(place.id.clone(), IndexedPlace::new(place))),
+                    waiting.place.clone_from(place);
                 }
+                waiting.may_have_twin &= doubtful.contains(&place.id.as_str());
             }
             pending.places.len() >= MOST_PENDING
         };
         if is_full { self.flush().await } else { Ok(()) }
+    }
+
+    async fn may_have_twin(&self, place_id: &str) -> Result<bool> {
+        if lock(&self.pending).places.get(place_id).is_some_and(|waiting| !waiting.may_have_twin) {
+            return Ok(false);
+        }
+        let query = "SELECT COUNT(*) AS n FROM known_places WHERE id = $1 AND NOT may_have_twin";
+        Ok(self.store.count(sql(query, params![place_id])).await? == 0)
     }
 
     fn forget(&self, place_ids: &[String]) {
