@@ -1,5 +1,7 @@
 //! Picking the branch, from a list's cells to its stored verdicts.
 
+mod accuracy;
+
 use crate::support::Scene;
 use crate::support::scene::FIXTURES;
 
@@ -85,4 +87,32 @@ fn a_long_sentence_is_parsed_before_it_is_cut_and_no_bar_is_sent() {
     assert_eq!(scene.rows("SELECT name FROM results"), ["青禾小馆(云杉路店)"]);
     let searches = scene.server.take_searches();
     assert_eq!(searches.iter().map(|search| search.param("keywords")).collect::<Vec<_>>(), ["青禾小馆 云杉路店"]);
+}
+
+#[test]
+fn a_match_below_the_least_confidence_is_held_until_that_is_lowered() {
+    let scene = Scene::new();
+    scene.write("list.csv", "keyword,city,address\n青禾小馆(云杉路店),杭州,云杉路18号\n半山月,杭州,\n");
+    let verdicts = || scene.rows("SELECT status, reason_code FROM results ORDER BY line");
+    scene.run(&["--min-confidence", "0.98"]).exits(0);
+    assert_eq!(verdicts(), ["matched|same_name", "ambiguous|low_confidence"]);
+    scene.run(&[]).exits(0);
+    assert_eq!(verdicts(), ["matched|same_name", "matched|only_similar_place"]);
+}
+
+#[test]
+fn a_file_of_aliases_leads_to_a_search_and_proves_nothing_by_itself() {
+    let scene = Scene::new();
+    scene.list(&["Red Rock(栖霞桥店)", "Half Moon"]);
+    scene.run(&[]).exits(0);
+    assert_eq!(scene.rows("SELECT status FROM results"), ["not_found"; 2]);
+    scene.write("aliases.csv", "name,aliases\n赤岩火锅,Red Rock|红石\n半山月面馆,Half Moon\n");
+    scene.run(&["--aliases", "aliases.csv"]).exits(0);
+    assert_eq!(
+        scene.rows("SELECT COALESCE(name, status) FROM results ORDER BY line"),
+        ["赤岩火锅(栖霞桥店)", "ambiguous"]
+    );
+
+    scene.write("aliases.csv", "chain,other\n赤岩火锅,Red Rock\n");
+    scene.run(&["--aliases", "aliases.csv"]).exits(2).logs("aliases.csv needs the columns name and aliases");
 }

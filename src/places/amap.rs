@@ -102,14 +102,7 @@ impl Amap {
         settings.secret.iter().chain([&settings.key]).for_each(|secret| keep_secret(secret.expose_secret()));
         settings.base_url.truncate(settings.base_url.trim_end_matches('/').len());
         settings.types = super::type_list(&settings.types).collect::<Vec<_>>().join("|");
-        Self {
-            settings,
-            search,
-            other,
-            gazetteer: OnceCell::new(),
-            ip_city: OnceCell::new(),
-            known: None,
-        }
+        Self { settings, search, other, gazetteer: OnceCell::new(), ip_city: OnceCell::new(), known: None }
     }
 
     /// Keeps every place of every reply in `known`.

@@ -132,3 +132,36 @@ fn auto_asks_only_where_a_model_has_something_to_work_with() {
     assert_eq!(asked(&["--search-provider", "tavily"]), [0, 0, 1, 1, 1, 1]);
     assert_eq!(asked(&["--agent", "never"]), [0; 6]);
 }
+
+#[test]
+fn a_pick_for_a_chains_name_alone_is_a_guess() {
+    assert_eq!(outcome("赤岩火锅,杭州,,", HOTPOT, Some("B0TEST0006")), "matched|guess|0006");
+}
+
+#[test]
+fn a_pick_passes_the_same_vetoes_as_the_rules() {
+    assert_eq!(
+        outcome("Red Rock Pot,杭州,望潮街200号星澜广场2层,", HOTPOT, Some("B0TEST0004")),
+        "ambiguous|agent|0004"
+    );
+    assert_eq!(outcome("Red Rock Pot,杭州,望潮街200号星澜广场5层,", HOTPOT, Some("B0TEST0004")), "matched|agent|0004");
+}
+
+#[test]
+fn a_description_gets_a_search_that_filters_and_sorts() {
+    let scene = Scene::new();
+    scene.list(&["人均130以内的火锅"]);
+    let search = r#"{"query": "赤岩火锅", "max_price": 130, "open_at": "Fri 17:00", "sort": "price"}"#;
+    play(&scene, move |request| match tool_results(request).len() {
+        0 => calls(&[("search_restaurant", search), ("search_restaurant", r#"{"query": "火锅", "sort": "best"}"#)]),
+        _ => chooses(None),
+    });
+    always(&scene, &[]).exits(0);
+    let chats = take_chats(&scene);
+    let offered = &chats[0].body["tools"][0]["function"]["parameters"]["properties"];
+    assert!(offered["query"].is_object() && offered["max_price"]["type"] == "number", "{offered}");
+    let results = tool_results(&chats[1]);
+    let ids: Vec<_> = results[0].lines().filter_map(|line| Some(line.split_once(" | ")?.0)).collect();
+    assert_eq!(ids, ["B0TEST0006", "B0TEST0005"]);
+    assert!(results[1].contains("`sort` is rating, price or distance"), "{results:?}");
+}
