@@ -21,7 +21,6 @@ pub use self::result::{Assessment, MatchResult};
 pub use self::stored::{edits_agree, judge_again};
 pub use self::verdict::Doubt;
 pub use crate::names::keyword::{parse, parse_offline};
-pub use crate::names::split_name;
 
 /// Raised with every change to the rules, the weights or the built-in prompts, so that stored answers are judged again.
 pub const RULES_VERSION: u32 = 2;

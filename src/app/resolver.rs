@@ -31,7 +31,7 @@ impl App {
             };
             let web_tool = clients.web.clone().filter(|_| settings.search_provider.is_some());
             let own = AgentSettings { prefer: settings.prefer.clone(), caps, prompts: settings.prompts.clone() };
-            Agent::new(chat, clients.source.clone(), web_tool, own)
+            Agent::new(chat, clients.source.clone(), web_tool, own).with_approver(self.approver.clone())
         });
         let resolver = Resolver::new(clients.source.clone(), agent, mode)
             .with_aliases(self.aliases()?)

@@ -4,7 +4,7 @@ use super::entry::Entry;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::short_name;
-use crate::names::address::{AddressFit, Agreement};
+use crate::names::address::{Address, AddressFit, Agreement};
 use crate::names::branch::BranchFit;
 use crate::names::brand::Likeness;
 use crate::names::keyword::Parsed;
@@ -194,7 +194,8 @@ fn by_address(parsed: &Parsed, address: Agreement) -> Strength {
         AddressFit::Unit | AddressFit::Door => Strength::Strong,
         AddressFit::Building => Strength::Good,
         AddressFit::Block if address.other_number => Strength::Hint,
-        AddressFit::Road if parsed.address.as_ref().is_some_and(|wanted| wanted.has_number()) => Strength::Hint,
+        AddressFit::Road if address.other_floor => Strength::Hint,
+        AddressFit::Road if parsed.address.as_ref().is_some_and(Address::has_number) => Strength::Hint,
         AddressFit::Block | AddressFit::Road => Strength::Weak,
         AddressFit::Unknown | AddressFit::OtherNumber | AddressFit::OtherRoad => Strength::None,
     }

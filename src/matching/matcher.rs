@@ -1,7 +1,7 @@
 //! One row's candidates as they are gathered, and the questions that the search planner asks about them.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::entry::{Entry, MatchOptions};
 use super::evidence::{Distances, Evidence, GeocodedHints, Strength};
@@ -56,11 +56,10 @@ impl Matcher {
 
     /// Takes in the places of one reply, and says how many of them are of the wanted brand.
     pub fn add(&mut self, places: Vec<Place>) -> usize {
-        let ids: Vec<_> = places.iter().map(|place| place.id.clone()).collect();
-        for place in places {
-            if self.entries.iter().all(|known| known.place.id != place.id) {
-                self.entries.push(self.entry(place));
-            }
+        let ids: HashSet<_> = places.iter().map(|place| place.id.clone()).collect();
+        let mut known: HashSet<_> = self.entries.iter().map(|entry| entry.place.id.clone()).collect();
+        for place in places.into_iter().filter(|place| known.insert(place.id.clone())) {
+            self.entries.push(self.entry(place));
         }
         self.learn_synonyms();
         self.entries

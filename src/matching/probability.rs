@@ -17,6 +17,9 @@ use crate::names::branch::BranchFit;
 use crate::names::brand::Likeness;
 use crate::names::vocabulary::entries;
 
+const SEVERAL_BRANCHES: usize = 3;
+const MANY_BRANCHES: usize = 8;
+
 /// A piece of evidence, as its group and its name. A level of an ordered group stands for "at least this".
 pub type Feature = (&'static str, &'static str);
 
@@ -46,6 +49,8 @@ pub struct Setting {
     pub branches: usize,
     /// The row has an address or coordinates.
     pub says_where: bool,
+    /// The verdict rests on which branch is nearest.
+    pub by_distance: bool,
 }
 
 pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
@@ -67,9 +72,15 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
     }
     let has_label = one.entry.name.label.is_some();
     let misses_branch = evidence.branch.is_some_and(|fit| fit < BranchFit::Area);
+    // The more branches a chain has, the less likely each is on its name alone.
+    let is_one_among = |branches| role != Role::Chosen && setting.branches >= branches;
     let flags = [
         (("for", "chosen"), role == Role::Chosen),
         (("for", "contender"), role != Role::Other),
+        (("for", "nearest"), setting.by_distance && role == Role::Chosen),
+        (("against", "farther"), setting.by_distance && role == Role::Other),
+        (("against", "one_of_several"), is_one_among(SEVERAL_BRANCHES)),
+        (("against", "one_of_many"), is_one_among(MANY_BRANCHES)),
         (("for", "own_phone"), evidence.by_cells() == Strength::Decisive),
         (("for", "whole_name"), one.entry.name.literal),
         (("for", "only_of_brand"), setting.branches == 1 && evidence.brand >= Likeness::Likely),

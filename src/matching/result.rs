@@ -13,7 +13,7 @@ use crate::names::brand::Likeness;
 use crate::names::keyword::Parsed;
 
 /// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
-const WORTH_A_LOOK: f64 = 0.05;
+const WORTH_A_LOOK: f64 = 0.1;
 
 /// What the rules make of a row.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl Matcher {
                 }
                 false => Role::Other,
             };
-        let (ranked, evidence) = by_probability(&self.parsed, &judged, role);
+        let (ranked, evidence) = by_probability(&self.parsed, &judged, by_distance, role);
         let candidates: Vec<_> = ranked.iter().take(KEPT_CANDIDATES).cloned().collect();
         // A doubt that lies in the row itself needs a person however many places share the probability.
         let status = match doubt {
@@ -145,7 +145,7 @@ impl MatchResult {
             id if was_contender(id) => Role::Contender,
             _ => Role::Other,
         };
-        let (mut ranked, _) = by_probability(self.parsed(), &judged, role);
+        let (mut ranked, _) = by_probability(self.parsed(), &judged, self.by_distance, role);
         ranked.sort_by_key(|one| one.place.id != pick.id);
         ranked.truncate(KEPT_CANDIDATES);
         ranked
@@ -156,10 +156,11 @@ impl MatchResult {
 fn by_probability(
     parsed: &Parsed,
     judged: &[Judged],
+    by_distance: bool,
     role: impl Fn(&Judged) -> Role,
 ) -> (Vec<Candidate>, Vec<Vec<Feature>>) {
     let branches = judged.iter().filter(|one| one.is_like(Likeness::Likely)).count();
-    let setting = Setting { branches, says_where: parsed.says_where() };
+    let setting = Setting { branches, says_where: parsed.says_where(), by_distance };
     let evidence: Vec<_> = judged.iter().map(|one| features(one, role(one), setting)).collect();
     let mut scored: Vec<_> = probabilities(&evidence).into_iter().zip(judged).zip(evidence).collect();
     let is_chosen = |one: &Judged| role(one) == Role::Chosen;

@@ -83,6 +83,6 @@ fn is_elsewhere(evidence: &Evidence) -> bool {
     let is_unconfirmed = evidence.by_cells() < Strength::Weak && evidence.position < Position::Nearby;
     is_far
         || is_unconfirmed
-            && (evidence.branch.is_some() && address.other_number
+            && (evidence.branch.is_some() && address.other_number && address.fit < AddressFit::Block
                 || is_other_district && evidence.position < Position::Around)
 }

@@ -142,6 +142,9 @@ pub fn unbracketed_branch<'a>(wanted: &Brand, name: &'a FoldedName) -> Option<&'
 impl NameFit {
     /// The place's brand in the script that the keyword does not use, if it is listed in both.
     pub fn other_script(&self) -> Option<Reading> {
+        if !self.listed.first().bytes().any(|byte| byte.is_ascii_alphabetic()) {
+            return None;
+        }
         let (han, latin) = scripts(self.listed.first());
         let other = if self.reading.brand.whole.is_ascii() { han } else { latin };
         let is_new = !self.literal && is_distinctive(&other) && !self.reading.brand.whole.contains(&other);
@@ -151,6 +154,9 @@ impl NameFit {
     /// Whether the row names a branch for a road, and this one is only on that road, under another name.
     pub fn merely_shares_road(&self, parsed: &Parsed, place: &Place) -> bool {
         let (Some(wanted), Some(label)) = (&parsed.name.branch, &self.label) else { return false };
+        if self.branch < Some(BranchFit::Area) {
+            return false;
+        }
         let wanted = fold(wanted);
         let road = without_shop(&wanted).trim_end_matches(['路', '街']);
         let address = place.address.as_deref().unwrap_or_default();
