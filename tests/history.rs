@@ -16,6 +16,7 @@ on_both_databases!(
     a_decision_for_a_replaced_shop_is_set_aside,
     a_cached_reply_cannot_match_a_row_to_the_new_shop,
     times_from_a_clock_that_was_ahead_are_stale,
+    namesakes_that_swap_ids_have_not_moved,
     candidates_show_their_facts,
     changes_and_status_tell_what_happened,
     older_lookups_get_their_source,
@@ -152,6 +153,30 @@ fn times_from_a_clock_that_was_ahead_are_stale(scene: &Scene) {
     scene.run(&[]).exits(0).prints(": 0 lookups.");
 }
 
+fn namesakes_that_swap_ids_have_not_moved(scene: &Scene) {
+    let swap = |one: &'static str, other: &'static str| {
+        scene.server.edit(|atlas| {
+            for (from, to) in [(one, "spare"), (other, one), ("spare", other)] {
+                atlas.set(from, "id", to);
+            }
+        });
+    };
+    scene.write("list.csv", "keyword,city,address\n拾穗饺子馆,杭州,稻香路105号\n");
+    scene.run(&[]).exits(0).prints("1 matched");
+    swap("B0TEST0011", "B0TEST0012");
+    scene.run(&NOW).exits(0);
+    assert_eq!(scene.rows("SELECT place_id, address FROM results"), ["amap:B0TEST0012|稻香路105号"]);
+
+    // No search overrules a person, but here the namesake is among the candidates.
+    scene.list(&["拾穗饺子馆"]);
+    scene.run(&[]).exits(0);
+    let lookup_id = scene.rows("SELECT lookup_id FROM results").concat();
+    scene.enrich(&["review", &lookup_id, "--choose", "amap:B0TEST0012"]).exits(0);
+    swap("B0TEST0011", "B0TEST0012");
+    scene.run(&NOW).exits(0);
+    assert_eq!(scene.rows("SELECT status, reason_code FROM results"), ["ambiguous|decision_set_aside"]);
+}
+
 fn candidates_show_their_facts(scene: &Scene) {
     scene.list(&["雾屿咖啡 云杉路店"]);
     scene.run(&[]).exits(0);
@@ -163,7 +188,7 @@ fn candidates_show_their_facts(scene: &Scene) {
 
     scene.server.edit(|atlas| atlas.set("B0TEST0009", "name", "雾屿咖啡(栖霞桥店)(已关闭)"));
     scene.list(&["雾屿咖啡 栖霞桥店"]);
-    scene.run(&["--cache-for", "0s"]).exits(0);
+    scene.run(&["--cache-for", "0s", "--known-places", "ignore"]).exits(0);
     assert_eq!(
         scene.rows("SELECT DISTINCT name FROM candidates WHERE place_id = 'amap:B0TEST0009'"),
         ["雾屿咖啡(栖霞桥店)(已关闭)"]

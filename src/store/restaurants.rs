@@ -16,6 +16,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::hours::weekly_intervals;
 use crate::domain::place::Place;
+use crate::names::split_name;
 
 const COLUMNS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, \
                        lat_wgs84, rating, price, opening_hours, phone, business_status, checked_at, missing_since, \
@@ -110,7 +111,6 @@ impl Restaurant {
             typecode: self.typecode,
             adcode: self.adcode,
             seen_at: self.checked_at,
-            ..Place::default()
         }
     }
 
@@ -206,7 +206,8 @@ pub(super) async fn by_id(link: &mut Link, ids: Vec<String>) -> Result<BTreeMap<
     rows.iter().map(|row| Restaurant::read(row, "id").map(|found| (found.id.clone(), found))).collect()
 }
 
-/// Stores what is newer than the stored row, and records what that changes. Returns how many ids were replaced.
+/// Stores what is newer than the stored row, and records what that changes. Returns how many ids have passed, or may
+/// have passed, to another shop.
 pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place]) -> Result<u64> {
     if places.is_empty() {
         return Ok(0);
@@ -223,7 +224,7 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
                 continue;
             }
             let before = old.clone().into_place();
-            if is_replaced(&before, place) {
+            if is_replaced(&before, place) || transitions::may_be_namesake(link, &before, place).await? {
                 new = Restaurant::updated(None, place);
                 events.push(transitions::replacement(&before, place));
                 losses.push(Loss::replaced(&old.name, &new));
@@ -249,18 +250,36 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
     link.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", changes, "").await?;
     events::record(link, run_id, &events).await?;
     write_opening_intervals(link, &touched, updated).await?;
-    for loss in &losses {
+    let reused = end_matches(link, losses).await?;
+    Ok(reused + search_again_after_moves(link, &events).await?)
+}
+
+/// Nothing that hung on these ids passes to their new shops.
+async fn end_matches(link: &mut Link, losses: Vec<Loss>) -> Result<u64> {
+    let (mut ids, mut subjects) = (Vec::new(), Vec::new());
+    for loss in losses {
         loss.unmatch(link, None).await?;
         loss.set_decisions_aside(link).await?;
+        let place_id = loss.place_id;
+        ids.push(place_id.clone());
+        subjects.extend([Subject::Refresh { place_id: place_id.clone() }, Subject::Reviews { place_id }]);
     }
-    let replaced: Vec<_> = losses.into_iter().map(|loss| loss.place_id).collect();
-    if !replaced.is_empty() {
-        reviews::forget(link, &replaced).await?;
-        let subjects =
-            |id: &String| [Subject::Refresh { place_id: id.clone() }, Subject::Reviews { place_id: id.clone() }];
-        failures::resolve(link, &replaced.iter().flat_map(subjects).collect::<Vec<_>>()).await?;
+    if !ids.is_empty() {
+        reviews::forget(link, &ids).await?;
+        failures::resolve(link, &subjects).await?;
     }
-    Ok(replaced.len() as u64)
+    Ok(ids.len() as u64)
+}
+
+/// Without a branch name, a shop that moved cannot be told from a namesake that got its id. A new search can tell.
+async fn search_again_after_moves(link: &mut Link, events: &[Event]) -> Result<u64> {
+    let moves = events.iter().filter(|event| event.kind == EventKind::Moved && split_name(&event.name).1.is_none());
+    let ids: Vec<_> = moves.map(|event| event.place_id.clone()).collect();
+    if ids.is_empty() {
+        return Ok(0);
+    }
+    let update = format!("UPDATE lookups SET search_again = TRUE WHERE {}", link.dialect().among("place_id", 1));
+    link.execute(sql(update, params![ids])).await
 }
 
 /// Even unchanged hours are read again, so that a better parser reaches old rows.
