@@ -252,11 +252,12 @@ impl Roles {
             let looks_like = |role| match role {
                 Role::Lng => needs_point && (sample.holds_pairs(index) || mentions(name, role)),
                 _ if header.meaning.role == Some(role) => true,
+                Role::Address if header.has_any(&["住所", "场所"]) => true,
                 _ if self.of(role).is_some() => false,
                 Role::City => mentions(name, role) || header.has_any(&["地区", "区县", "region", "district"]),
                 Role::Address => {
                     let is_street = |value: &str| value.contains(['路', '街', '巷', '道']) && value.contains('号');
-                    mentions(name, role) || header.has_any(&["住所", "场所"]) || sample.mostly(index, is_street)
+                    mentions(name, role) || sample.mostly(index, is_street)
                 }
                 _ => mentions(name, role),
             };
