@@ -243,7 +243,7 @@ fn without_a_terminal_or_a_sheet_it_says_what_to_do() {
 #[test]
 fn the_sheet_puts_ambiguous_rows_first_with_links_a_dropdown_and_no_hopeless_candidate() {
     let scene = Scene::new();
-    scene.list(&["白鹭湾烤肉", CHAIN]);
+    scene.list(&["鲸落寿司(白鹭湾店)", CHAIN]);
     scene.run(&[]).exits(0);
     let rows = sheet(&scene, &[]);
     assert_eq!(column(&rows, "status"), ["ambiguous", "not_found"]);

@@ -123,7 +123,7 @@ pub async fn case_states(store: &Store, cases: &[Case]) -> anyhow::Result<Vec<Ca
     Ok(cases.iter().map(|case| found.remove(&case.lookup_id).unwrap_or_default()).collect())
 }
 
-/// Where a candidate is: its district, its address, and its distance from what the row names.
+/// Where a candidate is: its district, its address, and its distance from what the row names, in the current locale.
 pub fn whereabouts(Candidate { place, distance, .. }: &Candidate) -> String {
     let address = place.address.as_deref().unwrap_or_default();
     let district = place.district.as_deref().filter(|district| !address.contains(district)).unwrap_or_default();

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Case, CaseState, case_states, whereabouts};
-use crate::domain::verdict::{Candidate, KEPT_CANDIDATES};
+use crate::domain::verdict::{Candidate, KEPT_CANDIDATES, Status};
 use crate::messages::{Locale, Message};
 use crate::output::export::Translation;
 use crate::output::formats::RowWriter;
@@ -17,6 +17,8 @@ const CHOICE_COLUMN: u16 = 1;
 const AFTER_THE_ROW: [&str; 5] = ["status", "decided_by", "place_id", "place_name", "reason"];
 const AFTER_THE_CANDIDATES: [&str; 2] = ["input", "line"];
 const COLUMNS_PER_CANDIDATE: usize = 3;
+/// A row that was not found shows no candidate below this probability. An ambiguous chain's many branches can all be.
+const LEAST_PROBABILITY: f64 = 0.005;
 const CASES_PER_READ: usize = 500;
 
 /// The header of one of our columns. In English it is the column's code, as scripts expect it.
@@ -68,7 +70,9 @@ pub async fn write(
 /// One for each number. Hopeless candidates are left out, and the others keep the numbers that `--choose` takes.
 fn shown(state: &CaseState) -> impl Iterator<Item = Option<&Candidate>> {
     let is_match = |candidate: &Candidate| state.place.as_ref().is_some_and(|(id, _)| *id == candidate.place.id);
-    let is_shown = move |candidate: &&Candidate| candidate.is_plausible() || is_match(candidate);
+    let least = if state.status == Status::NotFound { LEAST_PROBABILITY } else { 0.0 };
+    let is_shown =
+        move |candidate: &&Candidate| candidate.is_plausible() && candidate.score >= least || is_match(candidate);
     (0..KEPT_CANDIDATES).map(move |index| state.candidates.get(index).filter(is_shown))
 }
 
