@@ -83,7 +83,7 @@ async fn choose(cases: &[Case], choice: Choice, invocation: &Invocation) -> anyh
             invocation.print_json(&json!({ "lookup_id": case.lookup_id, "changed": outcome.changed }))?;
         }
         Ok(outcome) => {
-            invocation.print(msg!("review-outcome", keyword = printable(&case.keyword), outcome = outcome.told))?
+            invocation.print(msg!("review-outcome", keyword = printable(&case.keyword), outcome = outcome.told))?;
         }
         Err(error) => {
             let refusal: Refusal = error.downcast()?;

@@ -52,7 +52,7 @@ fn integer(letters: &[char]) -> f64 {
         match (letter, unit(letter)) {
             ('零' | '〇', _) => last_unit = 10.0,
             ('万', Some(unit)) => {
-                (total, last_unit) = (f64::max(total + waiting.take().unwrap_or(0.0), 1.0) * unit, unit)
+                (total, last_unit) = (f64::max(total + waiting.take().unwrap_or(0.0), 1.0) * unit, unit);
             }
             (_, Some(unit)) => (total, last_unit) = (total + waiting.take().unwrap_or(1.0) * unit, unit),
             (_, None) => waiting = digit(letter),
