@@ -189,7 +189,7 @@ impl PlaceSource for Amap {
         let path = self.place_path(if search.around.is_some() { "around" } else { "text" });
         let call = Call::new(self, Stage::Search, path, self.search_params(search, keywords), search.describe());
         let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
-        self.remember(&places).await?;
+        self.remember_results(search, &places).await?;
         // Amap drops a limit that it does not understand, and does not say so.
         if let Some(city) = search.city.as_ref().filter(|_| !search.may_leave_city) {
             places.retain(|place| city.contains(place));
