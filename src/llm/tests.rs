@@ -276,7 +276,9 @@ async fn calls_in_flight_grow_with_the_replies_and_each_has_room_for_a_long_one(
         let extra = extra.as_object().cloned().unwrap();
         let (ledger, run) = (Ledger::new(&ChatSettings { extra, max_tokens, ..offline() }), Context::default());
         (0..short_replies).for_each(|_| run.add_usage(ledger.book(&used(310), 300, &Value::Null)));
-        let held: Vec<_> = (0..64).map_while(|_| ledger.reserve(300, run.meter()).now_or_never()?.ok()).collect();
+        // The runtime would otherwise make a task yield after 128 operations, which looks like waiting.
+        let reserve = || tokio::task::unconstrained(ledger.reserve(300, run.meter())).now_or_never()?.ok();
+        let held: Vec<_> = (0..64).map_while(|_| reserve()).collect();
         held.len()
     };
     assert_eq!(in_flight(None, 0, json!({})), 64);
