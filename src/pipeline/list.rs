@@ -1,6 +1,7 @@
 //! Loading a list, from a file or the user's own table, into the database.
 
 mod following;
+mod ids;
 mod rows;
 mod sources;
 
@@ -117,4 +118,8 @@ impl OpenList {
         tracing::info!("{report}");
         Ok(input)
     }
+}
+
+fn no_temporary_file(error: &std::io::Error) -> Message {
+    msg!("loading-no-temporary-file", cause = error)
 }

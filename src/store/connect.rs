@@ -47,7 +47,7 @@ impl Location {
             || text == ":memory:"
             || text.starts_with("postgres:")
             || text.starts_with("postgresql:")
-            || ["password=", "dbname=", "host="].iter().any(|part| text.contains(part)));
+            || ["password=", "pwd=", "dbname=", "host="].iter().any(|part| text.to_lowercase().contains(part)));
         match text.split_once("://") {
             Some(("postgres" | "postgresql", _)) => match Server::parse(text) {
                 Some(server) => Ok(Self::Postgres(Box::new(server))),
@@ -171,4 +171,25 @@ async fn upgraded_copy(file: &SqliteFile) -> Result<Store> {
     file.close().await;
     Store { backend: Backend::Sqlite(Box::new(copy.clone())) }.migrate().await?;
     Ok(Store { backend: Backend::Sqlite(Box::new(copy.into_read_only().await)) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_location_that_would_show_a_password_is_refused() {
+        for text in [
+            "postgres://user:12/secret@host/crm",
+            "postgres://user:a@secret/b@host/crm",
+            "postgres://user:a@secret#b@host/crm",
+            "postgres://user:a@secret?b@host/crm",
+            "Server=host;Password=secret",
+        ] {
+            let refusal = text.parse::<Location>().err().expect(text);
+            assert!(!refusal.to_string().contains("secret"));
+        }
+        let usable: Location = "postgres://host/crm?user=me@server&password=secret".parse().unwrap();
+        assert_eq!(usable.to_string(), "postgres://me@server@host:5432/crm");
+    }
 }

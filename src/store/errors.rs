@@ -115,6 +115,7 @@ fn postgres(sqlstate: &str, cause: &Message) -> DatabaseError {
         (_, Some("08" | "53" | "57")) | ("25P03", _) => temporary(msg!("database-unreachable", cause)),
         (_, Some("40")) | ("55P03", _) => temporary(msg!("database-locked", cause)),
         (_, Some("28")) => needs_person(msg!("database-login-refused", cause)),
+        ("3D000", _) => needs_person(msg!("database-unknown", cause)),
         ("42501", _) => needs_person(msg!("database-no-right", cause)),
         // A prepared statement is there twice, or is gone: the server's connection is being shared.
         ("42P05" | "26000", _) => needs_person(msg!("database-pooler-mode", cause)),

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::answers::LOOKUP_COLUMNS;
-use super::sql::{Link, or_update, params, retry_while_locked, sql};
+use super::loading::INPUT_LOOKUPS;
+use super::sql::{Link, Param, or_update, params, sql};
 use super::{Input, Result, Store, restaurants};
 use crate::domain::place::Place;
 use crate::domain::query::Query;
@@ -32,6 +33,8 @@ struct Copies {
     decisions: Vec<String>,
     /// Lookups that must not take their rows' earlier answers.
     refused: Vec<String>,
+    /// Those of the earlier lookups that a person decided. Their rows stay with them.
+    staying: Vec<String>,
 }
 
 impl Store {
@@ -78,17 +81,18 @@ impl Store {
     ///
     /// `is_unedited` says that the rows are the same, and only read differently. It can be repeated after a kill.
     pub async fn copy_earlier_answers(&self, load_id: u64, is_unedited: bool) -> Result<()> {
-        let next = "SELECT MIN(line) AS n FROM input_lookups WHERE load_id = $1 AND line >= $2";
+        let next = "SELECT MIN(line) AS n FROM input_rows
+                    WHERE load_id = $1 AND line >= $2 AND earlier_lookup_id IS NOT NULL";
         let mut first = 0;
         loop {
             first = self.count(sql(next, params![load_id, first])).await?;
             if first == 0 {
                 return Ok(());
             }
-            retry_while_locked(|| async move {
-                let mut link = self.write().await?;
+            self.transaction(|mut link| async move {
                 let copies = plan_copies(&mut link, load_id, first, is_unedited).await?;
-                copy(&mut link, load_id, copies).await?;
+                copy(&mut link, load_id, copies.answers, copies.decisions).await?;
+                refuse(&mut link, load_id, copies.refused, copies.staying).await?;
                 link.commit().await
             })
             .await?;
@@ -97,12 +101,13 @@ impl Store {
     }
 }
 
-/// For the lookups whose first rows are on one page of lines. Rows with the same cells share one lookup, so a copy
+/// For the lookups of the edited rows on one page of lines. Rows with the same cells share one lookup, so a copy
 /// is refused where it would change what another row shows.
 async fn plan_copies(link: &mut Link, load_id: u64, first_line: u64, is_unedited: bool) -> Result<Copies> {
     let query = "SELECT DISTINCT lookup_id, earlier_lookup_id FROM input_rows
                  WHERE load_id = $1 AND earlier_lookup_id IS NOT NULL AND lookup_id IN
-                     (SELECT lookup_id FROM input_lookups WHERE load_id = $1 AND line >= $2 AND line < $3)";
+                     (SELECT lookup_id FROM input_rows
+                      WHERE load_id = $1 AND line >= $2 AND line < $3 AND earlier_lookup_id IS NOT NULL)";
     let mut sources: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for row in link.fetch(sql(query, params![load_id, first_line, first_line + LINES_PER_PAGE])).await? {
         sources.entry(row.get("lookup_id")?).or_default().insert(row.get("earlier_lookup_id")?);
@@ -118,6 +123,7 @@ async fn plan_copies(link: &mut Link, load_id: u64, first_line: u64, is_unedited
             present.is_none_or(|present| present.place_id == source.place_id || is_unedited && !present.is_decided);
         if !suits_others || sources.iter().any(|(_, other)| other.place_id != source.place_id) {
             copies.refused.push(target);
+            copies.staying.extend(sources.iter().filter(|(_, source)| source.is_decided).map(|&(id, _)| id.clone()));
             continue;
         }
         copies.answers.extend(present.is_none().then(|| format!("{target}{id}")));
@@ -140,12 +146,11 @@ async fn shown(link: &mut Link, lookup_ids: Vec<String>) -> Result<HashMap<Strin
         .collect()
 }
 
-async fn copy(link: &mut Link, load_id: u64, Copies { answers, decisions, refused }: Copies) -> Result<()> {
-    let dialect = link.dialect();
+async fn copy(link: &mut Link, load_id: u64, answers: Vec<String>, decisions: Vec<String>) -> Result<()> {
     // A lookup's id has 64 digits.
     let pairs = format!(
         "(SELECT SUBSTR(value, 1, 64) AS to_id, SUBSTR(value, 65) AS from_id FROM {}) p",
-        dialect.list_as_table(1)
+        link.dialect().list_as_table(1)
     );
     if !answers.is_empty() {
         let asked = format!("(SELECT query FROM input_lookups WHERE lookup_id = to_id AND load_id = {load_id})");
@@ -170,19 +175,42 @@ async fn copy(link: &mut Link, load_id: u64, Copies { answers, decisions, refuse
     if !decisions.is_empty() {
         let insert = format!(
             "INSERT INTO decisions (lookup_id, place_id, decided_at)
-             SELECT to_id, place_id, decided_at FROM {pairs} JOIN decisions ON lookup_id = from_id WHERE TRUE {}
-             WHERE excluded.decided_at > decisions.decided_at RETURNING lookup_id",
+             SELECT to_id, place_id, decided_at FROM {pairs} JOIN decisions ON lookup_id = from_id WHERE TRUE {}",
             or_update("(lookup_id)", "place_id, decided_at")
         );
-        let written = link.fetch(sql(insert, params![decisions])).await?;
-        let written = written.iter().map(|row| row.get("lookup_id")).collect::<Result<Vec<String>>>()?;
-        let restore = format!("DELETE FROM set_aside_decisions WHERE {}", dialect.among("lookup_id", 1));
-        link.execute(sql(restore, params![written])).await?;
-    }
-    if !refused.is_empty() {
-        let among = dialect.among("lookup_id", 1);
-        let update = format!("UPDATE input_rows SET earlier_lookup_id = NULL WHERE {among} AND load_id = $2");
-        link.execute(sql(update, params![refused, load_id])).await?;
+        let restore = format!("DELETE FROM set_aside_decisions WHERE lookup_id IN (SELECT to_id FROM {pairs})");
+        link.execute(sql(insert, params![decisions.clone()])).await?;
+        link.execute(sql(restore, params![decisions])).await?;
     }
     Ok(())
+}
+
+/// The rows of the `refused` lookups take those lookups' own answers, except that a decided row goes back to its
+/// earlier lookup. So it neither loses its decision nor gives it to a row that nobody decided.
+async fn refuse(link: &mut Link, load_id: u64, refused: Vec<String>, staying: Vec<String>) -> Result<()> {
+    if refused.is_empty() {
+        return Ok(());
+    }
+    let (among, stays) = (link.dialect().among("lookup_id", 1), link.dialect().among("earlier_lookup_id", 3));
+    let update = format!(
+        "UPDATE input_rows SET earlier_lookup_id = NULL,
+                               lookup_id = CASE WHEN {stays} THEN earlier_lookup_id ELSE lookup_id END
+         WHERE {among} AND load_id = $2"
+    );
+    link.execute(sql(update, params![refused.clone(), load_id, staying.clone()])).await?;
+
+    // A lookup is listed at the line of its first row, which may now be another.
+    let moved = params![[refused, staying].concat(), load_id];
+    let query = format!(
+        "SELECT lookup_id, MIN(line) AS line, (SELECT CAST(query AS TEXT) FROM input_lookups k
+                                               WHERE k.lookup_id = w.lookup_id ORDER BY k.load_id DESC LIMIT 1) AS query
+         FROM input_rows w WHERE {among} AND load_id = $2 GROUP BY lookup_id"
+    );
+    let mut lookups = Vec::new();
+    for row in link.fetch(sql(query, moved.clone())).await? {
+        let id: String = row.get("lookup_id")?;
+        lookups.push(params![load_id, &id, row.number("line")?, Param::Json(row.get("query")?)]);
+    }
+    link.execute(sql(format!("DELETE FROM input_lookups WHERE {among} AND load_id = $2"), moved)).await?;
+    link.insert(INPUT_LOOKUPS, lookups, "").await
 }

@@ -55,10 +55,16 @@ impl Store {
         self.reader().await?.count(query).await
     }
 
-    /// Begins a transaction that excludes every other writer, on Postgres too.
+    /// Runs `work`, which commits, in a transaction that excludes every other writer, on Postgres too. While another
+    /// program holds a row that it needs, it is rolled back and run again.
     ///
     /// Transactions are short, so one at a time outruns any quota, and shards can neither deadlock nor
-    /// record the same change twice. Put the whole transaction inside [`retry_while_locked`].
+    /// record the same change twice.
+    pub(super) async fn transaction<T, F: Future<Output = Result<T>>>(&self, work: impl Fn(Link) -> F) -> Result<T> {
+        retry_while_locked(|| async { work(self.write().await?).await }).await
+    }
+
+    /// Begins one try of a [`Self::transaction`].
     pub(super) async fn write(&self) -> Result<Link> {
         match &self.backend {
             Backend::Sqlite(file) => {
@@ -77,8 +83,7 @@ impl Store {
 
     /// Runs one statement as a transaction, and returns how many rows it changed.
     pub(super) async fn execute(&self, statement: Sql) -> Result<u64> {
-        retry_while_locked(|| async {
-            let mut link = self.write().await?;
+        self.transaction(|mut link| async {
             let changed = link.execute(statement.clone()).await?;
             link.commit().await?;
             Ok(changed)

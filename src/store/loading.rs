@@ -2,12 +2,13 @@
 
 use serde::{Serialize, Serializer};
 
-use super::sql::{Dialect, Param, or_update, params, retry_while_locked, sql};
+use super::sql::{Dialect, Param, or_update, params, sql};
 use super::{Input, Lock, Result, Store, failures};
 use crate::domain::query::Query;
 use crate::messages::{Message, to_stored_json};
 
 const ROWS_PER_DELETE: u64 = 5000;
+pub(super) const INPUT_LOOKUPS: &str = "input_lookups (load_id, lookup_id, line, query)";
 
 /// A row of a list, before it is stored.
 pub struct NewRow {
@@ -51,8 +52,7 @@ impl Store {
 
     /// Returns the new load's id.
     pub async fn begin_load(&self, input: &str) -> Result<u64> {
-        retry_while_locked(|| async {
-            let mut link = self.write().await?;
+        self.transaction(|mut link| async {
             let id = link.count(sql("INSERT INTO loads (input) VALUES ($1) RETURNING id AS n", params![input])).await?;
             link.commit().await.map(|()| id)
         })
@@ -62,22 +62,21 @@ impl Store {
     pub async fn add_rows(&self, load_id: u64, new_rows: &[NewRow]) -> Result<()> {
         const COLUMNS: &str =
             "load_id, line, lookup_id, keyword, cells, problem, problem_message, row_id, earlier_lookup_id";
-        retry_while_locked(|| async {
-            let (mut rows, mut lookups) = (Vec::new(), Vec::new());
-            for NewRow { line, id, keyword, cells, lookup, earlier_lookup_id, .. } in new_rows {
-                let lookup_id = lookup.as_ref().ok().map(|(id, _)| id.as_str());
-                let problem = lookup.as_ref().err();
-                let (english, message) = (&problem.map(Message::to_string), &problem.map(to_stored_json));
-                let keyword = Some(keyword.as_str()).filter(|keyword| !keyword.is_empty());
-                let cells = Param::json(&AsObject(cells));
-                rows.push(params![load_id, *line, lookup_id, keyword, cells, english, message, id, earlier_lookup_id]);
-                if let Ok((id, query)) = lookup {
-                    lookups.push(params![load_id, id, *line, Param::json(query)]);
-                }
+        let (mut rows, mut lookups) = (Vec::new(), Vec::new());
+        for NewRow { line, id, keyword, cells, lookup, earlier_lookup_id, .. } in new_rows {
+            let lookup_id = lookup.as_ref().ok().map(|(id, _)| id.as_str());
+            let problem = lookup.as_ref().err();
+            let (english, message) = (&problem.map(Message::to_string), &problem.map(to_stored_json));
+            let keyword = Some(keyword.as_str()).filter(|keyword| !keyword.is_empty());
+            let cells = Param::json(&AsObject(cells));
+            rows.push(params![load_id, *line, lookup_id, keyword, cells, english, message, id, earlier_lookup_id]);
+            if let Ok((id, query)) = lookup {
+                lookups.push(params![load_id, id, *line, Param::json(query)]);
             }
-            let mut link = self.write().await?;
-            link.insert(&format!("input_rows ({COLUMNS})"), rows, "").await?;
-            link.insert("input_lookups (load_id, lookup_id, line, query)", lookups, "ON CONFLICT DO NOTHING").await?;
+        }
+        self.transaction(|mut link| async {
+            link.insert(&format!("input_rows ({COLUMNS})"), rows.clone(), "").await?;
+            link.insert(INPUT_LOOKUPS, lookups.clone(), "ON CONFLICT DO NOTHING").await?;
             link.commit().await
         })
         .await
@@ -117,9 +116,8 @@ impl Store {
     pub async fn switch_to_load(&self, input: &Input, run_id: u64) -> Result<()> {
         const COLUMNS: &str = "load_id, path, fingerprint, columns, row_count, loaded_at";
         let Input { name, load_id, path, fingerprint, columns, rows, loaded_at } = input;
-        retry_while_locked(|| async {
+        self.transaction(|mut link| async {
             let row = params![name, *load_id, path, fingerprint, Param::json(columns), *rows, *loaded_at];
-            let mut link = self.write().await?;
             failures::follow_rows(&mut link, name, *load_id, run_id).await?;
             link.insert(&format!("inputs (name, {COLUMNS})"), vec![row], &or_update("(name)", COLUMNS)).await?;
             failures::close_those_of_removed_rows(&mut link).await?;
@@ -132,8 +130,7 @@ impl Store {
     }
 
     pub(super) async fn unlist_input(&self, input: &str) -> Result<()> {
-        retry_while_locked(|| async {
-            let mut link = self.write().await?;
+        self.transaction(|mut link| async {
             link.execute(sql("DELETE FROM inputs WHERE name = $1", params![input])).await?;
             failures::close_those_of_removed_rows(&mut link).await?;
             link.commit().await

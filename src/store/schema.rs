@@ -105,6 +105,12 @@ impl Store {
         Ok(version)
     }
 
+    /// What version 0.1 left if its first run was killed. The ledger's index and type are named after it.
+    async fn has_only_an_empty_ledger(&self, taken: &BTreeSet<String>) -> Result<bool> {
+        Ok(taken.iter().all(|name| name.contains(LEDGER))
+            && self.count(sql(format!("SELECT COUNT(*) AS n FROM {LEDGER}"), [])).await? == 0)
+    }
+
     /// Our schema's version, unless something else has a name that the remaining migrations need.
     async fn version_to_upgrade(&self) -> Result<usize> {
         // The names are read first, so that a migration which ends meanwhile is not taken for a clash.
@@ -114,7 +120,7 @@ impl Store {
             return Ok(version);
         }
         let needed = &names_up_to(self.dialect(), LATEST) - &names_up_to(self.dialect(), version);
-        if needed.is_disjoint(&taken) {
+        if needed.is_disjoint(&taken) || self.has_only_an_empty_ledger(&taken).await? {
             return Ok(version);
         }
         let names = Message::list(needed.intersection(&taken));
@@ -139,15 +145,12 @@ impl Store {
         }
         let lock = self.wait_for_lock("migration").await?;
         let version = self.version_to_upgrade().await?;
-        let upgraded = retry_while_locked(|| async {
-            if let Backend::Sqlite(file) = &self.backend {
-                // Both settings live in the file, and auto_vacuum takes effect only before the first table.
-                let settings = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
-                sqlx::raw_sql(settings).execute(&file.writer).await?;
-            }
-            self.apply_after(version).await?.commit().await
-        })
-        .await;
+        if let Backend::Sqlite(file) = &self.backend {
+            // Both settings live in the file, and auto_vacuum takes effect only before the first table.
+            let settings = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
+            retry_while_locked(|| async { Ok(sqlx::raw_sql(settings).execute(&file.writer).await?) }).await?;
+        }
+        let upgraded = self.transaction(|link| async { self.apply_after(link, version).await?.commit().await }).await;
         match upgraded {
             Err(error) if version > 0 && error.needs_person && self.dialect() == Dialect::Postgres => {
                 return Err(needs_person(msg!("database-not-upgraded", problem = error.message)));
@@ -160,12 +163,12 @@ impl Store {
 
     /// Runs the remaining migrations and rolls them back.
     pub(super) async fn try_migration(&self) -> Result<()> {
-        self.apply_after(self.version_to_upgrade().await?).await.map(drop)
+        let version = self.version_to_upgrade().await?;
+        self.transaction(|link| self.apply_after(link, version)).await.map(drop)
     }
 
     /// Returns the transaction, uncommitted.
-    async fn apply_after(&self, version: usize) -> Result<Link> {
-        let mut link = self.write().await?;
+    async fn apply_after(&self, mut link: Link, version: usize) -> Result<Link> {
         if let (Backend::Postgres { server, .. }, 0) = (&self.backend, version) {
             let about = "SELECT current_setting('server_encoding') AS encoding, current_schema() IS NULL AS is_missing";
             for row in link.fetch(sql(about, [])).await? {

@@ -8,6 +8,8 @@ on_both_databases!(
     an_edit_that_points_elsewhere_is_looked_up_again,
     rows_that_become_equal_do_not_take_each_others_places,
     undoing_an_edit_keeps_the_latest_decision,
+    a_decided_row_that_comes_to_equal_another_keeps_its_decision_to_itself,
+    a_row_does_not_take_the_later_decision_of_a_row_that_went,
 );
 
 /// Rows 1 and 6 are duplicates, which come to share one lookup and its reason.
@@ -87,6 +89,47 @@ fn undoing_an_edit_keeps_the_latest_decision(scene: &Scene) {
     scene.rows("UPDATE shops SET phone = NULL WHERE id = 4");
     run_on_shops(scene, &[]).exits(0);
     assert_eq!(answer(scene, "4"), "matched|amap:B0TEST0006|person");
+}
+
+fn a_decided_row_that_comes_to_equal_another_keeps_its_decision_to_itself(scene: &Scene) {
+    create_shops(scene);
+    scene.rows(
+        "INSERT INTO shops (id, name, city, phone) VALUES
+             (0, '赤岩火锅', '杭州', '4000000004'), (7, '赤岩火锅', '杭州', '0571-00000099')",
+    );
+    run_on_shops(scene, &[]).exits(0);
+    decide(scene, "0", "amap:B0TEST0005");
+    decide(scene, "7", "amap:B0TEST0006");
+    let answers = || ["0", "4", "7"].map(|row_id| answer(scene, row_id));
+    let before = answers();
+    assert!(before[1].starts_with("ambiguous"));
+    // Row 4 has these cells already, and then goes. The decisions last through each later load.
+    for edit in ["UPDATE shops SET phone = NULL", "DELETE FROM shops WHERE id = 5"] {
+        scene.rows(edit);
+        let run = run_on_shops(scene, &["--json"]);
+        assert_eq!(run.exits(0).logs("; 0 decisions").json()["lookups"], 0);
+        assert_eq!(answers(), before);
+    }
+    scene.rows("DELETE FROM shops WHERE id = 4");
+    run_on_shops(scene, &[]).exits(0);
+    assert_eq!(answers(), ["matched|amap:B0TEST0005|person", "", "matched|amap:B0TEST0006|person"]);
+    assert_eq!(
+        scene.rows("SELECT lookup_id, line FROM input_lookups ORDER BY line"),
+        scene.rows("SELECT lookup_id, MIN(line) FROM input_rows GROUP BY lookup_id ORDER BY 2")
+    );
+}
+
+fn a_row_does_not_take_the_later_decision_of_a_row_that_went(scene: &Scene) {
+    create_shops(scene);
+    scene.rows("INSERT INTO shops (id, name, city, phone) VALUES (7, '赤岩火锅', '杭州', '0571-00000099')");
+    run_on_shops(scene, &[]).exits(0);
+    decide(scene, "7", "amap:B0TEST0006");
+    decide(scene, "4", "amap:B0TEST0005");
+    for edit in ["DELETE FROM shops WHERE id = 4", "UPDATE shops SET phone = NULL"] {
+        scene.rows(edit);
+        run_on_shops(scene, &[]).exits(0);
+    }
+    assert_eq!(answer(scene, "7"), "matched|amap:B0TEST0006|person");
 }
 
 #[test]

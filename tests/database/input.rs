@@ -72,6 +72,15 @@ fn blank_and_repeated_ids_refuse_the_list(scene: &Scene) {
 }
 
 #[test]
+fn of_many_bad_ids_the_first_ten_are_shown_in_order() {
+    let scene = Scene::new();
+    let rows: Vec<_> = (0..1500).map(|row| format!("{},半山月面馆,杭州\n", row % 1200)).collect();
+    scene.write("list.csv", format!("no,name,city\n{}", rows.concat()));
+    let shown: Vec<_> = (0..10).map(|id| format!("lines {} and {} both have the id {id}", id + 2, id + 1202)).collect();
+    scene.run(&["--id-column", "no"]).exits(2).logs(&format!("in 300 of its rows: {}. ", shown.join("; ")));
+}
+
+#[test]
 fn the_users_table_is_not_hidden_by_ours_of_the_same_name() {
     let Some(scene) = Scene::on_postgres() else { return };
     create_shops(&scene);

@@ -7,7 +7,11 @@ use super::documented;
 use crate::support::Scene;
 use crate::support::scene::{FIXTURES, Ran};
 
-on_both_databases!(someone_elses_table_is_a_clash_and_nothing_is_left, a_name_that_an_upgrade_needs_is_a_clash_too);
+on_both_databases!(
+    someone_elses_table_is_a_clash_and_nothing_is_left,
+    a_name_that_an_upgrade_needs_is_a_clash_too,
+    the_empty_ledger_of_a_killed_first_run_is_no_clash
+);
 
 const FOREIGN_LEDGER: &str = "
     CREATE TABLE _sqlx_migrations (version BIGINT PRIMARY KEY, description TEXT, checksum BYTEA);
@@ -42,6 +46,18 @@ fn someone_elses_table_is_a_clash_and_nothing_is_left(scene: &Scene) {
         scene.rows(&format!("DROP TABLE {name}"));
     }
     assert!(!scene.path("enrich.db-locks").exists());
+}
+
+fn the_empty_ledger_of_a_killed_first_run_is_no_clash(scene: &Scene) {
+    scene.database.create();
+    scene.rows(
+        "CREATE TABLE _sqlx_migrations (version BIGINT PRIMARY KEY, description TEXT, installed_on TIMESTAMP,
+                                        success BOOLEAN, checksum BYTEA, execution_time BIGINT);
+         CREATE TABLE users (id INT)",
+    );
+    scene.run(&[]).exits(2).logs("already holds _sqlx_migrations");
+    scene.rows("DROP TABLE users");
+    scene.run(&[]).exits(0).logs("created a new database");
 }
 
 fn a_name_that_an_upgrade_needs_is_a_clash_too(scene: &Scene) {
@@ -88,6 +104,7 @@ fn doctor_fails_where_the_first_run_would_and_creates_nothing() {
     let mut low = url::Url::parse(&scene.database.location).unwrap();
     low.set_username(&role).and_then(|()| low.set_password(Some("low"))).unwrap();
     let absent = format!("{low}_absent");
+    scene.enrich(&["--input-db", &absent, "--input-table", "shops"]).exits(2).logs("Check its name in the URL");
     for flags in [&["--db", low.as_str()][..], &["--db", low.as_str(), "--schema", "own"], &["--db", &absent]] {
         scene.enrich(&[&["doctor"], flags].concat()).exits(2).prints("FAILED  database");
         scene.run(flags).exits(2);

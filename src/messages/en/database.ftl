@@ -9,6 +9,7 @@ database-schema-needs-postgres = --schema is for Postgres, and --db is a SQLite 
 database-cannot-create = the database cannot be created ({ $cause }). Check that its folder exists and is writable
 database-may-not-create = the database does not exist, and this user may not create one. Check its name, or have an administrator create it
 database-vanished = the database was removed as soon as it had been created. Run again
+database-unknown = the database does not exist. Check its name in the URL ({ $cause })
 database-encoding = the encoding { $encoding } cannot hold every name of a place. Use a database made with ENCODING 'UTF8' for --db; the list can stay where it is, with --input-db
 database-no-schema = no schema of the search path ({ $path }) exists, or this user may use none of them. Correct it, or give --schema NAME, which creates the schema
 database-in-other-schema = the URL sets the search path to { $path }, but enrich's tables are in the schema { $schema }. Give --schema { $schema } to keep using them, or --schema with another name to start again there

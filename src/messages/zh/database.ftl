@@ -9,6 +9,7 @@ database-schema-needs-postgres = --schema 只用于 Postgres，而 --db 是 SQLi
 database-cannot-create = 无法创建数据库（{ $cause }）。请确认所在文件夹存在且可写
 database-may-not-create = 数据库不存在，当前用户也无权创建。请检查库名，或请管理员先建库
 database-vanished = 数据库刚创建就被删除了。请重新运行
+database-unknown = 数据库不存在。请检查连接地址中的库名（{ $cause }）
 database-encoding = { $encoding } 编码存不下所有店名。--db 请使用以 ENCODING 'UTF8' 创建的数据库；名单可以留在原库，用 --input-db 读取
 database-no-schema = 搜索路径（{ $path }）中的模式都不存在，或当前用户无权使用。请改正，或用 --schema 指定一个模式，程序会自动创建
 database-in-other-schema = 连接地址把搜索路径设为 { $path }，但 enrich 的表在模式 { $schema } 中。要继续使用这些表，请加 --schema { $schema }；要从头开始，请用 --schema 指定别的模式

@@ -1,19 +1,15 @@
-//! The thread that reads a list's rows, in chunks, and checks their ids.
+//! The thread that reads a list's rows, in chunks.
 
-use std::collections::HashMap;
-use std::hash::BuildHasher;
-
-use anyhow::{anyhow, bail};
+use anyhow::anyhow;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::messages::Message;
+use super::ids::RowIds;
 use crate::store::NewRow;
 use crate::tables::{InputError, Layout, List, Row};
 
 const ROWS_PER_CHUNK: usize = 1024;
 /// Keeps a chunk small even when its rows are huge.
 const BYTES_PER_CHUNK: usize = 1 << 20;
-const ID_PROBLEMS_SHOWN: usize = 10;
 
 /// A list that is ready to be read.
 pub struct Opened {
@@ -69,9 +65,9 @@ fn reader_died() -> anyhow::Error {
 fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyhow::Result<Piece>>) {
     let mut ids = RowIds::default();
     loop {
-        let piece = match next_chunk(&mut opened.list, place_source, &mut ids) {
+        let piece = match next_chunk(&mut opened.list, place_source) {
             Ok(rows) if rows.is_empty() => ids.check().map(|()| Piece::End(opened.list.layout().clone().into())),
-            Ok(rows) => Ok(Piece::Rows(rows)),
+            Ok(rows) => ids.add(&rows).map(|()| Piece::Rows(rows)),
             Err(error) if opened.spool.is_some() => Err(error.named("stdin").into()),
             Err(error) => Err(error.into()),
         };
@@ -82,47 +78,16 @@ fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyho
     }
 }
 
-fn next_chunk(list: &mut List, place_source: &str, ids: &mut RowIds) -> Result<Vec<NewRow>, InputError> {
+fn next_chunk(list: &mut List, place_source: &str) -> Result<Vec<NewRow>, InputError> {
     let (mut rows, mut bytes) = (Vec::new(), 0);
     while rows.len() < ROWS_PER_CHUNK
         && bytes < BYTES_PER_CHUNK
         && let Some(Row { line, cells, keyword, query, id, released_query }) = list.next().transpose()?
     {
         bytes += cells.iter().map(|(column, cell)| column.len() + cell.len()).sum::<usize>();
-        let id = id.map(|id| id.trim().to_owned()).inspect(|id| ids.add(id, line));
+        let id = id.map(|id| id.trim().to_owned());
         let lookup = query.map(|query| (query.lookup_id(place_source), query));
         rows.push(NewRow { line, id, keyword, cells, lookup, released_query, earlier_lookup_id: None });
     }
     Ok(rows)
-}
-
-/// Finds blank and repeated ids.
-#[derive(Default)]
-struct RowIds {
-    /// By a 64-bit hash of the id, which keeps a million rows to some tens of megabytes.
-    first_lines: HashMap<u64, u64>,
-    problems: Vec<Message>,
-    bad_rows: u64,
-}
-
-impl RowIds {
-    fn add(&mut self, id: &str, line: u64) {
-        let hash = self.first_lines.hasher().hash_one(id);
-        let problem = match *self.first_lines.entry(hash).or_insert(line) {
-            _ if id.is_empty() => msg!("loading-id-blank", line),
-            first if first != line => msg!("loading-id-repeated", line, first, id),
-            _ => return,
-        };
-        self.bad_rows += 1;
-        if self.problems.len() < ID_PROBLEMS_SHOWN {
-            self.problems.push(problem);
-        }
-    }
-
-    fn check(&self) -> anyhow::Result<()> {
-        if self.bad_rows > 0 {
-            bail!(msg!("loading-bad-ids", rows = self.bad_rows, problems = Message::clauses(&self.problems)));
-        }
-        Ok(())
-    }
 }

@@ -9,8 +9,7 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use super::rows::{Opened, RowReader};
-use super::{FINGERPRINT_PREFIX, OpenList};
-use crate::messages::Message;
+use super::{FINGERPRINT_PREFIX, OpenList, no_temporary_file};
 use crate::store::{Location, Selection};
 use crate::tables::{List, ListOptions};
 
@@ -116,10 +115,6 @@ impl TableSource {
         let (rows, layout, fingerprint) = RowReader::start(place_source.clone(), open).await?;
         Ok(OpenList { name, layout, path: None, fingerprint, place_source, rows })
     }
-}
-
-fn no_temporary_file(error: &io::Error) -> Message {
-    msg!("loading-no-temporary-file", cause = error)
 }
 
 /// Covers all that the rows depend on, this program's reader included.

@@ -41,6 +41,11 @@ impl fmt::Display for Server {
 impl Server {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let mut url = Url::parse(text).ok()?;
+        // A password with a bare / ? or # ends the host early, and the rest of it would be shown as the database.
+        let has_late_at = url.path().contains('@') || url.query_pairs().any(|(key, _)| key.contains('@'));
+        if has_late_at || url.fragment().is_some_and(|fragment| fragment.contains('@')) {
+            return None;
+        }
         let (mut search_path, mut parameters) = (None, Vec::new());
         for (key, value) in url.query_pairs().into_owned() {
             match (key.as_str(), value.as_str()) {
