@@ -10,16 +10,17 @@ use self::conditions::Conditions;
 pub use self::conditions::Filter;
 pub use self::figures::Tallies;
 use super::sql::{Row, params, sql};
-use super::{Result, Store, read_message};
-use crate::domain::coordinates::Point;
-use crate::domain::place::Place;
+use super::{Restaurant, Result, Store, read_message};
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::messages::Message;
 
 const ROWS_PER_BATCH: u64 = 500;
 /// Longer text is cut, so that a batch stays small whatever the cells hold.
 const MOST_CHARACTERS: usize = 2000;
-const FACTS: &str = "name, address, city, district, business_area, category, cuisine, dishes, opening_hours, phone";
+const TEXTS: &str =
+    "name, alias, address, city, district, business_area, category, cuisine, dishes, opening_hours, phone";
+const OTHER_FACTS: &str =
+    "place_id, typecode, adcode, lng, lat, lng_wgs84, lat_wgs84, rating, price, business_status, missing_since";
 
 /// What is being browsed, by its name.
 #[derive(Clone, Debug, Deserialize)]
@@ -41,7 +42,7 @@ impl Scope {
             Self::List(_) => format!(
                 "(SELECT line, lookup_id, keyword, status, decided_by, reason, reason_message, review_summary,
                          CAST(NULL AS TEXT) AS brand, CAST(NULL AS DOUBLE PRECISION) AS metres,
-                         place_id, {FACTS}, lng, lat, rating, price, business_status, missing_since
+                         {TEXTS}, {OTHER_FACTS}, checked_at
                   FROM results WHERE input = $1) shown"
             ),
             // A place that is near several centres shows once, with the nearest.
@@ -51,7 +52,7 @@ impl Scope {
                          'matched' AS status, CAST(NULL AS TEXT) AS decided_by, CAST(NULL AS TEXT) AS reason,
                          CAST(NULL AS TEXT) AS reason_message, CAST(NULL AS TEXT) AS review_summary,
                          NULLIF(brand, '') AS brand, metres,
-                         place_id, {FACTS}, lng, lat, rating, price, business_status, missing_since
+                         {TEXTS}, {OTHER_FACTS}, k.last_seen_at AS checked_at
                   FROM census_members m JOIN known_places k ON k.id = m.place_id
                   WHERE census = $1 AND gone_since IS NULL AND NOT EXISTS (
                       SELECT 1 FROM census_members o
@@ -71,11 +72,11 @@ impl Scope {
 
     /// `SELECT … FROM shown`, for [`BrowsedRow::read`].
     fn select(&self) -> String {
-        let texts = FACTS.split(", ").chain(["keyword", "reason", "review_summary"]);
+        let texts = TEXTS.split(", ").chain(["keyword", "reason", "review_summary"]);
         let cut: Vec<_> = texts.map(|column| format!("SUBSTR({column}, 1, {MOST_CHARACTERS}) AS {column}")).collect();
         format!(
             "SELECT line, lookup_id, status, decided_by, CAST(reason_message AS TEXT) AS reason_message, brand, metres,
-                    place_id, lng, lat, rating, price, business_status, missing_since IS NOT NULL AS is_missing, {}
+                    {OTHER_FACTS}, checked_at, {}
              FROM {}",
             cut.join(", "),
             self.table()
@@ -143,33 +144,12 @@ pub struct BrowsedRow {
     pub review_summary: Option<String>,
     pub brand: Option<String>,
     pub metres: Option<f64>,
-    pub place: Option<Place>,
-    pub business_status: Option<String>,
-    pub is_missing: bool,
+    pub restaurant: Option<Restaurant>,
 }
 
 impl BrowsedRow {
     fn read(row: &Row) -> Result<Self> {
-        let place = |id| -> Result<Place> {
-            let location = row.get::<Option<f64>>("lng")?.zip(row.get("lat")?);
-            Ok(Place {
-                id,
-                name: row.get("name")?,
-                address: row.get("address")?,
-                city: row.get("city")?,
-                district: row.get("district")?,
-                business_area: row.get("business_area")?,
-                category: row.get("category")?,
-                cuisine: row.get("cuisine")?,
-                dishes: row.get("dishes")?,
-                location: location.map(|(lng, lat)| Point { lng, lat }),
-                rating: row.get("rating")?,
-                price: row.get("price")?,
-                opening_hours: row.get("opening_hours")?,
-                phone: row.get("phone")?,
-                ..Place::default()
-            })
-        };
+        let place_id: Option<String> = row.get("place_id")?;
         Ok(Self {
             line: row.get("line")?,
             lookup_id: row.get("lookup_id")?,
@@ -180,9 +160,7 @@ impl BrowsedRow {
             review_summary: row.get("review_summary")?,
             brand: row.get("brand")?,
             metres: row.get("metres")?,
-            place: row.get::<Option<String>>("place_id")?.map(place).transpose()?,
-            business_status: row.get("business_status")?,
-            is_missing: row.get("is_missing")?,
+            restaurant: place_id.map(|_| Restaurant::read(row, "place_id")).transpose()?,
         })
     }
 
@@ -221,7 +199,7 @@ impl Store {
                 sql(format!("{select} WHERE line >= $2 AND line < $3 ORDER BY line"), params![name, first, end])
             }
             Scope::Census(name) => {
-                let after = last.and_then(|row| row.place.as_ref()).map_or("", |place| &place.id);
+                let after = last.and_then(|row| row.restaurant.as_ref()).map_or("", |place| &place.id);
                 sql(
                     format!("{select} WHERE place_id > $2 ORDER BY place_id LIMIT {ROWS_PER_BATCH}"),
                     params![name, after],

@@ -38,7 +38,7 @@ fn from_a_gbk_file_to_a_workbook_with_a_decision(screen: Screen) {
     browser.click(".notice a", "去确认");
     browser.shows("[texts('.row-card h2'), all('.option').length, fitsTheScreen()]", json!([["赤岩火锅"], 3, true]));
     browser.reads(".option", "✓ 店名一致");
-    browser.shows("/[a-z]{4}/.test(all('main')[0].innerText)", false);
+    browser.shows("/[a-z]{4}/.test(all('.case')[0].innerText)", false);
     browser.click("button.choose[aria-label*=栖霞桥店]", "");
     browser.reads(".row-card h2", "鲸落寿司");
     browser.click("#none", "都不是");

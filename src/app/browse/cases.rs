@@ -11,6 +11,7 @@ use crate::domain::verdict::{DecidedBy, Status};
 use crate::matching::{Comparison, compare, distance_origin};
 use crate::messages::Message;
 use crate::output::report::view::{ShownPlace, on_map};
+use crate::store::Restaurant;
 
 const MOST_CELLS: usize = 30;
 const MOST_CELL_CHARACTERS: usize = 300;
@@ -62,7 +63,8 @@ impl App {
         let stored = store.answer(lookup_id).await?.map(|answer| answer.candidates).unwrap_or_default();
         let mut candidates: Vec<_> = stored.iter().map(|each| self.offer(&query, &each.place, each.distance)).collect();
         // A person may have chosen a place that was never a candidate.
-        let other = row.place.as_ref().filter(|place| stored.iter().all(|each| each.place.id != place.id));
+        let matched = row.restaurant.map(Restaurant::into_place);
+        let other = matched.as_ref().filter(|place| stored.iter().all(|each| each.place.id != place.id));
         candidates.extend(other.map(|place| self.offer(&query, place, None)));
         let cut = |(column, cell): (String, String)| (column, cell.chars().take(MOST_CELL_CHARACTERS).collect());
         Ok(Case {
@@ -74,7 +76,7 @@ impl App {
             status: row.status,
             decided_by: row.decided_by,
             reason: row.reason,
-            place_id: row.place.map(|place| place.id),
+            place_id: matched.map(|place| place.id),
             distance_from: distance_origin(&query),
             candidates,
         })

@@ -13,7 +13,7 @@ use crate::domain::review::ReviewPoint;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::messages::{Locale, Message, script_wording};
 use crate::output::links::{amap_link, web_link};
-use crate::store::{BrowsedRow, FailureCount, History, OpenFailure, Run, Store, cuisine_of_category};
+use crate::store::{BrowsedRow, FailureCount, History, OpenFailure, Restaurant, Run, Store, cuisine_of_category};
 
 const MOST_RUNS: u64 = 30;
 const MOST_FAILURES: u64 = 500;
@@ -113,12 +113,14 @@ pub struct ShownRow {
 
 impl ShownRow {
     pub async fn gather(store: &Store, rows: Vec<BrowsedRow>, datum: Datum) -> anyhow::Result<Vec<Self>> {
-        let ids: Vec<_> = rows.iter().filter_map(|row| Some(row.place.as_ref()?.id.clone())).collect();
+        let ids: Vec<_> = rows.iter().filter_map(|row| Some(row.restaurant.as_ref()?.id.clone())).collect();
         let (evidence, answers) = (store.review_evidence(ids.clone()).await?, store.place_answers(ids).await?);
         let show = |row: BrowsedRow| {
-            let is_unsure = row.place.is_none() || row.is_doubt();
-            let shown_place = row.place.as_ref().map(|place| ShownPlace::new(place, datum)).unwrap_or_default();
-            let place = row.place.unwrap_or_default();
+            let is_unsure = row.restaurant.is_none() || row.is_doubt();
+            let marks = row.restaurant.as_ref().map(marks_of).unwrap_or_default();
+            let place = row.restaurant.map(Restaurant::into_place);
+            let shown_place = place.as_ref().map(|place| ShownPlace::new(place, datum)).unwrap_or_default();
+            let place = place.unwrap_or_default();
             let evidence = evidence.get(&place.id).cloned().unwrap_or_default();
             let point = |ReviewPoint { aspect, sentiment, quote, url }| (aspect, sentiment, quote, web_link(&url));
             let answers = answers.get(&place.id).into_iter().flatten().cloned().map(|answer| {
@@ -130,7 +132,6 @@ impl ShownRow {
                     quotes.map(|(quote, url)| (quote, url.as_deref().and_then(web_link))).collect(),
                 )
             });
-            let closure = row.business_status.filter(|status| status != "open");
             Self {
                 list: None,
                 line: row.line,
@@ -145,7 +146,7 @@ impl ShownRow {
                 hours: place.opening_hours,
                 brand: row.brand,
                 metres: row.metres,
-                marks: closure.into_iter().chain(row.is_missing.then(|| "missing".into())).collect(),
+                marks,
                 summary: row.review_summary,
                 points: evidence.points.into_iter().map(point).collect(),
                 sources: evidence.sources.into_iter().map(|(title, url)| (title, web_link(&url))).collect(),
@@ -154,6 +155,12 @@ impl ShownRow {
         };
         Ok(rows.into_iter().map(show).collect())
     }
+}
+
+/// What is not as usual about a restaurant.
+fn marks_of(restaurant: &Restaurant) -> Vec<String> {
+    let closure = Some(restaurant.business_status.clone()).filter(|status| status != "open");
+    closure.into_iter().chain(restaurant.missing_since.map(|_| "missing".into())).collect()
 }
 
 /// One of the user's own questions.

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::conditions::Conditions;
-use super::{BrowsedRow, Filter, Scope, cuisine_of_category};
+use super::{Filter, Scope, cuisine_of_category};
 use crate::domain::place::Place;
-use crate::store::{Result, Store};
+use crate::store::{Restaurant, Result, Store};
 
 const FACETS: [&str; 4] = ["city", "district", "brand", "cuisine"];
 const MOST_OPTIONS: usize = 400;
@@ -97,6 +97,6 @@ impl Store {
             scope.table(),
         );
         let rows = self.fetch(conditions.bind(query)).await?;
-        rows.iter().filter_map(|row| BrowsedRow::read(row).map(|row| row.place).transpose()).collect()
+        rows.iter().map(|row| Ok(Restaurant::read(row, "place_id")?.into_place())).collect()
     }
 }
