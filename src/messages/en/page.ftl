@@ -38,7 +38,7 @@ page-unknown-for = unknown for { $count }
 
 ## Filters
 
-page-search = Search names, your keywords, dishes, reviews
+page-search = Search names, dishes, reviews
 page-search-rows = Search these rows
 page-all-statuses = All statuses
 page-all-cities = All cities

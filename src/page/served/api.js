@@ -79,8 +79,10 @@ export function poll(signal, step) {
     clearTimeout(timer);
     const mine = ++turn;
     if (signal.aborted) return;
+    const started = performance.now();
     const pause = mine > 1 && document.hidden ? 1000 : await step();
-    if (mine === turn) timer = setTimeout(run, pause);
+    // Counting a very long list takes a while, and must leave the database to the run.
+    if (mine === turn) timer = setTimeout(run, pause + 3 * (performance.now() - started));
   };
   run();
   return run;

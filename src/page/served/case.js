@@ -47,7 +47,9 @@ export function rowCard(shown) {
  */
 export function optionCard(shown, option, number, choose) {
   const isCurrent = option.place_id === shown.place_id;
-  const marks = option.comparisons.map(({ aspect, agreement }) => {
+  // Nearly every candidate is in the row's city, so only another city is worth a mark.
+  const telling = option.comparisons.filter(({ aspect, agreement }) => aspect !== "city" || agreement !== "agrees");
+  const marks = telling.map(({ aspect, agreement }) => {
     const { wording, tone } = AGREEMENTS[agreement];
     return badge(t(wording, { aspect: term("label-compared", aspect) }), tone);
   });

@@ -193,7 +193,7 @@ function costOf(cost, quota) {
  */
 function form(upload, first) {
   const { choices } = first;
-  const [reading, estimate, problems] = [box(""), box("estimate"), box("")];
+  const [refusal, reading, estimate, problems] = [box(""), box(""), box("estimate"), box("")];
   let latestRequest = 0;
   const run = async () => (location.hash = hrefOf({ list: await post("run", { upload, choices }) }));
   const start = workButton(t("page-start"), run, { problems, className: "primary" });
@@ -201,11 +201,12 @@ function form(upload, first) {
 
   const show = (/** @type {Preview} */ preview) => {
     const focused = reading.contains(document.activeElement) && document.activeElement?.id;
-    fill(reading, columnRoles(preview, change), readingOptions({ ...preview, choices }, change));
+    fill(refusal, preview.problem && errorNote(preview.problem));
+    const hint = preview.columns.length > 0 && element("p", { className: "muted" }, t("page-columns-hint"));
+    fill(reading, hint, columnRoles(preview, change), readingOptions({ ...preview, choices }, change));
     if (focused) document.getElementById(focused)?.focus();
     fill(
       estimate,
-      preview.problem && errorNote(preview.problem),
       preview.cost && costOf(preview.cost, preview.quota),
       preview.replaces !== null && notice("ambiguous", t("page-replaces", { count: preview.replaces })),
     );
@@ -237,9 +238,10 @@ function form(upload, first) {
   const other = button(t("page-other-file"), () => (location.hash = "#"));
   return [
     box("heading", element("h1", {}, first.file), pageLink(t("page-cancel"), "#")),
+    refusal,
     box(
       "steps",
-      step(t("page-step-columns"), element("p", { className: "muted" }, t("page-columns-hint")), reading),
+      step(t("page-step-columns"), reading),
       box(
         "",
         step(

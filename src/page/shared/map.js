@@ -14,6 +14,7 @@ import { distance, priceOf, ratingOf, t } from "./wording.js";
 /** @typedef {Label & { colour: string }} Pin */
 
 const POPUP_PLACES = 12;
+const FEW_DOTS = 30;
 /** Below this scale the labels name cities, and above it districts. */
 const DISTRICT_SCALE = 50000;
 
@@ -186,10 +187,15 @@ export class PlaceMap {
     const hasStreets = this.templates.length > 0 && !tilesFailed;
     const visible = this.dots.filter(inView);
     this.drawScale(pen, width, height, !hasStreets);
+    const labels = hasStreets
+      ? []
+      : this.labels[this.view.scale < DISTRICT_SCALE ? "cities" : "districts"].filter(inView);
+    // A label may cover some of many dots, but not one of few.
+    const isCrowded = visible.length > FEW_DOTS;
+    if (!isCrowded) this.drawLabels(pen, labels);
     if (this.pins.length > 0) this.drawPins(pen);
     else this.drawDots(pen, visible);
-    if (!hasStreets)
-      this.drawLabels(pen, this.labels[this.view.scale < DISTRICT_SCALE ? "cities" : "districts"].filter(inView));
+    if (isCrowded) this.drawLabels(pen, labels);
     this.note.textContent = joined(
       tilesFailed && t("page-map-tiles-failed"),
       this.isSample && t("page-map-sample", { count: this.dots.length }),

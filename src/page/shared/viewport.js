@@ -95,7 +95,7 @@ export class Viewport {
     for (const { x, y } of positions) {
       [west, east, north, south] = [Math.min(west, x), Math.max(east, x), Math.min(north, y), Math.max(south, y)];
     }
-    const room = (/** @type {number} */ pixels) => Math.max(pixels - 100, 90);
+    const room = (/** @type {number} */ pixels) => Math.max(pixels - 130, 90);
     const scale = Math.min(
       room(this.canvas.clientWidth) / (east - west),
       room(this.canvas.clientHeight) / (south - north),
