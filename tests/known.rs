@@ -22,7 +22,8 @@ fn answers(scene: &Scene) -> Vec<String> {
 
 fn rows_of_one_chain_share_a_search(scene: &Scene) {
     open_chain(scene);
-    scene.list(&BRANCHES.map(|branch| format!("松杯咖啡 {branch}店")));
+    let forms = ["松杯咖啡 #店", "松杯咖啡#店"].iter().cycle();
+    scene.list(&BRANCHES.iter().zip(forms).map(|(branch, form)| form.replace('#', branch)).collect::<Vec<_>>());
     let summary = scene.run(&["--json", "--concurrency", "8"]).exits(0).json();
     assert_eq!((&summary["matched"], &summary["reused"], &summary["amap_calls"]), (&8.into(), &7.into(), &1.into()));
     let reused = answers(scene);

@@ -44,12 +44,10 @@ impl Reuse {
     pub async fn try_settle(&self, matcher: &Matcher, context: &Context) -> Result<Attempt, Failure> {
         let keys = matcher.brand_keys();
         let is_placed = matcher.city.is_some() || matcher.preferred.is_some() || matcher.parsed.location.is_some();
-        // The first key may run on into the branch.
-        let brands = keys.iter().filter(|key| keys.first().is_some_and(|first| first.starts_with(*key)));
-        let Some(brand) = brands.min_by_key(|key| key.len()).filter(|_| is_placed) else {
+        let Some(brand) = lock_key(matcher, &keys).filter(|_| is_placed) else {
             return Ok(Attempt::Search(None));
         };
-        let guard = tokio::time::timeout(LONGEST_WAIT, self.lock_of(brand).lock_owned()).await.ok();
+        let guard = tokio::time::timeout(LONGEST_WAIT, self.lock_of(&brand).lock_owned()).await.ok();
         let settled = self.settle(matcher, &keys, context).await.map_err(|error| error.into_failure(Stage::Search))?;
         Ok(settled.map_or(Attempt::Search(guard), |result| Attempt::Settled(Box::new(result))))
     }
@@ -103,4 +101,14 @@ impl Reuse {
         let has_branch = |brand: &String| Chain::new(brand, &matcher.options.aliases).has_branch(place);
         Ok(covered.every_place || covered.brands.iter().any(has_branch))
     }
+}
+
+/// What the rows of one brand have in common. The first of `keys` may run on into the branch.
+fn lock_key(matcher: &Matcher, keys: &[String]) -> Option<String> {
+    let first = keys.first()?;
+    if matcher.parsed.brand_words().ends_with('店') {
+        // Nothing need mark where the brand ends in `海边小馆东门店`.
+        return Some(first.chars().take(2).collect());
+    }
+    keys.iter().filter(|key| first.starts_with(*key)).min_by_key(|key| key.len()).cloned()
 }
