@@ -15,7 +15,7 @@ use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::Context;
-use crate::names::{Chain, split_name};
+use crate::names::{Aliases, Chain, same_name, split_name};
 use crate::places::area::{AreaSource, Listing, Outline, Rectangle};
 
 /// A rectangle with no side longer than this many metres is one building, and is not halved again.
@@ -31,6 +31,19 @@ pub enum Target {
         chains: Vec<Chain>,
     },
     Around(Circles),
+}
+
+impl Target {
+    /// With one chain for each brand, however many of its spellings were given.
+    pub fn area(area: City, brands: &[String], aliases: &Aliases) -> Self {
+        let mut chains: Vec<Chain> = Vec::new();
+        for brand in brands {
+            if !chains.iter().flat_map(Chain::spellings).any(|spelling| same_name(spelling, brand)) {
+                chains.push(Chain::new(brand, aliases));
+            }
+        }
+        Self::Area { area, chains }
+    }
 }
 
 /// One query, and how far it has been read.

@@ -26,7 +26,7 @@ impl App {
     }
 
     pub(super) async fn rates(&self, store: Option<&Store>) -> anyhow::Result<Rates> {
-        let settings = &self.settings;
+        let (settings, prices) = (&self.settings, self.prices());
         Ok(Rates {
             searches_per_second: settings.places.is_none().then(|| self.share_of(settings.amap_qps)),
             monthly_cap: settings.amap_monthly_calls,
@@ -37,7 +37,7 @@ impl App {
             yuan_per_extra_search: YUAN_PER_EXTRA_SEARCH,
             uses_known_places: settings.known_places == KnownPlaces::Use,
             web_searches_per_second: self.share_of(self.web_rate()),
-            prices: self.prices(),
+            token_prices: (prices.input, prices.output),
         })
     }
 }

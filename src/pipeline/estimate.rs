@@ -14,7 +14,6 @@ use super::backlog::DueCounts;
 use super::{OpenList, Options, Services};
 use crate::domain::failure::DatabaseError;
 use crate::gateway::refresh_ceiling;
-use crate::llm::Prices;
 use crate::messages::Message;
 use crate::resolve::AgentMode;
 use crate::store::{Criteria, Need, NewRow, PlaceChore, Store};
@@ -39,7 +38,8 @@ pub struct Rates {
     pub yuan_per_extra_search: f64,
     pub uses_known_places: bool,
     pub web_searches_per_second: f64,
-    pub prices: Prices,
+    /// Of a million tokens of input, and of output.
+    pub token_prices: (f64, f64),
 }
 
 impl Rates {
@@ -240,7 +240,7 @@ impl Estimate {
             (self.web_searches, self.tokens) = (web_searches, self.tokens + tokens);
             seconds += self.web_searches as f64 / rates.web_searches_per_second;
         }
-        let Prices { input, output, .. } = rates.prices;
+        let (input, output) = rates.token_prices;
         let per_million = input * (1.0 - OUTPUT_SHARE_OF_TOKENS) + output * OUTPUT_SHARE_OF_TOKENS;
         self.model_cost = self.tokens as f64 * per_million / 1e6;
         self.seconds = seconds.ceil() as u64;

@@ -60,16 +60,18 @@ pub trait KnownPlaces: Send + Sync {
 ///
 /// Equal names rank together, unless the page ends between them or the keywords also occur in the address of one.
 pub fn may_have_twins<'a>(page: &'a [Place], keywords: &str) -> Vec<&'a str> {
-    let pairs = |text: &str| {
-        let folded = fold(text);
-        folded.chars().zip(folded.chars().skip(1)).collect::<HashSet<_>>()
-    };
-    let wanted: HashSet<_> = keywords.split_whitespace().flat_map(pairs).collect();
+    let wanted: HashSet<_> = keywords.split_whitespace().flat_map(character_pairs).collect();
     let ranks_by_address = |place: &&Place| {
         let mut surroundings =
-            [&place.address, &place.business_area].into_iter().flatten().flat_map(|text| pairs(text));
-        let name = pairs(&place.name);
+            [&place.address, &place.business_area].into_iter().flatten().flat_map(|text| character_pairs(text));
+        let name = character_pairs(&place.name);
         surroundings.any(|pair| wanted.contains(&pair) && !name.contains(&pair))
     };
     page.iter().filter(ranks_by_address).chain(page.last()).map(|place| place.id.as_str()).collect()
+}
+
+/// Each two neighbouring characters of the folded text, which is roughly what a search matches on.
+pub fn character_pairs(text: &str) -> HashSet<(char, char)> {
+    let folded = fold(text);
+    folded.chars().zip(folded.chars().skip(1)).collect()
 }

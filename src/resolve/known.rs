@@ -1,6 +1,7 @@
 //! Settles a lookup from the places that earlier replies held, where a search could add nothing.
 
 mod preview;
+mod shortlist;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
@@ -75,7 +76,7 @@ impl Reuse {
             return Ok(None);
         }
         let mut trial = matcher.clone();
-        trial.add(known);
+        trial.add(shortlist::shortlist(known, matcher));
         if !trial.is_matched_to_same_brand() {
             return Ok(None);
         }

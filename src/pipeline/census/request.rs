@@ -8,7 +8,6 @@ use crate::census::{Census, Circles, Target};
 use crate::domain::region::City;
 use crate::domain::text::tidy;
 use crate::gateway::Context;
-use crate::names::{Aliases, Chain, same_name};
 use crate::pipeline::Services;
 use crate::store::{CensusScope, Store};
 
@@ -70,7 +69,7 @@ impl CensusRequest {
             Extent::Area { city, brands } => {
                 let area = area.context(msg!("census-unknown-city", city))?;
                 (scope.area, scope.adcode) = (Some(area.name.clone()), area.adcode.clone());
-                Target::Area { area, chains: chains(brands, services.resolver.aliases()) }
+                Target::area(area, brands, services.resolver.aliases())
             }
             Extent::Around { list, radius } => {
                 let centres = match store {
@@ -91,15 +90,4 @@ impl CensusRequest {
         }
         Ok((census, scope))
     }
-}
-
-/// One chain for each brand, however many of its spellings were given.
-fn chains(brands: &[String], aliases: &Aliases) -> Vec<Chain> {
-    let mut chains: Vec<Chain> = Vec::new();
-    for brand in brands {
-        if !chains.iter().flat_map(Chain::spellings).any(|spelling| same_name(spelling, brand)) {
-            chains.push(Chain::new(brand, aliases));
-        }
-    }
-    chains
 }
