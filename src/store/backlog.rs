@@ -153,6 +153,23 @@ pub struct DuePlace {
     pub checked_at: Option<DateTime<Utc>>,
 }
 
+/// Joins each table, with its alias, to the lookups `k` and their decisions, by one index probe a row. Postgres would
+/// otherwise hash a whole table for every page.
+fn joins(dialect: Dialect, more: &[(&str, &str, &str)]) -> String {
+    let always = [
+        ("lookups", "l", "l.id = k.lookup_id"),
+        ("decisions", "d", "d.lookup_id = k.lookup_id"),
+        ("set_aside_decisions", "a", "a.lookup_id = d.lookup_id"),
+    ];
+    let join = |(table, alias, on): &(&str, &str, &str)| match dialect {
+        Dialect::Sqlite => format!("LEFT JOIN {table} {alias} ON {on}"),
+        Dialect::Postgres => {
+            format!("LEFT JOIN LATERAL (SELECT * FROM {table} {alias} WHERE {on} LIMIT 1) {alias} ON TRUE")
+        }
+    };
+    always.iter().chain(more).map(join).collect::<Vec<_>>().join(" ")
+}
+
 /// The one definition of what is due. A model's permanent failure leaves the rules' verdict, which ages like any other.
 /// To a run without a model, other settings and rules are no reason to revisit what a model said.
 fn need(dialect: Dialect) -> String {
@@ -194,15 +211,12 @@ impl Store {
     pub async fn due_lookups(&self, among: Among, criteria: &Criteria, wanted: Option<Need>) -> Result<Vec<DueLookup>> {
         let ((table, tail, values), need) = (among.clauses(self.dialect()), need(self.dialect()));
         let wanted = wanted.map_or("IS NOT NULL".into(), |need| format!("= '{}'", <&str>::from(need)));
+        let failure = ("failures", "f", "f.subject = 'lookup:' || k.lookup_id AND f.resolved_at IS NULL");
+        let joins = joins(self.dialect(), &[failure]);
         let query = format!(
             "SELECT k.lookup_id, k.line, CAST(k.query AS TEXT) AS query, {need} AS need, f.failed_at, l.checked_at,
                     CASE WHEN NOT l.search_again THEN l.wait_factor END AS wait_factor, l.by_model, l.former_until
-             FROM {table}
-             LEFT JOIN lookups l ON l.id = k.lookup_id
-             LEFT JOIN decisions d ON d.lookup_id = k.lookup_id
-             LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id
-             LEFT JOIN failures f ON f.subject = 'lookup:' || k.lookup_id AND f.resolved_at IS NULL
-             WHERE {need} {wanted} AND {tail}"
+             FROM {table} {joins} WHERE {need} {wanted} AND {tail}"
         );
         self.fetch(sql(query, values.into_iter().chain(criteria.params()))).await?.iter().map(read_due).collect()
     }
@@ -245,18 +259,15 @@ impl Store {
                 ("reviews", "c.checked_at", condition)
             }
         };
-        // With outer joins only, neither planner can start from another table than the list.
+        let matched =
+            "r.id = CASE WHEN d.lookup_id IS NULL THEN l.place_id WHEN a.lookup_id IS NULL THEN d.place_id END";
+        let failed = format!("f.subject = '{subject}:' || r.id AND f.resolved_at IS NULL");
+        let more =
+            [("restaurants", "r", matched), ("review_checks", "c", "c.place_id = r.id"), ("failures", "f", &failed)];
+        let joins = joins(self.dialect(), &more);
         let query = format!(
             "SELECT r.id, k.lookup_id, k.line, f.id AS failure_id, {checked} AS checked_at
-             FROM {table}
-             LEFT JOIN lookups l ON l.id = k.lookup_id
-             LEFT JOIN decisions d ON d.lookup_id = k.lookup_id
-             LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id
-             LEFT JOIN restaurants r
-                 ON r.id = CASE WHEN d.lookup_id IS NULL THEN l.place_id WHEN a.lookup_id IS NULL THEN d.place_id END
-             LEFT JOIN review_checks c ON c.place_id = r.id
-             LEFT JOIN failures f ON f.subject = '{subject}:' || r.id AND f.resolved_at IS NULL
-             WHERE CASE
+             FROM {table} {joins} WHERE CASE
                  WHEN r.id IS NULL THEN FALSE
                  WHEN f.id IS NOT NULL THEN f.run_id <> $3 AND (NOT f.permanent OR $4)
                  ELSE {is_stale}
