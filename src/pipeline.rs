@@ -37,7 +37,6 @@ use self::worker::Worker;
 use crate::domain::failure::DatabaseError;
 use crate::domain::period::Period;
 use crate::domain::shard::Shard;
-use crate::matching::RULES_VERSION;
 use crate::messages::{Locale, Message};
 use crate::research::Researcher;
 use crate::resolve::AgentMode;
@@ -73,7 +72,7 @@ impl Options {
             started_at,
             refresh_after: self.refresh_after,
             judged_with: services.judged_with.clone(),
-            rules_version: RULES_VERSION.into(),
+            rules_version: services.rules_version,
             has_model: services.agent_mode != AgentMode::Never,
             guessing: self.guessing,
             redo: self.redo,

@@ -5,6 +5,7 @@ use anyhow::bail;
 use super::gateways::Clients;
 use super::settings::OnAmbiguous;
 use super::{App, Control, Error};
+use crate::matching::RULES_VERSION;
 use crate::pipeline::{self, Options, Services, Setup, Summary};
 
 impl App {
@@ -48,6 +49,7 @@ impl App {
             agent_mode: self.agent_mode(clients),
             reviewer: self.reviewer(clients),
             judged_with: self.judged_with(clients),
+            rules_version: RULES_VERSION.into(),
             capped_gateways: clients.meters.capped(),
             is_source_free: self.settings.places.is_some(),
         })

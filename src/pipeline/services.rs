@@ -32,6 +32,7 @@ pub struct Services {
     pub reviewer: Option<Researcher>,
     /// A digest of the settings that could change a verdict.
     pub judged_with: String,
+    pub rules_version: u64,
     /// Those with a monthly cap, whose unused reservations a run hands back at its end.
     pub capped_gateways: Vec<Arc<Gateway>>,
     /// Whether reading a place costs nothing.

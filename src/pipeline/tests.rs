@@ -57,6 +57,7 @@ async fn setup(folder: &Path) -> Setup {
             agent_mode: AgentMode::Never,
             reviewer: None,
             judged_with: String::new(),
+            rules_version: 1,
             capped_gateways: Vec::new(),
             is_source_free: true,
         },
