@@ -180,6 +180,10 @@ impl Store {
 
     /// Returns the new run's id.
     pub async fn insert_run(&self, run: &Run) -> Result<u64> {
+        retry_while_locked(|| self.try_insert_run(run)).await
+    }
+
+    async fn try_insert_run(&self, run: &Run) -> Result<u64> {
         let insert = "INSERT INTO runs (input, shard, started_at) VALUES ($1, $2, $3) RETURNING id AS n";
         let mut link = self.write().await?;
         let id = link.count(sql(insert, params![&run.input, &run.shard, run.started_at])).await?;
