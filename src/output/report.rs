@@ -168,7 +168,7 @@ async fn report_rows(store: &Store, batch: Vec<BrowsedRow>, list: Option<&str>) 
         });
         doubts.insert(
             answer.lookup_id,
-            json!({ "address": answer.query.address, "candidates": Value::from_iter(candidates) }),
+            json!({ "address": answer.query.address, "candidates": candidates.collect::<Value>() }),
         );
     }
     let values = |mut row: ShownRow| {
