@@ -34,7 +34,7 @@ impl Server {
         let tiles = Tiles::new(&settings.map_tiles, settings.map_credit.clone())?;
         let wanted = &settings.listen;
         let listener = TcpListener::bind(wanted).await;
-        let listener = listener.with_context(|| msg!("serve-cannot-listen", address = wanted.to_string()))?;
+        let listener = listener.with_context(|| msg!("serve-cannot-listen", address = wanted))?;
         let address = listener.local_addr()?;
         if !address.ip().is_loopback() {
             tracing::warn!("{}", msg!("serve-exposed", address = address.to_string()));

@@ -207,7 +207,9 @@ pub fn check_browsing(browser: &mut Browser) {
 
     let mut only = |filters: &[(&str, &str)], names: &[&str]| {
         browser.click(".results .filtered button", "Clear");
-        filters.iter().for_each(|(id, value)| browser.choose(id, value));
+        for (id, value) in filters {
+            browser.choose(id, value);
+        }
         browser.shows("names()", names);
     };
     only(&[("rating", "4.5"), ("price", "50")], &["雾屿咖啡(云杉路店)"]);

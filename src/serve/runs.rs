@@ -89,7 +89,9 @@ impl Runs {
     /// Returns when every run has saved its work.
     pub async fn stop_all(&self, exit: Exit) {
         let started = std::mem::take(&mut *self.lock());
-        started.values().for_each(|run| run.interrupts.raise(exit));
+        for run in started.values() {
+            run.interrupts.raise(exit);
+        }
         for run in started.into_values() {
             let _ = run.task.await;
         }

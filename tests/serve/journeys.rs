@@ -164,7 +164,7 @@ fn tiles_are_drawn_under_the_dots_in_their_datum_with_their_credit() {
     scene.list(&["青禾小馆 云杉路店"]);
     scene.run(&[]).exits(0);
     // A bitmap of one green pixel.
-    let bitmap = "BM:\0\0\0\0\0\0\06\0\0\0(\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\x18\0".to_owned()
+    let bitmap = "BM:\0\0\0\0\0\0\0\x36\0\0\0(\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\x18\0".to_owned()
         + &"\0".repeat(24)
         + "\x14\x78\x0a\0";
     scene.server.script(move |request| request.path.starts_with("/tiles").then(|| Response::Raw(200, bitmap.clone())));
