@@ -21,7 +21,15 @@ pub(super) fn numbers_in(text: &str) -> Vec<(Range<usize>, f64)> {
     let is_idiom = |rest: &str| !rest.starts_with("十分钟") && IDIOMS.split(' ').any(|word| rest.starts_with(word));
     let found =
         NUMBER.find_iter(text).filter(|found| found.as_str().contains('点') || !is_idiom(&text[found.start()..]));
+    let found = found.filter(|found| !is_part(&text[..found.start()], found.as_str(), &text[found.end()..]));
     found.flat_map(|found| values(found.as_str()).into_iter().map(move |value| (found.range(), value))).collect()
+}
+
+/// Whether `number` is only a part of an amount: 几十 is not 10, and 一个半 is neither 1 nor 0.5.
+fn is_part(before: &str, number: &str, after: &str) -> bool {
+    let is_added_half = number == "半" && before.ends_with(['个', '個', '点', '點']);
+    let has_added_half = ["个半", "個半", "点半", "點半"].into_iter().any(|half| after.starts_with(half));
+    before.ends_with(['几', '幾']) || is_added_half || has_added_half
 }
 
 fn values(written: &str) -> Vec<f64> {

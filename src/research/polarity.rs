@@ -12,7 +12,7 @@ static CLAUSE_END: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[,，。;；!！?？~～…]|\.(?: |$)|[^\x00-\x7f：] |但是?| but "));
 static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"[不没无未勿冇难缺]|(?:^|[^特分区个级告差类])别|木有|莫得|并非|禁止|严禁|谢绝|拒绝|取消|麻烦|头疼|噩梦|n['’]t|(?-u:\b)(?:no|not|never|none|hardly|cannot|without|lacks?|hard to|difficult|impossible)(?-u:\b)",
+        r"[不没无未勿冇难缺]|(?:^|[^特分区个级告差类])别|木有|莫得|并非|禁止|严禁|谢绝|拒绝|取消|[撤拆][了掉]|麻烦|头疼|噩梦|n['’]t|(?-u:\b)(?:no|not|never|none|hardly|cannot|without|lacks?|hard to|difficult|impossible)(?-u:\b)",
     )
 });
 /// These hold a negative character and deny nothing.
@@ -24,7 +24,7 @@ static NOT_NEGATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A clause that only answers the one before it: 问了包间，说没有.
 static BARE_DENIAL: LazyLock<Regex> = LazyLock::new(|| {
-    let lead = "可是|不过|结果|居然|竟然|已经|店员|老板|服务员|被告知|回答|[说是都也并]";
+    let lead = "可是|不过|结果|居然|竟然|现在|已经|店员|老板|服务员|被告知|回答|[说是都也并]";
     pattern(&format!(r"^(?:{lead})*(?:没有|没了|木有|不行|不可以|不让|不能)[了的啊哦]?\W*$"))
 });
 /// A question or a wish states nothing.
@@ -36,23 +36,38 @@ static RESTRICTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"[只仅]|都是
 /// The words of a question that are not its subject.
 static ASKING: LazyLock<Regex> = LazyLock::new(|| {
     let english = "is|are|it|there|they|does|do|can|has|have|the|you|any|for|or not";
-    let chinese = "有没有|有无|是不是|能不能|可不可以|要不要|好不好|需不需要|用不用|不(?:方便|适合|接受|支持)|是否|能否|可以|需要|提供|方便|请问|这家|餐厅";
+    let chinese = "有没有|有无|是否|能否|可以|需要|提供|方便|请问|这家|餐厅";
     pattern(&format!(r"{chinese}|[有吗能是的要呢]|[不没]\W*$|(?-u:\b)(?:{english})(?-u:\b)"))
 });
 static LATIN_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[a-z]{3,}"));
+/// Characters that a question shares with quotes on any subject.
+const COMMON_LETTERS: &str = "好很不没太大店";
+/// Words for one subject that share no character.
+const SYNONYMS: [&str; 6] = [
+    "排队 等位 等号 等了 取号 叫号",
+    "宠物 狗 猫",
+    "孩 儿童 宝宝 亲子 小朋友 娃",
+    "网 wifi wi-fi",
+    "露台 露天 户外 室外 外摆 院子",
+    "贵 便宜 实惠 划算 价",
+];
 
 /// Whether the words at `quote` in `page` can mean `answer` to the question `ask`.
 ///
 /// Whole clauses are read, so that a quote cannot cut 停车 out of 停车不方便. Of several, those that name the question's
 /// subject count: 有包间，就是不太好找 is a yes to private rooms.
 pub(super) fn allows(answer: bool, ask: &str, page: &str, quote: &Range<usize>) -> bool {
-    let whole_ask = plain(ask);
+    let whole_ask = without_a_not_a(&plain(ask));
     let ask = ASKING.replace_all(&whole_ask, " ");
     let clauses = clauses_at(page, quote);
     let subjects = subjects(&ask);
     let names_subject = |clause: &String| subjects.iter().any(|subject| clause.contains(subject));
     let is_named = clauses.iter().any(names_subject);
-    let counts = |clause: &&String| !is_named || names_subject(clause) || BARE_DENIAL.is_match(clause);
+    let is_on_subject = |clause: &String| if is_named { names_subject(clause) } else { is_related(&ask, clause) };
+    if !clauses.iter().any(is_on_subject) {
+        return !answer && clauses.iter().any(|clause| RESTRICTION.is_match(clause) && !NO_STATEMENT.is_match(clause));
+    }
+    let counts = |clause: &&String| is_on_subject(clause) || BARE_DENIAL.is_match(clause);
     let statements: Vec<_> = clauses.iter().filter(counts).filter(|clause| !NO_STATEMENT.is_match(clause)).collect();
 
     // In 不用排队吗 the negation belongs to the subject, and a quote that repeats it says yes.
@@ -67,9 +82,23 @@ pub(super) fn allows(answer: bool, ask: &str, page: &str, quote: &Range<usize>) 
         let clause = own.map_or_else(|| (*clause).clone(), |own| clause.replacen(own, "", 1));
         NEGATION.is_match(&NOT_NEGATION.replace_all(&clause, &unless_asked))
     };
-    let is_denied = statements.iter().any(is_negated);
-    let could_be_no = is_denied || own.is_some() || statements.iter().any(|clause| RESTRICTION.is_match(clause));
-    !statements.is_empty() && if answer { !is_denied } else { could_be_no }
+    let lacks_own = own.is_some_and(|own| !statements.iter().any(|clause| clause.contains(own)));
+    let is_denied = lacks_own || statements.iter().any(is_negated);
+    !statements.is_empty() && answer != is_denied
+}
+
+/// 辣不辣 asks the same as 辣吗, and its 不 denies nothing.
+fn without_a_not_a(ask: &str) -> String {
+    ask.chars().fold(ask.to_owned(), |text, letter| text.replace(&format!("{letter}不{letter}"), &letter.to_string()))
+}
+
+/// Whether `clause` may be about the subject of `ask` in other words: 包厢 for 包间. Only Chinese can be judged.
+fn is_related(ask: &str, clause: &str) -> bool {
+    let is_shared = |letter: char| is_han(letter) && !COMMON_LETTERS.contains(letter) && clause.contains(letter);
+    let has_one = |text: &str, words: &str| words.split(' ').any(|word| text.contains(word));
+    !ask.chars().any(is_han)
+        || ask.chars().any(is_shared)
+        || SYNONYMS.into_iter().any(|words| has_one(ask, words) && has_one(clause, words))
 }
 
 fn plain(text: &str) -> String {

@@ -25,6 +25,12 @@ fn a_negated_quote_is_a_no_and_never_a_yes() {
         ("有包间吗", "包间已经取消了", "包间"),
         ("有包间吗", "问了包间，说没有", "问了包间"),
         ("有包间吗", "包厢：无", "包厢"),
+        ("有包间吗", "以前有包间，现在没有了", "有包间"),
+        ("有包间吗", "包间拆了", "包间拆了"),
+        ("有包间吗", "只有大厅", "只有大厅"),
+        ("排不排队", "中午不用排队", "中午不用排队"),
+        ("贵不贵", "价格不贵", "价格不贵"),
+        ("不用排队吗", "排队两小时", "排队两小时"),
         ("好停车吗", "不好停车", "不好停车"),
         ("方不方便停车", "环境好 停车不方便 菜不错", "停车"),
         ("能停车吗", "附近停车很难", "附近停车很难"),
@@ -45,6 +51,10 @@ fn a_plain_statement_is_a_yes_and_never_a_no() {
         ("有包间吗", "有包间，就是不太好找", "有包间，就是不太好找"),
         ("有包间吗", "菜不好吃 包间不错", "包间不错"),
         ("有包间吗", "有包间，就是态度不行", "有包间"),
+        ("有包间吗", "只有两个包间", "只有两个包间"),
+        ("有包间吗", "包厢很大，菜不好吃", "包厢很大，菜不好吃"),
+        ("要排队吗", "等位两小时", "等位两小时"),
+        ("不用排队吗", "中午不用排队", "中午不用排队"),
         ("有无线网吗", "店里有无线网", "有无线网"),
         ("有包间吗", "有包间不过要预订", "有包间"),
         ("好停车吗", "停车特别方便", "停车特别方便"),
@@ -54,13 +64,12 @@ fn a_plain_statement_is_a_yes_and_never_a_no() {
         assert_eq!(value(&format!("q={ask}"), text, "yes", quote).as_deref(), Some("yes"), "{text}");
         assert_eq!(value(&format!("q={ask}"), text, "no", quote), None, "{text}");
     }
-    assert_eq!(value("q=不用排队吗", "中午不用排队", true, "中午不用排队").as_deref(), Some("yes"));
-    assert_eq!(value("q=有包间吗", "只有大厅", false, "只有大厅").as_deref(), Some("no"));
 }
 
 #[test]
-fn a_question_a_wish_or_a_missing_value_is_no_evidence() {
-    for text in ["请问有包间吗？", "要是有包间就好了", "不知道有没有包间"] {
+fn a_question_a_wish_another_subject_or_a_missing_value_is_no_evidence() {
+    for text in ["请问有包间吗？", "要是有包间就好了", "不知道有没有包间", "鱼很新鲜", "菜不好吃"]
+    {
         assert_eq!([true, false].map(|claimed| value("q=有包间吗", text, claimed, text)), [None, None], "{text}");
     }
     assert_eq!(value("q=有包间吗", "二楼有包间", Value::Null, "二楼有包间"), None);
@@ -105,9 +114,12 @@ fn a_number_that_the_quote_does_not_hold_is_refused() {
         ("鱼很新鲜，人均80", "鱼很新鲜", 80),
         ("价格十分一般", "价格十分一般", 10),
         ("价格十分一般", "价格十分一般", 1),
+        ("人均几十块", "人均几十块", 10),
+        ("等了一个半小时", "等了一个半小时", 1),
     ] {
         assert_eq!(value("q:number=人均多少", text, number, quote), None, "{quote}");
     }
+    assert_eq!(value("q:number=等多久", "等了一个半小时", 0.5, "半小时"), None);
 }
 
 #[test]
