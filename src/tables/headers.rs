@@ -17,7 +17,7 @@ const KNOWN: [(Role, &str); 25] = [
         "name 名称 店名 poiname poi名称 店铺名称 门店名称 商户名称 餐厅名称 商家名称 restaurant restaurantname shopname \
          title 餐厅 商铺 门店 namezh nameen",
     ),
-    (Role::Branch, "branch branchname 分店 分店名 分店名称 分店店名 分店名字"),
+    (Role::Branch, "branch branchname 分店 分店名 分店名称 分店店名 分店名字 子店名"),
     (Role::Brand, "brand brandname chain chainname 品牌 品牌名 品牌名称 连锁品牌 主店名"),
     (Role::Alias, "alias aliases 别名 namezh namezhhans nameen altname shortname officialname brand brandzh branden"),
     (Role::Id, "placeid poiid id uid shopid 编号 店铺id 门店id 商户id 地点id"),
@@ -34,8 +34,8 @@ const KNOWN: [(Role, &str); 25] = [
     (Role::Typecode, "typecode 类型编码 分类编码 类型代码 类别代码"),
     (Role::Cuisine, "cuisine keytag 菜系"),
     (Role::Dishes, "dishes tag 特色菜 推荐菜"),
-    (Role::Lng, "lng lon longitude long 经度 lnggcj02 gcj02lng gcjlng 高德经度 x"),
-    (Role::Lat, "lat latitude 纬度 latgcj02 gcj02lat gcjlat 高德纬度 y"),
+    (Role::Lng, "lng lon longitude long 经度 lnggcj02 gcj02lng gcjlng 高德经度 x pointx"),
+    (Role::Lat, "lat latitude 纬度 latgcj02 gcj02lat gcjlat 高德纬度 y pointy"),
     (Role::Coordinates, "location coordinates 坐标 经纬度 loc"),
     (Role::Rating, "rating rate score 评分 总分 得分"),
     (Role::Price, "price cost 人均 人均消费 人均价格 价格 均价 消费 客单价 priceperperson"),
@@ -82,9 +82,10 @@ impl Header {
         // A guessed id would change the ids of a file's places, on which stored matches depend.
         let loose = known_as(&QUALIFIERS.replace_all(&main, "")).filter(|&(role, _)| role != Role::Id);
         let known = known_as(&folded).chain(loose.map(|(role, at)| (role, at + 100))).collect();
+        // CGCS2000, which Tianditu uses, is within a metre of WGS-84.
         let marks = [
             (Datum::Gcj02, &["gcj", "高德", "amap", "火星"][..]),
-            (Datum::Wgs84, &["wgs", "84", "gps"]),
+            (Datum::Wgs84, &["wgs", "84", "gps", "4326", "cgcs", "天地图"]),
             (Datum::Bd09, &["bd", "百度", "baidu", "09"]),
         ];
         let datum = marks.iter().find(|(_, marks)| marks.iter().any(|mark| folded.contains(mark))).map(|found| found.0);

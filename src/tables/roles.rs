@@ -86,6 +86,11 @@ impl Roles {
                 let (best, next) = (quoted(&sample.names[*best]), quoted(&sample.names[*next]));
                 roles.warnings.push(msg!("tables-keyword-runner-up", best, next));
             }
+            if role == Role::Lat && purpose != Purpose::ReleasedList {
+                // A latitude goes with the longitude of its own datum.
+                let datum = |index: usize| sample.headers.get(index).and_then(|header| header.datum);
+                found.sort_by_key(|&lat| roles.all(Role::Lng).take_while(|&lng| datum(lng) != datum(lat)).count());
+            }
             let known = found.iter().filter(|&&index| sample.headers[index].known_as(role).is_some()).count();
             found.truncate(if purpose == Purpose::Places { known.max(1) } else { 1 });
             roles.columns.extend(found.into_iter().map(|index| (role, index)));
@@ -254,7 +259,7 @@ impl Roles {
                 _ if header.meaning.role == Some(role) => true,
                 Role::Address if header.has_any(&["住所", "场所"]) => true,
                 _ if self.of(role).is_some() => false,
-                Role::City => mentions(name, role) || header.has_any(&["地区", "区县", "region", "district"]),
+                Role::City => mentions(name, role) || header.has_any(&["地区", "区县", "所在地", "region", "district"]),
                 Role::Address => {
                     let is_street = |value: &str| value.contains(['路', '街', '巷', '道']) && value.contains('号');
                     mentions(name, role) || sample.mostly(index, is_street)

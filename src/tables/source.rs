@@ -98,9 +98,13 @@ impl Source {
         })
     }
 
-    /// Two stray quotes make one valid cell of the rows between them. Its lines then have the separators of whole rows.
-    fn check_for_swallowed_rows(&mut self, record: &Record) {
+    /// Warns of valid CSV that was probably meant otherwise.
+    fn check_quoting(&mut self, record: &Record) {
         let Format::Text { separator, .. } = self.format else { return };
+        if record.cells.iter().any(|cell| cell.ends_with('\\')) {
+            self.tally.add(record.line, msg!("tables-backslash-at-end"));
+        }
+        // Two stray quotes make one cell of the rows between them. Its lines then have the separators of whole rows.
         let count = |mark: char| record.cells.iter().map(|cell| cell.matches(mark).count()).sum::<usize>();
         let lines = count('\n') + 1;
         let in_a_row = self.header.as_ref().unwrap_or(record).cells.len() - 1;
@@ -118,7 +122,7 @@ impl Iterator for Source {
             let next = self.leading.pop_front().map(Ok).or_else(|| self.rest.as_mut()?.next());
             match &next {
                 Some(Ok(record)) if self.repeats_header(record) => continue,
-                Some(Ok(record)) => self.check_for_swallowed_rows(record),
+                Some(Ok(record)) => self.check_quoting(record),
                 _ => self.rest = None,
             }
             return next;

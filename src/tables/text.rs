@@ -1,7 +1,7 @@
 //! A text file as decoded lines, whatever ends them.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -18,8 +18,7 @@ const SAMPLE_BYTES: usize = 64 << 10;
 pub fn read_text(path: &Path) -> Result<String, InputError> {
     let read = || {
         let (file, head) = open_file(path)?;
-        let mut lines = Lines::new(&file, encoding_of(&file, &head, None)?, usize::MAX)?;
-        std::iter::from_fn(|| lines.next_line().transpose()).collect::<Result<_, Problem>>()
+        Lines::new(&file, encoding_of(&file, &head, None)?, usize::MAX)?.all().collect::<Result<_, Problem>>()
     };
     read().map_err(|problem| problem.in_file(path))
 }
@@ -45,26 +44,49 @@ pub(super) fn encoding_of(file: &File, head: &[u8], label: Option<&str>) -> Resu
     if head.starts_with(b"%PDF-") || (controls > 2 && controls * 50 > head.len()) {
         return Err(msg!("tables-binary").into());
     }
-    let (mut file, mut detector) = (BufReader::new(file), EncodingDetector::new(Iso2022JpDetection::Deny));
-    let (mut line, mut sample, mut encoding) = (Vec::new(), Vec::new(), UTF_8);
+    let (sample, mut detector) = (sample_of(file)?, EncodingDetector::new(Iso2022JpDetection::Deny));
+    detector.feed(&sample, sample.len() < SAMPLE_BYTES);
+    let guess = detector.guess(Some(b"cn"), Utf8Detection::Allow);
+    if may_be_garbage(&sample, guess) { Err(refusal(file, &sample)) } else { Ok(guess) }
+}
+
+/// The first lines that are not ASCII, which may come after megabytes that are.
+fn sample_of(file: &File) -> io::Result<Vec<u8>> {
+    let (mut file, mut line, mut sample) = (BufReader::new(file), Vec::new(), Vec::new());
     while sample.len() < SAMPLE_BYTES && (&mut file).take(SAMPLE_BYTES as u64).read_until(b'\n', &mut line)? > 0 {
         if !line.is_ascii() {
             sample.extend(&line);
-            detector.feed(&line, file.fill_buf()?.is_empty());
-            // After a damaged line the guess is one that fails earlier, or one that turns any bytes into garbage.
-            // Keeping the guess from before that line gets the file refused there.
-            let guess = detector.guess(Some(b"cn"), Utf8Detection::Allow);
-            let decodes = || !guess.decode(&sample).0.trim_end_matches('\u{FFFD}').contains(is_undecoded);
-            encoding = if guess != encoding && !guess.is_single_byte() && decodes() { guess } else { encoding };
         }
         line.clear();
     }
-    Ok(encoding)
+    Ok(sample)
 }
 
-/// Bytes to which GBK gives no character, as Big5's often are, decode to private-use ones.
-fn is_undecoded(c: char) -> bool {
-    matches!(c, '\u{FFFD}' | '\u{E000}'..='\u{F8FF}')
+/// The lines of a sample that are not ASCII, each as UTF-8 if it is that.
+fn utf8_lines(sample: &[u8]) -> impl Iterator<Item = Option<&str>> {
+    sample.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_ascii()).map(|line| str::from_utf8(line).ok())
+}
+
+/// The detector always guesses something that decodes, even for a damaged file. These guesses need `--encoding`.
+fn may_be_garbage(sample: &[u8], guess: &'static Encoding) -> bool {
+    if guess == UTF_8 {
+        // A few everyday characters in GBK are also UTF-8 for Greek and Cyrillic letters: 小谢 is Сл.
+        return !sample.is_empty() && sample.iter().all(|byte| matches!(byte, 0..=0x7F | 0xA1..=0xBF | 0xC9..=0xDF));
+    }
+    // Big5 decodes as GBK to private-use characters, and Chinese in UTF-8 to other Chinese.
+    let private = guess.decode(sample).0.matches(|c| matches!(c, '\u{E000}'..='\u{F8FF}')).count();
+    let is_chinese = |line: &str| line.matches(is_han).count() > 1;
+    // An accented letter in Windows-1252 is a lone byte, which GBK joins with the next letter: Crème is Cr鑝e.
+    let has_pairs = sample.windows(2).any(|pair| pair.iter().all(|byte| !byte.is_ascii()));
+    guess != GBK || !has_pairs || private * 50 > sample.len() || utf8_lines(sample).flatten().any(is_chinese)
+}
+
+/// Names the first line that does not decode like the others, if there is one.
+fn refusal(file: &File, sample: &[u8]) -> Problem {
+    let is_mostly_utf8 = utf8_lines(sample).flatten().count() * 2 >= utf8_lines(sample).count();
+    let failure = |encoding| Lines::new(file, encoding, MAX_RECORD_BYTES).ok()?.all().find_map(Result::err);
+    let encodings = if is_mostly_utf8 { [UTF_8, GBK] } else { [GBK, UTF_8] };
+    encodings.into_iter().find_map(failure).unwrap_or_else(|| msg!("tables-unsure-encoding").into())
 }
 
 /// The name that users know.
@@ -72,7 +94,7 @@ pub(super) fn encoding_name(encoding: &'static Encoding) -> &'static str {
     if encoding == GBK { "GBK/GB18030" } else { encoding.name() }
 }
 
-/// Takes the labels of the web, and those that Windows and Python use.
+/// `encoding_rs` knows the labels of the web. Version 0.1 also took these, which Windows and Python use.
 fn by_label(label: &str) -> Option<&'static Encoding> {
     let squeezed = label.to_lowercase().replace(['-', '_', ' '], "");
     let standard = match squeezed.as_str() {
@@ -125,6 +147,10 @@ impl Lines {
         let (decoder, block) = (encoding.new_decoder_with_bom_removal(), String::with_capacity(SAMPLE_BYTES));
         let outcome = Some(DecoderResult::InputEmpty);
         Ok(Self { file, decoder, outcome, block, taken: 0, after_return: false, max_line_bytes, number: 0 })
+    }
+
+    fn all(mut self) -> impl Iterator<Item = Result<String, Problem>> {
+        std::iter::from_fn(move || self.next_line().transpose())
     }
 
     /// The next line, with `\n` if anything ended it.

@@ -17,6 +17,7 @@ tables-format-document = a formatted document
 tables-format-archive = a zip archive or a document
 tables-format-xlsb = a binary .xlsb workbook
 tables-unknown-encoding = --encoding { $label } is not a known encoding. Try utf-8, gbk, big5, utf-16le, shift_jis or windows-1252
+tables-unsure-encoding = there is too little text to tell GBK from UTF-8. Pass --encoding gbk or --encoding utf-8, or save the file as CSV UTF-8 or .xlsx
 tables-undecodable = this line is not valid { $encoding }. Retype it, save the file as UTF-8, or name its encoding, such as --encoding gbk, --encoding big5 or --encoding windows-1252
 tables-bad-delimiter = --delimiter { $mark } cannot separate cells. Give a comma, a semicolon, a tab or another mark
 tables-unclosed-quote = a quote (") opens here and never closes. Close it or remove it
@@ -52,6 +53,7 @@ tables-counted = line { $line }: { $cause }{ $rows ->
     [1] {""}
    *[other] {" "}({ $rows } rows like this)
     }
+tables-backslash-at-end = a cell ends in a backslash; if that escapes a separator or a line break, the row was cut there, so export the file again with quoted cells
 tables-swallowed-rows = a quote (") makes one row of everything up to line { $last }, though those lines look like rows of their own; if they are, remove the quote
 tables-lost-digits = the number { $text } has lost digits, so it is not used; format the column as text, or give the workbook itself
 tables-half-a-point = one coordinate lacks the other, so it is not used; fill in both
@@ -62,7 +64,7 @@ tables-unread-typecode = the typecode { $text } is not a code like 050100, so it
 tables-cell-without-header = line { $line } has a cell with no header above it, which is kept; if a separator cut a cell in two, quote that cell
 tables-guessed-header = line { $line } is read as the header; if it is data, pass --no-header
 tables-guessed-keyword = the keyword is read from column { $number }; --keyword-column changes that
-tables-keyword-runner-up = the keyword is read from { $best }, not { $next }; --keyword-column changes that
+tables-keyword-runner-up = the keyword is read from { $best }, not { $next }; --keyword-column changes that, and --branch-column adds a column as the branch
 tables-title-is-searched = the list has no header, so { $text } is searched too; delete it if it is a title
 tables-skipped-titles = skipped { $rows } row(s) above the header, from line { $line }: { $text }
 tables-lone-coordinate = column { $number } does not give both a longitude and a latitude, so it is not used

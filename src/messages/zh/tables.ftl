@@ -17,6 +17,7 @@ tables-format-document = 排版文档
 tables-format-archive = 压缩包或文档
 tables-format-xlsb = 二进制工作簿（.xlsb）
 tables-unknown-encoding = --encoding { $label } 不是已知的编码。可用 utf-8、gbk、big5、utf-16le、shift_jis 或 windows-1252
+tables-unsure-encoding = 文字太少，分不清是 GBK 还是 UTF-8。请加 --encoding gbk 或 --encoding utf-8，或把文件另存为 CSV UTF-8 或 .xlsx
 tables-undecodable = 这一行不是有效的 { $encoding } 文本。请重新输入该行、把文件另存为 UTF-8，或指定编码，如 --encoding gbk、--encoding big5、--encoding windows-1252
 tables-bad-delimiter = --delimiter { $mark } 不能用作分隔符。请改用逗号、分号、制表符或其他符号
 tables-unclosed-quote = 这里的引号（"）没有闭合。请补全或删除
@@ -52,6 +53,7 @@ tables-counted = 第 { $line } 行：{ $cause }{ $rows ->
     [1] {""}
    *[other] （共 { $rows } 行有此问题）
     }
+tables-backslash-at-end = 有单元格以反斜杠结尾；如果它是用来转义分隔符或换行的，这一行就在那里被截断了，请改用带引号的格式重新导出
 tables-swallowed-rows = 一个引号（"）把直到第 { $last } 行的内容并成了一行，但它们看起来是各自独立的行；若确实如此，请删除该引号
 tables-lost-digits = 号码 { $text } 已丢失部分数字，未被采用；请把该列设为文本格式，或直接提供工作簿
 tables-half-a-point = 经度和纬度只填了一个，未被采用；请两个都填上
@@ -62,7 +64,7 @@ tables-unread-typecode = 类型编码 { $text } 不是 050100 这样的编码，
 tables-cell-without-header = 第 { $line } 行有单元格上方没有表头，内容已保留；如果是分隔符把一个单元格切成了两半，请给它加上引号
 tables-guessed-header = 第 { $line } 行被当作表头；如果它是数据，请加 --no-header
 tables-guessed-keyword = 关键词取自第 { $number } 列；可用 --keyword-column 更改
-tables-keyword-runner-up = 关键词取自 { $best } 列，而不是 { $next } 列；可用 --keyword-column 更改
+tables-keyword-runner-up = 关键词取自 { $best } 列，而不是 { $next } 列；可用 --keyword-column 更改；如果那一列是分店名，请用 --branch-column
 tables-title-is-searched = 名单没有表头，因此 { $text } 也会被查询；如果它是标题，请删除
 tables-skipped-titles = 已跳过表头上方的 { $rows } 行，从第 { $line } 行起：{ $text }
 tables-lone-coordinate = 第 { $number } 列没有同时给出经度和纬度，未被采用

@@ -225,3 +225,18 @@ fn the_options_have_a_stable_text() {
         options(|o| (o.table.delimiter, o.columns.id, o.city) = (Some(';'), Some("1".into()), Some("杭州".into())));
     assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],null,"杭州"]"#);
 }
+
+#[test]
+fn coordinates_are_paired_and_converted_by_the_datum_in_their_headers() {
+    let wanted = queries("店名,经度_84,纬度_84\n甲,120.1,30.2");
+    for header in ["经度_CGCS2000,纬度_CGCS2000", "天地图经度,天地图纬度", "lng_4326,lat_4326"] {
+        assert_eq!(queries(format!("店名,{header}\n甲,120.1,30.2")), wanted, "{header}");
+    }
+    assert_eq!(queries("店名,lng_wgs,lat_bd,lng_bd,lat_wgs\n甲,120.1,30.21,120.11,30.2"), wanted);
+    assert_eq!(queries("店名,POINT_X,POINT_Y\n甲,120.1,30.2"), queries("店名,lng,lat\n甲,120.1,30.2"));
+}
+
+#[test]
+fn a_column_of_whereabouts_is_reported() {
+    assert_says(&warnings("店名,所在地\n甲,杭州"), &["所在地", "--city-column 2"]);
+}

@@ -48,9 +48,10 @@ fn one_short_name_in_gbk_is_read() {
 }
 
 #[test]
-fn gbk_that_is_valid_utf8_by_chance_can_be_named() {
+fn gbk_that_is_valid_utf8_by_chance_is_refused_until_it_is_named() {
     let bytes = encoded("小谢\n", GB18030);
     assert!(std::str::from_utf8(&bytes).is_ok());
+    assert_says(&refusal(&bytes), &["--encoding gbk"]);
     assert_eq!(queries_with(bytes, &options(|o| o.table.encoding = Some("gbk".into())))[0].keyword, "小谢");
     assert_eq!(keywords("Café Lune\nТёплый дом\n"), ["Café Lune", "Тёплый дом"]);
 }
@@ -67,6 +68,7 @@ fn other_encodings_are_refused_until_they_are_named() {
         ("店名,城市\n海邊小館,台北\n", BIG5, "big5"),
         ("name,city\nCrème Glacé,Shanghai\n", WINDOWS_1252, "windows-1252"),
         ("name\nCafé Lune\n", WINDOWS_1252, "windows-1252"),
+        ("name\nCrème Brûlée\n", WINDOWS_1252, "windows-1252"),
     ] {
         let bytes = encoded(text, encoding);
         assert_says(&refusal(&bytes), &["line", &format!("--encoding {label}")]);
@@ -97,6 +99,19 @@ fn undecodable_bytes_are_an_error_with_their_line() {
 fn a_file_that_mixes_utf8_and_gbk_is_refused_at_the_odd_line() {
     assert_says(&refusal([CLEAN.as_bytes(), &encoded("云杉茶楼,杭州,\n", GB18030)].concat()), &["line 4"]);
     assert_says(&refusal([&encoded(CLEAN, GB18030), "老陈家,杭州,\n".as_bytes()].concat()), &["line 4", "UTF-8"]);
+}
+
+#[test]
+fn damaged_utf8_is_refused_even_where_it_is_valid_gbk() {
+    let text = "店名\n海边小馆\n云杉茶楼\n".as_bytes();
+    for (bytes, line) in [
+        ([text, &encoded("青禾小馆\n", GB18030)].concat(), "line 4"),
+        ([text, b"Cr\xE8me\n"].concat(), "line 4"),
+        (text[..text.len() - 3].to_vec(), "line 3"),
+    ] {
+        assert!(!GB18030.decode(&bytes).2);
+        assert_says(&refusal(bytes), &[line, "valid UTF-8", "--encoding"]);
+    }
 }
 
 #[test]

@@ -212,3 +212,10 @@ fn long_headers_cannot_make_a_small_file_fill_the_disk() {
     let error = List::open(file.path(), &ListOptions::default()).unwrap().find_map(Result::err);
     assert_says(&error.unwrap(), &["limit", "headers"]);
 }
+
+#[test]
+fn a_row_cut_at_an_escaped_line_break_or_separator_is_reported() {
+    for text in ["店名\t地址\n甲\t云杉路\\\n8号\n", "店名,地址,备注\n甲\\,乙,云杉路8号\n"] {
+        assert_says(&warnings(text), &["line 2", "backslash"]);
+    }
+}
