@@ -6,6 +6,7 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+use crate::domain::terminal::printable;
 use crate::messages::Message;
 
 /// What happened. Summaries and notifications list the kinds in this order, the most pressing first.
@@ -74,7 +75,7 @@ impl Event {
             (EventKind::Moved, Some(old), Some(new)) => msg!("history-moved", name, old, new),
             _ => msg!("history-event", name, kind = kind.word()),
         }
-        .map_text(&on_one_line)
+        .map_text(&printable)
     }
 }
 
@@ -82,9 +83,4 @@ impl fmt::Display for Event {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.message().fmt(out)
     }
-}
-
-/// A source's text, unable to start a line of its own in a chat or to steer a terminal.
-pub fn on_one_line(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ")
 }

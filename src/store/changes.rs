@@ -1,7 +1,6 @@
 //! Everything that a batch of finished work writes, in one transaction.
 
 use super::runs::record_effort;
-use super::sql::retry_while_locked;
 use super::{
     Answer, CensusChange, KnownPlaceBuffer, LoggedFailure, ReplyCache, Result, ReviewUpdate, Run, Store, Subject,
     Unanswered,
@@ -60,32 +59,24 @@ impl Store {
         cache: &ReplyCache,
         known: &KnownPlaceBuffer,
     ) -> Result<Losses> {
-        retry_while_locked(|| self.try_commit(run, changes, cache, known)).await
-    }
-
-    async fn try_commit(
-        &self,
-        run: &Run,
-        changes: &Changes,
-        cache: &ReplyCache,
-        known: &KnownPlaceBuffer,
-    ) -> Result<Losses> {
-        let mut link = self.write().await?;
-        let mut replaced = restaurants::upsert(&mut link, Some(run.id), &changes.places).await?;
-        let missing = restaurants::mark_missing(&mut link, run.id, &changes.missing).await?;
-        replaced += answers::upsert(&mut link, run.id, &changes.answers).await?;
-        answers::mark_failed(&mut link, run.id, &changes.unanswered).await?;
-        answers::upsert_traces(&mut link, &changes.traces).await?;
-        reviews::upsert(&mut link, &changes.reviews).await?;
-        failures::resolve(&mut link, &changes.resolved).await?;
-        failures::log(&mut link, run.id, run.input.as_deref(), &changes.failures).await?;
-        record_effort(&mut link, run.id, &run.effort).await?;
-        let places = known.write_pending(&mut link).await?;
-        census::apply(&mut link, run.id, &changes.census).await?;
-        let written = cache.write_pending(&mut link).await?;
-        link.commit().await?;
-        cache.forget_pending(&written);
-        known.forget_pending(places);
-        Ok(Losses { any: replaced + missing > 0, replaced: replaced > 0 })
+        self.transaction(|mut link| async move {
+            let mut replaced = restaurants::upsert(&mut link, Some(run.id), &changes.places).await?;
+            let missing = restaurants::mark_missing(&mut link, run.id, &changes.missing).await?;
+            replaced += answers::upsert(&mut link, run.id, &changes.answers).await?;
+            answers::mark_failed(&mut link, run.id, &changes.unanswered).await?;
+            answers::upsert_traces(&mut link, &changes.traces).await?;
+            reviews::upsert(&mut link, &changes.reviews).await?;
+            failures::resolve(&mut link, &changes.resolved).await?;
+            failures::log(&mut link, run.id, run.input.as_deref(), &changes.failures).await?;
+            record_effort(&mut link, run.id, &run.effort).await?;
+            let places = known.write_pending(&mut link).await?;
+            census::apply(&mut link, run.id, &changes.census).await?;
+            let written = cache.write_pending(&mut link).await?;
+            link.commit().await?;
+            cache.forget_pending(&written);
+            known.forget_pending(places);
+            Ok(Losses { any: replaced + missing > 0, replaced: replaced > 0 })
+        })
+        .await
     }
 }

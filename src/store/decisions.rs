@@ -2,7 +2,7 @@
 
 use chrono::Utc;
 
-use super::sql::{or_update, params, retry_while_locked, sql};
+use super::sql::{or_update, params, sql};
 use super::{Facts, Result, Store, Subject, failures, restaurants};
 use crate::domain::place::Place;
 use crate::domain::query::Query;
@@ -22,24 +22,22 @@ impl Store {
 
     /// Stores a choice with its restaurant; `None` is none of the candidates. Says whether the choice is new.
     pub async fn decide(&self, lookup_id: &str, place: Option<&Place>) -> Result<bool> {
-        retry_while_locked(|| self.try_decide(lookup_id, place)).await
-    }
-
-    async fn try_decide(&self, lookup_id: &str, place: Option<&Place>) -> Result<bool> {
-        let mut link = self.write().await?;
-        restaurants::upsert(&mut link, None, place.map(std::slice::from_ref).unwrap_or_default()).await?;
-        let insert = format!(
-            "INSERT INTO decisions (lookup_id, place_id, decided_at) VALUES ($1, $2, $3) {}
-             WHERE decisions.place_id IS DISTINCT FROM excluded.place_id",
-            or_update("(lookup_id)", "place_id, decided_at")
-        );
-        let values = params![lookup_id, place.map(|place| place.id.as_str()), Utc::now()];
-        let restore = sql("DELETE FROM set_aside_decisions WHERE lookup_id = $1", params![lookup_id]);
-        let is_new = link.execute(sql(insert, values)).await? + link.execute(restore).await? > 0;
-        let lookup = Subject::Lookup { id: lookup_id.into(), line: None, keyword: String::new() };
-        failures::resolve(&mut link, &[lookup]).await?;
-        link.commit().await?;
-        Ok(is_new)
+        self.transaction(|mut link| async move {
+            restaurants::upsert(&mut link, None, place.map(std::slice::from_ref).unwrap_or_default()).await?;
+            let insert = format!(
+                "INSERT INTO decisions (lookup_id, place_id, decided_at) VALUES ($1, $2, $3) {}
+                 WHERE decisions.place_id IS DISTINCT FROM excluded.place_id",
+                or_update("(lookup_id)", "place_id, decided_at")
+            );
+            let values = params![lookup_id, place.map(|place| place.id.as_str()), Utc::now()];
+            let restore = sql("DELETE FROM set_aside_decisions WHERE lookup_id = $1", params![lookup_id]);
+            let is_new = link.execute(sql(insert, values)).await? + link.execute(restore).await? > 0;
+            let lookup = Subject::Lookup { id: lookup_id.into(), line: None, keyword: String::new() };
+            failures::resolve(&mut link, &[lookup]).await?;
+            link.commit().await?;
+            Ok(is_new)
+        })
+        .await
     }
 
     /// Lets the verdict show again. Says whether there was a decision.

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::sql::{Link, Param, Row, or_update, params, sql};
 use super::{Lock, Result, Store};
-use crate::domain::event::{Event, EventCounts, EventKind, on_one_line};
+use crate::domain::event::{Event, EventCounts, EventKind};
+use crate::domain::terminal::printable;
 use crate::messages::Message;
 
 /// Which part of the history to read. The default is all of it.
@@ -38,7 +39,7 @@ impl FactChange {
             None => msg!("history-no-value"),
         };
         let (field, old, new) = (Message::term("fact", &self.field), value(&self.old_value), value(&self.new_value));
-        msg!("history-fact", name = self.name, field, old, new).map_text(&on_one_line)
+        msg!("history-fact", name = self.name, field, old, new).map_text(&printable)
     }
 }
 

@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
-use super::sql::{Link, Row, params, retry_while_locked, sql};
+use super::sql::{Link, Row, params, sql};
 use super::{Lock, Result, StatusCounts, Store, read_message, stored_message};
 use crate::domain::shard::Shard;
 use crate::messages::Message;
@@ -180,35 +180,29 @@ impl Store {
 
     /// Returns the new run's id.
     pub async fn insert_run(&self, run: &Run) -> Result<u64> {
-        retry_while_locked(|| self.try_insert_run(run)).await
-    }
-
-    async fn try_insert_run(&self, run: &Run) -> Result<u64> {
         let insert = "INSERT INTO runs (input, shard, started_at) VALUES ($1, $2, $3) RETURNING id AS n";
-        let mut link = self.write().await?;
-        let id = link.count(sql(insert, params![&run.input, &run.shard, run.started_at])).await?;
-        link.commit().await?;
-        Ok(id)
+        self.transaction(|mut link| async move {
+            let id = link.count(sql(insert, params![&run.input, &run.shard, run.started_at])).await?;
+            link.commit().await?;
+            Ok(id)
+        })
+        .await
     }
 
     pub async fn end_run(&self, run: &Run) -> Result<()> {
-        retry_while_locked(|| self.try_end_run(run)).await
-    }
-
-    async fn try_end_run(&self, run: &Run) -> Result<()> {
         let update = "UPDATE runs SET ended_at = $2, end_reason = $3, exit_code = $4, message = $5,
                       matched = $6, ambiguous = $7, not_found = $8, failed = $9, pending = $10, message_json = $11 WHERE id = $1";
         let StatusCounts { matched, ambiguous, not_found, failed, pending } = run.counts;
         let (english, stored) = (run.message.as_ref().map(ToString::to_string), stored_message(run.message.as_ref()));
         let ending = params![run.id, run.ended_at, &run.end_reason, run.exit_code.map(u64::from), &english];
-        let mut link = self.write().await?;
-        link.execute(sql(
-            update,
-            ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending, stored]),
-        ))
-        .await?;
-        record_effort(&mut link, run.id, &run.effort).await?;
-        link.commit().await
+        let statement =
+            sql(update, ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending, stored]));
+        self.transaction(|mut link| async {
+            link.execute(statement.clone()).await?;
+            record_effort(&mut link, run.id, &run.effort).await?;
+            link.commit().await
+        })
+        .await
     }
 
     /// Newest first, of one input or of all.
