@@ -81,9 +81,11 @@ def miscalibration(weights: Weights, cases: list[Case]) -> float:
     """How far the best candidate's probability is from how often it is right, over ten bins weighted by size."""
     gaps: dict[int, float] = defaultdict(float)
     for case in filter(None, cases):
-        best, is_right = max((odds(weights, features), is_right) for features, is_right in case)
-        probability = best / (1 + sum(odds(weights, features) for features, _ in case))
-        gaps[int(probability * 10)] += probability - is_right
+        all_odds = [odds(weights, features) for features, _ in case]
+        best = max(all_odds)
+        equals = [is_right for (_, is_right), own in zip(case, all_odds) if own == best]
+        probability = best / (1 + sum(all_odds))
+        gaps[int(probability * 10)] += probability - sum(equals) / len(equals)
     return sum(map(abs, gaps.values())) / sum(map(bool, cases))
 
 

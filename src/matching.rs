@@ -3,6 +3,7 @@
 //! Pure functions: the same row and places give the same verdict, in whatever order the places come.
 
 mod comparison;
+mod contenders;
 mod entry;
 mod evidence;
 mod matcher;
@@ -14,7 +15,7 @@ mod tests;
 mod verdict;
 mod vetoes;
 
-pub use self::comparison::{Agreement, Comparison, compare, distance_origin};
+pub use self::comparison::{Comparison, compare, distance_origin};
 pub use self::entry::MatchOptions;
 pub use self::matcher::Matcher;
 pub use self::result::{Assessment, MatchResult};

@@ -52,18 +52,11 @@ pub struct Resolver {
     mode: AgentMode,
     /// A match below this probability is held as ambiguous.
     min_confidence: f64,
-    aliases: Arc<Aliases>,
 }
 
 impl Resolver {
     pub fn new(source: Arc<dyn PlaceSource>, agent: Option<Agent>, mode: AgentMode) -> Self {
-        Self {
-            rules: Rules::new(source),
-            agent: agent.filter(|_| mode != AgentMode::Never),
-            mode,
-            min_confidence: 0.0,
-            aliases: Arc::default(),
-        }
+        Self { rules: Rules::new(source), agent: agent.filter(|_| mode != AgentMode::Never), mode, min_confidence: 0.0 }
     }
 
     /// Has lookups try the known places before they search.
@@ -77,7 +70,6 @@ impl Resolver {
     #[must_use]
     pub fn with_aliases(mut self, aliases: Aliases) -> Self {
         self.rules.options.aliases = Arc::new(aliases);
-        self.aliases = Arc::clone(&self.rules.options.aliases);
         self
     }
 

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use super::contenders::Judged;
 use super::entry::{Entry, MatchOptions};
 use super::evidence::{Distances, Evidence, GeocodedHints, Strength};
-use super::verdict::{Conclusion, Doubt, Judge, Judged};
+use super::verdict::{Conclusion, Doubt, Judge};
 use super::vetoes::Veto;
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place};

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use strum::VariantArray;
 
+use super::contenders::Judged;
 use super::evidence::{Position, Strength};
-use super::verdict::Judged;
 use super::vetoes::Veto;
 use crate::domain::place::BusinessStatus;
 use crate::names::address::AddressFit;

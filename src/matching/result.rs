@@ -1,9 +1,10 @@
 //! What the rules make of a row once its searches are done, and of a place that the agent picks.
 
+use super::contenders::{Judged, is_listed_twice};
 use super::evidence::Strength;
 use super::matcher::Matcher;
 use super::probability::{Feature, Role, Setting, features, probabilities};
-use super::verdict::{Doubt, Judged, is_listed_twice};
+use super::verdict::Doubt;
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::City;
@@ -13,7 +14,7 @@ use crate::names::brand::Likeness;
 use crate::names::keyword::Parsed;
 
 /// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
-const WORTH_A_LOOK: f64 = 0.1;
+const WORTH_A_LOOK: f64 = 0.2;
 
 /// What the rules make of a row.
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! Judges stored matches, with no search and no geocoding.
 
+use super::contenders::Judged;
 use super::entry::MatchOptions;
 use super::evidence::{Distances, FAR, Strength};
 use super::matcher::Matcher;
@@ -77,7 +78,7 @@ fn stored_distances(parsed: &Parsed, candidate: &Candidate) -> Distances {
 /// Whether every cell that differs between `before` and `after` agrees with `place`, to which `before` was matched.
 /// A cleared cell agrees.
 pub fn edits_agree(before: &Query, after: &Query, place: &Place) -> bool {
-    let holds = |cell: Query, test: &dyn Fn(&Parsed, &super::verdict::Judged) -> bool| {
+    let holds = |cell: Query, test: &dyn Fn(&Parsed, &Judged) -> bool| {
         let matcher = Matcher::new(parse_offline(&cell), None);
         let entry = matcher.entry(place.clone()).with_address_compared(&matcher.parsed);
         test(&matcher.parsed, &matcher.judge(&entry))

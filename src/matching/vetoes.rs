@@ -8,6 +8,7 @@ use crate::names::address::AddressFit;
 use crate::names::branch::BranchFit;
 use crate::names::brand::Likeness;
 use crate::names::keyword::Parsed;
+use crate::names::vocabulary::{is_place_like, words};
 
 /// Metres from the row's point beyond which even the same road and house number are another town's.
 const ANOTHER_TOWN: f64 = 5_000.0;
@@ -27,7 +28,9 @@ pub enum Veto {
 
 impl Veto {
     pub fn of(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> Option<Self> {
-        let has_other_label = entry.name.label.is_some() && parsed.names_branch() && evidence.misses_branch();
+        let rest = entry.name.reading.rest.as_str();
+        let names_place = parsed.names_branch() || is_place_like(rest) || words("annex").contains(&rest);
+        let has_other_label = entry.name.label.is_some() && names_place && evidence.misses_branch();
         let is_unconfirmed = evidence.by_cells() < Strength::Good;
         match () {
             () if is_no_restaurant(parsed, entry, evidence) => Some(Self::NotARestaurant),

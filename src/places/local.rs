@@ -29,9 +29,6 @@ use crate::domain::trace::Step;
 use crate::gateway::Context;
 use crate::messages::Message;
 
-#[cfg(test)]
-type Shelf = PlaceTable;
-
 /// Rows with a problem beyond these are only counted.
 const PROBLEMS_SHOWN: usize = 10;
 /// How many places may help to locate a landmark.
@@ -43,7 +40,7 @@ pub struct LocalPlaces {
     revision: String,
     /// The type filter, joined by `|`.
     types: String,
-    shelf: PlaceTable,
+    table: PlaceTable,
     index: Index,
     /// Whether each place passes the type filter.
     is_wanted_type: Vec<bool>,
@@ -79,26 +76,26 @@ impl LocalPlaces {
             revision: format!("{} {}", table.digest(), types.join("|")),
             types: types.join("|"),
             gazetteer: Arc::new(table.gazetteer()),
-            shelf: table,
+            table,
             index,
             is_wanted_type,
         })
     }
 
     fn table(&self) -> &PlaceTable {
-        &self.shelf
+        &self.table
     }
 
     /// The best `count` places after the first `skip`.
     fn find(&self, search: &Search, skip: usize, count: usize) -> Vec<Place> {
-        let areas = search.city.as_ref().filter(|_| !search.may_leave_city).map(|city| self.table().areas_within(city));
+        let areas = search.city.as_ref().filter(|_| !search.may_leave_city).map(|city| self.table.areas_within(city));
         let circle = search.around.map(|centre| Circle { centre, metres: search.radius_metres().into() });
         let admits = |place: usize| {
             (search.any_type || self.is_wanted_type.get(place) == Some(&true))
-                && areas.as_ref().is_none_or(|areas| areas.get(self.table().area_of(place)) == Some(&true))
+                && areas.as_ref().is_none_or(|areas| areas.get(self.table.area_of(place)) == Some(&true))
         };
         let found = self.index.search(&search.sendable_keywords(), circle, admits, skip.saturating_add(count));
-        found.into_iter().skip(skip).filter_map(|place| self.table().get(place, &self.name)).collect()
+        found.into_iter().skip(skip).filter_map(|place| self.table.get(place, &self.name)).collect()
     }
 
     fn record(&self, context: &Context, request: Message, outcome: Message) {
@@ -150,8 +147,7 @@ impl PlaceSource for LocalPlaces {
     }
 
     async fn details(&self, place_ids: &[String], context: &Context) -> Result<Vec<Place>, Failure> {
-        let found =
-            place_ids.iter().filter_map(|id| self.table().get(self.table().position(source_id(id))?, &self.name));
+        let found = place_ids.iter().filter_map(|id| self.table.get(self.table.position(source_id(id))?, &self.name));
         let places: Vec<_> = found.filter(|place| place_ids.contains(&place.id)).collect();
         self.record(context, msg!("places-read-count", ids = place_ids.len()), describe_places(&places));
         Ok(places)

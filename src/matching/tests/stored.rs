@@ -1,5 +1,6 @@
 use super::*;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
+use crate::matching::comparison::Agreement;
 
 #[test]
 fn a_stored_match_holds_unless_the_rules_object() {

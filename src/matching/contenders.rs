@@ -1,0 +1,122 @@
+//! Which candidates the evidence would do for, and which of those cannot be told apart.
+
+use super::entry::Entry;
+use super::evidence::{Evidence, SAME_SPOT, Strength};
+use super::vetoes::Veto;
+use crate::domain::place::BusinessStatus;
+use crate::names::address::AddressFit;
+use crate::names::branch::BranchFit;
+use crate::names::brand::Likeness;
+
+/// Two listings of one name that lie within so many metres are one place.
+const LISTED_TWICE: f64 = 50.0;
+
+/// A candidate with its evidence.
+#[derive(Clone, Copy)]
+pub struct Judged<'a> {
+    pub entry: &'a Entry,
+    pub evidence: Evidence,
+    pub veto: Option<Veto>,
+}
+
+impl Judged<'_> {
+    /// Whether the evidence would do for a match, if no other place had as much. The less alike the names, the more
+    /// else must agree.
+    pub fn is_singled_out(&self) -> bool {
+        let evidence = &self.evidence;
+        let (branch, cells, (support, by_both)) = (evidence.by_branch(), evidence.by_cells(), evidence.support());
+        let has_other_label =
+            evidence.branch.is_some_and(|fit| fit < BranchFit::Area) && self.entry.name.label.is_some();
+        let is_enough = match evidence.brand {
+            Likeness::Unrelated => false,
+            Likeness::Faint => cells >= Strength::Strong,
+            Likeness::Related => {
+                branch >= Strength::Strong
+                    || cells >= Strength::Strong
+                    || by_both
+                    || evidence.address.fit >= AddressFit::Building
+            }
+            Likeness::Likely | Likeness::Close => support >= Strength::Good,
+            _ if has_other_label => cells >= Strength::Good,
+            _ => support >= Strength::Weak,
+        };
+        is_enough && self.veto.is_none()
+    }
+
+    /// Whether it is a restaurant with at least so like a name.
+    pub fn is_like(&self, least: Likeness) -> bool {
+        self.evidence.brand >= least && self.veto != Some(Veto::NotARestaurant)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.entry.place.name
+    }
+}
+
+/// Keeps the `wanted` places, if there are any.
+pub fn prefer<'a>(places: &mut Vec<Judged<'a>>, wanted: impl Fn(&Judged<'a>) -> bool) {
+    if places.iter().any(&wanted) {
+        places.retain(wanted);
+    }
+}
+
+/// The best of the places that the row singles out, and every one that it cannot be told from.
+pub fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
+    let most = |places: &[Judged]| places.iter().map(|one| one.evidence.support()).max().unwrap_or_default();
+    if most(&places).0 >= Strength::Strong {
+        places.retain(|one| one.evidence.support().0 > Strength::Weak);
+    }
+    prefer(&mut places, |one| one.evidence.brand >= Likeness::Likely);
+    // The keyword points at one place, and the row's other cells at another.
+    let conflicts = |named: &Evidence, other: &Evidence| {
+        named.by_branch() >= Strength::Strong
+            && named.by_cells() < Strength::Hint
+            && other.by_cells() >= Strength::Strong
+            && other.branch < named.branch
+    };
+    let in_conflict = |one: &&Judged| {
+        places
+            .iter()
+            .any(|other| conflicts(&one.evidence, &other.evidence) || conflicts(&other.evidence, &one.evidence))
+    };
+    let conflicting: Vec<_> = places.iter().filter(in_conflict).copied().collect();
+    if !conflicting.is_empty() && !most(&places).1 {
+        return conflicting;
+    }
+    let support = most(&places);
+    places.retain(|one| one.evidence.support() == support);
+    let brand = places.iter().map(|one| one.evidence.brand).max().unwrap_or_default();
+    places.retain(|one| !brand.outranks(one.evidence.brand));
+    prefer(&mut places, |one| one.entry.name.literal && one.evidence.branch.is_some());
+    let address = places.iter().map(|one| one.evidence.address.fit).max().unwrap_or_default();
+    prefer(&mut places, |one| address >= AddressFit::Building && one.evidence.address.fit == address);
+    if let Some(least) = places.iter().filter_map(|one| one.evidence.from_coordinates).min_by(f64::total_cmp) {
+        // A point within a metre was copied from that very place.
+        let margin = if least < 1.0 { 1.0 } else { SAME_SPOT };
+        places.retain(|one| one.evidence.from_coordinates.is_none_or(|metres| metres <= least + margin));
+    }
+    places
+}
+
+/// Whether the two are listings of one shop, or `kept` has taken the place of `other`.
+pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
+    let (one, two) = (kept.entry, other.entry);
+    let same_label = one.name.label == two.name.label;
+    let was_replaced = same_label
+        && one.name.label.is_some()
+        && one.status == BusinessStatus::Open
+        && two.status != BusinessStatus::Open;
+    let has_one_label = same_label || one.name.label.is_none() || two.name.label.is_none();
+    let is_adjacent = one.place.location.zip(two.place.location).is_some_and(|(a, b)| a.metres_to(b) <= LISTED_TWICE);
+    let has_one_address = || {
+        let same_district = one.place.district.as_ref().zip(two.place.district.as_ref()).is_none_or(|(a, b)| a == b);
+        let is_same_text = one.address().is_specific() && one.address().text == two.address().text;
+        let fit = one.agreement_with(two.address()).fit;
+        same_district && (fit >= AddressFit::Door || is_same_text && fit >= AddressFit::Building)
+    };
+    let (brand, other_brand) = (kept.evidence.brand, other.evidence.brand);
+    other_brand > Likeness::Unrelated
+        && !(brand.outranks(other_brand) || other_brand.outranks(brand))
+        && one.place.city == two.place.city
+        && (was_replaced || has_one_label && (is_adjacent || has_one_address()))
+}
