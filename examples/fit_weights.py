@@ -25,6 +25,7 @@ Case = tuple[tuple[Features, bool], ...]
 Weights = dict[str, float]
 
 BASE = "base.candidate"
+CHOSEN = "for.chosen"
 RIDGE = 0.3
 """The penalty on squared weights, which keeps rare evidence from getting a large one."""
 STEPS = 400
@@ -47,13 +48,20 @@ def judged(binary: Path, city: Path) -> list[Case]:
     ]
 
 
+def stages(case: Case) -> list[Case]:
+    """A chosen place is weighed by itself, and the others only if it is wrong."""
+    chosen = tuple(one for one in case if CHOSEN in one[0])
+    others = tuple(one for one in case if CHOSEN not in one[0])
+    return [chosen] if chosen and chosen[0][1] else [chosen, others] if chosen else [others]
+
+
 def odds(weights: Weights, features: Features) -> float:
     return math.exp(sum(weights.get(name, 0.0) for name in features))
 
 
 def fit(cases: list[Case]) -> Weights:
     """Maximises the penalised likelihood with Adam. Evidence against keeps a weight of at most 0, and the rest of at least 0."""
-    counted = [(Counter(case), count) for case, count in Counter(cases).items()]
+    counted = [(Counter(case), count) for case, count in Counter(stage for case in cases for stage in stages(case)).items()]
     patterns = {features for case in cases for features, _ in case}
     weights = dict.fromkeys(sorted({name for features in patterns for name in features}), 0.0) | {BASE: -8.0}
     mean, square = dict.fromkeys(weights, 0.0), dict.fromkeys(weights, 0.0)
@@ -80,7 +88,7 @@ def fit(cases: list[Case]) -> Weights:
 def miscalibration(weights: Weights, cases: list[Case]) -> float:
     """How far the best candidate's probability is from how often it is right, over ten bins weighted by size."""
     gaps: dict[int, float] = defaultdict(float)
-    for case in filter(None, cases):
+    for case in (stages(case)[0] for case in cases if case):
         all_odds = [odds(weights, features) for features, _ in case]
         best = max(all_odds)
         equals = [is_right for (_, is_right), own in zip(case, all_odds) if own == best]

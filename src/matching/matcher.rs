@@ -121,7 +121,7 @@ impl Matcher {
 
     /// Whether there is a match that more places of the same name would not shake.
     pub fn is_settled(&self) -> bool {
-        self.is_matched_so(|best| best.is_singled_out())
+        self.conclude(&self.ranked()).matched_place().is_some_and(Judged::is_singled_out)
     }
 
     /// Whether there is a match that rests on the brand with its branch name, house number, own phone or close

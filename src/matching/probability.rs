@@ -1,7 +1,8 @@
 //! The probability that each candidate is the row's place: a conditional logit over named evidence.
 //!
 //! A candidate's score is the sum of the weights of its evidence, and "none of these" scores zero. The probabilities
-//! are the softmax of the scores. `examples/fit_weights.py` fits `weights.txt`.
+//! are the softmax of the scores. A chosen place is weighed against "not it" alone, and the others share what is left, so
+//! that a match is as sure whether a search or the known places gave its runners-up. `examples/fit_weights.py` fits `weights.txt`.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -83,7 +84,7 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
         (("against", "one_of_many"), is_one_among(MANY_BRANCHES)),
         (("for", "own_phone"), evidence.by_cells() == Strength::Decisive),
         (("for", "whole_name"), one.entry.name.literal),
-        (("for", "only_of_brand"), setting.branches == 1 && evidence.brand >= Likeness::Likely),
+        (("for", "only_of_brand"), role != Role::Chosen && setting.branches == 1 && evidence.brand >= Likeness::Likely),
         (("for", "nothing_else_asked"), evidence.branch.is_none() && !setting.says_where),
         (("against", "common_name"), !evidence.is_distinctive),
         (("against", "other_branch_name"), misses_branch && has_label),
@@ -109,12 +110,16 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
 
 /// Each candidate's probability. They leave the rest to "none of these". No other comes out above the chosen one.
 pub fn probabilities(candidates: &[Vec<Feature>]) -> Vec<f64> {
-    let score = |features: &Vec<Feature>| features.iter().filter_map(|feature| WEIGHTS.get(feature)).sum::<f64>();
-    let chosen = candidates.iter().find(|features| features.contains(&("for", "chosen")));
-    let most = chosen.map_or(f64::INFINITY, score);
-    let odds: Vec<_> = candidates.iter().map(|features| score(features).min(most).exp()).collect();
-    let total = 1.0 + odds.iter().sum::<f64>();
-    odds.into_iter().map(|odds| odds / total).collect()
+    let odds = |features: &Vec<Feature>| features.iter().filter_map(|name| WEIGHTS.get(name)).sum::<f64>().exp();
+    let is_chosen = |features: &&Vec<Feature>| features.contains(&("for", "chosen"));
+    let chosen = candidates.iter().find(is_chosen).map(|features| odds(features) / (1.0 + odds(features)));
+    let total = 1.0 + candidates.iter().filter(|features| !is_chosen(features)).map(odds).sum::<f64>();
+    let probability = |features| match chosen {
+        Some(chosen) if is_chosen(&features) => chosen,
+        Some(chosen) => chosen.min((1.0 - chosen) * odds(features) / total),
+        None => odds(features) / total,
+    };
+    candidates.iter().map(probability).collect()
 }
 
 #[cfg(test)]

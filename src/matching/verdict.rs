@@ -6,7 +6,7 @@ use crate::domain::place::{BusinessStatus, Extent};
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::messages::Message;
-use crate::names::address::AddressFit;
+use crate::names::address::{Address, AddressFit};
 use crate::names::branch::BranchFit;
 use crate::names::brand::Likeness;
 use crate::names::keyword::Parsed;
@@ -157,7 +157,7 @@ impl<'a> Judge<'a, '_> {
             }
             Position::Far => false,
             // An address that could not be located still has to agree, or at least to name the place's district.
-            Position::Unknown if self.parsed.address.as_ref().is_some_and(|address| address.is_specific()) => {
+            Position::Unknown if self.parsed.address.as_ref().is_some_and(Address::is_specific) => {
                 let is_in_district = address.fit == AddressFit::Unknown && only.evidence.in_district == Some(true);
                 is_distinctive && is_in_district && is_exact && branch.is_none()
                     || address.fit >= AddressFit::Road && (is_exact || is_distinctive)

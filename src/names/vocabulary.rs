@@ -44,7 +44,9 @@ static LEXICON: LazyLock<HashMap<String, Option<Word>>> = LazyLock::new(|| {
         add(&area.short_name(), Word::Style);
     }
     for (list, class) in [("style", Word::Style), ("house", Word::Food), ("room", Word::Food), ("dish", Word::Food)] {
-        words(list).iter().for_each(|word| add(word, class));
+        for word in words(list) {
+            add(word, class);
+        }
     }
     lexicon
 });

@@ -75,7 +75,9 @@ pub(super) fn verdict(result: &MatchResult, choice: Choice, findings: &Findings,
 
 fn by_agent(status: Status, reason: Message, result: &MatchResult, first: &Place) -> Verdict {
     let mut candidates = result.candidates_with(first, status == Status::Matched);
-    candidates.iter_mut().for_each(|one| one.score = one.score.min(MOST_CONFIDENCE));
+    for one in &mut candidates {
+        one.score = one.score.min(MOST_CONFIDENCE);
+    }
     let confidence = candidates.first().map_or(0.0, |best| best.score);
     Verdict { status, confidence, decided_by: DecidedBy::Agent, reason, candidates }
 }

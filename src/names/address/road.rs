@@ -162,7 +162,7 @@ impl Road {
 
     /// Whether the two may be one road. A side or a section that only one of them gives does not part them.
     pub fn may_be(&self, other: &Self) -> bool {
-        fn agree<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
+        fn agree<T: PartialEq + Copy>(one: Option<T>, other: Option<T>) -> bool {
             one.is_none() || other.is_none() || one == other
         }
         let (shorter, longer) = if self.stem.len() <= other.stem.len() { (self, other) } else { (other, self) };
