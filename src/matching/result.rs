@@ -14,7 +14,7 @@ use crate::names::brand::Likeness;
 use crate::names::keyword::Parsed;
 
 /// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
-const WORTH_A_LOOK: f64 = 0.2;
+const WORTH_A_LOOK: f64 = 0.15;
 
 /// What the rules make of a row.
 #[derive(Clone, Debug)]
