@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep_until};
 
 use super::lock;
@@ -18,6 +19,8 @@ const TOLERANCE: Duration = Duration::from_millis(5);
 const SHORTEST_BOOKING: Duration = Duration::from_millis(20);
 /// A booking covers at most this long, so that other processes get their turns.
 const LONGEST_BOOKING: Duration = Duration::from_millis(250);
+/// The next booking starts this long before it is needed, so that a busy or distant database costs no turns.
+const BOOK_AHEAD: Duration = Duration::from_millis(100);
 /// Bounds a booking at a rate that is set too high to matter.
 const MOST_SLOTS: u32 = 1000;
 const SHORTEST_DELAY: Duration = Duration::from_millis(25);
@@ -51,6 +54,16 @@ struct Turns {
     next: Instant,
     /// Booked in the schedule, and not yet used.
     slots: VecDeque<Instant>,
+    /// The slots that follow those.
+    booking: Option<Booking>,
+}
+
+type Booking = JoinHandle<anyhow::Result<VecDeque<Instant>>>;
+
+impl Turns {
+    fn drop_missed_slots(&mut self) {
+        while self.slots.pop_front_if(|slot| slot.elapsed() > TOLERANCE).is_some() {}
+    }
 }
 
 #[derive(Default)]
@@ -68,7 +81,7 @@ impl Pacer {
             // No wait is longer than a day, which keeps the sums of instants in range.
             period: period.unwrap_or_default().min(Duration::from_hours(24)),
             schedule: None,
-            queue: Turns { last: None, next: Instant::now(), slots: VecDeque::new() }.into(),
+            queue: Turns { last: None, next: Instant::now(), slots: VecDeque::new(), booking: None }.into(),
             waiting: Arc::default(),
             throttle: Mutex::default(),
         }
@@ -100,18 +113,37 @@ impl Pacer {
         let Some(schedule) = self.schedule.as_ref().filter(|_| !self.period.is_zero()) else {
             return Ok(Instant::now().max(turns.next));
         };
-        turns.slots.retain(|slot| slot.elapsed() <= TOLERANCE);
+        turns.drop_missed_slots();
+        if turns.slots.is_empty()
+            && let Some(booking) = turns.booking.take()
+        {
+            // An error here may be from long ago. One that lasts is met again below.
+            turns.slots = booking.await.ok().and_then(Result::ok).unwrap_or_default();
+            turns.drop_missed_slots();
+        }
+        let waiting = || Arc::strong_count(&self.waiting) - 1;
         if turns.slots.is_empty() {
             // A slot booked long ahead would hold up the others even if this process were stopped.
             wait_until(turns.next.checked_sub(LONGEST_BOOKING).unwrap_or(turns.next)).await;
-            let calls_in = |span: Duration| (span.div_duration_f64(self.period) as u32).clamp(1, MOST_SLOTS);
-            let waiting = Arc::strong_count(&self.waiting) as u32 - 1;
-            let calls = waiting.clamp(calls_in(SHORTEST_BOOKING), calls_in(LONGEST_BOOKING));
-            let wait = schedule.book(self.service, calls, self.period).await?;
-            let first = Instant::now() + wait;
-            turns.slots.extend((0..calls).map(|index| first + self.period * index));
+            turns.slots = self.book(schedule.clone(), waiting()).await??;
+        }
+        let without_slot = waiting().saturating_sub(turns.slots.len());
+        let ends_soon = turns.slots.back().is_some_and(|&last| last + self.period <= Instant::now() + BOOK_AHEAD);
+        if ends_soon && without_slot > 0 && turns.booking.is_none() {
+            turns.booking = Some(self.book(schedule.clone(), without_slot));
         }
         Ok(turns.slots.pop_front().unwrap_or(turns.next))
+    }
+
+    fn book(&self, schedule: Arc<dyn Schedule>, callers: usize) -> Booking {
+        let (service, period) = (self.service, self.period);
+        let calls_in = |span: Duration| (span.div_duration_f64(period) as u32).clamp(1, MOST_SLOTS);
+        let calls = (callers as u32).clamp(calls_in(SHORTEST_BOOKING), calls_in(LONGEST_BOOKING));
+        tokio::spawn(async move {
+            let wait = schedule.book(service, calls, period).await?;
+            let first = Instant::now() + wait;
+            Ok((0..calls).map(|index| first + period * index).collect())
+        })
     }
 
     fn held_until(&self, last_turn: Option<Instant>) -> Option<Instant> {
@@ -198,14 +230,13 @@ mod tests {
         assert_eq!(gap_between_turns(&pacer).await, Duration::from_millis(510));
     }
 
-    /// A schedule that takes three milliseconds to reach, and holds the last slot's time.
-    #[derive(Default)]
-    struct Slow(Mutex<Option<Instant>>);
+    /// A schedule that holds the last slot's time, and takes so many milliseconds to reach.
+    struct Slow(Mutex<Option<Instant>>, u64);
 
     #[async_trait]
     impl Schedule for Slow {
         async fn book(&self, _: Service, calls: u32, period: Duration) -> anyhow::Result<Duration> {
-            tokio::time::sleep(Duration::from_millis(3)).await;
+            tokio::time::sleep(Duration::from_millis(self.1)).await;
             let (mut last, now) = (lock(&self.0), Instant::now());
             let first = last.map_or(now, |last| now.max(last + period));
             *last = Some(first + period * (calls - 1));
@@ -215,8 +246,17 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn any_number_of_processes_use_nearly_all_of_one_rate_and_no_more() {
+        check_rates(3, 0.97).await;
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_database_that_is_slower_than_the_calls_does_not_lower_the_rate() {
+        check_rates(40, 0.95).await;
+    }
+
+    async fn check_rates(booking_millis: u64, least_share: f64) {
         for (processes, callers, rate) in [(1, 6, 3), (1, 64, 100), (2, 6, 3), (2, 60, 30), (3, 64, 100), (20, 1, 3)] {
-            let schedule: Arc<dyn Schedule> = Arc::new(Slow::default());
+            let schedule: Arc<dyn Schedule> = Arc::new(Slow(Mutex::default(), booking_millis));
             let pacer = |_| Pacer { schedule: Some(schedule.clone()), ..Pacer::new(Service::Web, Some(rate as f64)) };
             let (pacers, times) = ((0..processes).map(pacer).collect::<Vec<_>>(), Mutex::new(Vec::new()));
             let caller = async |pacer: &Pacer| {
@@ -229,7 +269,7 @@ mod tests {
             let times = times.into_inner().unwrap();
             assert!(times.windows(rate + 1).all(|calls| calls[rate] - calls[0] >= Duration::from_secs(1)));
             let achieved = (times.len() - 1) as f64 / times[0].elapsed().as_secs_f64();
-            assert!(achieved >= 0.97 * rate as f64, "{processes} processes reached {achieved} of {rate}");
+            assert!(achieved >= least_share * rate as f64, "{processes} processes reached {achieved} of {rate}");
         }
     }
 }

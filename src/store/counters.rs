@@ -1,6 +1,6 @@
 //! What processes share about each service: the monthly count of calls, and the schedule of the next ones.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
@@ -66,11 +66,14 @@ impl Schedule for Store {
             let mut link = if is_sqlite { self.write().await? } else { self.reader().await? };
             let (period, span) = (period.as_secs_f64(), (period * (calls - 1)).as_secs_f64());
             let rows = link.fetch(sql(&upsert, params![service.code(), period, span])).await?;
+            let booked_at = Instant::now();
             link.commit().await?;
-            rows.first().map(|row| row.get::<f64>("wait")).transpose()
+            Ok((booked_at, rows.first().map(|row| row.get::<f64>("wait")).transpose()?))
         };
-        let wait = retry_while_locked(statement).await?;
-        Ok(Duration::try_from_secs_f64(wait.unwrap_or_default()).unwrap_or_default())
+        let (booked_at, wait) = retry_while_locked(statement).await?;
+        // A slow commit must not push these calls into the slots of the next process.
+        let wait = Duration::try_from_secs_f64(wait.unwrap_or_default()).unwrap_or_default();
+        Ok(wait.saturating_sub(booked_at.elapsed()))
     }
 }
 
