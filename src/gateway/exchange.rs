@@ -72,7 +72,7 @@ pub struct Reply {
 pub enum Fault {
     /// The service did not answer properly. Retried; if nothing else comes, it is an outage.
     Temporary { kind: FailureKind, message: Message },
-    /// Too fast. Slows the whole gateway, and costs the row no attempt.
+    /// Too fast. Slows the whole gateway, and costs the row no attempt unless it is a 503.
     Throttled { wait: Option<Duration>, message: Message },
     /// The service answered, and said no. The kind decides whether that ends the row or closes the gateway.
     Refused { kind: FailureKind, message: Message, retries: u32 },

@@ -31,8 +31,11 @@ impl Gateway {
         let mut answers_at_last_fault = self.health.answers();
         loop {
             let Attempt { http_status, result } = self.attempt(exchange, exchange.request(&self.http), context).await?;
+            // Unlike a 429, a 503 that asks for a pause may be about this row alone, so it uses up an attempt.
+            let is_paused = http_status == Some(503) && matches!(result, Err(Fault::Throttled { wait: Some(_), .. }));
             let (kind, message) = match result {
                 Ok(answer) => return Ok(answer),
+                Err(Fault::Throttled { message, .. }) if is_paused => (FailureKind::Server, message),
                 Err(Fault::Throttled { .. }) => continue,
                 Err(Fault::Refused { kind, message, retries }) if faults >= retries => {
                     let refusal = self.failure(exchange.stage(), kind, &message, faults + 1);
@@ -48,8 +51,8 @@ impl Gateway {
             answers_at_last_fault = self.health.answers();
             tracing::debug!(service = %self.service, %kind, faults, "retrying: {message}");
             self.unless_closed(tokio::time::sleep(backoff(retry.first_backoff, faults))).await?;
-            // Time-outs are slow enough to look like an outage before the attempts run out.
-            if (faults + 1 >= retry.attempts || kind == FailureKind::Timeout)
+            // Time-outs and pauses are slow enough to look like an outage before the attempts run out.
+            if (faults + 1 >= retry.attempts || kind == FailureKind::Timeout || is_paused)
                 && self.health.answers() == answers_at_last_fault
                 && self.health.claim_probe(retry.first_backoff * 50)
             {

@@ -160,6 +160,20 @@ async fn nothing_but_throttling_is_an_outage_too() {
 }
 
 #[tokio::test]
+async fn a_503_that_asks_for_a_wait_fails_one_row_unless_the_probe_gets_one_too() {
+    let unavailable = || status(503).insert_header("retry-after-ms", "20");
+    for (probe, throttling_for, kind) in
+        [(seven(), Duration::from_secs(20), FailureKind::Server), (unavailable(), BRIEF, FailureKind::Outage)]
+    {
+        let server = MockServer::start().await;
+        serve(&server, "/row", vec![(unavailable(), u64::MAX)]).await;
+        serve(&server, "/probe", vec![(probe, u64::MAX)]).await;
+        let gateway = gateway(RetryPolicy { throttling_for, ..PATIENT }, Duration::from_mins(1));
+        assert_eq!(ask(&gateway, &server).await.unwrap_err().kind, kind);
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_is_not_repeated_and_spares_other_rows() {
     let server = MockServer::start().await;
     serve(&server, "/row", vec![(status(400), 1), (seven(), 1)]).await;
