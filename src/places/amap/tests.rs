@@ -92,6 +92,14 @@ fn zero_and_nonsense_figures_are_missing_values() {
 }
 
 #[test]
+fn a_broken_character_in_an_unused_field_and_rows_that_are_not_objects_spoil_nothing() {
+    let body = r#"{"status": "1", "pois": [["B02", "乙"], null, 7, true,
+        {"id": "B01", "name": "甲", "business": "", "photos": [{"title": "\ud83c"}]}]}"#;
+    let Pois(places) = Pois::from_body(serde_json::from_str(body).unwrap()).unwrap();
+    assert_eq!(places.iter().map(|place| place.id.as_str()).collect::<Vec<_>>(), ["amap:B01"]);
+}
+
+#[test]
 fn a_success_without_its_rows_is_not_an_empty_answer() {
     assert!(read::<Pois>(&json!({"status": "1", "count": "3"})).is_none());
     assert!(read::<Pois>(&found("pois", [json!("text")])).is_none());

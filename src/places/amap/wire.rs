@@ -1,8 +1,12 @@
 //! The shapes of Amap's replies, where numbers are strings and an empty value is `[]`, `""` or absent.
 
+use std::fmt;
+use std::marker::PhantomData;
+
 use chrono::{DateTime, SubsecRound, Utc};
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::domain::coordinates::{Datum, Point};
@@ -32,8 +36,8 @@ pub(super) struct Body {
     pub info: Text,
     pub infocode: Text,
     pub count: Text,
-    pois: Option<Vec<Loose<Poi>>>,
-    geocodes: Option<Vec<Loose<Geocode>>>,
+    pois: Option<Vec<Object<Poi>>>,
+    geocodes: Option<Vec<Object<Geocode>>>,
     pub districts: Vec<District>,
     city: Text,
     adcode: Text,
@@ -58,7 +62,7 @@ impl Answer for Pois {
         // As fine as the cache keeps it, so that a cached reply equals a fresh one.
         let now = Utc::now().trunc_subsecs(3);
         let listed = pois.len();
-        let places: Vec<_> = pois.into_iter().filter_map(|poi| poi.value().into_place(now)).collect();
+        let places: Vec<_> = pois.into_iter().filter_map(|poi| poi.0.into_place(now)).collect();
         // Rows of which none can be used are a broken reply, not proof that nothing is there.
         (listed == 0 || !places.is_empty()).then_some(Self(places))
     }
@@ -87,8 +91,8 @@ struct Poi {
     alias: Text,
     keytag: Text,
     business_area: Text,
-    business: Loose<Business>,
-    biz_ext: Loose<Business>,
+    business: Object<Business>,
+    biz_ext: Object<Business>,
 }
 
 #[derive(Default, Deserialize)]
@@ -108,7 +112,7 @@ struct Business {
 
 impl Poi {
     fn into_place(self, seen_at: DateTime<Utc>) -> Option<Place> {
-        let (v5, v3) = (self.business.value(), self.biz_ext.value());
+        let (v5, v3) = (self.business.0, self.biz_ext.0);
         Some(Place {
             id: format!("amap:{}", self.id.0?),
             name: self.name.0?,
@@ -149,7 +153,7 @@ struct Geocode {
 impl Answer for Geocodes {
     fn from_body(body: Body) -> Option<Self> {
         let geocodes = body.geocodes.or_else(|| (body.count.get() == Some("0")).then(Vec::new))?;
-        let spots = geocodes.into_iter().map(Loose::value).filter_map(|geocode| {
+        let spots = geocodes.into_iter().filter_map(|Object(geocode)| {
             let extent = match geocode.level.get().unwrap_or_default() {
                 "国家" | "省" | "市" | "区县" => Extent::Region,
                 "开发区" | "乡镇" | "村庄" | "热点商圈" | "道路" | "小巷" | "未知" => Extent::Stretch,
@@ -245,22 +249,42 @@ impl Text {
     }
 }
 
-/// A value that should be a `T`. Anything else counts as an empty one.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Loose<T> {
-    Expected(T),
-    Other(IgnoredAny),
-}
+/// A value that should be an object. Anything else counts as an empty one.
+///
+/// An untagged enum would be shorter, but it copies the whole reply first, unused fields included.
+#[derive(Default)]
+struct Object<T>(T);
 
-impl<T: Default> Loose<T> {
-    fn value(self) -> T {
-        if let Self::Expected(value) = self { value } else { T::default() }
+impl<'de, T: Default + Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ObjectVisitor(PhantomData)).map(Self)
     }
 }
 
-impl<T> Default for Loose<T> {
-    fn default() -> Self {
-        Self::Other(IgnoredAny)
+struct ObjectVisitor<T>(PhantomData<T>);
+
+macro_rules! visit_as_empty {
+    ($($method:ident($($value:ty)?)),*) => {$(
+        fn $method<E>(self $(, _: $value)?) -> Result<T, E> {
+            Ok(T::default())
+        }
+    )*};
+}
+
+impl<'de, T: Default + Deserialize<'de>> Visitor<'de> for ObjectVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("any JSON value")
     }
+
+    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<T, M::Error> {
+        T::deserialize(MapAccessDeserializer::new(map))
+    }
+
+    fn visit_seq<S: SeqAccess<'de>>(self, list: S) -> Result<T, S::Error> {
+        IgnoredAny.visit_seq(list).map(|_| T::default())
+    }
+
+    visit_as_empty!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 }
