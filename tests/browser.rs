@@ -116,7 +116,7 @@ impl Browser {
                     self.errors.push(params["entry"]["text"].to_string());
                 }
                 Some("Network.requestWillBeSent") => {
-                    self.requests.push(params["request"]["url"].as_str().unwrap().into())
+                    self.requests.push(params["request"]["url"].as_str().unwrap().into());
                 }
                 _ if message["id"] == self.last_id => return message["result"].take(),
                 _ => {}
