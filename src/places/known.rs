@@ -60,12 +60,13 @@ pub trait KnownPlaces: Send + Sync {
 ///
 /// Equal names rank together, unless the page ends between them or the keywords also occur in the address of one.
 pub fn may_have_twins<'a>(page: &'a [Place], keywords: &str) -> Vec<&'a str> {
-    let wanted: HashSet<_> = keywords.split_whitespace().flat_map(character_pairs).collect();
+    let wanted: Vec<_> = keywords.split_whitespace().flat_map(character_pairs).collect();
     let ranks_by_address = |place: &&Place| {
-        let mut surroundings =
-            [&place.address, &place.business_area].into_iter().flatten().flat_map(|text| character_pairs(text));
-        let name = character_pairs(&place.name);
-        surroundings.any(|pair| wanted.contains(&pair) && !name.contains(&pair))
+        [&place.address, &place.business_area].into_iter().flatten().any(|text| {
+            let folded = fold(text);
+            let mut pairs = folded.chars().zip(folded.chars().skip(1));
+            pairs.any(|pair| wanted.contains(&pair) && !character_pairs(&place.name).contains(&pair))
+        })
     };
     page.iter().filter(ranks_by_address).chain(page.last()).map(|place| place.id.as_str()).collect()
 }

@@ -3,6 +3,7 @@
 mod buffer;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -113,39 +114,13 @@ impl KnownPlace {
     }
 
     pub fn to_place(&self) -> Place {
-        let (id, facts) = (self.id.clone(), self.facts.clone());
-        with_shared_facts!(Place { id, location: self.facts.location(), seen_at: self.last_seen_at } from facts)
+        self.clone().into_place()
     }
 
-    fn params(&self, may_have_twin: bool) -> [Param; 25] {
-        let facts = &self.facts;
-        params![
-            &self.id,
-            &facts.name,
-            &facts.address,
-            &facts.city,
-            &facts.district,
-            &facts.business_area,
-            &facts.category,
-            &facts.cuisine,
-            &facts.dishes,
-            facts.lng,
-            facts.lat,
-            facts.lng_wgs84,
-            facts.lat_wgs84,
-            facts.rating,
-            facts.price,
-            &facts.opening_hours,
-            &facts.phone,
-            &facts.business_status,
-            &facts.typecode,
-            &facts.adcode,
-            &facts.alias,
-            self.last_seen_at,
-            None::<DateTime<Utc>>,
-            self.first_seen_at,
-            may_have_twin,
-        ]
+    fn into_place(self) -> Place {
+        let Self { id, facts, last_seen_at, .. } = self;
+        let location = facts.location();
+        with_shared_facts!(Place { id, location, seen_at: last_seen_at } from facts)
     }
 }
 
@@ -160,6 +135,39 @@ pub(super) struct IndexedPlace {
 impl IndexedPlace {
     pub fn new(place: &Place) -> Self {
         Self { keys: brand_keys(&place.name), place: place.clone(), may_have_twin: false }
+    }
+
+    fn params(&self) -> [Param; 25] {
+        let place = &self.place;
+        let (lng, lat) = place.location.map(|point| (point.lng, point.lat)).unzip();
+        let (lng_wgs84, lat_wgs84) = place.location.map(Point::to_wgs84).unzip();
+        params![
+            &place.id,
+            &place.name,
+            &place.address,
+            &place.city,
+            &place.district,
+            &place.business_area,
+            &place.category,
+            &place.cuisine,
+            &place.dishes,
+            lng,
+            lat,
+            lng_wgs84,
+            lat_wgs84,
+            place.rating,
+            place.price,
+            &place.opening_hours,
+            &place.phone,
+            <&str>::from(place.business_status()),
+            &place.typecode,
+            &place.adcode,
+            &place.alias,
+            place.seen_at,
+            None::<DateTime<Utc>>,
+            place.seen_at,
+            self.may_have_twin,
+        ]
     }
 }
 
@@ -270,13 +278,10 @@ impl PlaceFilter {
 }
 
 /// Stores what is newer than the stored row. It replaces every fact, so an id that passed to another shop keeps none.
-pub(super) async fn upsert(link: &mut Link, places: &[IndexedPlace]) -> Result<()> {
+pub(super) async fn upsert(link: &mut Link, places: &[Arc<IndexedPlace>]) -> Result<()> {
     // Postgres refuses to update a row twice in one statement.
-    let distinct: BTreeMap<_, _> = places.iter().map(|indexed| (&indexed.place.id, indexed)).collect();
-    let rows = distinct
-        .values()
-        .map(|indexed| KnownPlace::from(indexed.place.clone()).params(indexed.may_have_twin))
-        .collect();
+    let distinct: BTreeMap<_, _> = places.iter().map(|indexed| (&indexed.place.id, &**indexed)).collect();
+    let rows = distinct.values().copied().map(IndexedPlace::params).collect();
     let columns = format!("{FACTS}, last_seen_at, missing_since");
     // A time from the future was written under a wrong clock.
     let latest = latest_credible_time().format("%Y-%m-%dT%H:%M:00.000Z");

@@ -1,6 +1,7 @@
 //! What a pass of a census has left to do, and the writes that move it on.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use chrono::Utc;
 use serde::Serialize;
@@ -119,6 +120,11 @@ impl Writer<'_> {
         match step {
             CensusStep::BeginPass { scope, revision } => self.begin_pass(scope, revision).await,
             CensusStep::AddParts(parts) => {
+                if !parts.is_empty() {
+                    // A run that is killed before it has counted them must not leave the pass complete.
+                    let reopen = "UPDATE censuses SET complete = FALSE WHERE id = $1";
+                    self.execute(reopen, params![self.pass_id]).await?;
+                }
                 let rows = parts.iter().map(|part| params![census, part]).collect();
                 self.link.insert("census_parts (census, part)", rows, "ON CONFLICT DO NOTHING").await
             }
@@ -174,7 +180,7 @@ impl Writer<'_> {
         // A listing may repeat a place, and Postgres refuses to update a row twice in one statement.
         let distinct: BTreeMap<_, _> =
             members.iter().map(|member| ((&member.place.id, &member.part), member)).collect();
-        let places: Vec<_> = distinct.values().map(|member| IndexedPlace::new(&member.place)).collect();
+        let places: Vec<_> = distinct.values().map(|member| Arc::new(IndexedPlace::new(&member.place))).collect();
         known::upsert(self.link, &places).await?;
         let rows = distinct.into_values().map(|CensusMember { place, part, brand, metres }| {
             let (centre, seen_at) = (metres.map(|_| part.as_str()), place.seen_at);

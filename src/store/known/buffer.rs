@@ -1,21 +1,26 @@
 //! Known places for lookups. New ones wait in memory for the writer's next transaction.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{IndexedPlace, KnownPlace, adcode_range, upsert};
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::lock;
+use crate::names;
 use crate::places::known::{Coverage, Covered, KnownPlaces};
 use crate::store::sql::{Dialect, Link, Param, params, retry_while_locked, sql};
 use crate::store::{Result, Store, latest_credible_time};
 
 /// With this many unwritten, they are written without waiting for a batch of results.
 const MOST_PENDING: usize = 4000;
+/// So many written places are kept for comparison, because neighbouring searches return the same ones.
+const MOST_RECENT: usize = 5000;
+/// An unchanged place is not written again within this time, so its `last_seen_at` may lag by as much.
+const REWRITE_AFTER: TimeDelta = TimeDelta::seconds(60);
 /// The most places that one lookup reads. The largest chains have about 1,500 branches in one city.
 const MOST_PER_LOOKUP: usize = 2000;
 
@@ -26,13 +31,33 @@ pub struct KnownPlaceBuffer {
 
 #[derive(Default)]
 struct Pending {
-    places: HashMap<String, IndexedPlace>,
+    places: HashMap<String, Arc<IndexedPlace>>,
     missing: HashSet<String>,
+    /// Places that were written lately.
+    recent: HashMap<String, Arc<IndexedPlace>>,
+}
+
+impl Pending {
+    fn add(&mut self, place: &Place, may_have_twin: bool) {
+        let Some(old) = self.places.get(&place.id).or_else(|| self.recent.get(&place.id)) else {
+            self.places.insert(place.id.clone(), Arc::new(IndexedPlace { may_have_twin, ..IndexedPlace::new(place) }));
+            return;
+        };
+        let may_have_twin = may_have_twin && old.may_have_twin;
+        let mut newest = if old.place.seen_at < place.seen_at { place.clone() } else { old.place.clone() };
+        let seen_at = std::mem::replace(&mut newest.seen_at, old.place.seen_at);
+        if newest == old.place && may_have_twin == old.may_have_twin && seen_at - old.place.seen_at < REWRITE_AFTER {
+            return;
+        }
+        newest.seen_at = seen_at;
+        let keys = if newest.name == old.place.name { old.keys.clone() } else { names::brand_keys(&newest.name) };
+        self.places.insert(place.id.clone(), Arc::new(IndexedPlace { place: newest, keys, may_have_twin }));
+    }
 }
 
 /// What a transaction took from the buffer.
 pub struct Written {
-    places: Vec<IndexedPlace>,
+    places: Vec<Arc<IndexedPlace>>,
     missing: Vec<String>,
 }
 
@@ -62,7 +87,7 @@ impl KnownPlaceBuffer {
     /// The places stay readable here until [`forget_pending`](Self::forget_pending), which follows the commit.
     pub(in crate::store) async fn write_pending(&self, link: &mut Link) -> Result<Written> {
         let written = {
-            let Pending { places, missing } = &*lock(&self.pending);
+            let Pending { places, missing, .. } = &*lock(&self.pending);
             Written { places: places.values().cloned().collect(), missing: missing.iter().cloned().collect() }
         };
         upsert(link, &written.places).await?;
@@ -76,13 +101,19 @@ impl KnownPlaceBuffer {
 
     pub(in crate::store) fn forget_pending(&self, written: Written) {
         let mut pending = lock(&self.pending);
-        for IndexedPlace { place, .. } in written.places {
-            if pending.places.get(&place.id).is_some_and(|waiting| waiting.place.seen_at <= place.seen_at) {
-                pending.places.remove(&place.id);
+        if pending.recent.len() >= MOST_RECENT {
+            pending.recent.clear();
+        }
+        for indexed in written.places {
+            let id = indexed.place.id.clone();
+            if pending.places.get(&id).is_some_and(|waiting| Arc::ptr_eq(waiting, &indexed)) {
+                pending.places.remove(&id);
             }
+            pending.recent.insert(id, indexed);
         }
         for id in written.missing {
             pending.missing.remove(&id);
+            pending.recent.remove(&id);
         }
     }
 }
@@ -93,16 +124,7 @@ impl KnownPlaces for KnownPlaceBuffer {
         let is_full = {
             let mut pending = lock(&self.pending);
             for place in places {
-                let new = || IndexedPlace { may_have_twin: true, ..IndexedPlace::new(place) };
-                let waiting = pending.places.entry(place.id.clone()).or_insert_with(new);
-                if waiting.place.seen_at < place.seen_at {
-                    // The keys are the costly part, and neighbouring searches return the same places.
-                    if waiting.place.name != place.name {
-                        *waiting = new();
-                    }
-                    waiting.place.clone_from(place);
-                }
-                waiting.may_have_twin &= doubtful.contains(&place.id.as_str());
+                pending.add(place, doubtful.contains(&place.id.as_str()));
             }
             pending.places.len() >= MOST_PENDING
         };
@@ -141,7 +163,7 @@ impl KnownPlaces for KnownPlaceBuffer {
         let mut newest = BTreeMap::new();
         for row in &rows {
             let is_missing = row.get::<Option<DateTime<Utc>>>("missing_since")?.is_some();
-            let place = KnownPlace::read(row)?.to_place();
+            let place = KnownPlace::read(row)?.into_place();
             newest.insert(place.id.clone(), (place, is_missing));
         }
         for place in waiting {
