@@ -263,3 +263,16 @@ fn limited_refreshes_reach_every_restaurant_of_a_long_list() {
     assert_eq!(scene.server.take_searches()[0].param("id"), "B100001090");
     scene.run(&[]).exits(0).prints("1099 restaurants refreshed");
 }
+
+#[test]
+fn a_cached_reply_cannot_match_a_row_to_a_namesake() {
+    let (scene, flags) = (Scene::new(), ["--on-ambiguous", "best", "--known-places", "ignore"]);
+    scene.list(&["拾穗饺子馆"]);
+    scene.run(&flags).exits(0).prints("1 matched");
+    // As if a refresh had since found the id at another shop of that name.
+    let now = Utc::now().format("%Y-%m-%dT%H:%M:%S%.3fZ");
+    scene.rows(&format!("UPDATE restaurants SET lng = lng + 0.1, address = '远山路1号', checked_at = '{now}'"));
+    scene.write("list.csv", "keyword,city,notes\n拾穗饺子馆,杭州,靠窗\n");
+    scene.run(&flags).exits(0);
+    assert_ne!(scene.rows("SELECT address FROM results"), ["远山路1号"]);
+}

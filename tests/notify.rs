@@ -6,7 +6,11 @@ use crate::history::{NOW, change_four_shops, four_shops};
 use crate::support::scene::Ran;
 use crate::support::{Response, Scene};
 
-on_both_databases!(each_event_is_told_once, the_events_of_a_failed_message_go_out_with_the_next);
+on_both_databases!(
+    each_event_is_told_once,
+    the_events_of_a_failed_message_go_out_with_the_next,
+    a_list_hears_of_a_replacement_but_not_of_the_new_shop,
+);
 
 const TOKEN: &str = "7f3a9c1e5b2d4f60a8c7";
 const DINGTALK: [&str; 2] = ["--notify-format", "dingtalk"];
@@ -72,6 +76,18 @@ fn the_events_of_a_failed_message_go_out_with_the_next(scene: &Scene) {
     let text = night(scene, &["--locale", "zh"], 0).unwrap();
     assert!(text.contains("赤岩火锅(栖霞桥店)：已关闭") && !text.contains("rows"), "{text}");
     assert_eq!(night(scene, &[], 0), None);
+}
+
+fn a_list_hears_of_a_replacement_but_not_of_the_new_shop(scene: &Scene) {
+    robot_answers(scene, 0);
+    scene.list(&["半山月面馆"]);
+    night(scene, &[], 0);
+    scene.write("other.csv", "keyword,city\n老周麻辣烫,杭州\n");
+    for (name, is_told) in [("老周麻辣烫", true), ("老周麻辣烫(已关闭)", false)] {
+        scene.server.edit(|atlas| atlas.set("B0TEST0007", "name", name));
+        scene.enrich(&["--input", "other.csv", "--refresh-after", "0s"]).exits(0).prints("Events: 1");
+        assert_eq!(night(scene, &[], 0).is_some(), is_told, "{name}");
+    }
 }
 
 #[test]

@@ -309,3 +309,19 @@ fn explain_speaks_chinese_and_cannot_drive_the_terminal() {
         assert!(!ran.exits(0).prints("待确认").prints("白鹭").stdout.contains(['\u{1b}', '\u{202e}']));
     }
 }
+
+#[test]
+fn an_old_sheet_cannot_match_a_row_to_the_shop_that_took_over_an_id() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.run(&[]).exits(0);
+    let mut rows = sheet(&scene, &[]);
+    let id = column(&rows, "candidate_1_id")[0].replace("amap:", "");
+    rows[1][1] = "1".into();
+    write_csv(&scene, "filled.csv", &rows);
+    scene.enrich(&["review", "--import", "filled.csv"]).exits(0);
+    scene.server.edit(|atlas| atlas.set(&id, "name", "老周麻辣烫"));
+    scene.run(&["--refresh-after", "0s"]).exits(0);
+    scene.enrich(&["review", "--import", "filled.csv"]).exits(2).logs("now belongs to 老周麻辣烫");
+    assert_eq!(standing(&scene, CHAIN), ["ambiguous|rules|NULL"]);
+}

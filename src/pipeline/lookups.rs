@@ -150,7 +150,18 @@ fn keep_veto(stored: Answer, new: &mut Answer) {
     let was_held =
         stored.verdict.status != Status::Matched || stored.guessing && stored.verdict.decided_by == DecidedBy::Guess;
     let was_seen = |id: &str| stored.verdict.candidates.iter().any(|candidate| candidate.place.id == id);
-    if was_held && !new.by_model && new.verdict.place().is_some_and(|place| was_seen(&place.id)) {
+    if !was_held || new.by_model || stored.verdict.candidates.is_empty() {
+        return;
+    }
+    if new.verdict.place().is_none() {
+        // What the model saw stays among the candidates, for a later search that would match it.
+        for seen in stored.verdict.candidates {
+            if new.verdict.candidates.iter().all(|candidate| candidate.place.id != seen.place.id) {
+                new.verdict.candidates.push(seen);
+            }
+        }
+        (new.by_model, new.verdict.decided_by, new.verdict.reason) = (true, DecidedBy::Agent, stored.verdict.reason);
+    } else if new.verdict.place().is_some_and(|place| was_seen(&place.id)) {
         new.verdict = Verdict { status: Status::Ambiguous, decided_by: DecidedBy::Agent, ..stored.verdict };
         (new.by_model, new.judged_with, new.usage) = (true, stored.judged_with, stored.usage);
     }

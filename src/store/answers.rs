@@ -228,7 +228,7 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
     let matched_ids = answers.iter().filter_map(|answer| Some(answer.verdict.place()?.id.clone())).collect();
     let restaurants = restaurants::by_id(link, matched_ids).await?;
     let mut losses = earlier_losses(link, answers).await?;
-    let (mut rows, mut outdated) = (Vec::new(), Vec::new());
+    let (mut rows, mut matches) = (Vec::new(), Vec::new());
     for answer in answers {
         let Answer { lookup_id, query, verdict, usage, .. } = answer;
         let mut loss = losses.remove(lookup_id);
@@ -236,10 +236,7 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
             && let Some(now) = restaurants.get(&place.id)
         {
             loss.take_if(|loss| loss.place_id == now.id && now.missing_since.is_none());
-            // A cached reply can still show the shop that had this id before.
-            if restaurants::is_replaced(place, &now.clone().into_place()) {
-                outdated.push((lookup_id, Loss::replaced(&place.name, now)));
-            }
+            matches.push((lookup_id, place, now));
         }
         let reason = loss.as_ref().map_or_else(|| verdict.reason.clone(), |loss| loss.explain(verdict));
         rows.push(params![
@@ -273,10 +270,16 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
     let columns = format!("keyword, query, {LOOKUP_COLUMNS}");
     link.insert(&format!("lookups (id, {columns})"), rows, &or_update("(id)", &columns)).await?;
     candidates::upsert(link, answers.iter().map(|answer| &answer.verdict).collect()).await?;
-    for (lookup_id, loss) in &outdated {
-        loss.unmatch(link, Some(lookup_id)).await?;
+    // A cached reply can still show the shop that had this id before. Namesakes are among the candidates just stored.
+    let mut outdated = 0;
+    for (lookup_id, place, now) in matches {
+        let stored = now.clone().into_place();
+        if restaurants::is_replaced(place, &stored) || restaurants::may_be_namesake(link, place, &stored).await? {
+            Loss::replaced(&place.name, now).unmatch(link, Some(lookup_id)).await?;
+            outdated += 1;
+        }
     }
-    Ok(outdated.len() as u64)
+    Ok(outdated)
 }
 
 /// By lookup id.

@@ -51,24 +51,33 @@ pub struct UnsentEvents {
     last_id: u64,
 }
 
-/// Whether a row of the list `$1` is, or was, matched to `e.place_id`. `CROSS JOIN` fixes SQLite's join order.
-fn concerns_list() -> String {
-    let through = |table: &str, lookup: &str, place: &str| {
+/// Whether a row of the list `$1` is matched to `e.place_id`, or lost it no earlier than the column `time` of `e`.
+/// `CROSS JOIN` fixes SQLite's join order.
+fn concerns_list(time: &str) -> String {
+    let through = |(table, lookup, place, still): (&str, &str, &str, &str)| {
         format!(
             "EXISTS (SELECT 1 FROM {table} x CROSS JOIN input_lookups k CROSS JOIN inputs i
-                     WHERE x.{place} = e.place_id AND k.lookup_id = x.{lookup} AND i.load_id = k.load_id AND i.name = $1)"
+                     WHERE x.{place} = e.place_id AND {still}
+                       AND k.lookup_id = x.{lookup} AND i.load_id = k.load_id AND i.name = $1)"
         )
     };
-    let ways =
-        [("lookups", "id", "place_id"), ("lookups", "id", "former_place_id"), ("decisions", "lookup_id", "place_id")];
-    ways.map(|(table, lookup, place)| through(table, lookup, place)).join(" OR ")
+    let not_yet_lost = format!("e.{time} <= x.former_until");
+    let in_force = format!(
+        "NOT EXISTS (SELECT 1 FROM set_aside_decisions a WHERE a.lookup_id = x.lookup_id AND a.set_aside_at < e.{time})"
+    );
+    let ways = [
+        ("lookups", "id", "place_id", "TRUE"),
+        ("lookups", "id", "former_place_id", not_yet_lost.as_str()),
+        ("decisions", "lookup_id", "place_id", in_force.as_str()),
+    ];
+    ways.map(through).join(" OR ")
 }
 
 /// Whether the event `e` belongs to the list or census `$1`.
 fn belongs_to_name() -> String {
     format!(
         "(e.census = $1 OR e.run_id IN (SELECT id FROM runs WHERE input = $1) OR e.census IS NULL AND ({}))",
-        concerns_list()
+        concerns_list("seen_at")
     )
 }
 
@@ -107,7 +116,7 @@ impl Store {
 
     /// Newest first.
     pub async fn fact_changes(&self, history: &History) -> Result<Vec<FactChange>> {
-        let (filter, values) = history.filter(&concerns_list(), "changed_at");
+        let (filter, values) = history.filter(&concerns_list("changed_at"), "changed_at");
         let query = format!(
             "SELECT e.*, COALESCE((SELECT later.name FROM place_events later
                                    WHERE later.place_id = e.place_id AND later.kind = 'replaced' AND later.seen_at > e.changed_at

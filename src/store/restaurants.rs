@@ -9,7 +9,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use serde::Serialize;
 
 pub(super) use self::loss::Loss;
-pub(super) use self::transitions::is_replaced;
+pub(super) use self::transitions::{is_replaced, may_be_namesake};
 use super::sql::{Link, Param, Row, or_update, params, sql};
 use super::{Result, Store, Subject, events, failures, latest_credible_time, reviews};
 use crate::domain::coordinates::Point;
@@ -224,7 +224,7 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
                 continue;
             }
             let before = old.clone().into_place();
-            if is_replaced(&before, place) || transitions::may_be_namesake(link, &before, place).await? {
+            if is_replaced(&before, place) || may_be_namesake(link, &before, place).await? {
                 new = Restaurant::updated(None, place);
                 events.push(transitions::replacement(&before, place));
                 losses.push(Loss::replaced(&old.name, &new));

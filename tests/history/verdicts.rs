@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::NOW;
+use crate::support::amap::Atlas;
 use crate::support::{Response, Scene};
 
 on_both_databases!(a_run_without_a_model_leaves_a_veto_alone, new_rules_judge_old_answers_again_with_no_call);
@@ -24,6 +25,15 @@ fn a_run_without_a_model_leaves_a_veto_alone(scene: &Scene) {
     for (flags, verdict) in steps {
         scene.run(flags).exits(0);
         assert_eq!(scene.rows("SELECT status, decided_by FROM results"), [verdict], "{flags:?}");
+    }
+    // The veto outlasts a search that does not find the place.
+    for (is_listed, verdict) in [(false, "not_found|agent"), (true, "ambiguous|agent")] {
+        scene.server.edit(|atlas| {
+            *atlas = Atlas::from_fixtures();
+            atlas.places.retain(|place| is_listed || place["id"] != "B0TEST0007");
+        });
+        scene.run(&NOW).exits(0);
+        assert_eq!(scene.rows("SELECT status, decided_by FROM results"), [verdict]);
     }
 }
 

@@ -8,9 +8,11 @@ use serde::Serialize;
 
 use super::{Choice, Decider, Intent, Refusal, no_such_candidate, only_one_named, refusal};
 use crate::app::App;
+use crate::domain::place::Place;
 use crate::domain::terminal::printable;
 use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES};
 use crate::messages::{Locale, Message};
+use crate::names::same_business;
 use crate::output::review::sheet::{candidate_columns, column};
 use crate::store::Store;
 use crate::tables::{Record, Table, TableOptions, cell_text, is_header};
@@ -89,6 +91,20 @@ impl Columns {
             None => Ok(only_one_named(&typed, named)?.map_or(choice, Choice::Place)),
         }
     }
+
+    /// Refuses a candidate whose id has passed to another business since the sheet was written.
+    async fn check_shown(&self, record: &Record, intent: &Intent, store: &Store) -> anyhow::Result<()> {
+        let Intent::Place(id) = intent else { return Ok(()) };
+        let mut shown = self.candidates.iter().filter_map(|&[name, id]| name.zip(id));
+        let name = shown.find(|&(_, at)| cell(record, at) == *id).map(|(at, _)| cell(record, at));
+        if let Some(name) = name.filter(|name| !name.is_empty())
+            && let Some(now) = store.known_place(id).await?
+            && !same_business(&Place { name: name.clone(), ..Place::default() }, &now)
+        {
+            return Err(refusal(msg!("history-sheet-outdated", old = name, new = now.name).map_text(&printable)));
+        }
+        Ok(())
+    }
 }
 
 /// The columns with this header. The closest spelling wins, since a column of the user's own may look like ours.
@@ -148,7 +164,11 @@ async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) 
             continue;
         }
         let lookup_id = cell(&record, columns.lookup_id).to_lowercase();
-        match async { decider.interpret(&lookup_id, columns.choice(&record)?).await }.await {
+        let intent = async {
+            let intent = decider.interpret(&lookup_id, columns.choice(&record)?).await?;
+            columns.check_shown(&record, &intent, &decider.storage.store).await.map(|()| intent)
+        };
+        match intent.await {
             Ok(intent) => intents.entry(lookup_id).or_default().push((record.line, intent)),
             Err(error) => imported.refuse(record.line, error)?,
         }

@@ -82,3 +82,4 @@ end-reason-setup = setup
 end-reason-database = database
 end-reason-bad-input = bad_input
 end-reason-panic = panic
+history-sheet-outdated = the id of { $old } now belongs to { $new }. Export a new sheet and choose again

@@ -82,3 +82,4 @@ end-reason-setup = 配置有误
 end-reason-database = 数据库出错
 end-reason-bad-input = 输入有误
 end-reason-panic = 内部错误
+history-sheet-outdated = { $old } 的 ID 现已属于 { $new }，请重新导出表格后再选

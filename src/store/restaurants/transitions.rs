@@ -27,7 +27,7 @@ pub(in crate::store) fn is_replaced(old: &Place, new: &Place) -> bool {
 
 /// Whether an id that seems to have moved has rivals of the very same name, as the shops of a chain without branch names
 /// do. It may then have passed to one of them, and a wrong match is worse than another search.
-pub(super) async fn may_be_namesake(link: &mut Link, old: &Place, new: &Place) -> Result<bool> {
+pub(in crate::store) async fn may_be_namesake(link: &mut Link, old: &Place, new: &Place) -> Result<bool> {
     if has_moved(old, new) != Some(true) {
         return Ok(false);
     }
