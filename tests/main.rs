@@ -7,6 +7,7 @@ mod support;
 
 mod agent;
 mod api;
+mod approve;
 mod browser;
 mod census;
 mod config;

@@ -151,7 +151,7 @@ impl App {
 
     /// A missing key is refused before a database is created.
     async fn source_for_searching(&self) -> anyhow::Result<(Storage, Clients)> {
-        self.with(|settings| (settings.model, settings.reviews, settings.ask) = Default::default()).check_services()?;
+        self.check_places()?;
         let storage = self.storage_or_create().await?;
         let clients = self.place_clients(&storage)?;
         Ok((storage, clients))

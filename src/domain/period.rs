@@ -13,12 +13,12 @@ pub struct Period(Option<Duration>);
 
 impl Period {
     /// What is older than this has run out at `now`. For `never`, nothing is.
-    pub fn before(self, now: DateTime<Utc>) -> DateTime<Utc> {
+    pub(crate) fn before(self, now: DateTime<Utc>) -> DateTime<Utc> {
         let start = self.0.and_then(|period| now.checked_sub_signed(TimeDelta::from_std(period).ok()?));
         start.unwrap_or_default().max(DateTime::UNIX_EPOCH)
     }
 
-    pub fn is_zero(self) -> bool {
+    pub(crate) fn is_zero(self) -> bool {
         self.0 == Some(Duration::ZERO)
     }
 }

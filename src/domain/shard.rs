@@ -20,18 +20,18 @@ impl Default for Shard {
 }
 
 impl Shard {
-    pub fn owns(self, lookup_id: &str) -> bool {
+    pub(crate) fn owns(self, lookup_id: &str) -> bool {
         let digits = lookup_id.chars().filter_map(|digit| digit.to_digit(16));
         digits.fold(0, |rest, digit| (rest * 16 + u64::from(digit)) % u64::from(self.count)) == u64::from(self.index)
     }
 
     /// Shards of different counts divide the keys differently, so they are taken to overlap.
-    pub fn overlaps(self, other: Self) -> bool {
+    pub(crate) fn overlaps(self, other: Self) -> bool {
         self == other || self.count != other.count
     }
 
     /// This shard's part of a rate that all shards share.
-    pub fn part_of(self, rate: f64) -> f64 {
+    pub(crate) fn part_of(self, rate: f64) -> f64 {
         rate / f64::from(self.count)
     }
 }

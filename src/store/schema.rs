@@ -16,19 +16,6 @@ use crate::messages::Message;
 /// sqlx's table of applied migrations. Every program that uses sqlx gives it this name.
 const LEDGER: &str = "_sqlx_migrations";
 
-macro_rules! schema_2 {
-    ($dialect:literal) => {
-        concat!(
-            include_str!(concat!("../../migrations/", $dialect, "/0002_input.sql")),
-            include_str!(concat!("../../migrations/", $dialect, "/0002_services.sql")),
-            include_str!(concat!("../../migrations/", $dialect, "/0002_history.sql")),
-            include_str!(concat!("../../migrations/", $dialect, "/0002_census.sql")),
-            include_str!(concat!("../../migrations/", $dialect, "/0002_research.sql")),
-            include_str!(concat!("../../migrations/", $dialect, "/0002_views.sql")),
-        )
-    };
-}
-
 /// Description, then the text for SQLite and for Postgres. The version is the position, from 1.
 const MIGRATIONS: [(&str, &str, &str); 2] = [
     (
@@ -36,7 +23,11 @@ const MIGRATIONS: [(&str, &str, &str); 2] = [
         include_str!("../../migrations/sqlite/0001_initial.sql"),
         include_str!("../../migrations/postgres/0001_initial.sql"),
     ),
-    ("history", schema_2!("sqlite"), schema_2!("postgres")),
+    (
+        "changes and censuses",
+        include_str!("../../migrations/sqlite/0002_changes_and_censuses.sql"),
+        include_str!("../../migrations/postgres/0002_changes_and_censuses.sql"),
+    ),
 ];
 const LATEST: usize = MIGRATIONS.len();
 

@@ -1,3 +1,22 @@
+-- Lists: the user's own ids, and rows that are edited.
+
+ALTER TABLE input_rows ADD COLUMN row_id TEXT;
+ALTER TABLE input_rows ADD COLUMN problem_message TEXT;
+ALTER TABLE input_rows ADD COLUMN earlier_lookup_id TEXT;
+DROP INDEX input_rows_by_lookup;
+CREATE INDEX input_rows_by_lookup ON input_rows (lookup_id, load_id);
+CREATE INDEX input_rows_by_id ON input_rows (load_id, row_id) WHERE row_id IS NOT NULL;
+CREATE INDEX input_rows_by_earlier_lookup ON input_rows (earlier_lookup_id, load_id) WHERE earlier_lookup_id IS NOT NULL;
+
+-- Rates that processes share.
+
+CREATE TABLE call_schedule (
+    service TEXT PRIMARY KEY NOT NULL,
+    last_slot REAL NOT NULL,
+    booked REAL NOT NULL
+);
+
+-- Reasons as codes, and what happens to places.
 
 ALTER TABLE restaurants ADD COLUMN alias TEXT;
 ALTER TABLE restaurants ADD COLUMN typecode TEXT;
@@ -142,3 +161,171 @@ LEFT JOIN candidate_places p ON p.id = json_extract(c.value, '$.id')
     AND (r.id IS NULL OR p.seen_at > r.checked_at AND r.id <> COALESCE(l.place_id, ''))
 WHERE r.id = l.place_id OR r.name = json_extract(c.value, '$.name') OR NOT EXISTS (
     SELECT 1 FROM place_events e WHERE e.place_id = r.id AND e.kind = 'replaced' AND e.seen_at > l.checked_at);
+
+-- Known places and censuses.
+
+CREATE TABLE known_places (
+    id              TEXT PRIMARY KEY,
+    name            TEXT NOT NULL,
+    address         TEXT,
+    city            TEXT,
+    district        TEXT,
+    business_area   TEXT,
+    category        TEXT,
+    cuisine         TEXT,
+    dishes          TEXT,
+    lng             REAL,
+    lat             REAL,
+    lng_wgs84       REAL,
+    lat_wgs84       REAL,
+    rating          REAL,
+    price           REAL,
+    opening_hours   TEXT,
+    phone           TEXT,
+    business_status TEXT NOT NULL,
+    typecode        TEXT,
+    adcode          TEXT,
+    alias           TEXT,
+    first_seen_at   TEXT NOT NULL,
+    last_seen_at    TEXT NOT NULL,
+    missing_since   TEXT,
+    may_have_twin   BOOLEAN NOT NULL DEFAULT FALSE
+);
+CREATE INDEX known_places_by_position ON known_places (lat, lng);
+
+-- These have no entry in known_names, so they settle no lookup until a reply holds them again.
+INSERT INTO known_places (
+    id, name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, lat_wgs84,
+    rating, price, opening_hours, phone, business_status, first_seen_at, last_seen_at
+)
+SELECT
+    id, name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, lat_wgs84,
+    rating, price, opening_hours, phone, business_status, checked_at, checked_at
+FROM restaurants WHERE id LIKE 'amap:%' AND missing_since IS NULL;
+
+CREATE TABLE known_names (
+    brand_key TEXT NOT NULL,
+    adcode    TEXT NOT NULL,
+    place_id  TEXT NOT NULL,
+    PRIMARY KEY (brand_key, adcode, place_id)
+) WITHOUT ROWID;
+
+CREATE TABLE censuses (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    name         TEXT NOT NULL,
+    started_at   TEXT NOT NULL,
+    ended_at     TEXT,
+    complete     BOOLEAN NOT NULL DEFAULT FALSE,
+    places       INTEGER NOT NULL DEFAULT 0,
+    calls        INTEGER NOT NULL DEFAULT 0,
+    source       TEXT NOT NULL,
+    types        TEXT NOT NULL,
+    area         TEXT,
+    adcode       TEXT,
+    around       TEXT,
+    radius       INTEGER,
+    revision     TEXT NOT NULL,
+    first_run_id INTEGER NOT NULL
+);
+CREATE INDEX censuses_by_name ON censuses (name, id);
+
+CREATE TABLE census_parts (
+    census  TEXT NOT NULL,
+    part    TEXT NOT NULL,
+    counted BOOLEAN NOT NULL DEFAULT FALSE,
+    PRIMARY KEY (census, part)
+);
+
+CREATE TABLE census_cells (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    census TEXT NOT NULL,
+    state  TEXT NOT NULL,
+    query  TEXT NOT NULL
+);
+
+CREATE TABLE census_members (
+    census          TEXT NOT NULL,
+    place_id        TEXT NOT NULL,
+    part            TEXT NOT NULL,
+    brand           TEXT NOT NULL,
+    around_place_id TEXT,
+    metres          REAL,
+    first_seen_at   TEXT NOT NULL,
+    last_seen_at    TEXT NOT NULL,
+    gone_since      TEXT,
+    pass_id         INTEGER NOT NULL,
+    counted         BOOLEAN NOT NULL DEFAULT FALSE,
+    PRIMARY KEY (census, place_id, part)
+);
+CREATE INDEX census_members_by_place ON census_members (place_id);
+
+CREATE VIEW census_places AS
+SELECT
+    m.census, m.place_id, m.brand, m.around_place_id, m.metres, m.first_seen_at, m.last_seen_at, m.gone_since,
+    k.name, k.address, k.city, k.district, k.business_area, k.category, k.cuisine, k.dishes,
+    k.lng, k.lat, k.lng_wgs84, k.lat_wgs84, k.rating, k.price, k.opening_hours, k.phone,
+    k.business_status, k.typecode, k.adcode, k.alias
+FROM census_members m
+JOIN known_places k ON k.id = m.place_id;
+
+-- The user's own questions.
+
+ALTER TABLE review_sources ADD COLUMN for_questions BOOLEAN NOT NULL DEFAULT FALSE;
+
+CREATE TABLE review_dishes (
+    place_id TEXT NOT NULL REFERENCES restaurants (id),
+    position INTEGER NOT NULL,
+    dish     TEXT NOT NULL,
+    url      TEXT NOT NULL,
+    PRIMARY KEY (place_id, position)
+);
+
+-- A stored dish is a page's own words, so its page can be found again.
+WITH RECURSIVE parts (place_id, position, dish, rest) AS (
+    SELECT place_id, 0, '', dishes || ',' FROM review_summaries WHERE dishes IS NOT NULL
+    UNION ALL
+    SELECT place_id, position + 1, substr(rest, 1, instr(rest, ',') - 1), substr(rest, instr(rest, ',') + 1)
+    FROM parts WHERE rest <> ''
+)
+INSERT INTO review_dishes (place_id, position, dish, url)
+SELECT p.place_id, p.position, p.dish, s.url
+FROM parts p
+JOIN review_sources s ON s.place_id = p.place_id AND s.position = (
+    SELECT MIN(position) FROM review_sources WHERE place_id = p.place_id AND instr(excerpt, p.dish) > 0
+)
+WHERE p.position > 0;
+
+CREATE TABLE questions (
+    name     TEXT PRIMARY KEY,
+    position INTEGER NOT NULL,
+    ask      TEXT NOT NULL,
+    type     TEXT NOT NULL
+);
+
+CREATE TABLE place_questions (
+    place_id     TEXT NOT NULL REFERENCES restaurants (id),
+    question     TEXT NOT NULL REFERENCES questions (name),
+    ask          TEXT NOT NULL,
+    asked_with   TEXT,
+    needs_search BOOLEAN NOT NULL,
+    value        TEXT,
+    quote        TEXT,
+    url          TEXT,
+    other_quote  TEXT,
+    other_url    TEXT,
+    PRIMARY KEY (place_id, question)
+);
+
+CREATE VIEW place_answers AS
+SELECT place_id, question, value, quote, url, other_quote, other_url, ask FROM place_questions WHERE value IS NOT NULL;
+
+-- Rows that share a place.
+
+CREATE VIEW duplicate_rows AS
+SELECT input, place_id, line, row_id, keyword
+FROM (
+    SELECT input, place_id, line, row_id, keyword, COUNT(*) OVER (PARTITION BY input, place_id) AS sharing
+    FROM results
+    WHERE place_id IS NOT NULL
+) counted
+WHERE sharing > 1;
