@@ -188,8 +188,3 @@ fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
-
-/// Gives HTTP clients their cryptography, unless the program that embeds this one has chosen its own.
-pub fn install_tls() {
-    drop(rustls::crypto::ring::default_provider().install_default());
-}

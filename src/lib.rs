@@ -52,10 +52,11 @@ mod web;
 
 pub use self::app::lookup::{Lookup, Restaurant};
 pub use self::app::settings::{
-    AgentMode, AmapVersion, Datum, KnownPlaces, Language, LogFormat, NotifyFormat, NotifyOn, OnAmbiguous, Period, PromptOverrides, Question, QuestionKind, SearchProvider, Shard, ToolMode,
+    AgentMode, AmapVersion, Datum, KnownPlaces, Language, LogFormat, NotifyFormat, NotifyOn, OnAmbiguous, Period,
+    PromptOverrides, Question, QuestionKind, SearchProvider, Shard, ToolMode,
 };
-pub use self::domain::verdict::{DecidedBy, Status};
 pub use self::app::{App, Error, Job, Keys, Settings};
 pub use self::cli::run_command_line;
+pub use self::domain::verdict::{DecidedBy, Status};
 pub use self::messages::Locale;
 pub use self::pipeline::Summary;

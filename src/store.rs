@@ -29,14 +29,31 @@ mod sql;
 mod upkeep;
 mod user_tables;
 
-use self::handle::Backend;
-use self::sql::Row;
-#[allow(unused_imports)]
-pub use self::{
-    answers::*, backlog::*, browse::*, cache::*, census::*, changes::*, connect::*, counters::*, decisions::*,
-    events::*, failures::*, following::*, handle::*, inputs::*, known::*, loading::*, locks::*, overview::*,
-    questions::*, restaurants::*, results::*, reviews::*, runs::*, schema::*, upkeep::*, user_tables::*,
+pub use self::answers::{Answer, StoredAnswer, Unanswered};
+pub use self::backlog::{Among, Criteria, DUE_PAGE, DueLookup, DuePlace, Need, PlaceChore};
+pub use self::browse::{BrowsedRow, Filter, RowQuery, Scope, Tallies, cuisine_of_category};
+pub use self::cache::ReplyCache;
+pub use self::census::{
+    CellState, CensusChange, CensusMember, CensusPass, CensusPlace, CensusReport, CensusScope, CensusStep,
 };
+pub use self::changes::{Changes, Losses};
+pub use self::connect::Location;
+pub use self::events::{FactChange, History};
+pub use self::failures::{FailureCount, LoggedFailure, Subject};
+use self::handle::Backend;
+pub use self::handle::Store;
+pub use self::inputs::{Input, StatusCounts};
+pub use self::known::{KnownPlace, KnownPlaceBuffer, PlaceFilter};
+pub use self::loading::{LoadChange, NewRow};
+pub use self::locks::Lock;
+pub use self::overview::OpenFailure;
+pub use self::questions::PlaceQuestion;
+pub use self::restaurants::Restaurant;
+pub use self::results::ResultRow;
+pub use self::reviews::{ReviewUpdate, StoredReviews};
+pub use self::runs::{Admission, Effort, Filled, Run};
+pub use self::upkeep::latest_credible_time;
+pub use self::user_tables::Selection;
 use crate::domain::failure::DatabaseError;
 
 type Result<T> = std::result::Result<T, DatabaseError>;

@@ -9,7 +9,8 @@ use crate::agent::model::{calls, chooses, is_chat, play, tool_results};
 use crate::support::Scene;
 use crate::support::scene::Ran;
 
-const LOOKUP: [&str; 9] = ["lookup", "半山月面馆", "--city", "杭州", "--model", "small", "--agent", "always", "--approve"];
+const LOOKUP: [&str; 9] =
+    ["lookup", "半山月面馆", "--city", "杭州", "--model", "small", "--agent", "always", "--approve"];
 
 /// Types `answer` at the one question. Returns the searches that were made, and what the model was told.
 fn answering(answer: &str) -> (Vec<String>, String) {

@@ -1,35 +1,11 @@
 //! A database that a released version wrote opens whole. The dumps in `fixtures/released` are never regenerated.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::Scene;
 use crate::support::scene::FIXTURES;
 
-on_both_databases!(schema_1_opens_whole_and_carries_on);
-
-const SCHEMA_1_TABLES: [&str; 21] = [
-    "candidate_places",
-    "decisions",
-    "failures",
-    "input_lookups",
-    "input_rows",
-    "inputs",
-    "loads",
-    "lookups",
-    "opening_intervals",
-    "quota_usage",
-    "reply_cache",
-    "restaurant_changes",
-    "restaurants",
-    "results",
-    "review_checks",
-    "review_points",
-    "review_sources",
-    "review_summaries",
-    "runs",
-    "traces",
-    "_sqlx_migrations WHERE version = 1",
-];
+on_both_databases!(schema_1_opens_whole_and_carries_on, schema_2_opens_whole_and_carries_on);
 
 fn restore(scene: &Scene, schema: u32) {
     let dialect = if scene.database.is_postgres() { "postgres" } else { "sqlite" };
@@ -48,22 +24,53 @@ fn query_for_present_columns(scene: &Scene, source: &str) -> String {
     format!("SELECT {} FROM {source}", columns.join(", "))
 }
 
-fn schema_1_opens_whole_and_carries_on(scene: &Scene) {
-    restore(scene, 1);
-    let queries = SCHEMA_1_TABLES.map(|table| query_for_present_columns(scene, table));
+/// Restores a dump, opens it, and finds every row of its `tables` tables and views as it was. Returns its list's counts.
+fn open_whole(scene: &Scene, schema: u32, tables: usize) -> Value {
+    restore(scene, schema);
+    let names = scene.rows(if scene.database.is_postgres() {
+        "SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'"
+    } else {
+        "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name <> 'sqlite_sequence'"
+    });
+    assert_eq!(names.len(), tables, "{names:?}");
+    let sources = names
+        .iter()
+        .map(|name| name.replace("_sqlx_migrations", &format!("_sqlx_migrations WHERE version <= {schema}")));
+    let queries: Vec<_> = sources.map(|source| query_for_present_columns(scene, &source)).collect();
     let sorted_rows = |query: &String| {
         let mut rows = scene.rows(query);
         rows.sort();
-        assert!(!rows.is_empty(), "{query}");
+        // No two rows of the list share a place.
+        assert!(!rows.is_empty() || query.ends_with("duplicate_rows"), "{query}");
         rows
     };
     let before: Vec<_> = queries.iter().map(sorted_rows).collect();
-
     let input = &scene.enrich(&["status", "--json"]).exits(0).json()["inputs"][0];
-    let counts = ["name", "rows", "matched", "ambiguous", "not_found", "failed", "pending"].map(|key| &input[key]);
-    assert_eq!(json!(counts), json!(["released", 7, 3, 1, 1, 1, 1]));
     assert_eq!(queries.iter().map(sorted_rows).collect::<Vec<_>>(), before);
+    json!(["name", "rows", "matched", "ambiguous", "not_found", "failed", "pending"].map(|key| &input[key]))
+}
 
+fn schema_2_opens_whole_and_carries_on(scene: &Scene) {
+    assert_eq!(open_whole(scene, 2, 38), json!(["released", 7, 4, 1, 1, 1, 0]));
+    scene
+        .enrich(&["export", "--name", "released", "--output", "-"])
+        .exits(0)
+        .prints("二楼有包间")
+        .prints("decision_set_aside");
+    scene.enrich(&["export", "--name", "chain", "--output", "-"]).exits(0).prints("赤岩火锅(白鹭湾店)");
+    scene.enrich(&["changes", "--since", "never"]).exits(0).prints("石桥麻辣烫");
+    scene.enrich(&["explain", "半山月面馆", "--locale", "zh"]).exits(0).prints("已匹配");
+
+    let list = format!("{FIXTURES}/released/list.csv");
+    let flags = ["--name", "released", "--id-column", "编号", "--refresh-after", "never", "--cache-for", "never"];
+    scene.enrich(&[&["--input", &list], &flags[..]].concat()).exits(0).prints("7 rows: 4 matched, 1 ambiguous");
+    assert_eq!(scene.server.take_searches().len(), 0);
+    scene.enrich(&["census", "--city", "西湖区", "--name", "unfinished"]).exits(0);
+    assert_eq!(scene.count("censuses WHERE name = 'unfinished' AND complete"), 1);
+}
+
+fn schema_1_opens_whole_and_carries_on(scene: &Scene) {
+    assert_eq!(open_whole(scene, 1, 21), json!(["released", 7, 3, 1, 1, 1, 1]));
     scene
         .enrich(&["export", "--output", "-", "--format", "csv"])
         .exits(0)

@@ -67,7 +67,6 @@ impl Network {
         if let Some(client) = shared.get() {
             return Ok(client.clone());
         }
-        crate::gateway::install_tls();
         let builder = Client::builder()
             .user_agent(concat!("enrich/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())

@@ -51,7 +51,6 @@ const PATIENT: RetryPolicy = RetryPolicy {
 impl Gateway {
     /// Unpaced, and with no proxy.
     pub fn for_tests(service: Service, deadline: Duration, retry: RetryPolicy) -> Self {
-        install_tls();
         let http = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         Self::new(service, http, Limits { calls_per_second: None, concurrency: None, deadline, retry })
     }

@@ -32,7 +32,7 @@ pub struct Guard {
 impl Guard {
     pub fn new(address: SocketAddr, image_origins: &[String]) -> anyhow::Result<Self> {
         let mut secret = [0; 16];
-        rustls::crypto::ring::default_provider().secure_random.fill(&mut secret).map_err(rustls::Error::from)?;
+        rustls::crypto::aws_lc_rs::default_provider().secure_random.fill(&mut secret).map_err(rustls::Error::from)?;
         let policy = format!(
             "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; \
              form-action 'none'; frame-ancestors 'none'; img-src data: {}",

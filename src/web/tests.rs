@@ -113,7 +113,6 @@ fn an_answer_starts_the_count_of_blocks_again() {
 
 #[test]
 fn a_base_url_may_already_name_the_endpoint() {
-    crate::gateway::install_tls();
     let http = Client::new();
     for base in ["http://127.0.0.1:1", "http://127.0.0.1:1/v1", "http://127.0.0.1:1/v1/web-search"] {
         let request = Provider::Bocha.request(&http, base, "面").build().unwrap();
