@@ -96,6 +96,7 @@ mod tests {
             }
         }
         let square_kilometres: f64 = cover.iter().map(|cell| cell.size().0 * cell.size().1 / 1e6).sum();
-        assert!(square_kilometres < 60.0, "{square_kilometres}");
+        // Each circle's square is just over 1 km², and one rectangle around the string would be 290.
+        assert!(square_kilometres < 41.0 * 1.01 / LEAST_FILLED, "{square_kilometres}");
     }
 }

@@ -9,8 +9,12 @@ use crate::messages::{Locale, script_wording};
 
 const MANUAL: &str = include_str!("../../docs/tables.md");
 /// The code that writes a `runs.end_reason` which is not a kind of failure.
-const ENDINGS: [&str; 3] =
-    [include_str!("../pipeline/ending.rs"), include_str!("../pipeline/pool.rs"), include_str!("../store/runs.rs")];
+const ENDINGS: [&str; 4] = [
+    include_str!("../pipeline/ending.rs"),
+    include_str!("../pipeline/pool/finish.rs"),
+    include_str!("../pipeline/summary.rs"),
+    include_str!("../store/runs.rs"),
+];
 
 /// Each value under a heading, with the last cell of its row.
 fn listed(heading: &str) -> BTreeSet<(&'static str, &'static str)> {
@@ -43,7 +47,7 @@ fn every_kind_is_listed_with_its_remedy() {
 fn every_end_reason_is_listed() {
     let word = regex::Regex::new(r#"(?:[{>] |end_reason = )["']([a-z_]+)["']"#).unwrap();
     let written = ENDINGS.iter().flat_map(|code| word.captures_iter(code)).map(|found| found.get(1).unwrap().as_str());
-    assert_eq!(values("runs.end_reason"), written.chain(kinds(false).map(Into::into)).collect());
+    assert_eq!(values("runs.end_reason"), written.chain(kinds(false).chain([FailureKind::Panic]).map(Into::into)).collect());
 }
 
 #[test]
