@@ -173,6 +173,7 @@ const CENSUS_QUERIES: [&str; 4] = [
 ];
 
 fn the_census_queries_find_the_right_rows(scene: &Scene) {
+    scene.server.edit(|atlas| atlas.row_cap = Some(200));
     scene.list(&["赤岩火锅 星澜广场店"]);
     scene.run(&["--name", "mine"]).exits(0);
     let chain = ["census", "--city", "杭州", "--brand", "赤岩火锅", "--name", "chain", "--redo"];
