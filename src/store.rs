@@ -30,6 +30,7 @@ mod upkeep;
 mod user_tables;
 
 pub use self::answers::{Answer, StoredAnswer, Unanswered};
+use self::answers::{Facts, read_message, reason_code, stored_message};
 pub use self::backlog::{Among, Criteria, DUE_PAGE, DueLookup, DuePlace, Need, PlaceChore};
 pub use self::browse::{BrowsedRow, Filter, RowQuery, Scope, Tallies, cuisine_of_category};
 pub use self::cache::ReplyCache;

@@ -81,7 +81,8 @@ fn the_systems_language_is_the_default() {
 fn what_programs_read_is_the_same_in_both_locales() {
     let outputs = ["en", "zh"].map(|locale| {
         let scene = Scene::new();
-        let ran = scene.run(&["--locale", locale, "--name", "shops", "--concurrency", "1", "--json", "--log-format", "json"]);
+        let ran =
+            scene.run(&["--locale", locale, "--name", "shops", "--concurrency", "1", "--json", "--log-format", "json"]);
         ran.exits(0).logs("created a new database");
         let export = scene.enrich(&["export", "--output", "-", "--locale", locale]).stdout;
         let time = Regex::new(r"\d{4}-\d\d-\d\dT[0-9:.]+Z").unwrap();

@@ -47,7 +47,10 @@ fn every_kind_is_listed_with_its_remedy() {
 fn every_end_reason_is_listed() {
     let word = regex::Regex::new(r#"(?:[{>] |end_reason = )["']([a-z_]+)["']"#).unwrap();
     let written = ENDINGS.iter().flat_map(|code| word.captures_iter(code)).map(|found| found.get(1).unwrap().as_str());
-    assert_eq!(values("runs.end_reason"), written.chain(kinds(false).chain([FailureKind::Panic]).map(Into::into)).collect());
+    assert_eq!(
+        values("runs.end_reason"),
+        written.chain(kinds(false).chain([FailureKind::Panic]).map(Into::into)).collect()
+    );
 }
 
 #[test]
