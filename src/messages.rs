@@ -197,7 +197,8 @@ macro_rules! arguments {
 
 arguments! {
     Message: message => message.clone();
-    str, String, Cow<'_, str>, char: text => text.to_string().into();
+    String: text => text.clone().into();
+    str, Cow<'_, str>, char: text => text.to_string().into();
     std::path::Path, std::path::PathBuf: path => path.display().to_string().into();
     u8, u16, u32, u64, usize, i32, i64: count => Message(Content::Count(whole(*count)));
 }

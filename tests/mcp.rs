@@ -64,7 +64,7 @@ fn five_typed_tools_say_what_they_change() {
         json!([tool["name"], tool["annotations"]["readOnlyHint"], tool["annotations"]["destructiveHint"] == true])
     };
     assert_eq!(
-        Value::from_iter(tools.as_array().unwrap().iter().map(describe)),
+        tools.as_array().unwrap().iter().map(describe).collect::<Value>(),
         json!([
             ["find_restaurant", false, false],
             ["search_restaurants", false, false],

@@ -55,7 +55,6 @@ macro_rules! settings {
         /// It deserialises from the keys of `enrich.toml`, whose example file describes each.
         #[derive(Clone)]
         #[non_exhaustive]
-        #[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
         pub struct Settings {
             $($(
                 #[doc = concat!("`", stringify!($key), "` in `enrich.toml`.")]

@@ -68,7 +68,7 @@ impl Answer for Pois {
     }
 
     fn describe(&self) -> Message {
-        describe_places(&self.0).into()
+        describe_places(&self.0)
     }
 }
 
@@ -170,7 +170,7 @@ impl Answer for Geocodes {
     }
 
     fn describe(&self) -> Message {
-        describe_spots(self.0.first().map_or(&[], |(spot, _)| std::slice::from_ref(spot))).into()
+        describe_spots(self.0.first().map_or(&[], |(spot, _)| std::slice::from_ref(spot)))
     }
 }
 
