@@ -20,7 +20,7 @@ lint:
 licences:
     cargo test --test integration licences
 
-# Measure the release binary. PARTS: rate, cpu, sqlite, postgres, places
+# Measure the release binary. docs/performance.md lists the PARTS
 bench *PARTS:
     cargo bench --bench job -- {{ PARTS }}
 

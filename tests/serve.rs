@@ -157,7 +157,7 @@ fn the_policy_allows_only_our_own_scripts_and_the_tile_server() {
     let policy = page.header("content-security-policy");
     assert!(policy.starts_with("default-src 'none'; script-src 'self';") && !policy.contains("unsafe"), "{policy}");
     assert!(policy.ends_with(&format!("frame-ancestors 'none'; img-src data: {}", scene.server.url)), "{policy}");
-    assert_eq!(served.send("GET /shared/../../Cargo.toml", &[], b"").status, 404);
+    assert_eq!(served.send("GET /components/../../Cargo.toml", &[], b"").status, 404);
     for template in ["file:///{z}/{x}/{y}", "https://tiles.example/{z}", "https://t{s}.example/{z}/{x}/{y}"] {
         scene.enrich(&["serve", "--listen", "127.0.0.1:0", "--map-tiles", template]).exits(2).logs("--map-tiles");
     }

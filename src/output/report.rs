@@ -20,20 +20,20 @@ use crate::domain::coordinates::Datum;
 use crate::messages::{Locale, Message};
 use crate::store::{BrowsedRow, Input, Scope, StatusCounts, Store};
 
-const STYLE: &str = include_str!("../page/shared/style.css");
+const STYLE: &str = include_str!("../page/components/style.css");
 /// Each comes after those that it imports.
 const MODULES: [&str; 13] = [
-    include_str!("../page/shared/dom.js"),
-    include_str!("../page/shared/wording.js"),
-    include_str!("../page/shared/numbers.js"),
-    include_str!("../page/shared/charts.js"),
-    include_str!("../page/shared/viewport.js"),
-    include_str!("../page/shared/tiles.js"),
-    include_str!("../page/shared/map.js"),
-    include_str!("../page/shared/table.js"),
-    include_str!("../page/shared/filters.js"),
-    include_str!("../page/shared/results.js"),
-    include_str!("../page/shared/activity.js"),
+    include_str!("../page/components/dom.js"),
+    include_str!("../page/components/wording.js"),
+    include_str!("../page/components/numbers.js"),
+    include_str!("../page/components/charts.js"),
+    include_str!("../page/components/viewport.js"),
+    include_str!("../page/components/tiles.js"),
+    include_str!("../page/components/map.js"),
+    include_str!("../page/components/table.js"),
+    include_str!("../page/components/filters.js"),
+    include_str!("../page/components/results.js"),
+    include_str!("../page/components/activity.js"),
     include_str!("../page/report/source.js"),
     include_str!("../page/report/main.js"),
 ];

@@ -11,7 +11,7 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = embedded! {
-    "shared": "activity.js" "charts.js" "dom.js" "filters.js" "map.js" "numbers.js" "results.js" "style.css" "table.js"
+    "components": "activity.js" "charts.js" "dom.js" "filters.js" "map.js" "numbers.js" "results.js" "style.css" "table.js"
         "tiles.js" "viewport.js" "wording.js";
     "served": "api.js" "case.js" "census.js" "home.js" "index.html" "list.js" "main.js" "review.js" "style.css" "tabs.js"
         "upload.js" "widgets.js";

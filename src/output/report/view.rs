@@ -1,4 +1,4 @@
-//! The data of the components that the page and the report share. `page/shared/types.js` describes it to the scripts.
+//! The data of the components that the page and the report share. `page/components/types.js` describes it to the scripts.
 
 use std::path::Path;
 

@@ -1,10 +1,10 @@
 // The offline report. Its modules are joined into one script, so no two may declare the same name.
 
-/** @import { Column } from "../shared/table.js" */
-/** @import { Activity, Changes, Counts, Question, Row } from "../shared/types.js" */
-/** @import { Language, Wording } from "../shared/wording.js" */
-import { changesSection, eventCounts, failuresSection, runsSection, titledSection } from "../shared/activity.js";
-import { outcomes, rowCount } from "../shared/charts.js";
+/** @import { Column } from "../components/table.js" */
+/** @import { Activity, Changes, Counts, Question, Row } from "../components/types.js" */
+/** @import { Language, Wording } from "../components/wording.js" */
+import { changesSection, eventCounts, failuresSection, runsSection, titledSection } from "../components/activity.js";
+import { outcomes, rowCount } from "../components/charts.js";
 import {
   addressParams,
   box,
@@ -16,11 +16,11 @@ import {
   link,
   small,
   updateAddress,
-} from "../shared/dom.js";
-import { FilterBar } from "../shared/filters.js";
-import { Results, askedCell, statusBadge } from "../shared/results.js";
-import { PagedTable, emptyNote } from "../shared/table.js";
-import { browserLanguage, distance, language, languageSwitch, localTime, setLanguage, t } from "../shared/wording.js";
+} from "../components/dom.js";
+import { FilterBar } from "../components/filters.js";
+import { Results, askedCell, statusBadge } from "../components/results.js";
+import { PagedTable, emptyNote } from "../components/table.js";
+import { browserLanguage, distance, language, languageSwitch, localTime, setLanguage, t } from "../components/wording.js";
 import { sourceOf } from "./source.js";
 
 /**

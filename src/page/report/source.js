@@ -1,8 +1,8 @@
 // Filters, sorts and counts the rows that the report holds, as the server does in SQL.
 
-/** @import { Facet, Figures, Filter, Row, SortKey, Source } from "../shared/types.js" */
-import { FACETS } from "../shared/filters.js";
-import { groupBy } from "../shared/numbers.js";
+/** @import { Facet, Figures, Filter, Row, SortKey, Source } from "../components/types.js" */
+import { FACETS } from "../components/filters.js";
+import { groupBy } from "../components/numbers.js";
 
 const MOST_OPTIONS = 400;
 // Chinese sorts by pinyin, as in Excel.

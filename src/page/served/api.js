@@ -1,7 +1,7 @@
 // Calls to the server, and addresses within the page.
 
-/** @import { Counts, Place, Run, Status, Tiles } from "../shared/types.js" */
-import { language, t } from "../shared/wording.js";
+/** @import { Counts, Place, Run, Status, Tiles } from "../components/types.js" */
+import { language, t } from "../components/wording.js";
 
 /** @typedef {{ list: string } | { census: string }} Scope */
 /** @typedef {{ tiles: Tiles, upload_megabytes: number }} Setup */

@@ -1,12 +1,12 @@
 // One row beside its candidates.
 
-/** @import { Content } from "../shared/dom.js" */
-/** @import { Pin } from "../shared/map.js" */
+/** @import { Content } from "../components/dom.js" */
+/** @import { Pin } from "../components/map.js" */
 /** @import { Case, Option } from "./api.js" */
-import { badge, box, button, element, joined, link, small, span } from "../shared/dom.js";
-import { statusBadge } from "../shared/results.js";
-import { project } from "../shared/viewport.js";
-import { distance, priceOf, ratingOf, t, term } from "../shared/wording.js";
+import { badge, box, button, element, joined, link, small, span } from "../components/dom.js";
+import { statusBadge } from "../components/results.js";
+import { project } from "../components/viewport.js";
+import { distance, priceOf, ratingOf, t, term } from "../components/wording.js";
 
 const AGREEMENTS = {
   agrees: { wording: "page-agrees", tone: "matched" },

@@ -1,9 +1,9 @@
 // One census: its places, changes and runs.
 
 /** @import { Census, Setup } from "./api.js" */
-import { box, element, fill } from "../shared/dom.js";
-import { errorNote } from "../shared/table.js";
-import { t } from "../shared/wording.js";
+import { box, element, fill } from "../components/dom.js";
+import { errorNote } from "../components/table.js";
+import { t } from "../components/wording.js";
 import { get, poll } from "./api.js";
 import { aboutCensus, censusBadge } from "./home.js";
 import { browsingTab, downloadButton, tabBar } from "./tabs.js";

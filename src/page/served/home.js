@@ -1,10 +1,10 @@
 // The first screen: a place to drop a list, and the lists and censuses there are.
 
 /** @import { Census, ListState, Setup } from "./api.js" */
-import { rowCount, shareBar } from "../shared/charts.js";
-import { badge, box, element, fill, joined, small, span } from "../shared/dom.js";
-import { emptyNote, errorNote } from "../shared/table.js";
-import { localTime, t } from "../shared/wording.js";
+import { rowCount, shareBar } from "../components/charts.js";
+import { badge, box, element, fill, joined, small, span } from "../components/dom.js";
+import { emptyNote, errorNote } from "../components/table.js";
+import { localTime, t } from "../components/wording.js";
 import { call, get, hrefOf, poll } from "./api.js";
 import { pageLink, refill } from "./widgets.js";
 

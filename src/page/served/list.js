@@ -1,13 +1,13 @@
 // One list: how its run stands, over the tabs for results, doubts, changes and runs.
 
-/** @import { Content } from "../shared/dom.js" */
-/** @import { Row } from "../shared/types.js" */
+/** @import { Content } from "../components/dom.js" */
+/** @import { Row } from "../components/types.js" */
 /** @import { ListState, Setup } from "./api.js" */
 /** @import { Tab } from "./tabs.js" */
-import { outcomes, rowCount } from "../shared/charts.js";
-import { box, element, fill, joined, span } from "../shared/dom.js";
-import { errorNote } from "../shared/table.js";
-import { counted, localTime, t } from "../shared/wording.js";
+import { outcomes, rowCount } from "../components/charts.js";
+import { box, element, fill, joined, span } from "../components/dom.js";
+import { errorNote } from "../components/table.js";
+import { counted, localTime, t } from "../components/wording.js";
 import { get, hrefOf, poll, post } from "./api.js";
 import { Review } from "./review.js";
 import { browsingTab, currentTab, downloadButton, tabBar } from "./tabs.js";

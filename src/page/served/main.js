@@ -1,8 +1,8 @@
 // The page of `enrich serve`: which screen the address stands for.
 
 /** @import { Setup } from "./api.js" */
-import { addressParams, element, fill } from "../shared/dom.js";
-import { browserLanguage, languageSwitch, setLanguage, t } from "../shared/wording.js";
+import { addressParams, element, fill } from "../components/dom.js";
+import { browserLanguage, languageSwitch, setLanguage, t } from "../components/wording.js";
 import { censusScreen } from "./census.js";
 import { homeScreen } from "./home.js";
 import { listScreen } from "./list.js";

@@ -1,11 +1,11 @@
 // Settling doubts one at a time, or correcting one match.
 
-/** @import { Content } from "../shared/dom.js" */
+/** @import { Content } from "../components/dom.js" */
 /** @import { Case, Option, Setup } from "./api.js" */
-import { addressParams, box, button, element, fill, span } from "../shared/dom.js";
-import { PlaceMap } from "../shared/map.js";
-import { emptyNote, errorNote } from "../shared/table.js";
-import { t } from "../shared/wording.js";
+import { addressParams, box, button, element, fill, span } from "../components/dom.js";
+import { PlaceMap } from "../components/map.js";
+import { emptyNote, errorNote } from "../components/table.js";
+import { t } from "../components/wording.js";
 import { get, hrefOf, post } from "./api.js";
 import { keyHint, mapNote, optionCard, pinsOf, rowCard } from "./case.js";
 import { notice, pageLink } from "./widgets.js";

@@ -1,12 +1,12 @@
 // The tabs that a list and a census share.
 
-/** @import { Content } from "../shared/dom.js" */
-/** @import { Row, Source } from "../shared/types.js" */
+/** @import { Content } from "../components/dom.js" */
+/** @import { Row, Source } from "../components/types.js" */
 /** @import { Scope, Setup } from "./api.js" */
-import { changesSection, failuresSection, runsSection } from "../shared/activity.js";
-import { addressParams, box, button, element } from "../shared/dom.js";
-import { Results } from "../shared/results.js";
-import { t } from "../shared/wording.js";
+import { changesSection, failuresSection, runsSection } from "../components/activity.js";
+import { addressParams, box, button, element } from "../components/dom.js";
+import { Results } from "../components/results.js";
+import { t } from "../components/wording.js";
 import { call, get, hrefOf, post } from "./api.js";
 import { awaited, pageLink, workButton } from "./widgets.js";
 

@@ -1,9 +1,9 @@
 // A list before its run: how it was read, corrections to that, and what it will cost.
 
-/** @import { Content } from "../shared/dom.js" */
-import { box, button, element, fill, joined, small, span, styled } from "../shared/dom.js";
-import { errorNote } from "../shared/table.js";
-import { counted, t, term } from "../shared/wording.js";
+/** @import { Content } from "../components/dom.js" */
+import { box, button, element, fill, joined, small, span, styled } from "../components/dom.js";
+import { errorNote } from "../components/table.js";
+import { counted, t, term } from "../components/wording.js";
 import { hrefOf, post } from "./api.js";
 import { awaited, notice, pageLink, workButton } from "./widgets.js";
 

@@ -1,9 +1,9 @@
 // Small parts that several screens use.
 
-/** @import { Content } from "../shared/dom.js" */
-import { box, element, fill } from "../shared/dom.js";
-import { emptyNote, errorNote } from "../shared/table.js";
-import { t } from "../shared/wording.js";
+/** @import { Content } from "../components/dom.js" */
+import { box, element, fill } from "../components/dom.js";
+import { emptyNote, errorNote } from "../components/table.js";
+import { t } from "../components/wording.js";
 
 /** @type {(text: Content, href: string, className?: string) => HTMLAnchorElement} */
 export const pageLink = (text, href, className = "") => element("a", { href, className }, text);
