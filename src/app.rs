@@ -35,6 +35,7 @@ pub use self::settings::Settings;
 pub use crate::agent::Approver;
 pub use crate::gateway::redact;
 pub use crate::pipeline::{Exit, Interrupts, Screen, Summary};
+pub use crate::tables::isolate_workbooks;
 
 /// The program as a value. It may live long, and serve many calls at once.
 ///

@@ -32,7 +32,7 @@ use clap::Subcommand;
 
 use self::arguments::one_of;
 use self::invocation::{Invocation, Written};
-use crate::app::{App, Control, Exit, Interrupts, Settings, redact};
+use crate::app::{App, Control, Exit, Interrupts, Settings, isolate_workbooks, redact};
 use crate::domain::terminal::printable_lines;
 use crate::messages::{Message, NOTICE};
 
@@ -59,6 +59,7 @@ enum Command {
 #[must_use]
 pub fn run_command_line() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
+    isolate_workbooks(&words);
     let started = arguments::parse(&words).map_err(anyhow::Error::from).and_then(|(command, flags)| {
         let (settings, keys) = Settings::load_with(&flags)?;
         let control = Control { screen: logging::start(&settings, &keys), interrupts: Interrupts::default() };

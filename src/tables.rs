@@ -15,7 +15,7 @@ mod headers;
 mod layout;
 mod list;
 mod roles;
-mod source;
+mod separator;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -32,15 +32,28 @@ pub use roles::Roles;
 pub use table::Table;
 pub use text::read_text;
 pub use values::Values;
+pub use workbook::isolate_workbooks;
+
+use serde::{Deserialize, Serialize};
 
 use crate::domain::coordinates::Datum;
+use crate::messages::Message;
 
 /// Raise it when an unchanged file gives other rows, so that stored lists are read again.
 const READER_VERSION: u32 = 2;
 /// The most text that one record may hold.
 const MAX_RECORD_BYTES: usize = 1 << 20;
-/// The most columns of a list that may have a header or a cell.
-const MAX_COLUMNS: usize = 1000;
+/// The choice that gives a role to no column, unless a column has this header.
+pub const NO_COLUMN: &str = "none";
+
+type Result<T, E = InputError> = std::result::Result<T, E>;
+type Records = Box<dyn Iterator<Item = Result<Record>> + Send>;
+/// Picks the header among a file's leading records.
+type FindHeader<'a> = &'a dyn Fn(&[Record]) -> Option<usize>;
+
+fn record_too_long(line: u64) -> InputError {
+    InputError::at(line, msg!("tables-record-too-long", megabytes = MAX_RECORD_BYTES >> 20))
+}
 
 /// The most that a file may expand to, as text or unpacked. Ordinary files stay far below it.
 fn max_expanded_bytes(file_bytes: u64) -> u64 {
@@ -48,7 +61,7 @@ fn max_expanded_bytes(file_bytes: u64) -> u64 {
 }
 
 /// One row of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     /// Where the record starts, from 1.
     pub line: u64,
@@ -62,10 +75,28 @@ impl Record {
     }
 }
 
-type Records = Box<dyn Iterator<Item = Result<Record, error::Problem>> + Send>;
+/// The records that show the separator, the header and the roles. Fewer if they are huge, to spare memory.
+fn leading_records(mut records: impl Iterator<Item = Result<Record>>) -> impl Iterator<Item = Result<Record>> {
+    (0..50).scan(0, move |size, _| {
+        let record = (*size < 4 * MAX_RECORD_BYTES).then(|| records.next())??;
+        *size += record.iter().flat_map(|it| &it.cells).map(|cell| cell.len() + size_of::<String>()).sum::<usize>();
+        Some(record)
+    })
+}
+
+/// What kind of file is being read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Format {
+    name: Message,
+    /// That of a text file.
+    separator: Option<char>,
+    /// The sheet read, and all sheets, of a workbook.
+    pub sheet: Option<String>,
+    pub sheets: Vec<String>,
+}
 
 /// What a column holds. A list searches with those up to `Notes`; the rest are facts about a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, strum::EnumIter, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Role {
     /// A list's keyword, or a place's name.
@@ -109,55 +140,12 @@ pub struct TableOptions {
     pub no_header: bool,
 }
 
-/// Columns that the user chose, each by its header or its number from 1.
-#[derive(Clone, Debug, Default)]
-pub struct ColumnChoices {
-    pub keyword: Option<String>,
-    pub city: Option<String>,
-    pub address: Option<String>,
-    pub near: Option<String>,
-    pub phone: Option<String>,
-    pub lng: Option<String>,
-    pub lat: Option<String>,
-    pub notes: Option<String>,
-    /// The branch's name, where it is kept apart from the brand.
-    pub branch: Option<String>,
-    /// The list's own key. It is never recognised by itself.
-    pub id: Option<String>,
-}
-
-impl ColumnChoices {
-    /// The choice that gives a role to no column, unless a column has this header.
-    pub const NONE: &str = "none";
-
-    fn given(&self) -> impl Iterator<Item = (Role, &str)> {
-        [
-            (Role::Keyword, &self.keyword),
-            (Role::City, &self.city),
-            (Role::Address, &self.address),
-            (Role::Near, &self.near),
-            (Role::Phone, &self.phone),
-            (Role::Lng, &self.lng),
-            (Role::Lat, &self.lat),
-            (Role::Notes, &self.notes),
-            (Role::Branch, &self.branch),
-            (Role::Id, &self.id),
-        ]
-        .into_iter()
-        .filter_map(|(role, choice)| Some((role, choice.as_deref()?)))
-    }
-
-    /// Whether any choice is a column after the first.
-    fn imply_several_columns(&self) -> bool {
-        self.given().any(|(_, choice)| choice.trim().parse().is_ok_and(|number: usize| number > 1))
-    }
-}
-
 /// How to read a list of keywords.
 #[derive(Clone, Debug, Default)]
 pub struct ListOptions {
     pub table: TableOptions,
-    pub columns: ColumnChoices,
+    /// The columns that the user chose, each by its header or its number from 1. A list has no id unless it is here.
+    pub columns: Vec<(Role, String)>,
     /// The coordinate system of the list's coordinates. Else the one that their header names, else GCJ-02.
     pub datum: Option<Datum>,
     /// The city of rows that have none.
@@ -168,7 +156,7 @@ impl ListOptions {
     /// Changes whenever the same file may give other rows.
     pub fn stable_text(&self) -> String {
         let TableOptions { encoding, delimiter, sheet, no_header } = &self.table;
-        let columns: Vec<_> = self.columns.given().map(|(role, choice)| (<&str>::from(role), choice)).collect();
+        let columns: Vec<_> = self.columns.iter().map(|(role, choice)| (<&str>::from(role), choice)).collect();
         let datum = self.datum.map(|datum| datum.to_string());
         serde_json::json!([READER_VERSION, encoding, delimiter, sheet, no_header, columns, datum, self.city])
             .to_string()

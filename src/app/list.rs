@@ -5,7 +5,7 @@ use anyhow::bail;
 use super::App;
 use crate::pipeline::{ListSource, OpenList, TableSource, default_name};
 use crate::store::{Location, Selection};
-use crate::tables::{ColumnChoices, ListOptions, TableOptions};
+use crate::tables::{ListOptions, Role, TableOptions};
 
 /// The list that the settings name, not yet read.
 pub(super) enum Source {
@@ -64,18 +64,19 @@ impl App {
 
     pub(super) fn list_options(&self) -> ListOptions {
         let settings = &self.settings;
-        let columns = ColumnChoices {
-            keyword: settings.keyword_column.clone(),
-            city: settings.city_column.clone(),
-            address: settings.address_column.clone(),
-            near: settings.near_column.clone(),
-            phone: settings.phone_column.clone(),
-            lng: settings.lng_column.clone(),
-            lat: settings.lat_column.clone(),
-            notes: settings.notes_column.clone(),
-            branch: settings.branch_column.clone(),
-            id: settings.id_column.clone(),
-        };
+        let choices = [
+            (Role::Keyword, &settings.keyword_column),
+            (Role::City, &settings.city_column),
+            (Role::Address, &settings.address_column),
+            (Role::Near, &settings.near_column),
+            (Role::Phone, &settings.phone_column),
+            (Role::Lng, &settings.lng_column),
+            (Role::Lat, &settings.lat_column),
+            (Role::Notes, &settings.notes_column),
+            (Role::Branch, &settings.branch_column),
+            (Role::Id, &settings.id_column),
+        ];
+        let columns = choices.into_iter().filter_map(|(role, choice)| Some((role, choice.clone()?))).collect();
         let (table, city) = (self.table_options(), settings.city.clone());
         ListOptions { table, columns, datum: settings.input_datum, city }
     }

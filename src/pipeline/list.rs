@@ -49,7 +49,7 @@ impl OpenList {
         if let Some(store) = store
             && let Some(earlier) = store.input(&self.name).await?
         {
-            Follower::new(store, &earlier, &self.place_source).mark(&mut rows).await?;
+            Follower::new(store, &earlier, &self.place_source, &self.layout).mark(&mut rows).await?;
             for row in &mut rows {
                 if let (Ok((id, _)), Some(earlier)) = (&mut row.lookup, row.earlier_lookup_id.take()) {
                     *id = earlier;
@@ -91,7 +91,7 @@ impl OpenList {
     }
 
     async fn replace(&mut self, earlier: Option<&Input>, store: &Store, run_id: u64) -> anyhow::Result<Input> {
-        let mut follower = earlier.map(|earlier| Follower::new(store, earlier, &self.place_source));
+        let mut follower = earlier.map(|earlier| Follower::new(store, earlier, &self.place_source, &self.layout));
         let (load_id, mut rows) = (store.begin_load(&self.name).await?, 0);
         while let Some(mut chunk) = self.next_rows().await? {
             if let Some(follower) = &mut follower {

@@ -19,6 +19,12 @@ pub struct EarlierMatch {
     pub place: Place,
 }
 
+pub struct DecidedRow {
+    pub lookup_id: String,
+    pub query: Query,
+    pub cells: Vec<(String, String)>,
+}
+
 /// What the rows of a lookup show in `results`.
 struct Shown {
     is_pending: bool,
@@ -67,14 +73,20 @@ impl Store {
         Ok(matches.collect())
     }
 
-    /// The input's lookups that a person has decided, with their ids.
-    pub async fn decided_lookups(&self, input: &Input) -> Result<Vec<(String, Query)>> {
-        let query = "SELECT lookup_id, CAST(query AS TEXT) AS query FROM input_lookups
+    /// The input's rows that a person has decided.
+    pub async fn decided_rows(&self, input: &Input) -> Result<Vec<DecidedRow>> {
+        let query = "SELECT lookup_id, CAST(k.query AS TEXT) AS query, CAST(w.cells AS TEXT) AS cells
+                     FROM input_rows w JOIN input_lookups k USING (load_id, lookup_id)
                      WHERE load_id = $1 AND lookup_id IN
                          (SELECT lookup_id FROM decisions EXCEPT SELECT lookup_id FROM set_aside_decisions)
-                     ORDER BY line";
+                     ORDER BY w.line";
         let rows = self.fetch(sql(query, params![input.load_id])).await?;
-        rows.iter().map(|row| Ok((row.get("lookup_id")?, row.json("query")?))).collect()
+        rows.iter()
+            .map(|row| {
+                let cells = row.json::<BTreeMap<_, _>>("cells")?.into_iter().collect();
+                Ok(DecidedRow { lookup_id: row.get("lookup_id")?, query: row.json("query")?, cells })
+            })
+            .collect()
     }
 
     /// Copies to a new load's lookups the answers and decisions that its rows' `earlier_lookup_id` names.

@@ -19,8 +19,6 @@ pub struct NewRow {
     pub cells: Vec<(String, String)>,
     /// Its lookup's id and query, or why it has none.
     pub lookup: std::result::Result<(String, Query), Message>,
-    /// The query that version 0.1 made of it, if that is another.
-    pub released_query: Option<Query>,
     /// Its lookup in the load before, if that is another and its answer still fits.
     pub earlier_lookup_id: Option<String>,
 }

@@ -5,10 +5,37 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use super::cells;
+use crate::domain::coordinates::Datum;
 use crate::domain::text::pattern;
 
+/// The columns of one longitude and latitude.
+pub struct Position {
+    pub lng: usize,
+    /// `None` when `lng` holds both.
+    pub lat: Option<usize>,
+    pub latitude_first: bool,
+    /// As the user gave it, else as the header names it.
+    pub datum: Option<Datum>,
+}
+
+impl Position {
+    /// The longitude and latitude, or the text that is none. `None` when a cell is blank.
+    pub fn angles(&self, cells: &[String]) -> Option<Result<(f64, f64), String>> {
+        let hint = |index: usize| cells::hint(cells.get(index)?);
+        let first = hint(self.lng)?;
+        let angles = match self.lat.map(hint) {
+            Some(None) => return None,
+            Some(Some(second)) => degrees(&first).zip(degrees(&second)).ok_or_else(|| format!("{first} {second}")),
+            None if self.latitude_first => pair(&first).map(|(lat, lng)| (lng, lat)).ok_or(first),
+            None => pair(&first).ok_or(first),
+        };
+        Some(angles.map(in_order))
+    }
+}
+
 /// China's longitudes and latitudes do not overlap, so there the order is clear whichever way they were written.
-pub fn in_order((lng, lat): (f64, f64)) -> (f64, f64) {
+fn in_order((lng, lat): (f64, f64)) -> (f64, f64) {
     if (3.0..=54.0).contains(&lng) && (73.0..=136.0).contains(&lat) { (lat, lng) } else { (lng, lat) }
 }
 

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::cells::{self, clean, is_blank, same_name};
-use super::error::{Problem, numbered, quoted};
+use super::cells::{self, is_blank, same_name};
+use super::error::{InputError, numbered, quoted};
 use super::formula::unguard_formula;
 use super::header_row::is_title;
 use super::header_words::is_ours;
 use super::headers::Sample;
-use super::roles::{Purpose, Roles};
-use super::source::Source;
-use super::{ColumnChoices, ListOptions, MAX_COLUMNS, Record, Role};
+use super::{ListOptions, NO_COLUMN, Record, Result, Role, Roles, Table};
 use crate::messages::Message;
 
+/// The most that may have a header or a cell.
+const MAX_COLUMNS: usize = 1000;
 /// Every row carries the names of its columns.
 const MAX_NAME_CHARS: usize = 200;
 
@@ -39,47 +39,46 @@ impl Names {
         Ok(())
     }
 
-    fn of(header: &Record) -> Result<Self, Problem> {
-        let (mut names, is_export) = (Self::default(), header.cells.iter().any(|cell| is_ours(cell.trim())));
+    fn of(header: &Record) -> Result<Self> {
+        let (mut names, is_export) = (Self::default(), header.cells.iter().any(|cell| is_ours(cell)));
         for (index, cell) in header.cells.iter().enumerate().filter(|(_, cell)| !is_blank(cell)) {
-            let name: String =
-                clean(if is_export { unguard_formula(cell) } else { cell }).chars().take(MAX_NAME_CHARS).collect();
-            names.set(index, name.trim_end()).map_err(|cause| Problem::at(header.line, cause))?;
+            let name = if is_export { unguard_formula(cell) } else { cell };
+            let name: String = name.chars().take(MAX_NAME_CHARS).collect();
+            names.set(index, name.trim_end()).map_err(|cause| InputError::at(header.line, cause))?;
         }
         Ok(names)
     }
 }
 
-/// The names, the roles, and the roles that version 0.1 gave. Takes the first row as the header when nothing else is.
-pub fn choose(source: &mut Source, options: &ListOptions) -> Result<(Names, Roles, Roles), Problem> {
-    let filled = filled_columns(source.leading.make_contiguous());
-    let is_recognised = source.header.is_some();
+/// Takes the first row as the header when nothing else is.
+pub fn choose(table: &mut Table, options: &ListOptions) -> Result<(Names, Roles)> {
+    let filled = filled_columns(table.leading.make_contiguous());
+    let is_recognised = table.header.is_some();
     if !is_recognised && !options.table.no_header && filled.len() > 1 {
-        source.take_header(source.leading.iter().position(|record| record.filled() > 1).unwrap_or(0));
+        table.take_header(table.leading.iter().position(|record| record.filled() > 1).unwrap_or(0));
     }
-    let records = &*source.leading.make_contiguous();
-    let mut names = source.header.as_ref().map(Names::of).transpose()?.unwrap_or_default();
+    let records = &*table.leading.make_contiguous();
+    let mut names = table.header.as_ref().map(Names::of).transpose()?.unwrap_or_default();
     let width = records.iter().map(|record| record.cells.len()).max().unwrap_or(0).max(names.all.len());
     names.all.resize(width, String::new());
-    let found = numbered(source.header.as_ref().map_or_else(|| &records[0].cells, |_| &names.all));
+    let found = numbered(table.header.as_ref().map_or_else(|| &records[0].cells, |_| &names.all));
 
     let mut chosen = Vec::new();
-    for (role, choice) in options.columns.given() {
+    for &(role, ref choice) in &options.columns {
         let by_name = names.all.iter().position(|name| !name.is_empty() && same_name(name, choice));
         let index =
             by_name.or_else(|| choice.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < width));
-        if index.is_none() && choice != ColumnChoices::NONE {
+        if index.is_none() && choice != NO_COLUMN {
             return Err(msg!("tables-no-such-column", role = <&str>::from(role), choice = quoted(choice), found).into());
         }
         chosen.push((role, index));
     }
-    let header = source.header.as_ref().filter(|_| is_recognised);
-    let header: Vec<_> = header.iter().flat_map(|header| &header.cells).map(|cell| clean(cell)).collect();
-    let sample = Sample::new(&header, records);
+    let header = table.header.as_ref().filter(|_| is_recognised);
+    let sample = Sample::new(header.map_or(&[], |header| &header.cells), records);
     let mut warnings = Vec::new();
-    if let (Some(header), false) = (&source.header, is_recognised) {
+    if let (Some(header), false) = (&table.header, is_recognised) {
         warnings.push(msg!("tables-guessed-header", line = header.line));
-    } else if source.header.is_none() && options.columns.keyword.is_none() {
+    } else if table.header.is_none() && chosen.iter().all(|choice| choice.0 != Role::Keyword) {
         // Without a header, the keyword is the first column of text.
         let mut free = filled.iter().copied().filter(|&index| chosen.iter().all(|choice| choice.1 != Some(index)));
         let index =
@@ -91,18 +90,11 @@ pub fn choose(source: &mut Source, options: &ListOptions) -> Result<(Names, Role
             warnings.push(msg!("tables-title-is-searched", text = quoted(&records[0].cells.concat())));
         }
     }
-    let city = options.city.as_deref().and_then(cells::city);
-    let recognise = |chosen: &[_], purpose| Roles {
-        default_city: city.clone(),
-        ..Roles::recognise(&sample, chosen, options.datum, purpose)
-    };
-    let mut roles = recognise(&chosen, Purpose::List);
-    chosen.retain(|&(role, index)| role != Role::Branch && index.is_some());
-    let released = recognise(&chosen, Purpose::ReleasedList);
+    let mut roles = Roles::recognise(&sample, &chosen, options.datum, false);
+    roles.default_city = options.city.as_deref().and_then(cells::city);
     if roles.of(Role::Keyword).is_none() {
-        let (cause, line) =
-            (msg!("tables-no-keyword-column", found), source.header.as_ref().map_or(0, |header| header.line));
-        return Err(if line > 0 { Problem::at(line, cause) } else { cause.into() });
+        let line = table.header.as_ref().map_or(0, |header| header.line);
+        return Err(InputError::at(line, msg!("tables-no-keyword-column", found)));
     }
     // A column with a role and no header is named for the role, so that an export of it is recognised again.
     for &(role, index) in &roles.columns {
@@ -110,12 +102,12 @@ pub fn choose(source: &mut Source, options: &ListOptions) -> Result<(Names, Role
             names.set(index, role.into())?;
         }
     }
-    if let [first, ..] = &source.titles[..] {
-        let (rows, text) = (source.titles.len(), quoted(&first.cells.join(" ")));
+    if let [first, ..] = &table.titles[..] {
+        let (rows, text) = (table.titles.len(), quoted(&first.cells.join(" ")));
         warnings.push(msg!("tables-skipped-titles", rows, line = first.line, text));
     }
     roles.warnings.splice(..0, warnings);
-    Ok((names, roles, released))
+    Ok((names, roles))
 }
 
 /// The positions at which any record has something.

@@ -1,68 +1,51 @@
 //! Why a file was refused, and warnings about its rows.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fmt, io};
+
+use serde::{Deserialize, Serialize};
 
 use crate::messages::Message;
 
 /// A file that cannot be read as it is.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 pub struct InputError {
     path: PathBuf,
-    problem: Problem,
+    /// 0 when the cause is in no one line.
+    pub(super) line: u64,
+    pub(super) cause: Message,
 }
 
 impl InputError {
-    /// Calls the file something else, for one that is a temporary copy.
+    pub(super) fn at(line: u64, cause: Message) -> Self {
+        Self { path: PathBuf::new(), line, cause }
+    }
+
     #[must_use]
-    pub fn named(self, name: impl Into<PathBuf>) -> Self {
-        Self { path: name.into(), ..self }
+    pub fn named(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..self }
     }
 }
 
 impl fmt::Display for InputError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { path, problem: Problem { line, cause } } = self;
-        match line {
-            Some(line) => msg!("tables-in-file-at-line", path, line, cause).fmt(out),
-            None => msg!("tables-in-file", path, cause).fmt(out),
+        match self {
+            Self { path, line: 0, cause } => msg!("tables-in-file", path, cause).fmt(out),
+            Self { path, line, cause } => msg!("tables-in-file-at-line", path, line, cause).fmt(out),
         }
     }
 }
 
-impl std::error::Error for InputError {}
-
-/// An [`InputError`] before it is known which file has it.
-#[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
-pub(super) struct Problem {
-    line: Option<u64>,
-    cause: Message,
-}
-
-impl Problem {
-    pub fn at(line: u64, cause: Message) -> Self {
-        Self { line: Some(line), cause }
-    }
-
-    pub fn in_file(self, path: &Path) -> InputError {
-        InputError { path: path.to_owned(), problem: self }
-    }
-}
-
-impl From<Message> for Problem {
+impl From<Message> for InputError {
     fn from(cause: Message) -> Self {
-        Self { line: None, cause }
+        Self::at(0, cause)
     }
 }
 
-impl From<io::Error> for Problem {
+impl From<io::Error> for InputError {
     fn from(error: io::Error) -> Self {
-        match error.downcast() {
-            Ok(problem) => problem,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => msg!("tables-missing").into(),
-            Err(error) => msg!("tables-unreadable", cause = Message::of(error)).into(),
-        }
+        let is_missing = error.kind() == io::ErrorKind::NotFound;
+        if is_missing { msg!("tables-missing") } else { msg!("tables-unreadable", cause = error) }.into()
     }
 }
 
@@ -91,9 +74,8 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// Names with the numbers that also select them.
-pub(super) fn numbered(names: &[String]) -> Message {
-    const SHOWN: usize = 60;
-    let mut items = names.iter().zip(1..).filter(|(name, _)| !name.is_empty());
-    let shown: Vec<_> = items.by_ref().take(SHOWN).map(|(name, number)| format!("{number} {}", quoted(name))).collect();
+pub(super) fn numbered(names: &[impl AsRef<str>]) -> Message {
+    let mut items = names.iter().map(AsRef::as_ref).zip(1..).filter(|(name, _)| !name.is_empty());
+    let shown: Vec<_> = items.by_ref().take(60).map(|(name, number)| format!("{number} {}", quoted(name))).collect();
     Message::list(shown.into_iter().chain(items.next().map(|_| "…".into())))
 }

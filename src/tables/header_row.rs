@@ -5,14 +5,14 @@
 use super::cells::{clean, is_blank, is_number, same_name};
 use super::header_words::{Meaning, SHOP_RANK};
 use super::headers::meaning;
-use super::{ColumnChoices, Record, Role};
+use super::{NO_COLUMN, Record, Role};
 
 /// A header of one cell is weak evidence, so it is looked for only near the top.
 const MAX_TITLES_OVER_ONE_CELL: usize = 5;
 const TITLE_WORDS: [&str; 9] = ["名单", "清单", "列表", "一览", "汇总", "导出", "制表", "export", "report"];
 
 /// The leading record that is most like a header, if any is.
-pub fn find_header(records: &[Record], choices: &ColumnChoices) -> Option<usize> {
+pub fn find_header(records: &[Record], choices: &[(Role, String)]) -> Option<usize> {
     let candidates = (0..records.len()).filter_map(|index| Candidate::at(index, records, choices));
     candidates.reduce(|best, later| if later.displaces(&best) { later } else { best }).map(|best| best.index)
 }
@@ -37,14 +37,11 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn at(index: usize, records: &[Record], choices: &ColumnChoices) -> Option<Self> {
+    fn at(index: usize, records: &[Record], choices: &[(Role, String)]) -> Option<Self> {
         let (above, record, below) = (&records[..index], &records[index], &records[index + 1..]);
         let cells: Vec<_> = record.cells.iter().filter(|cell| !is_blank(cell)).collect();
         let meanings: Vec<_> = cells.iter().map(|cell| meaning(cell)).collect();
-        let names = choices
-            .given()
-            .map(|(_, choice)| choice)
-            .filter(|choice| !is_number(choice) && *choice != ColumnChoices::NONE);
+        let names = choices.iter().map(|(_, choice)| choice).filter(|name| !is_number(name) && *name != NO_COLUMN);
         let chosen = names.filter(|name| cells.iter().any(|cell| same_name(cell, name))).count();
         let plain = meanings.iter().filter(|meaning| meaning.plain).count();
         let is_header = match meanings[..] {

@@ -3,21 +3,21 @@
 //! A header is a compound whose last telling word is its meaning, in Chinese as in English: 店铺地址 is an address,
 //! 门店编号 is a number, 城市名称 is a city. It is *plain* when every word in it is known. Only plain headers prove
 //! that a row is the header, because 外婆餐厅 and "Green Restaurant" end in a telling word too.
-//!
-//! These rules alone gave version 0.1 its queries, from which decisions carry over. Add new headers to `headers`.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Role;
 use super::cells::clean;
+use crate::domain::text::pattern;
 
 /// The start of the name of every column that an export adds.
 const OUR_PREFIX: &str = "enrich_";
 pub const MAX_HEADER_CHARS: usize = 60;
-const LONGEST_CHINESE_WORD: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Word {
@@ -162,51 +162,24 @@ pub fn starts_with_latitude(header: &str) -> bool {
 
 /// Cuts a header into words: Latin ones at spaces, marks and capitals, Chinese ones by the longest that is known.
 fn words(header: &str) -> Vec<Word> {
-    let mut words = Vec::new();
     // Chinese headers are often spaced out to fill their cell: 地 址.
-    let mut joined = String::new();
-    for part in header.split(' ') {
-        if joined.ends_with(|c: char| c.is_ascii()) {
-            joined.push(' ');
-        }
-        joined.push_str(part);
-    }
-    let mut rest = &joined[..];
-    while let Some(first) = rest.chars().next() {
-        let length = if first.is_ascii_alphabetic() {
-            let bytes = rest.as_bytes();
-            let ends_word = |&at: &usize| {
-                !bytes[at].is_ascii_alphabetic()
-                    || (bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase())
-            };
-            let length = (1..bytes.len()).find(ends_word).unwrap_or(bytes.len());
-            words.extend(latin_words(&rest[..length].to_ascii_lowercase()));
-            length
-        } else if first.is_ascii_digit() {
-            let length = rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len());
+    static SPACING: LazyLock<Regex> = LazyLock::new(|| pattern(r"([^\x00-\x7F]) +"));
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        let mut chinese: Vec<_> = WORDS.keys().copied().filter(|word| !word.is_ascii()).collect();
+        chinese.sort_by_key(|word| Reverse(word.len()));
+        pattern(&format!(r"[A-Z]*[a-z]+|[A-Z]+|[0-9]+|{}|[^\x00-\x7F]", chinese.join("|")))
+    });
+    let mut words = Vec::new();
+    for text in WORD.find_iter(&SPACING.replace_all(header, "$1")).map(|found| found.as_str().to_ascii_lowercase()) {
+        // One word, or two run together as in `shopname` and `PHONENUMBER`.
+        let halves = |at| Some([*WORDS.get(text.get(..at)?)?, *WORDS.get(text.get(at..)?)?]);
+        match (WORDS.get(&text[..]), (2..text.len()).find_map(halves)) {
+            (Some(&word), _) => words.push(word),
+            (_, Some(halves)) => words.extend(halves),
             // The digits of WGS84, GCJ-02 and BD09.
-            let of_datum = words.last() == Some(&Word::Filler) && matches!(&rest[..length], "84" | "02" | "09");
-            words.push(if of_datum { Word::Filler } else { Word::Unknown });
-            length
-        } else if first.is_alphanumeric() {
-            let ends = rest.char_indices().take(LONGEST_CHINESE_WORD).map(|(at, c)| at + c.len_utf8());
-            let known = ends.filter_map(|end| Some((*WORDS.get(&rest[..end])?, end))).last();
-            let (word, length) = known.unwrap_or((Word::Unknown, first.len_utf8()));
-            words.push(word);
-            length
-        } else {
-            first.len_utf8()
-        };
-        rest = &rest[length..];
+            _ if words.last() == Some(&Word::Filler) && matches!(&text[..], "84" | "02" | "09") => {}
+            _ => words.extend(text.starts_with(char::is_alphanumeric).then_some(Word::Unknown)),
+        }
     }
     words
-}
-
-/// One word, or two run together as in `shopname` and `PHONENUMBER`.
-fn latin_words(text: &str) -> Vec<Word> {
-    if let Some(&word) = WORDS.get(text) {
-        return vec![word];
-    }
-    let halves = |at| Some(vec![*WORDS.get(&text[..at])?, *WORDS.get(&text[at..])?]);
-    (2..text.len()).find_map(halves).unwrap_or_else(|| vec![Word::Unknown])
 }

@@ -1,6 +1,5 @@
 //! The headers that real exports use, and what else a header says: its datum, or that it heads links.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -43,18 +42,15 @@ const KNOWN: [(Role, &str); 25] = [
     (Role::Phone, "phone tel telephone phonenumber contactphone 电话 联系电话 店铺电话"),
 ];
 
-static POSITIONS: LazyLock<HashMap<&str, Vec<(Role, usize)>>> = LazyLock::new(|| {
-    let mut positions = HashMap::<_, Vec<_>>::new();
-    for (role, headers) in KNOWN {
-        headers.split(' ').enumerate().for_each(|(at, header)| positions.entry(header).or_default().push((role, at)));
-    }
-    positions
-});
+/// The roles that a folded header is known for, each with its position among that role's headers.
+fn known_roles(folded: &str) -> impl Iterator<Item = (Role, usize)> {
+    KNOWN.iter().filter_map(move |(role, all)| Some((*role, all.split(' ').position(|known| known == folded)?)))
+}
 
 /// What a header's words say. A known header is plain too.
 pub fn meaning(header: &str) -> Meaning {
     let meaning = Meaning::of(header);
-    let is_known = || (3..=MAX_HEADER_CHARS).contains(&header.len()) && POSITIONS.contains_key(&fold(header)[..]);
+    let is_known = || (3..=MAX_HEADER_CHARS).contains(&header.len()) && known_roles(&fold(header)).next().is_some();
     Meaning { plain: meaning.plain || is_known(), ..meaning }
 }
 
@@ -78,10 +74,10 @@ impl Header {
         });
         let folded = fold(text);
         let main = fold(text.split(['(', '（', '[', '【', '/', '／']).next().unwrap_or(text));
-        let known_as = |key: &str| POSITIONS.get(key).into_iter().flatten().copied();
+        let unqualified = QUALIFIERS.replace_all(&main, "");
         // A guessed id would change the ids of a file's places, on which stored matches depend.
-        let loose = known_as(&QUALIFIERS.replace_all(&main, "")).filter(|&(role, _)| role != Role::Id);
-        let known = known_as(&folded).chain(loose.map(|(role, at)| (role, at + 100))).collect();
+        let loose = known_roles(&unqualified).filter(|&(role, _)| role != Role::Id);
+        let known = known_roles(&folded).chain(loose.map(|(role, at)| (role, at + 100))).collect();
         // CGCS2000, which Tianditu uses, is within a metre of WGS-84.
         let marks = [
             (Datum::Gcj02, &["gcj", "高德", "amap", "火星"][..]),
@@ -100,10 +96,6 @@ impl Header {
     /// Whether it heads coordinates or addresses, as its cells show.
     pub fn is_location(&self) -> bool {
         (self.meaning.role, self.meaning.rank) == (Some(Role::Address), LOCATION_RANK) || self.folded == "loc"
-    }
-
-    pub fn is_just_name(&self) -> bool {
-        matches!(&self.folded[..], "name" | "名称")
     }
 
     pub fn has_any(&self, parts: &[&str]) -> bool {

@@ -1,16 +1,14 @@
 //! A list of keywords, row by row.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::cells::{self, is_blank};
 use super::columns::{self, Names};
-use super::error::{InputError, Problem};
+use super::error::InputError;
 use super::formula::unguard_formula;
 use super::header_row::find_header;
 use super::header_words::is_ours;
-use super::layout::{Format, Layout};
-use super::source::Source;
-use super::{ListOptions, Record, Role, Roles, Values};
+use super::{Format, Layout, ListOptions, Record, Result, Role, Roles, Table, Values, max_expanded_bytes};
 use crate::domain::query::Query;
 use crate::messages::Message;
 
@@ -30,8 +28,6 @@ pub struct Row {
     pub query: Result<Query, Message>,
     /// The cell of the id column, if one was chosen.
     pub id: Option<String>,
-    /// The query that version 0.1 made of this row, where it differs. A person's decision for it carries over.
-    pub released_query: Option<Query>,
 }
 
 /// The query of a row that has just these two cells.
@@ -48,36 +44,41 @@ pub fn typed_query(keyword: &str, city: Option<&str>) -> Result<Query, Message> 
 
 /// The rows of a list, streamed. An error refuses the whole file.
 pub struct List {
-    path: PathBuf,
-    source: Source,
+    table: Table,
     names: Names,
     roles: Roles,
-    released_roles: Roles,
     layout: Layout,
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
     /// Of the rows so far, each with its columns' names.
     bytes: u64,
+    max_bytes: u64,
 }
 
 impl List {
     /// Detects the file's format and its columns.
-    pub fn open(path: &Path, options: &ListOptions) -> Result<Self, InputError> {
+    pub fn open(path: &Path, options: &ListOptions) -> Result<Self> {
         let ListOptions { table, columns, .. } = options;
-        let source =
-            Source::open(path, table, columns.imply_several_columns(), &|records| find_header(records, columns));
-        source.and_then(|source| Self::new(path, source, options)).map_err(|problem| problem.in_file(path))
+        let is_split = columns.iter().any(|(_, choice)| choice.trim().parse().is_ok_and(|number: usize| number > 1));
+        let table = Table::read(path, table, is_split, &|records| find_header(records, columns));
+        let list = table.and_then(|table| Self::new(table, options, max_expanded_bytes(path.metadata()?.len())));
+        list.map_err(|error| error.named(path))
     }
 
     /// The records of a database table, read once. A row's `line` is its number from 1.
     pub fn from_records(
         name: &str,
-        header: Vec<String>,
+        header: &[String],
         records: impl Iterator<Item = std::io::Result<Vec<String>>> + Send + 'static,
         options: &ListOptions,
-    ) -> Result<Self, InputError> {
-        let (path, source) = (Path::new(name), Source::from_records(header, records));
-        source.and_then(|source| Self::new(path, source, options)).map_err(|problem| problem.in_file(path))
+    ) -> Result<Self> {
+        let records = records.zip(1..).map(|(cells, line)| Ok(Record { line, cells: cells? }));
+        let format = Format { name: msg!("tables-layout-database"), ..Format::default() };
+        let list = Table::new(name.as_ref(), format, Box::new(records)).and_then(|mut table| {
+            table.header = Some(Record { line: 0, cells: header.iter().map(|name| cells::clean(name)).collect() });
+            Self::new(table, options, u64::MAX)
+        });
+        list.map_err(|error| error.named(name))
     }
 
     /// How the list is being read. Its columns and warnings may grow until the last row has been read.
@@ -85,29 +86,17 @@ impl List {
         &self.layout
     }
 
-    fn new(path: &Path, mut source: Source, options: &ListOptions) -> Result<Self, Problem> {
-        let (names, mut roles, released_roles) = columns::choose(&mut source, options)?;
-        if source.leading.is_empty() {
-            let is_file = !matches!(source.format, Format::Database);
-            return Err(if is_file { msg!("tables-no-rows") } else { msg!("tables-no-records") }.into());
+    fn new(mut table: Table, options: &ListOptions, max_bytes: u64) -> Result<Self> {
+        let (names, mut roles) = columns::choose(&mut table, options)?;
+        let header_line = table.header.as_ref().map(|header| header.line);
+        if table.leading.is_empty() {
+            return Err(if header_line == Some(0) { msg!("tables-no-records") } else { msg!("tables-no-rows") }.into());
         }
-        let (sheet, sheets) = match &source.format {
-            Format::Workbook { sheet, sheets, .. } => (Some(sheet.clone()), sheets.clone()),
-            Format::Text { .. } | Format::Database => (None, Vec::new()),
-        };
-        let layout = Layout {
-            sheet,
-            sheets,
-            positions: Vec::new(),
-            columns: Vec::new(),
-            recognised: roles.columns.iter().map(|&(role, index)| (role.into(), names.all[index].clone())).collect(),
-            ignored: Vec::new(),
-            warnings: std::mem::take(&mut roles.warnings),
-            format: source.format.clone(),
-            header_line: source.header.as_ref().map(|header| header.line),
-        };
-        let guarded = layout.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
-        let mut list = Self { path: path.to_owned(), source, names, roles, released_roles, layout, guarded, bytes: 0 };
+        let recognised = roles.columns.iter().map(|&(role, index)| (role.into(), names.all[index].clone())).collect();
+        let (format, warnings) = (table.format.clone(), std::mem::take(&mut roles.warnings));
+        let guarded = format.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
+        let layout = Layout { format, recognised, warnings, header_line, ..Layout::default() };
+        let mut list = Self { table, names, roles, layout, guarded, bytes: 0, max_bytes };
         list.publish_columns();
         Ok(list)
     }
@@ -131,8 +120,7 @@ impl List {
         let Some(added) = added else { return Ok(()) };
         self.publish_columns();
         // Before the first header stands the index that pandas writes.
-        let is_stray =
-            self.source.header.iter().flat_map(|header| &header.cells).take(added).any(|name| !is_blank(name));
+        let is_stray = self.table.header().iter().take(added).any(|name| !name.is_empty());
         let warning = msg!("tables-cell-without-header", line = record.line);
         if is_stray && self.layout.warnings.iter().all(|earlier| earlier.id() != warning.id()) {
             self.layout.warnings.push(warning);
@@ -141,26 +129,20 @@ impl List {
     }
 
     /// `None` for a record that is not a row.
-    fn row(&mut self, mut record: Record) -> Result<Option<Row>, Problem> {
+    fn row(&mut self, mut record: Record) -> Result<Option<Row>> {
         let line = record.line;
         if self.guarded {
             for cell in record.cells.iter_mut().filter(|cell| unguard_formula(cell).len() < cell.len()) {
                 cell.remove(0);
             }
         }
-        self.name_new_columns(&record).map_err(|cause| Problem::at(line, cause))?;
+        self.name_new_columns(&record).map_err(|cause| InputError::at(line, cause))?;
         let mut values = Values::new(&self.roles, &record.cells);
         let query = values.query();
         let joined = values.text(Role::Branch).and_then(|_| values.name().ok());
         let keyword = joined.unwrap_or_else(|| values.typed(Role::Keyword).to_owned());
         let id = self.roles.of(Role::Id).map(|_| values.typed(Role::Id).to_owned());
-        let (now, then) = (&self.roles, &self.released_roles);
-        let may_differ = (&now.columns, &now.positions) != (&then.columns, &then.positions)
-            || !values.warnings.is_empty()
-            || record.cells.iter().any(|cell| cell.contains('&'));
-        let released_query = may_differ.then(|| Values::new(then, &record.cells).query().ok()).flatten();
-        let released_query = released_query.filter(|released| query.as_ref() != Ok(released));
-        values.warnings.into_iter().for_each(|cause| self.source.tally.add(line, cause));
+        values.warnings.into_iter().for_each(|cause| self.table.warnings.add(line, cause));
 
         let typed =
             self.layout.positions.iter().map(|&at| record.cells.get_mut(at).map(std::mem::take).unwrap_or_default());
@@ -169,24 +151,24 @@ impl List {
             .map(|(name, cell)| (name.clone(), cell))
             .collect();
         self.bytes += cells.iter().map(|(name, cell)| (name.len() + cell.len()) as u64).sum::<u64>();
-        if self.bytes > self.source.max_bytes {
-            return Err(Problem::at(line, msg!("tables-rows-too-large", megabytes = self.source.max_bytes >> 20)));
+        if self.bytes > self.max_bytes {
+            return Err(InputError::at(line, msg!("tables-rows-too-large", megabytes = self.max_bytes >> 20)));
         }
         let is_row = cells.iter().any(|(_, cell)| !is_blank(cell));
-        Ok(is_row.then_some(Row { line, cells, keyword, query, id, released_query }))
+        Ok(is_row.then_some(Row { line, cells, keyword, query, id }))
     }
 }
 
 impl Iterator for List {
-    type Item = Result<Row, InputError>;
+    type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while let Some(record) = self.source.next() {
+        while let Some(record) = self.table.next() {
             if let Some(row) = record.and_then(|record| self.row(record)).transpose() {
-                return Some(row.map_err(|problem| problem.in_file(&self.path)));
+                return Some(row.map_err(|error| error.named(&self.table.path)));
             }
         }
-        self.layout.warnings.extend(self.source.tally.take());
+        self.layout.warnings.extend(self.table.warnings.take());
         None
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use strum::IntoEnumIterator;
 
+use super::angles::Position;
 use super::error::quoted;
 use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
 use super::headers::{Header, Sample};
@@ -11,30 +12,12 @@ use super::{Record, Role, angles, cells};
 use crate::domain::coordinates::Datum;
 use crate::messages::Message;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Purpose {
-    #[default]
-    List,
-    /// A list as version 0.1 read it.
-    ReleasedList,
-    Places,
-}
-
-/// The columns of one longitude and latitude.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Position {
-    pub lng: usize,
-    /// `None` when `lng` holds both.
-    pub lat: Option<usize>,
-    pub latitude_first: bool,
-    /// As the user gave it, else as the header names it.
-    pub datum: Option<Datum>,
-}
+type Choice = (Role, Option<usize>);
 
 /// The roles of a file's columns.
 #[derive(Default)]
 pub struct Roles {
-    pub(super) purpose: Purpose,
+    are_places: bool,
     /// A place file may have several columns of a role. The first that has a value counts.
     pub(super) columns: Vec<(Role, usize)>,
     pub(super) positions: Vec<Position>,
@@ -44,7 +27,8 @@ pub struct Roles {
     pub(super) name_is_branch: bool,
     /// The city of rows that have none.
     pub(super) default_city: Option<String>,
-    pub(super) warnings: Vec<Message>,
+    /// Choices that the user should check.
+    pub warnings: Vec<Message>,
 }
 
 impl Roles {
@@ -54,49 +38,41 @@ impl Roles {
             |name: &String| name.split_once('_').filter(|_| is_ours(name)).map_or("", |(_, rest)| rest).to_owned();
         let ours: Vec<_> = header.iter().map(ours).collect();
         let is_export = ours.iter().any(|name| Header::new(name).known_as(Role::Keyword).is_some());
-        Self::recognise(&Sample::new(if is_export { &ours } else { header }, records), &[], datum, Purpose::Places)
+        Self::recognise(&Sample::new(if is_export { &ours } else { header }, records), &[], datum, true)
     }
 
     /// `chosen` are the user's choices, where `None` gives a role to no column.
-    pub(super) fn recognise(
-        sample: &Sample,
-        chosen: &[(Role, Option<usize>)],
-        datum: Option<Datum>,
-        purpose: Purpose,
-    ) -> Self {
+    pub(super) fn recognise(sample: &Sample, chosen: &[Choice], datum: Option<Datum>, are_places: bool) -> Self {
         let columns = chosen.iter().filter_map(|&(role, index)| Some((role, index?))).collect();
-        let mut roles = Self { purpose, columns, ..Self::default() };
-        let is_open = |role| {
-            let is_closed = |role| chosen.contains(&(role, None));
-            chosen.iter().all(|choice| choice.0 != role) && !(role == Role::Coordinates && is_closed(Role::Lng))
-        };
-        let is_wanted = |&role: &Role| match purpose {
-            Purpose::Places => !matches!(role, Role::Near | Role::Notes | Role::Brand),
-            Purpose::List | Purpose::ReleasedList => role as usize <= Role::Notes as usize,
-        };
-        for role in Role::iter().filter(is_wanted).filter(|&role| is_open(role) || role == Role::Branch) {
-            if role == Role::Branch && !chosen.contains(&(role, None)) {
+        let mut roles = Self { are_places, columns, ..Self::default() };
+        let is_closed = |role| chosen.contains(&(role, None));
+        let is_open =
+            |role| chosen.iter().all(|it| it.0 != role) && !(role == Role::Coordinates && is_closed(Role::Lng));
+        let unwanted = [Role::Near, Role::Notes, Role::Brand];
+        let is_wanted = |&role: &Role| if are_places { !unwanted.contains(&role) } else { role <= Role::Notes };
+        for role in Role::iter().filter(is_wanted) {
+            if role == Role::Branch && !is_closed(role) {
                 roles.use_brand(sample, is_open(Role::Keyword));
             }
             let mut found =
                 if roles.of(role).is_none() && is_open(role) { roles.candidates(sample, role) } else { continue };
-            if let (Purpose::List, Role::Keyword, [best, next, ..]) = (purpose, role, &found[..])
+            if let (false, Role::Keyword, [best, next, ..]) = (are_places, role, &found[..])
                 && sample.headers[*next].known_as(Role::Branch).is_none()
             {
                 let (best, next) = (quoted(&sample.names[*best]), quoted(&sample.names[*next]));
                 roles.warnings.push(msg!("tables-keyword-runner-up", best, next));
             }
-            if role == Role::Lat && purpose != Purpose::ReleasedList {
+            if role == Role::Lat {
                 // A latitude goes with the longitude of its own datum.
                 let datum = |index: usize| sample.headers.get(index).and_then(|header| header.datum);
                 found.sort_by_key(|&lat| roles.all(Role::Lng).take_while(|&lng| datum(lng) != datum(lat)).count());
             }
             let known = found.iter().filter(|&&index| sample.headers[index].known_as(role).is_some()).count();
-            found.truncate(if purpose == Purpose::Places { known.max(1) } else { 1 });
+            found.truncate(if are_places { known.max(1) } else { 1 });
             roles.columns.extend(found.into_iter().map(|index| (role, index)));
         }
         roles.pair_coordinates(sample, datum);
-        if purpose == Purpose::List {
+        if !are_places {
             roles.warn_of_unused_hints(sample, &is_open);
         }
         roles
@@ -104,11 +80,6 @@ impl Roles {
 
     pub fn of(&self, role: Role) -> Option<usize> {
         self.all(role).next()
-    }
-
-    /// Choices that the user should check.
-    pub fn warnings(&self) -> &[Message] {
-        &self.warnings
     }
 
     /// Whether there are coordinates in several systems, as in an export.
@@ -122,27 +93,23 @@ impl Roles {
 
     /// Whether the column has no role. A list's key may be its keyword too.
     pub fn is_free(&self, index: usize) -> bool {
-        self.columns
-            .iter()
-            .all(|&(role, taken)| taken != index || (role == Role::Id && self.purpose != Purpose::Places))
+        self.columns.iter().all(|&(role, taken)| taken != index || (role == Role::Id && !self.are_places))
     }
 
     /// The columns that could have `role`, best first.
     fn candidates(&self, sample: &Sample, role: Role) -> Vec<usize> {
-        let is_released = self.purpose == Purpose::ReleasedList;
-        let known = |index: usize, role| sample.headers[index].known_as(role).filter(|_| !is_released);
+        let known = |index: usize, role| sample.headers[index].known_as(role);
         let fits = |&index: &usize| {
             let (header, values) = (&sample.headers[index], || sample.values(index));
-            let is_location = header.is_location() && (!is_released || header.meaning.role.is_some());
             let is_blank = || values().next().is_none();
             match role {
                 _ if !self.is_free(index) && !matches!(role, Role::Alias | Role::Brand) => false,
-                Role::Coordinates | Role::Address if is_location => {
-                    let holds_pairs = sample.holds_pairs(index) || (is_blank() && self.purpose == Purpose::Places);
+                Role::Coordinates | Role::Address if header.is_location() => {
+                    let holds_pairs = sample.holds_pairs(index) || (is_blank() && self.are_places);
                     (role == Role::Coordinates) == holds_pairs
                 }
                 _ if header.meaning.role != Some(role) && known(index, role).is_none() => false,
-                Role::Address if !is_released => !sample.holds_links(index),
+                Role::Address => !sample.holds_links(index),
                 // 门店 over 1001, 1002 is the shop's number.
                 Role::Keyword if header.meaning.rank != SHOP_RANK => true,
                 Role::Keyword | Role::Branch | Role::Brand => is_blank() || !values().all(|v| cells::is_number(&v)),
@@ -163,7 +130,7 @@ impl Roles {
             let by_words = (meaning.role == Some(role)).then_some((meaning.plain, meaning.rank));
             let position = known(index, role).unwrap_or(usize::MAX);
             // In a file of places `name` beats `keyword`, which is there the search that found them.
-            let first = if self.purpose == Purpose::Places { position } else { 0 };
+            let first = if self.are_places { position } else { 0 };
             (known(index, Role::Branch).is_some(), first, Reverse(by_words), by_words.map_or(position, |_| 0))
         });
         found
@@ -179,14 +146,11 @@ impl Roles {
             (keyword.filter(|&name| name != brand), self.of(Role::Branch).or_else(|| best(Role::Branch)));
         let branch = match (name, branch) {
             // Under `name`, as in OpenStreetMap and our exports, a place has its whole name.
-            (Some(name), _) if self.purpose == Purpose::Places && sample.headers[name].is_just_name() => return,
-            (Some(name), None) if may_move_keyword => name,
-            (Some(_), _) => return,
-            (None, branch) => match branch.or_else(|| best(Role::Keyword)) {
-                Some(branch) => branch,
-                None => return,
-            },
+            (Some(name), _) if self.are_places && matches!(&sample.headers[name].folded[..], "name" | "名称") => None,
+            (Some(name), branch) => (branch.is_none() && may_move_keyword).then_some(name),
+            (None, branch) => branch.or_else(|| best(Role::Keyword)),
         };
+        let Some(branch) = branch else { return };
         let cell = |record: &Record, index: usize| cells::hint(record.cells.get(index)?);
         let pairs = sample.records.iter().filter_map(|record| cell(record, brand).zip(cell(record, branch)));
         let bare: Vec<_> = pairs.filter(|(brand, name)| cells::with_branch(brand, name) != *name).collect();
@@ -198,7 +162,7 @@ impl Roles {
             self.columns.retain(|(role, _)| !matches!(role, Role::Keyword | Role::Branch));
             self.columns.splice(..0, [(Role::Keyword, brand), (Role::Branch, branch)]);
             (self.name_is_branch, self.warnings) = (true, Vec::new());
-        } else if !bare.is_empty() && name.is_some() && self.purpose == Purpose::List {
+        } else if !bare.is_empty() && name.is_some() && !self.are_places {
             let name = quoted(&sample.names[branch]);
             self.warnings.push(msg!("tables-unused-brand", name, brand = brand + 1, branch = branch + 1));
         }
@@ -214,21 +178,17 @@ impl Roles {
             sample.holds_pairs(*index) || (both.contains(index) && sample.values(*index).next().is_none())
         });
         let found = apart.map(|(&lng, &lat)| (lng, Some(lat))).chain(together.map(|&index| (index, None)));
-        for (lng, lat) in found.take(if self.purpose == Purpose::Places { usize::MAX } else { 1 }) {
+        for (lng, lat) in found.take(if self.are_places { usize::MAX } else { 1 }) {
             let name = sample.names.get(lng).map_or("", String::as_str);
-            let named = Header::new(name).datum.filter(|_| self.purpose != Purpose::ReleasedList);
+            let named = Header::new(name).datum;
             // A second pair of columns is there because it is in another system.
             let given = given.filter(|_| named.is_none() || self.positions.is_empty());
             if let Some((named, used)) = named.zip(given).filter(|(named, used)| named != used) {
                 let (name, named, used) = (quoted(name), named.to_string(), used.to_string());
                 self.warnings.push(msg!("tables-datum-overruled", name, named, used));
             }
-            self.positions.push(Position {
-                lng,
-                lat,
-                latitude_first: starts_with_latitude(name),
-                datum: given.or(named),
-            });
+            let (latitude_first, datum) = (starts_with_latitude(name), given.or(named));
+            self.positions.push(Position { lng, lat, latitude_first, datum });
             self.columns
                 .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
         }
@@ -236,20 +196,19 @@ impl Roles {
             let points = sample.records.iter().filter_map(|record| position.angles(&record.cells)?.ok());
             let (near, far): (Vec<_>, Vec<_>) = points.partition(|&angles| angles::is_near_china(angles));
             self.is_in_china = near.len() > far.len();
+            let is_datum =
+                |header: &Header| matches!(&header.folded[..], "坐标系" | "坐标类型" | "datum" | "crs" | "coordtype");
+            let unread = sample.headers.iter().position(is_datum).filter(|_| position.datum.is_none());
+            self.warnings.extend(unread.map(|index| msg!("tables-unused-datum", name = quoted(&sample.names[index]))));
         } else if let Some(lone) = lngs.iter().chain(&lats).chain(&both).next() {
             let warning = msg!("tables-lone-coordinate", number = lone + 1);
-            self.warnings.push(if self.purpose == Purpose::Places {
-                warning
-            } else {
-                warning.and(msg!("tables-name-both"))
-            });
+            self.warnings.push(if self.are_places { warning } else { warning.and(msg!("tables-name-both")) });
         }
     }
 
     fn warn_of_unused_hints(&mut self, sample: &Sample, is_open: &dyn Fn(Role) -> bool) {
-        let has_warned_of_coordinates =
-            self.warnings.iter().any(|warning| warning.id() == Some("tables-lone-coordinate"));
-        let needs_point = self.positions.is_empty() && !has_warned_of_coordinates;
+        let has_warned = self.warnings.iter().any(|warning| warning.id() == Some("tables-lone-coordinate"));
+        let needs_point = self.positions.is_empty() && !has_warned;
         let unused = (0..sample.headers.len()).filter(|&index| self.is_free(index) && !is_ours(&sample.names[index]));
         let mut warnings = Vec::new();
         for index in unused.filter(|&index| sample.values(index).next().is_some() && !sample.holds_links(index)) {
@@ -273,22 +232,5 @@ impl Roles {
             }
         }
         self.warnings.extend(warnings);
-    }
-}
-
-impl Position {
-    /// The longitude and latitude, or the text that is none. `None` when a cell is blank.
-    pub fn angles(&self, cells: &[String]) -> Option<Result<(f64, f64), String>> {
-        let hint = |index: usize| cells::hint(cells.get(index)?);
-        let first = hint(self.lng)?;
-        let angles = match self.lat {
-            Some(lat) => {
-                let second = hint(lat)?;
-                angles::degrees(&first).zip(angles::degrees(&second)).ok_or_else(|| format!("{first} {second}"))
-            }
-            None if self.latitude_first => angles::pair(&first).map(|(lat, lng)| (lng, lat)).ok_or(first),
-            None => angles::pair(&first).ok_or(first),
-        };
-        Some(angles.map(angles::in_order))
     }
 }

@@ -5,7 +5,6 @@ mod columns;
 mod encodings;
 mod layouts;
 mod properties;
-mod released;
 mod workbooks;
 
 use std::io::Write;
@@ -39,6 +38,10 @@ fn options(change: impl FnOnce(&mut ListOptions)) -> ListOptions {
     let mut options = ListOptions::default();
     change(&mut options);
     options
+}
+
+fn choices(columns: &[(Role, &str)]) -> ListOptions {
+    options(|o| o.columns = columns.iter().map(|&(role, choice)| (role, choice.into())).collect())
 }
 
 fn read(content: impl AsRef<[u8]>) -> (Layout, Vec<Row>) {

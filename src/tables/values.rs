@@ -1,10 +1,7 @@
 //! One record's values by role, for lists and place files alike.
 
-use std::borrow::Cow;
-
 use super::error::quoted;
-use super::roles::{Purpose, Roles};
-use super::{Role, angles, cells};
+use super::{Role, Roles, angles, cells};
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::query::Query;
 use crate::domain::region::Gazetteer;
@@ -35,13 +32,9 @@ impl<'a> Values<'a> {
         self.typed(if self.roles.name_is_branch { Role::Branch } else { Role::Keyword })
     }
 
-    fn unescaped(&self, cell: &'a str) -> Cow<'a, str> {
-        if self.roles.purpose == Purpose::ReleasedList { cell.into() } else { cells::unescaped(cell) }
-    }
-
     /// Each cell of this role that says something.
     pub fn all(&self, role: Role) -> impl Iterator<Item = String> {
-        self.roles.all(role).filter_map(|index| cells::hint(&self.unescaped(self.cells.get(index)?)))
+        self.roles.all(role).filter_map(|index| cells::hint(&cells::unescaped(self.cells.get(index)?)))
     }
 
     pub fn text(&self, role: Role) -> Option<String> {
@@ -50,7 +43,7 @@ impl<'a> Values<'a> {
 
     /// The keyword or name without its branch column, or why it is unusable.
     pub fn bare_name(&self) -> Result<String, Message> {
-        cells::keyword(&self.unescaped(self.typed(Role::Keyword)))
+        cells::keyword(&cells::unescaped(self.typed(Role::Keyword)))
     }
 
     pub fn name(&self) -> Result<String, Message> {
@@ -103,7 +96,7 @@ impl<'a> Values<'a> {
         if (lng, lat) == (0.0, 0.0) {
             return Ok(None);
         }
-        let is_far = self.roles.purpose != Purpose::ReleasedList && !angles::is_near_china((lng, lat));
+        let is_far = !angles::is_near_china((lng, lat));
         if is_far && (angles::is_placeholder((lng, lat)) || (point.is_some() && self.is_in_china())) {
             self.warnings.push(msg!("tables-placeholder-point", text = quoted(&format!("{lng:.4} {lat:.4}"))));
             return Ok(None);

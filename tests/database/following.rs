@@ -10,6 +10,7 @@ on_both_databases!(
     undoing_an_edit_keeps_the_latest_decision,
     a_decided_row_that_comes_to_equal_another_keeps_its_decision_to_itself,
     a_row_does_not_take_the_later_decision_of_a_row_that_went,
+    a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently,
 );
 
 /// Rows 1 and 6 are duplicates, which come to share one lookup and its reason.
@@ -146,24 +147,37 @@ fn a_file_with_ids_keeps_its_answers_but_not_for_another_place_source() {
     assert_eq!(scene.count("results WHERE place_id LIKE 'local:%'"), 2);
 }
 
-#[test]
-fn a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently() {
-    let scene = Scene::new();
-    // Version 0.1 ignored a column of branches, and so made the same lookups as these.
-    scene.write("list.csv", "no,name,city\nA,赤岩火锅,杭州\nB,青禾小馆,杭州\n");
-    scene.run(&["--id-column", "no"]).exits(0);
-    decide(&scene, "A", "amap:B0TEST0005");
-    scene.rows("UPDATE inputs SET fingerprint = SUBSTR(fingerprint, -64); UPDATE input_rows SET row_id = NULL");
+/// Makes the stored list look like one that version 0.1 loaded.
+const AS_RELEASED: &str = "UPDATE inputs SET fingerprint = SUBSTR(fingerprint, LENGTH(fingerprint) - 63)";
 
-    let list = "no,name,branch,city\nA,赤岩火锅,老店,杭州\nB,青禾小馆,云杉路店,杭州\nC,赤岩火锅,,杭州\n";
+fn a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently(scene: &Scene) {
+    let list = "no,name,branch,city,visits\nA,赤岩火锅,老店,杭州,7\nB,青禾小馆,云杉路店,杭州,9\n";
     scene.write("list.csv", list);
-    scene.run(&["--id-column", "no"]).exits(0).logs("0 decisions by people no longer apply; 1 changed rows");
-    assert_eq!(
-        [answer(&scene, "A"), answer(&scene, "B")],
-        ["matched|amap:B0TEST0005|person", "matched|amap:B0TEST0001|rules"]
-    );
+    // Version 0.1 ignored a column of branches.
+    let run = |flags: &[&str]| enrich(scene, &[&["--input", "list.csv", "--id-column", "no"], flags].concat());
+    run(&["--branch-column", "none"]).exits(0);
+    decide(scene, "A", "amap:B0TEST0005");
+    scene.rows(AS_RELEASED);
 
-    scene.write("list.csv", format!("{list}D,赤岩火锅,白鹭湾店,杭州\n"));
-    scene.run(&["--id-column", "no"]).exits(0);
-    assert_eq!(answer(&scene, "D"), "matched|amap:B0TEST0006|rules");
+    let list = list.replace(",7", ",8") + "C,赤岩火锅,白鹭湾店,杭州,1\n";
+    scene.write("list.csv", &list);
+    run(&[]).exits(0).logs("0 decisions by people no longer apply; 1 changed rows");
+    assert_eq!(
+        ["A", "B", "C"].map(|id| answer(scene, id)),
+        ["matched|amap:B0TEST0005|person", "matched|amap:B0TEST0001|rules", "matched|amap:B0TEST0006|rules"]
+    );
+}
+
+#[test]
+fn a_decision_carries_over_when_a_number_loses_its_display_mask_and_not_when_it_is_edited() {
+    for (phone, decided) in [("57100000001", 1), ("57100000002", 0)] {
+        let scene = Scene::new();
+        scene.write("list.csv", "no,name,city,phone\nA,赤岩火锅,杭州,0571-00000001\n");
+        scene.run(&["--id-column", "no"]).exits(0);
+        decide(&scene, "A", "amap:B0TEST0005");
+        scene.rows(AS_RELEASED);
+        scene.write("list.csv", format!("no,name,city,phone\nA,赤岩火锅,杭州,{phone}\n"));
+        scene.run(&[]).exits(0);
+        assert_eq!(scene.count("results WHERE decided_by = 'person'"), decided);
+    }
 }

@@ -13,7 +13,7 @@ use crate::app::{App, Control, Summary};
 use crate::messages::Message;
 use crate::pipeline::Estimate;
 use crate::store::{Input, Location};
-use crate::tables::{ColumnChoices, List, ListOptions};
+use crate::tables::{List, ListOptions, NO_COLUMN, Role};
 
 const ROLES: [&str; 11] =
     ["keyword", "branch", "city", "address", "near", "phone", "lng", "lat", "coordinates", "notes", "id"];
@@ -175,7 +175,7 @@ impl App {
         let column = |roles_of_column: &[&str]| {
             let number =
                 |roles: &BTreeMap<String, usize>| roles_of_column.iter().find_map(|role| roles.get(*role).copied());
-            roles.as_ref().map(|roles| number(roles).map_or(ColumnChoices::NONE.into(), |number| number.to_string()))
+            roles.as_ref().map(|roles| number(roles).map_or(NO_COLUMN.into(), |number| number.to_string()))
         };
         Ok(self.with(|settings| {
             (settings.input, settings.name, settings.city) = (Some(upload.path()), Some(name), city);
@@ -246,7 +246,7 @@ fn is_id(text: &str) -> bool {
 fn contents(path: &Path, options: ListOptions) -> Option<Contents> {
     let opened = List::open(path, &options).ok();
     let is_understood = opened.is_some();
-    let columns = ColumnChoices { keyword: Some("1".into()), ..ColumnChoices::default() };
+    let columns = vec![(Role::Keyword, "1".into())];
     let mut list = opened.or_else(|| List::open(path, &ListOptions { columns, ..options }).ok())?;
     let rows: Vec<_> = list.by_ref().take(SAMPLE_ROWS).flatten().collect();
     let layout = list.layout();
@@ -257,7 +257,7 @@ fn contents(path: &Path, options: ListOptions) -> Option<Contents> {
         Column { name: name.clone(), number: position + 1, role, samples }
     };
     Some(Contents {
-        sheets: layout.sheets.clone(),
+        sheets: layout.format.sheets.clone(),
         columns: layout.columns.iter().zip(&layout.positions).map(column).collect(),
     })
 }

@@ -173,7 +173,7 @@ async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) 
             Err(error) => imported.refuse(record.line, error)?,
         }
     }
-    for warning in table.take_warnings() {
+    for warning in table.warnings.take() {
         tracing::warn!("{warning}");
     }
     for (lookup_id, rows) in intents {

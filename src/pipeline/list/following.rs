@@ -1,24 +1,32 @@
 //! Which rows of a new load keep an answer although their lookup has changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::FINGERPRINT_PREFIX;
 use crate::domain::failure::DatabaseError;
-use crate::domain::query::Query;
 use crate::resolve::edits_agree;
 use crate::store::{Input, NewRow, Store};
+use crate::tables::Layout;
+
+type Cells = BTreeMap<String, String>;
 
 /// Compares a new load's rows with those of the load that it replaces.
 pub struct Follower<'a> {
     store: &'a Store,
     earlier: &'a Input,
     place_source: String,
+    /// The columns that the new load's queries are made of.
+    searched: Vec<String>,
+    /// The lookups that people decided in a released load, by their rows' keys. Read once.
+    decided: Option<HashMap<Cells, String>>,
     has_marked: bool,
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(store: &'a Store, earlier: &'a Input, place_source: &str) -> Self {
-        Self { store, earlier, place_source: place_source.into(), has_marked: false }
+    pub fn new(store: &'a Store, earlier: &'a Input, place_source: &str, layout: &Layout) -> Self {
+        let searched =
+            layout.recognised.iter().filter(|(role, _)| *role != "id").map(|(_, name)| name.clone()).collect();
+        Self { store, earlier, place_source: place_source.into(), searched, decided: None, has_marked: false }
     }
 
     /// Such a load has no row ids.
@@ -55,26 +63,31 @@ impl<'a> Follower<'a> {
     }
 
     /// A row that version 0.1 read differently keeps a person's decision. Any other answer gains from a new lookup.
-    async fn mark_reread(&self, rows: &mut [NewRow]) -> Result<(), DatabaseError> {
-        let mut decided = self.store.decided_lookups(self.earlier).await?;
-        decided.retain(|(id, query)| query.lookup_id(&self.place_source) == *id);
-        let unmasked = decided.iter().map(|(id, query)| (self.unmasked_key(query), id));
-        let by_key: HashMap<_, _> = unmasked.chain(decided.iter().map(|(id, _)| (id.clone(), id))).collect();
+    async fn mark_reread(&mut self, rows: &mut [NewRow]) -> Result<(), DatabaseError> {
+        if self.decided.is_none() {
+            let mut decided = self.store.decided_rows(self.earlier).await?;
+            decided.retain(|row| row.query.lookup_id(&self.place_source) == row.lookup_id);
+            let keyed = decided.iter().flat_map(|row| self.keys(&row.cells).map(|key| (key, row.lookup_id.clone())));
+            self.decided = Some(keyed.collect());
+        }
+        let Some(decided) = self.decided.as_ref().filter(|decided| !decided.is_empty()) else { return Ok(()) };
         for row in rows {
-            let Ok((id, query)) = &row.lookup else { continue };
-            let released = row.released_query.as_ref().unwrap_or(query);
-            let earlier = by_key.get(&released.lookup_id(&self.place_source));
-            let earlier = earlier.or_else(|| by_key.get(&self.unmasked_key(released))).copied();
+            let Ok((id, _)) = &row.lookup else { continue };
+            let earlier = self.keys(&row.cells).iter().find_map(|key| decided.get(key));
             row.earlier_lookup_id = earlier.filter(|earlier| *earlier != id).cloned();
         }
         Ok(())
     }
 
-    /// Version 0.1 read a number in an XLS or ODS sheet as it is displayed, such as 57100000001 as 0571-00000001.
-    fn unmasked_key(&self, query: &Query) -> String {
-        let digits =
-            |phone: &str| phone.chars().filter(char::is_ascii_digit).skip_while(|&digit| digit == '0').collect();
-        Query { phone: query.phone.as_deref().map(digits), ..query.clone() }.lookup_id(&self.place_source)
+    /// What tells a row in both loads: all its cells, or else those that are searched.
+    fn keys(&self, cells: &[(String, String)]) -> [Cells; 2] {
+        // Version 0.1 kept the backslash of `\"`, and read 57100000001 in an XLS or ODS sheet as 0571-00000001.
+        let plain = |cell: &str| match cell.replace(|c| "-() ".contains(c), "").parse::<u64>() {
+            Ok(number) => number.to_string(),
+            Err(_) => cell.trim().replace(['\\', '"'], ""),
+        };
+        let all: Cells = cells.iter().map(|(column, cell)| (column.clone(), plain(cell))).collect();
+        [all.clone(), all.into_iter().filter(|(column, _)| self.searched.contains(column)).collect()]
     }
 
     /// Call it when every row is stored, since rows that come to share a lookup may disagree.

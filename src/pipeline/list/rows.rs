@@ -82,12 +82,12 @@ fn next_chunk(list: &mut List, place_source: &str) -> Result<Vec<NewRow>, InputE
     let (mut rows, mut bytes) = (Vec::new(), 0);
     while rows.len() < ROWS_PER_CHUNK
         && bytes < BYTES_PER_CHUNK
-        && let Some(Row { line, cells, keyword, query, id, released_query }) = list.next().transpose()?
+        && let Some(Row { line, cells, keyword, query, id }) = list.next().transpose()?
     {
         bytes += cells.iter().map(|(column, cell)| column.len() + cell.len()).sum::<usize>();
         let id = id.map(|id| id.trim().to_owned());
         let lookup = query.map(|query| (query.lookup_id(place_source), query));
-        rows.push(NewRow { line, id, keyword, cells, lookup, released_query, earlier_lookup_id: None });
+        rows.push(NewRow { line, id, keyword, cells, lookup, earlier_lookup_id: None });
     }
     Ok(rows)
 }

@@ -51,7 +51,7 @@ impl ListSource {
         }
         let path = (!self.is_stream()).then(|| default_name(&file, None));
         let (rows, layout, fingerprint) = RowReader::start(place_source.clone(), move || self.open_file()).await?;
-        let name = name.unwrap_or_else(|| default_name(&file, layout.sheet.as_deref()));
+        let name = name.unwrap_or_else(|| default_name(&file, layout.format.sheet.as_deref()));
         Ok(OpenList { name, layout, path, fingerprint, place_source, rows })
     }
 
@@ -110,7 +110,7 @@ impl TableSource {
             let records = serde_json::Deserializer::from_reader(BufReader::new(spool)).into_iter::<Vec<String>>();
             let mut records = records.map(|record| Ok(record?));
             let header = records.next().with_context(|| msg!("loading-no-rows", name = list_name))??;
-            Ok(Opened { list: List::from_records(&list_name, header, records, &options)?, fingerprint, spool: None })
+            Ok(Opened { list: List::from_records(&list_name, &header, records, &options)?, fingerprint, spool: None })
         };
         let (rows, layout, fingerprint) = RowReader::start(place_source.clone(), open).await?;
         Ok(OpenList { name, layout, path: None, fingerprint, place_source, rows })

@@ -82,7 +82,7 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
             let point = values.point(if is_osm { Datum::Wgs84 } else { Datum::Gcj02 });
             self.row(record.line, values, point, is_osm);
         }
-        Ok(roles.warnings().iter().cloned().chain(table.take_warnings()).collect())
+        Ok(roles.warnings.into_iter().chain(table.warnings.take()).collect())
     }
 
     /// A feature collection, or features one after another.

@@ -74,25 +74,25 @@ fn a_row_of_data_never_displaces_the_header() {
 #[test]
 fn columns_can_be_chosen_by_header_or_number() {
     let text = "十月名单\n店名,Alt,乙\n旧名,海边小馆,杭州\n";
-    let chosen = options(|o| (o.columns.keyword, o.columns.city) = (Some("alt".into()), Some("3".into())));
+    let chosen = choices(&[(Role::Keyword, "alt"), (Role::City, "3")]);
     let expected = Query { keyword: "海边小馆".into(), city: Some("杭州".into()), ..Query::default() };
     assert_eq!(queries_with(text, &chosen), [expected]);
     for choice in ["丙", "4", "0"] {
-        let error = read_with(text, &options(|o| o.columns.phone = Some(choice.into()))).unwrap_err();
+        let error = read_with(text, &choices(&[(Role::Phone, choice)])).unwrap_err();
         assert_says(&error, &["--phone-column", choice, "2 \"Alt\""]);
     }
 }
 
 #[test]
 fn an_unknown_header_over_a_numbered_choice_is_reported() {
-    let (layout, rows) = read_with("甲,乙\n1,海边小馆\n", &options(|o| o.columns.keyword = Some("2".into()))).unwrap();
+    let (layout, rows) = read_with("甲,乙\n1,海边小馆\n", &choices(&[(Role::Keyword, "2")])).unwrap();
     assert_eq!(rows.len(), 1);
     assert_says(&layout.warnings[0], &["line 1", "--no-header"]);
 }
 
 #[test]
 fn a_numbered_choice_splits_even_a_single_line() {
-    let chosen = options(|o| (o.table.no_header, o.columns.city) = (true, Some("2".into())));
+    let chosen = options(|o| (o.table.no_header, o.columns) = (true, vec![(Role::City, "2".into())]));
     assert_eq!(queries_with("海边小馆,杭州\n", &chosen), queries("店名,城市\n海边小馆,杭州\n"));
 }
 
@@ -120,10 +120,10 @@ fn exported(layout: &Layout, rows: &[Row]) -> Vec<u8> {
 #[test]
 fn an_export_reads_back_to_the_same_queries_and_cells() {
     let numbered = options(|o| {
-        let [keyword, city, address, near, phone, lng, lat, notes] =
-            [2, 1, 3, 4, 5, 6, 7, 8].map(|n| Some(n.to_string()));
-        (o.table.no_header, o.columns) =
-            (true, ColumnChoices { keyword, city, address, near, phone, lng, lat, notes, ..ColumnChoices::default() });
+        let roles =
+            [Role::City, Role::Keyword, Role::Address, Role::Near, Role::Phone, Role::Lng, Role::Lat, Role::Notes];
+        o.columns = roles.into_iter().zip(1..).map(|(role, number)| (role, format!("{number}"))).collect();
+        o.table.no_header = true;
     });
     for (text, options) in [
         ("店名,电话,=甲,备注,备注\n=1+1,+86 571 0000,-3.5,'=x,\"a\nb\"\n@小馆,,,,,多\n", &ListOptions::default()),
@@ -164,7 +164,7 @@ fn a_brand_and_a_branch_in_two_columns_are_one_keyword() {
     assert_eq!(keywords("店名,品牌\n老陈饭店,海风餐饮"), ["老陈饭店"]);
     assert_says(&warnings("品牌,餐厅名称\n海风炸鸡,东门餐厅"), &["--keyword-column 1 --branch-column 2"]);
     assert_eq!(keywords("name,branch\n海边小馆,\n"), ["海边小馆"]);
-    let chosen = options(|o| o.columns.branch = Some("乙".into()));
+    let chosen = choices(&[(Role::Branch, "乙")]);
     for text in ["店名,乙\n海边小馆,东门", "品牌,乙\n海边小馆,东门"] {
         assert_eq!(queries_with(text, &chosen)[0].keyword, "海边小馆(东门)");
     }
@@ -172,8 +172,7 @@ fn a_brand_and_a_branch_in_two_columns_are_one_keyword() {
 
 #[test]
 fn a_role_can_be_given_to_no_column() {
-    let none = || Some(ColumnChoices::NONE.to_owned());
-    let chosen = options(|o| (o.columns.notes, o.columns.branch, o.columns.lng) = (none(), none(), none()));
+    let chosen = choices(&[Role::Notes, Role::Branch, Role::Lng].map(|role| (role, NO_COLUMN)));
     let (layout, rows) = read_with("店名,分店,备注,坐标\n海边小馆,东门店,None,120.1 30.2\n", &chosen).unwrap();
     assert_eq!(rows[0].query, typed_query("海边小馆", None));
     assert_eq!((layout.ignored.len(), layout.warnings.len()), (3, 0));
@@ -212,8 +211,8 @@ fn the_index_column_of_pandas_is_kept_without_a_warning() {
 #[test]
 fn records_from_a_database_are_read_like_a_file() {
     let records = CLEAN.lines().map(|line| line.split(',').map(String::from).collect::<Vec<_>>());
-    let (header, chosen) = (records.clone().next().unwrap(), options(|o| o.columns.id = Some("店名".into())));
-    let rows: Vec<_> = List::from_records("t", header, records.skip(1).map(Ok), &chosen).unwrap().flatten().collect();
+    let (header, chosen) = (records.clone().next().unwrap(), choices(&[(Role::Id, "店名")]));
+    let rows: Vec<_> = List::from_records("t", &header, records.skip(1).map(Ok), &chosen).unwrap().flatten().collect();
     assert_eq!(rows.iter().map(|row| row.query.clone().unwrap()).collect::<Vec<_>>(), queries(CLEAN));
     assert_eq!((rows[0].line, rows[0].id.as_deref()), (1, Some("海边小馆")));
     assert_eq!(read("id,店名\n7,海边小馆\n").1[0].id, None);
@@ -221,8 +220,9 @@ fn records_from_a_database_are_read_like_a_file() {
 
 #[test]
 fn the_options_have_a_stable_text() {
-    let chosen =
-        options(|o| (o.table.delimiter, o.columns.id, o.city) = (Some(';'), Some("1".into()), Some("杭州".into())));
+    let chosen = options(|o| {
+        (o.table.delimiter, o.columns, o.city) = (Some(';'), vec![(Role::Id, "1".into())], Some("杭州".into()))
+    });
     assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],null,"杭州"]"#);
 }
 
@@ -239,4 +239,11 @@ fn coordinates_are_paired_and_converted_by_the_datum_in_their_headers() {
 #[test]
 fn a_column_of_whereabouts_is_reported() {
     assert_says(&warnings("店名,所在地\n甲,杭州"), &["所在地", "--city-column 2"]);
+}
+
+#[test]
+fn a_column_that_names_the_datum_is_reported_until_one_is_set() {
+    let text = "店名,经度,纬度,坐标系\n甲,120.1,30.2,WGS84";
+    assert_says(&warnings(text), &["坐标系", "--input-datum"]);
+    assert_eq!(read_with(text, &options(|o| o.datum = Some(Datum::Wgs84))).unwrap().0.warnings, [] as [Message; 0]);
 }

@@ -48,11 +48,11 @@ fn one_short_name_in_gbk_is_read() {
 }
 
 #[test]
-fn gbk_that_is_valid_utf8_by_chance_is_refused_until_it_is_named() {
-    let bytes = encoded("小谢\n", GB18030);
-    assert!(std::str::from_utf8(&bytes).is_ok());
-    assert_says(&refusal(&bytes), &["--encoding gbk"]);
-    assert_eq!(queries_with(bytes, &options(|o| o.table.encoding = Some("gbk".into())))[0].keyword, "小谢");
+fn the_flag_settles_bytes_that_are_valid_in_two_encodings() {
+    for (name, encoding) in [("小谢", GB18030), ("Crème Brûlée", WINDOWS_1252), ("海邊小館", BIG5)] {
+        let named = options(|o| o.table.encoding = Some(encoding.name().into()));
+        assert_eq!(queries_with(encoded(name, encoding), &named)[0].keyword, name);
+    }
     assert_eq!(keywords("Café Lune\nТёплый дом\n"), ["Café Lune", "Тёплый дом"]);
 }
 
@@ -67,8 +67,8 @@ fn other_encodings_are_refused_until_they_are_named() {
     for (text, encoding, label) in [
         ("店名,城市\n海邊小館,台北\n", BIG5, "big5"),
         ("name,city\nCrème Glacé,Shanghai\n", WINDOWS_1252, "windows-1252"),
+        ("name\n老王記麵館\n", BIG5, "big5"),
         ("name\nCafé Lune\n", WINDOWS_1252, "windows-1252"),
-        ("name\nCrème Brûlée\n", WINDOWS_1252, "windows-1252"),
     ] {
         let bytes = encoded(text, encoding);
         assert_says(&refusal(&bytes), &["line", &format!("--encoding {label}")]);
@@ -102,16 +102,11 @@ fn a_file_that_mixes_utf8_and_gbk_is_refused_at_the_odd_line() {
 }
 
 #[test]
-fn damaged_utf8_is_refused_even_where_it_is_valid_gbk() {
-    let text = "店名\n海边小馆\n云杉茶楼\n".as_bytes();
-    for (bytes, line) in [
-        ([text, &encoded("青禾小馆\n", GB18030)].concat(), "line 4"),
-        ([text, b"Cr\xE8me\n"].concat(), "line 4"),
-        (text[..text.len() - 3].to_vec(), "line 3"),
-    ] {
-        assert!(!GB18030.decode(&bytes).2);
-        assert_says(&refusal(bytes), &[line, "valid UTF-8", "--encoding"]);
-    }
+fn utf8_that_is_cut_short_is_refused_even_where_it_is_valid_gbk() {
+    let text = "店名\n海边小馆\n云杉茶楼".as_bytes();
+    let cut = &text[..text.len() - 2];
+    assert!(!GB18030.decode(cut).2);
+    assert_says(&refusal(cut), &["line 3", "valid UTF-8", "--encoding"]);
 }
 
 #[test]

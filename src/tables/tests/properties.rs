@@ -43,7 +43,7 @@ proptest! {
         delimiter in proptest::option::weighted(0.2, select(vec![' ', '，', '"'])),
         lng in proptest::option::weighted(0.2, "[0-3]"),
     ) {
-        check(text.as_bytes(), &options(|o| (o.table.no_header, o.table.delimiter, o.columns.lng) = (no_header, delimiter, lng)));
+        check(text.as_bytes(), &options(|o| (o.table.no_header, o.table.delimiter, o.columns) = (no_header, delimiter, lng.map(|lng| (Role::Lng, lng)).into_iter().collect())));
     }
 
     #[test]

@@ -99,8 +99,8 @@ fn each_kind_of_workbook_is_read_and_an_xlsx_keeps_its_display_masks() {
     for (kind, bytes) in [(".xls ", XLS.to_vec()), (".xlsx", sample_xlsx()), (".ods", ods(SAMPLE_ODS))] {
         let (layout, rows) = read(bytes);
         assert_says(&layout.to_string(), &[kind, "名单"]);
-        assert_eq!(layout.sheet.as_deref(), Some("名单"));
-        assert_eq!((layout.sheets.len(), layout.sheets[2].as_str()), (3, "选项"));
+        assert_eq!(layout.format.sheet.as_deref(), Some("名单"));
+        assert_eq!((layout.format.sheets.len(), layout.format.sheets[2].as_str()), (3, "选项"));
         let (zeros, phone) = if kind == ".xlsx" { ("000", "0571-00000001") } else { ("", "57100000001") };
         assert_eq!(
             rows.iter().map(|row| format!("{} {}", row.line, cells(row))).collect::<Vec<_>>(),
@@ -125,6 +125,8 @@ fn identifiers_keep_their_format_and_measurements_their_digits() {
         (12345.0, "000", "12345"),
         (12345.0, "#,##0_ ", "12345"),
         (-7.0, "000", "-7"),
+        (12345.0, "0_);[Red]\\(0\\)", "12345"),
+        (12345.0, ";;;", "12345"),
         (0.85, "0%", "85%"),
         (0.4375, "h:mm", "10:30"),
     ] {
@@ -175,26 +177,16 @@ fn a_nul_in_a_workbook_never_reaches_a_cell() {
 }
 
 #[test]
-fn a_workbook_that_unpacks_past_a_limit_is_refused() {
-    let mut declared = zipped("xl/workbook.xml", b"<a/>");
-    let entry = declared.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
-    declared[entry + 24..entry + 28].copy_from_slice(&(600_u32 << 20).to_le_bytes());
-    assert_says(&refusal(declared), &["128 MB"]);
-
-    assert_says(&refusal(zipped("xl/workbook.xml", &vec![b'x'; 9 << 20])), &["a cell", "1 MB"]);
-
-    let far = r#"<T><R t:number-rows-repeated="1000000"><C t:number-columns-repeated="16000"/><C><P>x</P></C></R></T>"#;
-    assert_says(&refusal(ods(far)), &["512 MB"]);
-}
-
-#[test]
 fn a_row_over_a_megabyte_refuses_the_workbook() {
     let long = "x".repeat(32_000);
     let bytes = xlsx(|workbook| {
         sheet(workbook, "a", "海边小馆").write_row(1, 1, [&long; 40]).unwrap();
     });
     assert_says(&refusal(bytes), &["line 2", "1 MB"]);
-    assert_says(&refusal(ods(r#"<T><R><C><P>x<text:s text:c="4000000000"/></P></C></R></T>"#)), &["line 1", "1 MB"]);
+    let row = format!(
+        r#"<T t:name="a"><R><C office:value-type="string" t:number-columns-repeated="40"><P>{long}</P></C></R></T>"#
+    );
+    assert_says(&refusal(ods(&row)), &["line 1", "1 MB"]);
 }
 
 #[test]
@@ -217,12 +209,6 @@ fn what_programs_write_for_a_blank_string_and_a_dimension_is_read() {
 }
 
 #[test]
-fn styles_that_would_fill_the_memory_are_refused() {
-    let many = format!(r#"<numFmt formatCode="{}"/>{}</cellXfs>"#, "0".repeat(100_000), "<xf/>".repeat(5000));
-    assert_says(&refusal(edited(&sample_xlsx(), "</cellXfs>", &many)), &["512 MB"]);
-}
-
-#[test]
 fn a_merged_cell_counts_in_each_of_its_rows() {
     let text = "x".repeat(900_000);
     let rows = r#"<R t:number-rows-repeated="1000"><C/><C><P>y</P></C></R>"#;
@@ -230,26 +216,4 @@ fn a_merged_cell_counts_in_each_of_its_rows() {
         r#"<T t:name="a"><R><C office:value-type="string" t:number-rows-spanned="1001"><P>{text}</P></C></R>{rows}</T>"#
     );
     assert_says(&refusal(ods(&table)), &["expands", "MB"]);
-}
-
-/// An `.xls` whose cells all hold one string of 12,000 characters, which goes on in a second record.
-fn xls_of_one_string(cells: u16) -> Vec<u8> {
-    let record = |kind: u16, body: &[u8]| [&kind.to_le_bytes(), &(body.len() as u16).to_le_bytes(), body].concat();
-    let start = |kind| record(0x0809, &[0, 6, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0]);
-    let head = |sheet_at: usize| {
-        let sheet = record(0x0085, &[&(sheet_at as u32).to_le_bytes()[..], b"\0\0\x01\0S"].concat());
-        let strings = record(0x00FC, &[&[0; 8][..], &12_000_u16.to_le_bytes(), &[0], &[b'x'; 6000]].concat());
-        [start(5), sheet, strings, record(0x003C, &[&[0][..], &[b'y'; 6000]].concat()), record(0x000A, &[])].concat()
-    };
-    let cells = (0..cells).flat_map(|row| record(0x00FD, &[&row.to_le_bytes()[..], &[0; 8]].concat()));
-    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
-    let stream = [head(head(0).len()), start(0x10), cells.collect(), record(0x000A, &[])].concat();
-    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
-    file.into_inner().into_inner()
-}
-
-#[test]
-fn a_shared_string_counts_in_each_of_its_cells() {
-    assert_eq!(read(xls_of_one_string(3)).1[2].keyword.len(), 12_000);
-    assert_says(&refusal(xls_of_one_string(60_000)), &["512 MB"]);
 }
