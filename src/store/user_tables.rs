@@ -13,6 +13,7 @@ use super::schema::our_postgres_names;
 use super::sql::{in_time, quoted};
 use super::{Location, Result};
 use crate::domain::failure::DatabaseError;
+use crate::domain::text::pattern;
 
 const FETCH: &str = "FETCH 500 FROM list";
 /// The user's query may be slow, but a server that vanishes must not hang the job.
@@ -60,7 +61,7 @@ async fn read_sqlite(path: &std::path::Path, selection: &Selection, records: &mu
     // Only a SELECT parses as a subquery, and the file is opened read-only besides.
     let query = match selection {
         Selection::Table(name) => format!("SELECT * FROM {}", quoted(name)),
-        Selection::Query(query) => format!("SELECT * FROM (\n{}\n)", query.trim_end().trim_end_matches(';')),
+        Selection::Query(query) => format!("SELECT * FROM (\n{}\n)", without_ending(query)),
     };
     let file = SqliteFile::open(path, true).await?;
     let reading = async {
@@ -74,6 +75,12 @@ async fn read_sqlite(path: &std::path::Path, selection: &Selection, records: &mu
     let read = reading.await;
     file.close().await;
     read
+}
+
+/// Cuts off the semicolons and comments after a query's last word, since a subquery can have no semicolon.
+fn without_ending(query: &str) -> &str {
+    let token = pattern(r#"(?s)--[^\n]*|/\*.*?(?:\*/|$)|('[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[^\s;])"#);
+    &query[..token.captures_iter(query).filter_map(|found| found.get(1)).last().map_or(0, |word| word.end())]
 }
 
 fn sqlite_text(row: &SqliteRow, index: usize) -> sqlx::Result<String> {

@@ -8,6 +8,7 @@ on_both_databases!(
     a_table_is_a_list_like_a_file,
     columns_of_any_type_are_read_as_text,
     a_query_that_would_write_is_refused,
+    a_query_may_end_in_a_semicolon_and_comments,
     blank_and_repeated_ids_refuse_the_list,
 );
 
@@ -57,6 +58,15 @@ fn a_query_that_would_write_is_refused(scene: &Scene) {
     let query = "SELECT name, city FROM shops WHERE id < 3 ORDER BY id DESC;";
     enrich(scene, &["--input-query", query, "--name", "some"]).exits(0);
     assert_eq!(scene.rows("SELECT line, keyword FROM results ORDER BY line"), ["1|半山月面馆", "2|青禾小馆 云杉路店"]);
+}
+
+fn a_query_may_end_in_a_semicolon_and_comments(scene: &Scene) {
+    create_shops(scene);
+    for ending in ["; -- it's all", " /* ; */ ;\n-- one\n/* two */\n", " -- no semicolon"] {
+        let query = format!("SELECT name, city -- the shop's;\nFROM shops WHERE id < 3 AND name <> '; -- x'{ending}");
+        let ran = enrich(scene, &["--input-query", &query, "--name", "some", "--dry-run", "--json"]);
+        assert_eq!(ran.exits(0).json()["rows"], 2, "{ending}");
+    }
 }
 
 fn blank_and_repeated_ids_refuse_the_list(scene: &Scene) {
