@@ -107,6 +107,28 @@ fn doubts_are_settled_by_keyboard_and_a_wrong_match_is_corrected() {
 }
 
 #[test]
+fn in_a_long_search_each_place_has_one_key_and_the_row_stays_in_view() {
+    let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
+    let scene = Scene::new();
+    scene.list(&["赤岩火锅"]);
+    scene.run(&[]).exits(0);
+    scene
+        .server
+        .edit(|atlas| (0..10).for_each(|n| atlas.add(&format!("B3{n:08}"), &format!("望潮面馆{n}"), 120.2, 30.2)));
+    let served = Served::start(&scene, &[]);
+    open_first_list(&mut browser, &served);
+    browser.click(".tabs a", "To decide");
+    browser.type_into("#other-place", "望潮面馆");
+    browser.press("Enter");
+    browser.shows("texts('.option .pin').join('')", "123456789ABCD");
+    browser.middle_of(".found .pin", "D");
+    browser.shows("[isInView('.row-card'), all('[aria-busy=true]').length]", json!([true, 0]));
+    browser.press("d");
+    browser.reads(".finished", "");
+    assert_eq!(scene.rows("SELECT name FROM results"), ["望潮面馆9"]);
+}
+
+#[test]
 fn a_run_outlives_its_tab_and_can_be_stopped_and_continued() {
     let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
     let scene = Scene::new();

@@ -106,7 +106,7 @@ export function failuresSection({ failure_kinds: kinds, failures }) {
 }
 
 /** @type {(run: Run) => string} */
-export const endOf = (run) => (run.end_reason ? term("end-reason", run.end_reason) : t("page-not-ended"));
+const endOf = (run) => (run.end_reason ? term("end-reason", run.end_reason) : t("page-not-ended"));
 
 /**
  * @param {Activity} activity

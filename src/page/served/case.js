@@ -14,6 +14,9 @@ const AGREEMENTS = {
   differs: { wording: "page-differs", tone: "failed" },
 };
 
+/** Each option's mark and key. The keys of a 10 would choose the first option, and then "none" for the next row. */
+export const OPTION_KEYS = [..."123456789ABCDEFGHIJ"];
+
 /** @type {(key: string) => HTMLElement} */
 export const keyHint = (key) => element("kbd", { ariaHidden: "true" }, key);
 
@@ -41,11 +44,11 @@ export function rowCard(shown) {
 /**
  * @param {Case} shown
  * @param {Option} option
- * @param {number} number From 1, as on the map and on the keyboard.
+ * @param {string} key As on the map and on the keyboard.
  * @param {() => void} choose
  * @returns {HTMLElement}
  */
-export function optionCard(shown, option, number, choose) {
+export function optionCard(shown, option, key, choose) {
   const isCurrent = option.place_id === shown.place_id;
   // Nearly every candidate is in the row's city, so only another city is worth a mark.
   const telling = option.comparisons.filter(({ aspect, agreement }) => aspect !== "city" || agreement !== "agrees");
@@ -62,7 +65,7 @@ export function optionCard(shown, option, number, choose) {
   return element(
     "li",
     { className: isCurrent ? "option current" : "option" },
-    span("pin", `${number}`),
+    span("pin", key),
     box(
       "",
       box("events", element("b", {}, option.name), isCurrent && badge(t("page-current-match"), "pending"), marks),
@@ -90,7 +93,7 @@ export function pinsOf({ location, place_id: current }, options) {
   const pins = options.flatMap(({ lng, lat, place_id: id }, index) =>
     lng === null || lat === null
       ? []
-      : [{ ...project(lng, lat), text: `${index + 1}`, colour: id === current ? "#17805a" : "#1f66c1" }],
+      : [{ ...project(lng, lat), text: OPTION_KEYS[index], colour: id === current ? "#17805a" : "#1f66c1" }],
   );
   return location ? [...pins, { ...project(...location), text: "★", colour: "#c63838" }] : pins;
 }

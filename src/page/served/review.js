@@ -7,7 +7,7 @@ import { PlaceMap } from "../components/map.js";
 import { emptyNote, errorNote } from "../components/table.js";
 import { t } from "../components/wording.js";
 import { get, hrefOf, post } from "./api.js";
-import { keyHint, mapNote, optionCard, pinsOf, rowCard } from "./case.js";
+import { OPTION_KEYS, keyHint, mapNote, optionCard, pinsOf, rowCard } from "./case.js";
 import { notice, pageLink } from "./widgets.js";
 
 /** @typedef {{ place: string } | "none" | "undo"} Choice */
@@ -85,7 +85,7 @@ export class Review {
     if (event.target === this.words && event.key === "Escape") this.words.blur();
     const isTyping = event.target instanceof HTMLInputElement;
     if (isTyping || event.repeat || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    const option = /^[1-9]$/.test(event.key) && this.options()[Number(event.key) - 1];
+    const option = this.options()[OPTION_KEYS.indexOf(event.key.toUpperCase())];
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
       0: () => this.choose(null),
@@ -236,7 +236,7 @@ export class Review {
     const shown = this.shown;
     if (!shown) return fill(this.body, this.finished());
     const cards = this.options().map((option, index) =>
-      optionCard(shown, option, index + 1, () => this.choose(option)),
+      optionCard(shown, option, OPTION_KEYS[index], () => this.choose(option)),
     );
     const found = cards.splice(shown.candidates.length);
     const search = element(
@@ -280,7 +280,8 @@ export class Review {
           found.length > 0 ? element("ol", { className: "options" }, found) : emptyNote(t("page-nothing-else-found")),
         ),
     );
-    fill(this.body, box("case", rowCard(shown), choices, box("where", this.map.root, mapNote(shown))));
+    const row = box("subject", rowCard(shown), box("where", this.map.root, mapNote(shown)));
+    fill(this.body, box("case", row, choices));
     this.map.show(this.options(), { pins: pinsOf(shown, this.options()) });
   }
 }
