@@ -28,7 +28,7 @@ mod storage;
 
 use std::sync::Arc;
 
-pub use self::error::Error;
+pub use self::error::{Error, redacted};
 pub use self::job::Job;
 pub use self::keys::Keys;
 pub use self::settings::Settings;

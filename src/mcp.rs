@@ -36,8 +36,13 @@ struct Server {
 /// Answers calls until stdin is closed.
 pub async fn serve(app: &App) -> anyhow::Result<()> {
     let locale = app.settings().locale();
-    let server = Server { app: app.with(|settings| settings.locale = Some(locale)), locale };
-    match server.serve(rmcp::transport::stdio()).await {
+    // The settings file is often a nightly job's. Its list, its guesses and its paid research are not for these tools.
+    let app = app.with(|settings| {
+        (settings.name, settings.input, settings.input_table) = (None, None, None);
+        (settings.locale, settings.on_ambiguous) = (Some(locale), None);
+        (settings.reviews, settings.ask) = (false, Vec::new());
+    });
+    match (Server { app, locale }).serve(rmcp::transport::stdio()).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         started => Ok(started.with_context(|| msg!("mcp-no-client"))?.waiting().await.map(drop)?),
     }

@@ -38,9 +38,8 @@ pub struct WebSearch {
 }
 
 impl WebSearch {
-    /// `base_url` is the host's root, without the endpoint's path.
-    pub fn new(provider: Provider, mut base_url: String, key: Option<SecretString>, gateway: Arc<Gateway>) -> Self {
-        base_url.truncate(base_url.trim_end_matches('/').len());
+    /// `base_url` is the host's root, without a closing slash.
+    pub fn new(provider: Provider, base_url: String, key: Option<SecretString>, gateway: Arc<Gateway>) -> Self {
         Self { provider, base_url, key, gateway, blocks_in_a_row: AtomicU32::new(0) }
     }
 

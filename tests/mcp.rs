@@ -110,3 +110,52 @@ fn one_server_answers_a_hundred_lookups_and_outlives_a_spent_quota() {
     assert_eq!(find(7).unwrap()["status"], "matched");
     client.finish();
 }
+
+#[test]
+fn blanks_and_zeros_count_as_left_out_and_a_description_is_called_one() {
+    let scene = Scene::new();
+    let mut client = Client::start(&scene, &["--city", "北京"]);
+    let unused =
+        json!({ "words": "青禾小馆", "city": "", "near": "", "open_at": "", "sort": "", "radius": 0, "max_price": 0 });
+    assert_eq!(client.call("search_restaurants", &unused).unwrap()["places"][0]["city"], "北京市");
+    let found = client.call("find_restaurant", &json!({ "keyword": "青禾小馆", "city": "" })).unwrap();
+    assert_eq!(found["restaurant"]["city"], "北京市");
+    assert_eq!(client.call("list_doubts", &json!({ "list": "" })).unwrap()["total"], 0);
+    assert!(
+        client
+            .call("search_restaurants", &json!({ "words": "面", "max_price": -3 }))
+            .unwrap_err()
+            .contains("0 or more")
+    );
+    let found = client.call("find_restaurant", &json!({ "keyword": "人均100以内评分高的杭帮菜" })).unwrap();
+    assert!(found["reason"].as_str().unwrap().contains("a description"), "{found}");
+    client.finish();
+}
+
+#[test]
+fn a_nightly_jobs_settings_bring_no_guess_and_no_research_and_hide_no_list() {
+    let scene = Scene::new();
+    scene.list(&["半山月面馆"]);
+    scene.run(&[]).exits(0);
+    scene.write("enrich.toml", "name = 'shops'\non_ambiguous = 'best'\nreviews = true\n");
+    let mut client = Client::start(&scene, &[]);
+    let mut status = |keyword| {
+        client.call("find_restaurant", &json!({ "keyword": keyword, "city": "杭州" })).unwrap()["status"].take()
+    };
+    assert_eq!([status("赤岩火锅"), status("半山月面馆")], ["ambiguous", "matched"]);
+    assert_eq!(client.call("get_status", &json!({})).unwrap()["lists"][0]["rows"], 1);
+    client.finish();
+    assert!(scene.server.take_requests().iter().all(|request| !request.path.contains("web-search")));
+}
+
+#[test]
+fn a_server_reads_its_aliases_once() {
+    let scene = Scene::new();
+    scene.write("aliases.csv", "name,aliases\n赤岩火锅,Red Rock\n");
+    let mut client = Client::start(&scene, &["--aliases", "aliases.csv", "--city", "杭州"]);
+    client.call("find_restaurant", &json!({ "keyword": "半山月面馆" })).unwrap();
+    std::fs::remove_file(scene.path("aliases.csv")).unwrap();
+    let found = client.call("find_restaurant", &json!({ "keyword": "Red Rock(栖霞桥店)" })).unwrap();
+    assert_eq!(found["restaurant"]["name"], "赤岩火锅(栖霞桥店)");
+    client.finish();
+}

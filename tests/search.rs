@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::agent::model::{chooses, play};
 use crate::support::Scene;
 use crate::support::scene::Ran;
 
@@ -52,6 +53,12 @@ fn a_request_that_cannot_be_served_says_what_to_do() {
     search(&scene, &["面馆", "--sort", "distance"]).exits(2).logs("--near");
     search(&scene, &["面馆", "--near", "月亮背面"]).exits(2).logs("could not be located");
     search(&scene, &["面馆", "--open-at", "late"]).exits(2).logs("Fri 22:00");
+    search(&scene, &["面馆", "--min-rating", "45"]).exits(2).logs("from 0 to 5");
+    search(&scene, &["面馆", "--max-price", "nan"]).exits(2).logs("0 or more");
+    search(&scene, &["寿司", "--near", "120.1,30.2"])
+        .exits(0)
+        .prints("No place was found. The search reached 2000 m from 120.1,30.2. Try a larger --radius");
+    assert_eq!(names(&scene, &["咖啡", "--near", "", "--city", ""]), ["星澜咖啡"]);
 }
 
 #[test]
@@ -61,7 +68,7 @@ fn a_search_is_paid_for_once_counts_against_the_quota_and_keeps_its_places() {
     let first = search(&["火锅"]).exits(0).json();
     assert_eq!((search(&["火锅"]).json(), scene.server.take_searches().len()), (first.clone(), 1));
     assert_eq!(scene.count(&format!("known_places WHERE id = '{}'", first[0]["id"].as_str().unwrap())), 1);
-    search(&["面馆", "--amap-monthly-calls", "1"]).exits(75).logs("quota");
+    search(&["面馆", "--amap-monthly-calls", "1"]).exits(75).logs("quota").logs("Run the same command again");
 }
 
 #[test]
@@ -74,9 +81,49 @@ fn a_complete_census_answers_with_no_search() {
 }
 
 #[test]
+fn a_full_neighbourhood_is_narrowed_by_its_radius() {
+    let scene = Scene::new();
+    scene.server.edit(|atlas| {
+        atlas.row_cap = Some(200);
+        (0..80).for_each(|number| atlas.add(&format!("B3{number:08}"), "望潮面馆", 120.3, 30.1));
+    });
+    scene.enrich(&["search", "--near", "120.3,30.1"]).exits(0).prints("Looked at 75").prints("a smaller --radius");
+}
+
+#[test]
+fn a_census_gives_only_eateries_and_a_chain_under_all_its_names() {
+    let scene = Scene::new();
+    scene.write("aliases.csv", "name,aliases\n赤岩火锅,Red Rock\n");
+    scene.enrich(&["census", "--city", "杭州", "--brand", "赤岩火锅"]).exits(0);
+    scene.enrich(&["search", "赤岩火锅", "--city", "杭州", "--types", ""]).exits(0).prints("赤岩火锅停车场");
+    for words in ["赤岩火锅", "Red Rock"] {
+        let ran = scene.enrich(&["search", words, "--city", "杭州", "--aliases", "aliases.csv"]);
+        ran.exits(0).prints("Looked at 3 places").prints("complete census");
+    }
+    scene.server.edit(|atlas| atlas.row_cap = Some(200));
+    scene.enrich(&["census", "--city", "杭州"]).exits(0);
+    scene.enrich(&["search", "杭帮菜", "--city", "杭州"]).exits(0).prints("--known-places ignore");
+}
+
+#[test]
 fn lookup_points_a_description_to_search() {
     let scene = Scene::new();
-    let ran = scene.enrich(&["lookup", "西湖边人均100以内评分高的杭帮菜", "--city", "杭州"]);
-    ran.exits(0).logs("this is a description");
-    assert!(ran.stdout == "{}\n" && !ran.stderr.contains("not found"), "{ran:?}");
+    play(&scene, |_| chooses(None));
+    let cases = [
+        (&[][..], "a description, not a name"),
+        (&["--model", "small", "--agent", "never"], "a description, not a name"),
+        (&["--model", "small"], "the model chose no place"),
+    ];
+    for (flags, advice) in cases {
+        let ran = scene.enrich(&[&["lookup", "西湖边人均100以内评分高的杭帮菜", "--city", "杭州"], flags].concat());
+        ran.exits(0).logs(advice).logs("enrich search");
+        assert!(ran.stdout == "{}\n" && !ran.stderr.contains("not found"), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_model_that_is_switched_off_needs_no_key_for_its_web_search() {
+    let scene = Scene::new();
+    let mut lookup = scene.command(&["lookup", "半山月面馆", "--model", "", "--search-provider", "tavily"]);
+    Ran::of(lookup.env_remove("TAVILY_API_KEY")).exits(0).prints("竹影巷3号");
 }

@@ -10,9 +10,7 @@ use serde::Serialize;
 pub use self::uploads::{Choices, Upload};
 use super::App;
 use super::export::ExportOptions;
-use super::gateways::AMAP_METER;
 use crate::domain::coordinates::Datum;
-use crate::gateway::month_of;
 use crate::messages::Locale;
 pub use crate::output::report::view::wording;
 use crate::output::report::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
@@ -85,7 +83,7 @@ pub struct Columns {
 impl App {
     /// The list of exactly this name, or every list, the latest first. There are none before there is a database.
     pub(crate) async fn list_states(&self, name: Option<&str>) -> anyhow::Result<Vec<ListState>> {
-        let Some(store) = self.storage_if_any().await?.map(|storage| storage.store) else { return Ok(Vec::new()) };
+        let Some(store) = self.store_if_any().await? else { return Ok(Vec::new()) };
         // Asked first, so that a list which is said to be at rest has its final counts.
         let live = store.live_runs().await?;
         let mut states = Vec::new();
@@ -106,7 +104,7 @@ impl App {
     }
 
     pub(crate) async fn census_states(&self) -> anyhow::Result<Vec<CensusState>> {
-        let Some(store) = self.storage_if_any().await?.map(|storage| storage.store) else { return Ok(Vec::new()) };
+        let Some(store) = self.store_if_any().await? else { return Ok(Vec::new()) };
         let live = store.live_runs().await?;
         let state = |CensusPass { name, started_at, ended_at, complete, places, .. }| CensusState {
             running: is_among(&live, &name),
@@ -125,10 +123,7 @@ impl App {
         if cap == 0 || self.settings.places.is_some() {
             return Ok(None);
         }
-        let used = match self.storage_if_any().await? {
-            Some(storage) => storage.store.quota_used(AMAP_METER, &month_of(Utc::now())).await?,
-            None => 0,
-        };
+        let used = self.rates(self.store_if_any().await?.as_ref()).await?.used_this_month;
         Ok(Some(Quota { used, cap }))
     }
 

@@ -33,7 +33,7 @@ impl App {
     pub(crate) async fn census_dry_run(&self) -> anyhow::Result<CensusEstimate> {
         let request = self.census_request().await?;
         let services = self.services(&self.without_model().clients_for_checking(None)?)?;
-        let store = self.storage_if_any().await?.map(|storage| storage.store);
+        let store = self.store_if_any().await?;
         let (options, rates) = (self.run_options(OnAmbiguous::Hold), self.rates(store.as_ref()).await?);
         census::estimate(&request, store.as_ref(), &services, &options, rates).await
     }

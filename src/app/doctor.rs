@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::App;
 use super::gateways::Clients;
+use super::{App, redacted};
 use crate::domain::failure::{Consequence, Failure};
-use crate::gateway::redact;
 use crate::messages::Message;
 use crate::pipeline::{Exit, Storage};
 
@@ -27,7 +26,7 @@ impl Check {
                     Some(Consequence::Permanent) => Exit::NeedsPerson,
                     _ => Exit::of_error(&error).max(Exit::TryLater),
                 };
-                Self { name, ok: false, detail: Message::of(&error).map_text(&|text| redact(text).into_owned()), exit }
+                Self { name, ok: false, detail: redacted(Message::of(&error)), exit }
             }
         }
     }

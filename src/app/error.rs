@@ -16,7 +16,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(message: Message, exit: Exit) -> Self {
-        Self { message: message.map_text(&|text| redact(text).into_owned()), exit }
+        Self { message: redacted(message), exit }
     }
 
     #[expect(clippy::needless_pass_by_value, reason = "it is passed to `map_err`")]
@@ -29,4 +29,9 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         self.exit.code()
     }
+}
+
+/// `message` with every secret blanked.
+pub fn redacted(message: Message) -> Message {
+    message.map_text(&|text| redact(text).into_owned())
 }

@@ -10,6 +10,7 @@ use super::App;
 use crate::domain::failure::Service;
 use crate::gateway::{Gateway, Limits, Network, Quota, RetryPolicy};
 use crate::llm::{Chat, ChatSettings, Endpoint, Prices};
+use crate::names::Aliases;
 use crate::pipeline::Storage;
 use crate::places::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
 use crate::resolve::AgentMode;
@@ -23,6 +24,7 @@ pub const WEB_METER: &str = "web_search";
 #[derive(Default)]
 pub(super) struct SharedClients {
     network: OnceLock<Network>,
+    pub aliases: OnceLock<Aliases>,
     local_places: OnceLock<Arc<LocalPlaces>>,
     places: OnceLock<Clients>,
     all: OnceLock<Clients>,
@@ -62,7 +64,7 @@ struct WebSettings {
     key: Option<SecretString>,
 }
 
-fn once<T>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<&T> {
+pub(super) fn once<T>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<&T> {
     if let Some(built) = cell.get() {
         return Ok(built);
     }
@@ -73,6 +75,9 @@ fn once<T>(cell: &OnceLock<T>, build: impl FnOnce() -> anyhow::Result<T>) -> any
 impl App {
     /// Finds every key and loads the local places, so that a bad setting is refused before the database is touched.
     pub(super) fn check_services(&self) -> anyhow::Result<()> {
+        if self.clients.all.get().is_some() {
+            return Ok(());
+        }
         self.check_questions()?;
         let (chat, web) = (self.chat_settings()?, self.web_settings()?);
         if chat.is_some() || web.is_some() {
@@ -82,7 +87,7 @@ impl App {
     }
 
     pub(super) fn check_places(&self) -> anyhow::Result<()> {
-        self.wiring(None).places().map(drop)
+        if self.clients.places.get().is_some() { Ok(()) } else { self.wiring(None).places().map(drop) }
     }
 
     /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
@@ -137,9 +142,14 @@ impl App {
         })
     }
 
+    /// An empty name switches off the model of a settings file.
+    pub(super) fn model_name(&self) -> Option<&str> {
+        self.settings.model.as_deref().filter(|name| !name.is_empty())
+    }
+
     fn chat_settings(&self) -> anyhow::Result<Option<ChatSettings>> {
         let settings = &self.settings;
-        let Some(name) = settings.model.as_deref().filter(|name| !name.is_empty()) else {
+        let Some(name) = self.model_name() else {
             if settings.agent == AgentMode::Always {
                 bail!(msg!("wiring-agent-needs-model"));
             }
@@ -191,7 +201,7 @@ impl App {
     fn web_settings(&self) -> anyhow::Result<Option<WebSettings>> {
         let settings = &self.settings;
         let is_agent_tool =
-            settings.search_provider.is_some() && settings.model.is_some() && settings.agent != AgentMode::Never;
+            settings.search_provider.is_some() && self.model_name().is_some() && settings.agent != AgentMode::Never;
         if !self.wants_research() && !is_agent_tool {
             return Ok(None);
         }

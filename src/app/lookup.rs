@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::settings::{OnAmbiguous, Question};
+use super::settings::{AgentMode, OnAmbiguous, Question};
 use super::{App, Control, Error, Screen};
 use crate::domain::place::Place;
 use crate::domain::review::PlaceAnswer;
@@ -91,10 +91,11 @@ impl App {
     pub async fn lookup(&self, keyword: &str, city: Option<&str>) -> Result<Lookup, Error> {
         let app = self.with(|settings| settings.on_ambiguous = settings.on_ambiguous.or(Some(OnAmbiguous::Hold)));
         let (found, summary) = app.look_up(keyword, city, &Control::default()).await.map_err(Error::of)?;
-        let Some(Found { answer, restaurant, .. }) = found else {
+        let Some(found) = found else {
             let causes = summary.failures.iter().map(Message::of).chain(summary.run.message.clone());
             return Err(Error::new(Message::sentences(causes), summary.exit));
         };
+        let (advice, Found { answer, restaurant, .. }) = (self.advice_on_description(&found), found);
         let places = answer.candidates.into_iter().map(|candidate| candidate.place);
         Ok(Lookup {
             alternatives: places
@@ -106,14 +107,19 @@ impl App {
             status: answer.status,
             decided_by: answer.decided_by,
             confidence: answer.confidence,
-            reason: self.settings.locale.unwrap_or_default().show(answer.reason),
+            reason: self.settings.locale.unwrap_or_default().show(advice.unwrap_or(answer.reason)),
         })
     }
 
-    /// Whether a keyword describes places instead of naming one, while there is no model to read it.
-    pub(crate) fn is_unserved_description(&self, found: &Found) -> bool {
-        let has_model = self.settings.model.as_ref().is_some_and(|model| !model.is_empty());
-        !has_model && found.restaurant.is_none() && is_description(&found.answer.query)
+    /// What to say in place of the reason, when a keyword describes places instead of naming one, and none was chosen.
+    pub(crate) fn advice_on_description(&self, Found { answer, restaurant, .. }: &Found) -> Option<Message> {
+        if restaurant.is_some() || answer.decided_by == Some(DecidedBy::Person) || !is_description(&answer.query) {
+            None
+        } else if self.model_name().is_none() || self.settings.agent == AgentMode::Never {
+            Some(msg!("lookup-is-description"))
+        } else {
+            (answer.status == Status::NotFound).then(|| msg!("lookup-description-unmet"))
+        }
     }
 
     /// The stored answers to the questions of the settings, in their order.

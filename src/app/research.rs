@@ -14,7 +14,7 @@ impl App {
     /// Refuses questions that could not be answered, before anything is paid for.
     pub(super) fn check_questions(&self) -> anyhow::Result<()> {
         Question::check_all(&self.settings.ask)?;
-        if !self.settings.ask.is_empty() && self.settings.model.as_deref().is_none_or(str::is_empty) {
+        if !self.settings.ask.is_empty() && self.model_name().is_none() {
             bail!(msg!("question-needs-model"));
         }
         Ok(())

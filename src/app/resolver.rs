@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use sha2::{Digest, Sha256};
 
 use super::App;
-use super::gateways::Clients;
+use super::gateways::{Clients, once};
 use super::settings::KnownPlaces;
 use crate::agent::{Agent, AgentSettings, Caps};
 use crate::domain::text::fold;
@@ -34,7 +34,7 @@ impl App {
             Agent::new(chat, clients.source.clone(), web_tool, own).with_approver(self.approver.clone())
         });
         let resolver = Resolver::new(clients.source.clone(), agent, mode)
-            .with_aliases(self.aliases()?)
+            .with_aliases(self.aliases()?.clone())
             .with_min_confidence(settings.min_confidence);
         let known =
             clients.amap.as_ref().and_then(|amap| amap.known()).filter(|_| settings.known_places == KnownPlaces::Use);
@@ -45,9 +45,11 @@ impl App {
     }
 
     /// The built-in aliases, and those of `--aliases`.
-    pub(super) fn aliases(&self) -> anyhow::Result<Aliases> {
-        let Some(path) = &self.settings.aliases else { return Ok(Aliases::default()) };
-        read_aliases(path).with_context(|| msg!("aliases-unreadable"))
+    pub(super) fn aliases(&self) -> anyhow::Result<&Aliases> {
+        once(&self.clients.aliases, || match &self.settings.aliases {
+            Some(path) => read_aliases(path).with_context(|| msg!("aliases-unreadable")),
+            None => Ok(Aliases::default()),
+        })
     }
 
     /// A digest of the settings that could change a verdict.

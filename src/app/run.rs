@@ -23,8 +23,7 @@ impl App {
         if self.settings.dry_run {
             bail!(msg!("dry-run-not-embedded"));
         }
-        let name = self.named_list().or_else(|| self.settings.input_table.clone());
-        self.with_news(name, Box::pin(self.run_list(control))).await
+        self.with_news(self.named_list(), Box::pin(self.run_list(control))).await
     }
 
     async fn run_list(&self, control: &Control) -> anyhow::Result<Summary> {

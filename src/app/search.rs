@@ -1,8 +1,9 @@
 //! Finding restaurants by what they are like, instead of matching one.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use anyhow::{Context as _, bail};
+use anyhow::{Context as _, bail, ensure};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
@@ -10,6 +11,7 @@ use super::App;
 use super::gateways::Clients;
 use super::settings::KnownPlaces;
 use crate::domain::coordinates::{Datum, Point};
+use crate::domain::failure::Failure;
 use crate::domain::filter::{Filter, Sort};
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::City;
@@ -17,12 +19,14 @@ use crate::gateway::{CallOptions, Context};
 use crate::messages::Message;
 use crate::names::same_name;
 use crate::pipeline::Storage;
+use crate::places::area::AreaSource;
 use crate::places::known::Coverage;
 use crate::places::{Search, WIDEST_RADIUS};
 use crate::resolve::locate_landmark;
 use crate::store::{KnownPlace, PlaceFilter, Store};
 
-pub const DEFAULT_RADIUS: u32 = 2000;
+const DEFAULT_RADIUS: u32 = 2000;
+const BEST_RATING: f64 = 5.0;
 pub const DEFAULT_LIMIT: usize = 10;
 /// Each page is a paid search.
 const PAID_PAGES: u32 = 3;
@@ -44,6 +48,30 @@ pub struct SearchRequest {
     pub limit: Option<usize>,
 }
 
+impl SearchRequest {
+    fn check(&self) -> anyhow::Result<()> {
+        let Filter { max_price, min_rating, .. } = self.filter;
+        ensure!((1..=WIDEST_RADIUS).contains(&self.metres()), msg!("search-radius", most = WIDEST_RADIUS));
+        ensure!(max_price.is_none_or(|yuan| yuan >= 0.0), msg!("search-price"));
+        ensure!(min_rating.is_none_or(|rating| (0.0..=BEST_RATING).contains(&rating)), msg!("search-rating"));
+        ensure!(self.sort != Sort::Distance || self.landmark().is_some(), msg!("search-sort-needs-near"));
+        Ok(())
+    }
+
+    fn landmark(&self) -> Option<&str> {
+        unless_blank(self.near.as_deref())
+    }
+
+    fn metres(&self) -> u32 {
+        self.radius.unwrap_or(DEFAULT_RADIUS)
+    }
+}
+
+/// Scripts and assistants send an empty text for what they leave out.
+pub fn unless_blank(text: Option<&str>) -> Option<&str> {
+    text.map(str::trim).filter(|text| !text.is_empty())
+}
+
 /// A place, named like a row of `known_places`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Hit {
@@ -57,29 +85,38 @@ pub struct Hit {
 #[derive(Debug, Default)]
 pub struct SearchResult {
     pub hits: Vec<Hit>,
-    pub looked_at: usize,
-    pub passed: u64,
-    pub without_rating: u64,
-    pub without_price: u64,
+    looked_at: usize,
+    passed: u64,
+    without_rating: u64,
+    without_price: u64,
     /// Counted only when a time was asked for.
-    pub without_hours: u64,
+    without_hours: u64,
     /// Whether the source has no further place for these words.
-    pub is_complete: bool,
-    pub from_census: bool,
+    is_complete: bool,
+    from_census: bool,
     centre: Option<Spot>,
+    metres: u32,
     ip_city: Option<String>,
 }
 
 impl SearchResult {
     /// What a reader must know to trust the list.
     pub fn coverage(&self) -> Message {
-        let Self { looked_at, passed, without_rating, without_price, without_hours, .. } = self;
+        let Self { looked_at, passed, without_rating, without_price, without_hours, metres, .. } = self;
+        let counts = msg!("search-counts", looked_at, passed, shown = self.hits.len(), without_rating, without_price);
+        let advice = match (&self.centre, *looked_at, self.is_complete) {
+            (Some(_), 0, _) => Some(msg!("search-widen")),
+            (Some(_), _, false) => Some(msg!("search-incomplete-nearby")),
+            (None, _, false) => Some(msg!("search-incomplete")),
+            (_, _, true) => None,
+        };
         let sentences = [
-            Some(msg!("search-counts", looked_at, passed, shown = self.hits.len(), without_rating, without_price)),
+            Some(if *looked_at == 0 { msg!("search-nothing") } else { counts }),
             (*without_hours > 0).then(|| msg!("search-without-hours", without_hours)),
-            self.from_census.then(|| msg!("search-from-census")),
-            (!self.is_complete).then(|| msg!("search-incomplete")),
-            self.centre.as_ref().map(|spot| msg!("search-measured-from", landmark = spot.name)),
+            self.from_census
+                .then(|| if *looked_at == 0 { msg!("search-not-in-census") } else { msg!("search-from-census") }),
+            self.centre.as_ref().map(|spot| msg!("search-measured-from", landmark = spot.name, metres)),
+            advice,
             self.ip_city.as_ref().map(|city| msg!("search-ip-city", city)),
         ];
         Message::sentences(sentences.into_iter().flatten())
@@ -123,16 +160,11 @@ impl Selector<'_> {
 impl App {
     /// Reads a complete census where one covers the request, and a few pages of search otherwise.
     pub(crate) async fn search(&self, request: &SearchRequest) -> anyhow::Result<SearchResult> {
-        if request.radius.is_some_and(|metres| !(1..=WIDEST_RADIUS).contains(&metres)) {
-            bail!(msg!("search-radius", most = WIDEST_RADIUS));
-        }
-        if request.sort == Sort::Distance && request.near.is_none() {
-            bail!(msg!("search-sort-needs-near"));
-        }
+        request.check()?;
         let (storage, clients) = self.source_for_searching().await?;
         let found = self.find(request, &clients, &storage.store).await;
         keep_what_was_paid_for(&storage, &clients).await?;
-        found
+        found.map_err(with_remedy)
     }
 
     /// One page of the source's search, of any type and in its own order, for a person to choose from.
@@ -146,7 +178,7 @@ impl App {
         };
         let found = found.await;
         keep_what_was_paid_for(&storage, &clients).await?;
-        found
+        found.map_err(with_remedy)
     }
 
     /// A missing key is refused before a database is created.
@@ -160,13 +192,16 @@ impl App {
     async fn find(&self, request: &SearchRequest, clients: &Clients, store: &Store) -> anyhow::Result<SearchResult> {
         let (source, fresh_since) = (&*clients.source, self.settings.refresh_after.before(Utc::now()));
         let options = CallOptions { facts_from: Some(fresh_since), ..CallOptions::default() };
-        let context = Context::metered(&std::sync::Arc::default(), options);
-        let mut selector = Selector { request, seen: HashSet::new(), result: SearchResult::default() };
+        let context = Context::metered(&Arc::default(), options);
+        let (words, metres) = (request.words.trim(), request.metres());
+        let mut selector =
+            Selector { request, seen: HashSet::new(), result: SearchResult { metres, ..SearchResult::default() } };
 
-        let mut city = city_named(clients, request.city.as_deref().or(self.settings.city.as_deref()), &context).await?;
-        if let Some(near) = &request.near {
+        let city = [&request.city, &self.settings.city].into_iter().find_map(|city| unless_blank(city.as_deref()));
+        let mut city = city_named(clients, city, &context).await?;
+        if let Some(near) = request.landmark() {
             let spot = match Point::parse(near, Datum::Gcj02) {
-                Some(point) => Some(Spot { name: near.clone(), point, extent: Extent::Point }),
+                Some(point) => Some(Spot { name: near.into(), point, extent: Extent::Point }),
                 None => locate_landmark(source, near, city.as_ref(), &context).await?,
             };
             selector.result.centre = Some(spot.with_context(|| msg!("search-unknown-landmark", near))?);
@@ -175,26 +210,39 @@ impl App {
             selector.result.ip_city = city.as_ref().map(|city| city.name.clone());
         }
         let centre = selector.result.centre.as_ref().map(|spot| spot.point);
-        let (words, radius) = (request.words.trim().to_owned(), request.radius.unwrap_or(DEFAULT_RADIUS));
 
-        if self.has_census(clients, store, city.as_ref(), &words, fresh_since).await? {
-            let (source, circle) = (source.name().to_owned(), centre.map(|centre| (centre, radius)));
-            let filter = PlaceFilter { source, words, city, circle, seen_since: fresh_since };
-            let mut after = None;
-            loop {
-                let rows = store.search_known(&filter, after.as_deref(), KNOWN_PLACES_PER_READ).await?;
-                let Some(last) = rows.last() else { break };
-                after = Some(last.id.clone());
-                selector.add(rows);
+        // A census counts a chain under all its names.
+        let spellings = [vec![words], self.aliases()?.others(words)].concat();
+        if let Some(census) = self.covering_census(clients, store, city.as_ref(), &spellings, fresh_since).await? {
+            let circle = centre.map(|centre| (centre, metres));
+            let mut filter = PlaceFilter {
+                source: source.name().into(),
+                city,
+                circle,
+                seen_since: fresh_since,
+                ..PlaceFilter::default()
+            };
+            for spelling in spellings {
+                let mut after = None;
+                filter.words = spelling.into();
+                loop {
+                    let mut rows = store.search_known(&filter, after.as_deref(), KNOWN_PLACES_PER_READ).await?;
+                    let Some(last) = rows.last() else { break };
+                    after = Some(last.id.clone());
+                    // Searches for landmarks have left malls and car parks among the known places.
+                    rows.retain(|row| census.is_of_type(&row.to_place(), census.types()));
+                    selector.add(rows);
+                }
             }
             return Ok(SearchResult { is_complete: true, from_census: true, ..selector.result });
         }
         if words.is_empty() && centre.is_none() {
             bail!(msg!("search-needs-words"));
         }
-        let mut search = Search { keywords: words, city, around: centre, radius: Some(radius), ..Search::default() };
-        while !selector.result.is_complete && search.page < if clients.amap.is_some() { PAID_PAGES } else { FREE_PAGES }
-        {
+        let mut search =
+            Search { keywords: words.into(), city, around: centre, radius: Some(metres), ..Search::default() };
+        let most_pages = if clients.amap.is_some() { PAID_PAGES } else { FREE_PAGES };
+        while !selector.result.is_complete && search.page < most_pages {
             let page = source.search(&search, &context).await?;
             selector.result.is_complete = !source.has_more(&page);
             selector.add(page.into_iter().map(KnownPlace::from).collect());
@@ -203,29 +251,38 @@ impl App {
         Ok(selector.result)
     }
 
-    /// Whether a complete census since `since` covers every place of the city, or the brand that `words` name.
-    async fn has_census(
+    /// The source, if a complete census of it since `since` covers the city's every place, or the brand so spelt.
+    async fn covering_census(
         &self,
         clients: &Clients,
         store: &Store,
         city: Option<&City>,
-        words: &str,
+        spellings: &[&str],
         since: DateTime<Utc>,
-    ) -> anyhow::Result<bool> {
+    ) -> anyhow::Result<Option<Arc<dyn AreaSource>>> {
         // A file is searched whole at no cost, and may have changed since its census.
         let is_of_use = clients.amap.is_some() && self.settings.known_places == KnownPlaces::Use;
         let Some((area, source)) = city.filter(|_| is_of_use).zip(clients.source.clone().areas()) else {
-            return Ok(false);
+            return Ok(None);
         };
         let covered =
             store.covered(&Coverage { source: clients.source.name(), types: source.types(), area, since }).await?;
-        Ok(covered.every_place || covered.brands.iter().any(|brand| same_name(brand, words)))
+        let is_wanted = |brand: &String| spellings.iter().any(|spelling| same_name(brand, spelling));
+        Ok((covered.every_place || covered.brands.iter().any(is_wanted)).then_some(source))
     }
 }
 
 async fn city_named(clients: &Clients, name: Option<&str>, context: &Context) -> anyhow::Result<Option<City>> {
     let Some(name) = name else { return Ok(None) };
     Ok(Some(clients.source.city(name, context).await?.with_context(|| msg!("search-unknown-city", name))?))
+}
+
+/// Adds what a run would advise. The remedies of a row's failures are left out, since they speak of lists.
+fn with_remedy(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(failure) = error.downcast_mut::<Failure>().filter(|failure| !failure.is_about_row()) {
+        failure.message = Message::sentences([msg!("run-sentence", problem = failure.message), failure.kind.remedy()]);
+    }
+    error
 }
 
 /// Outside a run, nothing else commits the replies and their places.

@@ -38,6 +38,10 @@ impl App {
         Ok(open.clone())
     }
 
+    pub(super) async fn store_if_any(&self) -> anyhow::Result<Option<Store>> {
+        Ok(self.storage_if_any().await?.map(|storage| storage.store))
+    }
+
     /// For the uses that never create a database.
     pub(super) async fn storage(&self) -> anyhow::Result<Storage> {
         let location = self.location()?.to_string();

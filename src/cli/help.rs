@@ -15,7 +15,7 @@ fn settings_of(command: &str) -> &'static str {
     match command {
         "enrich" => "list columns places matching model research run notify",
         "lookup" => "city places matching model research refresh_after cache_for redo",
-        "search" => "city radius limit places known_places refresh_after",
+        "search" => "city radius limit places aliases known_places refresh_after",
         "census" => "name city census places aliases refresh_after limit redo retry_failed dry_run notify",
         "status" => "name amap_monthly_calls search_monthly_calls",
         "changes" => "name since",

@@ -39,8 +39,8 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
     let (found, summary) = app.look_up(&arguments.keyword.join(" "), None, &invocation.control).await?;
     log_trouble(&summary);
     if let Some(found) = found {
-        if app.is_unserved_description(&found) {
-            tracing::warn!("{}", msg!("lookup-is-description"));
+        if let Some(advice) = app.advice_on_description(&found) {
+            tracing::warn!("{advice}");
         } else {
             log_doubts(&found);
         }

@@ -18,18 +18,14 @@ pub struct Arguments {
     words: Vec<String>,
     #[arg(long, value_name = "LANDMARK")]
     near: Option<String>,
-    #[arg(long, value_name = "YUAN", value_parser = figure)]
+    #[arg(long, value_name = "YUAN")]
     max_price: Option<f64>,
-    #[arg(long, value_name = "RATING", value_parser = figure)]
+    #[arg(long, value_name = "RATING")]
     min_rating: Option<f64>,
     #[arg(long, value_name = "TIME")]
     open_at: Option<OpenAt>,
     #[arg(long, value_name = "ORDER", default_value = "rating", value_parser = one_of::<Sort>())]
     sort: Sort,
-}
-
-fn figure(text: &str) -> Result<f64, Message> {
-    text.parse().ok().filter(|figure: &f64| figure.is_finite() && *figure >= 0.0).ok_or_else(|| msg!("value-amount"))
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {

@@ -9,7 +9,7 @@ use crate::app::App;
 use crate::app::decide::Choice;
 use crate::app::lookup::{Lookup, Restaurant};
 use crate::app::review::Selection;
-use crate::app::search::{DEFAULT_LIMIT, SearchRequest};
+use crate::app::search::{DEFAULT_LIMIT, SearchRequest, unless_blank};
 use crate::domain::filter::{Filter, Sort};
 use crate::messages::Message;
 
@@ -47,7 +47,7 @@ impl Call for FindRestaurant {
     }
 
     async fn run(self, app: &App) -> anyhow::Result<Lookup> {
-        Ok(app.lookup(&self.keyword, self.city.as_deref()).await?)
+        Ok(app.lookup(&self.keyword, unless_blank(self.city.as_deref())).await?)
     }
 }
 
@@ -102,8 +102,12 @@ impl Call for SearchRestaurants {
 
     async fn run(self, app: &App) -> anyhow::Result<Places> {
         let Self { words, city, near, radius, max_price, min_rating, open_at, sort, limit } = self;
-        let filter = Filter { max_price, min_rating, open_at: open_at.map(|time| time.parse()).transpose()? };
-        let sort = sort.map_or(Ok(Sort::default()), |word| word.parse()).map_err(|_| {
+        // Models fill unused fields with zero.
+        let [max_price, min_rating] = [max_price, min_rating].map(|figure| figure.filter(|figure| *figure != 0.0));
+        let radius = radius.filter(|metres| *metres > 0);
+        let filter =
+            Filter { max_price, min_rating, open_at: unless_blank(open_at.as_deref()).map(str::parse).transpose()? };
+        let sort = unless_blank(sort.as_deref()).map_or(Ok(Sort::default()), str::parse).map_err(|_| {
             let advice = msg!("value-choice", choices = <Sort as strum::VariantNames>::VARIANTS.join(", "));
             msg!("setting-invalid", place = "sort", advice)
         })?;
@@ -207,7 +211,7 @@ impl Call for ListDoubts {
     }
 
     async fn run(self, app: &App) -> anyhow::Result<Doubts> {
-        let app = app.with(|settings| (settings.name, settings.input, settings.input_table) = (self.list, None, None));
+        let app = app.with(|settings| settings.name = unless_blank(self.list.as_deref()).map(Into::into));
         let cases = app.doubts(&Selection::Doubts).await?;
         let total = cases.len();
         let cases: Vec<_> = cases.into_iter().skip(self.offset.unwrap_or(0)).take(page_size(self.limit)).collect();

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
-use crate::app::redact;
+use crate::app::redacted;
 use crate::messages::{Locale, Message};
 
 tokio::task_local! {
@@ -34,7 +34,7 @@ pub struct Problem(pub StatusCode, pub Message);
 
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
-        Self(StatusCode::UNPROCESSABLE_ENTITY, Message::of(error).map_text(&|text| redact(text).into_owned()))
+        Self(StatusCode::UNPROCESSABLE_ENTITY, redacted(Message::of(error)))
     }
 }
 

@@ -152,8 +152,8 @@ impl App {
     }
 
     async fn loaded_lists(&self) -> anyhow::Result<Vec<Input>> {
-        let Some(storage) = self.storage_if_any().await? else { return Ok(Vec::new()) };
-        Ok(storage.store.inputs().await?)
+        let Some(store) = self.store_if_any().await? else { return Ok(Vec::new()) };
+        Ok(store.inputs().await?)
     }
 
     /// With `choices` in place of those it was saved with, if any are given.
@@ -223,8 +223,8 @@ impl App {
 
     /// Whether any process is working on the list of this name.
     pub(crate) async fn is_running(&self, name: &str) -> anyhow::Result<bool> {
-        let Some(storage) = self.storage_if_any().await? else { return Ok(false) };
-        Ok(is_among(&storage.store.live_runs().await?, name))
+        let Some(store) = self.store_if_any().await? else { return Ok(false) };
+        Ok(is_among(&store.live_runs().await?, name))
     }
 
     /// Runs the main job on an upload, and keeps its choices for the next time.

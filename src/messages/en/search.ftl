@@ -1,4 +1,3 @@
-value-open-at = write a weekday and a time, such as "Fri 22:00"
 ## Searching
 
 command-search = Find restaurants by cuisine, place, price, rating and opening time
@@ -17,14 +16,22 @@ search-counts = Looked at { $looked_at } places: { $passed } fit, { $shown } sho
 search-without-hours = { $without_hours } had no opening hours that could be read.
 search-from-census = They come from a complete census, so no search was paid for.
 search-incomplete = The source has more: narrow the search with --near, or run `enrich census`.
-search-measured-from = Distances are from { $landmark }.
+search-incomplete-nearby = The source has more: give a smaller --radius, or run `enrich census`.
+search-nothing = No place was found.
+search-not-in-census = A census was read for these very words; --known-places ignore searches the source instead.
+search-widen = Try a larger --radius, or other words.
+search-measured-from = The search reached { $metres } m from { $landmark }.
 search-ip-city = No city was given, so { $city } was taken from this machine's IP address.
+value-open-at = write a weekday and a time, such as "Fri 22:00"
 search-radius = the radius must be from 1 to { $most } metres
+search-price = the highest price must be 0 or more
+search-rating = the lowest rating must be from 0 to 5
 search-sort-needs-near = sorting by distance needs a landmark. Give one with --near
 search-needs-words = say what to look for, as in `enrich search 杭帮菜`, or where, with --near
 search-unknown-city = the city "{ $name }" is not known. Write it as 杭州, 杭州市 or 330100
 search-unknown-landmark = { $near } could not be located. Add --city, or give a fuller name, an address or lng,lat
-lookup-is-description = this is a description, not a name, so nothing was matched. Use `enrich search` with --near, --max-price and --min-rating, or add --model
+lookup-is-description = this is a description, not a name, so nothing was matched. Use `enrich search` with --near, --max-price and --min-rating, or let a model read it (--model)
+lookup-description-unmet = this is a description, and the model chose no place for it. Try `enrich search` with --near, --max-price and --min-rating
 
 ## Approving the model's tool calls
 
@@ -39,8 +46,8 @@ mcp-instructions = Restaurants in China, from a paid place search with a small m
 mcp-no-client = no MCP client began a session. This command is for an assistant to start; see docs/guide.md
 mcp-bad-arguments = the arguments do not fit the tool's schema
 mcp-unknown-tool = there is no tool { $name }
-tool-find-restaurant = Finds one restaurant by its name, and picks the right branch or says that it cannot. A new keyword costs one or two searches; a repeated one is free.
-tool-search-restaurants = Lists restaurants by cuisine, place, price, rating and opening time. It costs up to three searches, or none where a census covers the city.
+tool-find-restaurant = Finds one restaurant by its name, and picks the right branch or says that it cannot. For a description, call search_restaurants instead. A new keyword costs one or two searches; a repeated one is free.
+tool-search-restaurants = Lists restaurants by cuisine, place, price, rating and opening time. It costs up to three searches, and one for an unusual landmark, or none where a census covers the city.
 tool-get-status = Counts each list's rows by status, and gives the open failures and the quota used.
 tool-list-doubts = Lists the rows that need a person's decision, with their candidates. Ambiguous rows come first.
 tool-decide = Stores the user's decision for one lookup, in place of any earlier one. No run overrules it.
