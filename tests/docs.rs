@@ -87,7 +87,9 @@ fn each_recipe_works_by_itself_and_is_the_same_in_chinese() {
         let point = json!({ "type": "Point", "coordinates": [120.15, 30.25] });
         let feature = json!({ "type": "Feature", "geometry": point, "properties": { "name": "半山月面馆", "amenity": "restaurant" } });
         scene.write("osm.geojson", json!({ "type": "FeatureCollection", "features": [feature] }).to_string());
-        scene.write("srv/enrich.toml", block(recipe, "toml").unwrap_or_default());
+        if let Some(settings) = block(recipe, "toml") {
+            scene.write("srv/enrich.toml", settings);
+        }
         if recipe.contains("ENRICH_NOTIFY_URL") {
             let Some(database) = Database::postgres() else { continue };
             scene.database = database;
