@@ -22,6 +22,7 @@ pub struct EarlierMatch {
 pub struct DecidedRow {
     pub lookup_id: String,
     pub query: Query,
+    /// By column, in the order of the list.
     pub cells: Vec<(String, String)>,
 }
 
@@ -83,7 +84,8 @@ impl Store {
         let rows = self.fetch(sql(query, params![input.load_id])).await?;
         rows.iter()
             .map(|row| {
-                let cells = row.json::<BTreeMap<_, _>>("cells")?.into_iter().collect();
+                let mut cells: HashMap<String, String> = row.json("cells")?;
+                let cells = input.columns.iter().filter_map(|column| cells.remove_entry(column)).collect();
                 Ok(DecidedRow { lookup_id: row.get("lookup_id")?, query: row.json("query")?, cells })
             })
             .collect()

@@ -169,15 +169,19 @@ fn a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently(scene:
 }
 
 #[test]
-fn a_decision_carries_over_when_a_number_loses_its_display_mask_and_not_when_it_is_edited() {
-    for (phone, decided) in [("57100000001", 1), ("57100000002", 0)] {
+fn a_decision_carries_over_when_a_cell_is_only_read_differently_and_not_when_it_is_edited() {
+    for (released, now, decided) in [
+        ("0571-00000001,", "57100000001,", 1),
+        ("0571-00000001,", "57100000002,", 0),
+        (r#","""称\""好\""",排队""#, r#","称\"好\",排队""#, 1),
+    ] {
         let scene = Scene::new();
-        scene.write("list.csv", "no,name,city,phone\nA,赤岩火锅,杭州,0571-00000001\n");
+        scene.write("list.csv", format!("no,name,city,phone,notes\nA,赤岩火锅,杭州,{released}\n"));
         scene.run(&["--id-column", "no"]).exits(0);
         decide(&scene, "A", "amap:B0TEST0005");
         scene.rows(AS_RELEASED);
-        scene.write("list.csv", format!("no,name,city,phone\nA,赤岩火锅,杭州,{phone}\n"));
+        scene.write("list.csv", format!("no,name,city,phone,notes\nA,赤岩火锅,杭州,{now}\n"));
         scene.run(&[]).exits(0);
-        assert_eq!(scene.count("results WHERE decided_by = 'person'"), decided);
+        assert_eq!(scene.count("results WHERE decided_by = 'person'"), decided, "{now}");
     }
 }

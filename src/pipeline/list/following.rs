@@ -1,14 +1,12 @@
 //! Which rows of a new load keep an answer although their lookup has changed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::FINGERPRINT_PREFIX;
 use crate::domain::failure::DatabaseError;
 use crate::resolve::edits_agree;
 use crate::store::{Input, NewRow, Store};
 use crate::tables::Layout;
-
-type Cells = BTreeMap<String, String>;
 
 /// Compares a new load's rows with those of the load that it replaces.
 pub struct Follower<'a> {
@@ -18,7 +16,7 @@ pub struct Follower<'a> {
     /// The columns that the new load's queries are made of.
     searched: Vec<String>,
     /// The lookups that people decided in a released load, by their rows' keys. Read once.
-    decided: Option<HashMap<Cells, String>>,
+    decided: Option<HashMap<String, String>>,
     has_marked: bool,
 }
 
@@ -79,15 +77,16 @@ impl<'a> Follower<'a> {
         Ok(())
     }
 
-    /// What tells a row in both loads: all its cells, or else those that are searched.
-    fn keys(&self, cells: &[(String, String)]) -> [Cells; 2] {
-        // Version 0.1 kept the backslash of `\"`, and read 57100000001 in an XLS or ODS sheet as 0571-00000001.
-        let plain = |cell: &str| match cell.replace(|c| "-() ".contains(c), "").parse::<u64>() {
+    /// What tells a row in both loads: all its text, or else the cells that are searched.
+    fn keys(&self, cells: &[(String, String)]) -> [String; 2] {
+        // Version 0.1 read 57100000001 in an XLS or ODS sheet as 0571-00000001, and cut cells at a comma after `\"`.
+        let plain = |cell: &str| match cell.replace(['-', '(', ')', ' '], "").parse::<u64>() {
             Ok(number) => number.to_string(),
-            Err(_) => cell.trim().replace(['\\', '"'], ""),
+            Err(_) => cell.trim().replace(['\\', '"', ',', ';', '\t'], ""),
         };
-        let all: Cells = cells.iter().map(|(column, cell)| (column.clone(), plain(cell))).collect();
-        [all.clone(), all.into_iter().filter(|(column, _)| self.searched.contains(column)).collect()]
+        let searched = cells.iter().filter(|(column, _)| self.searched.contains(column));
+        let searched = searched.flat_map(|(column, cell)| ["\0".into(), column.clone(), plain(cell)]);
+        [cells.iter().map(|(_, cell)| plain(cell)).collect(), searched.collect()]
     }
 
     /// Call it when every row is stored, since rows that come to share a lookup may disagree.
