@@ -28,12 +28,12 @@ mod storage;
 
 use std::sync::Arc;
 
-pub use self::error::{Error, redacted};
+pub use self::error::Error;
 pub use self::job::Job;
 pub use self::keys::Keys;
 pub use self::settings::Settings;
 pub use crate::agent::Approver;
-pub use crate::gateway::redact;
+pub use crate::gateway::{redact, redacted};
 pub use crate::pipeline::{Exit, Interrupts, Screen, Summary};
 pub use crate::tables::isolate_workbooks;
 

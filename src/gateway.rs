@@ -4,6 +4,7 @@ mod cache;
 mod context;
 mod exchange;
 mod health;
+mod locks;
 mod network;
 mod pacer;
 mod quota;
@@ -12,7 +13,7 @@ mod secrets;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, watch};
@@ -22,11 +23,12 @@ pub use self::cache::{Cache, CacheKey};
 pub use self::context::{CallOptions, Context, Meter, Usage};
 pub use self::exchange::{Exchange, Fault, Reply};
 use self::health::Health;
+pub use self::locks::{KeyedLocks, lock};
 pub use self::network::{Network, NoReply, is_loopback, send};
 use self::pacer::Pacer;
 pub use self::pacer::Schedule;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
-pub use self::secrets::{keep_secret, redact, redact_json};
+pub use self::secrets::{keep_secret, redact, redact_json, redacted};
 use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 use crate::messages::Message;
@@ -150,8 +152,7 @@ impl Gateway {
     }
 
     fn failure(&self, stage: Stage, kind: FailureKind, message: &Message, attempts: u32) -> Failure {
-        let message =
-            msg!("call-problem", service = self.service, problem = message).map_text(&|text| redact(text).into());
+        let message = redacted(msg!("call-problem", service = self.service, problem = message));
         Failure { stage, kind, message, service: Some(self.service), attempts }
     }
 
@@ -182,9 +183,4 @@ impl Gateway {
 fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
     let needs_person = error.downcast_ref::<DatabaseError>().is_some_and(|error| error.needs_person);
     DatabaseError { message: Message::of(error), needs_person }.into_failure(stage)
-}
-
-/// Locks state that stays valid if a holder panics: a panic must fail one row, not every later one.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

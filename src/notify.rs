@@ -13,7 +13,7 @@ use serde_json::Value;
 use url::{Position, Url};
 
 pub use self::format::Format;
-use crate::gateway::{Fault, Network, NoReply, keep_secret, redact, redact_json, send};
+use crate::gateway::{Fault, Network, NoReply, keep_secret, redact, redact_json, redacted, send};
 use crate::messages::Message;
 
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -72,7 +72,7 @@ impl Notifier {
             };
             match wait.filter(|&wait| attempt < ATTEMPTS && wait <= LONGEST_WAIT) {
                 Some(wait) => tokio::time::sleep(wait).await,
-                None => return Err(fault.message().clone().map_text(&|text| redact(text).into())),
+                None => return Err(redacted(fault.message().clone())),
             }
             attempt += 1;
         }

@@ -206,7 +206,12 @@ impl Tools {
         let may_leave_city = city.is_some() && arguments.city.is_none() && prompt.city().is_none();
         let search = Search { keywords: arguments.query.clone(), city, may_leave_city, around, ..Search::default() };
         let mut found = self.source.search(&search, context).await?;
+        let before_filter = found.len();
         found.retain(|place| filter == Filter::default() || filter.passes(place));
+        if found.is_empty() && before_filter > 0 {
+            let text = format!("{before_filter} places were found, and none passed the filters.");
+            return Ok(Found { text, spot, ..Found::default() });
+        }
         if let Some(sort) = sort {
             sort.apply(&mut found, around);
         }

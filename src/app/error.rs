@@ -1,6 +1,6 @@
 //! The error of the public API.
 
-use crate::gateway::redact;
+use crate::gateway::redacted;
 use crate::messages::Message;
 use crate::pipeline::Exit;
 
@@ -29,9 +29,4 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         self.exit.code()
     }
-}
-
-/// `message` with every secret blanked.
-pub fn redacted(message: Message) -> Message {
-    message.map_text(&|text| redact(text).into_owned())
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// The sphere on which Amap measures distances.
 const EARTH_RADIUS_METRES: f64 = 6_378_137.0;
+/// Of latitude, on that sphere.
+pub const METRES_PER_DEGREE: f64 = 111_319.5;
 
 /// A coordinate system.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]

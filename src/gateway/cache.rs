@@ -1,16 +1,15 @@
 //! Nothing is asked twice: answers are kept, and equal requests in flight wait for the first.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
-use tokio::sync::{Mutex as Turn, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
 
-use super::lock;
+use super::locks::KeyedLocks;
 use super::secrets::redact_reply;
 use crate::domain::failure::Service;
 
@@ -43,7 +42,7 @@ pub trait Cache: Send + Sync {
 
 pub(super) struct SingleFlight {
     cache: Arc<dyn Cache>,
-    turns: Mutex<HashMap<CacheKey, Weak<Turn<()>>>>,
+    turns: KeyedLocks<CacheKey>,
 }
 
 /// The sole right to read and fill one key.
@@ -55,18 +54,11 @@ pub(super) struct Entry<'a> {
 
 impl SingleFlight {
     pub fn new(cache: Arc<dyn Cache>) -> Self {
-        Self { cache, turns: Mutex::default() }
+        Self { cache, turns: KeyedLocks::new() }
     }
 
     pub async fn enter(&self, key: CacheKey) -> Entry<'_> {
-        let turn = {
-            let mut turns = lock(&self.turns);
-            turns.retain(|_, turn| turn.strong_count() > 0);
-            let turn = turns.get(&key).and_then(Weak::upgrade).unwrap_or_default();
-            turns.insert(key, Arc::downgrade(&turn));
-            turn
-        };
-        Entry { cache: &*self.cache, key, _turn: turn.lock_owned().await }
+        Entry { cache: &*self.cache, key, _turn: self.turns.lock(key).await }
     }
 }
 

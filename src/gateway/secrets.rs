@@ -5,6 +5,8 @@ use std::sync::{PoisonError, RwLock};
 
 use serde_json::Value;
 
+use crate::messages::Message;
+
 /// Anything shorter is a placeholder, and blanking it would garble ordinary words.
 const SHORTEST_SECRET: usize = 8;
 /// A shorter secret of only letters or only digits can also be a word or a phone number in a reply.
@@ -25,6 +27,11 @@ pub fn keep_secret(secret: &str) {
 /// `text` without any known secret.
 pub fn redact(text: &str) -> Cow<'_, str> {
     redact_if(text, |_| true)
+}
+
+/// The same for the outside text in a message.
+pub fn redacted(message: Message) -> Message {
+    message.map_text(&|text| redact(text).into())
 }
 
 fn redact_if(text: &str, applies: fn(&str) -> bool) -> Cow<'_, str> {

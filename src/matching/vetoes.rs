@@ -59,11 +59,10 @@ impl Veto {
 fn is_no_restaurant(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> bool {
     let (is_identical, is_confirmed) = (evidence.brand == Likeness::Identical, evidence.by_cells() >= Strength::Good);
     let is_at_door = evidence.by_cells() >= Strength::Strong;
-    let has_cells = parsed.address.is_some() || parsed.location.is_some() || parsed.has_phone();
     let is_saved = match entry.kind {
         PlaceKind::Eatery => true,
         PlaceKind::MayServeFood => is_identical || evidence.brand >= Likeness::Same && is_confirmed,
-        PlaceKind::Venue => is_identical && (is_confirmed || !has_cells),
+        PlaceKind::Venue => is_identical && (is_confirmed || !parsed.has_cells()),
         PlaceKind::Facility => is_identical && is_at_door,
     };
     // A delivery kitchen at the row's own door is the shop that it means, where a mall's hatch is not.

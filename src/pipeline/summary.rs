@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::ending::{Exit, Overlap};
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
-use crate::gateway::redact;
+use crate::gateway::redacted;
 use crate::messages::Message;
 use crate::store::{FailureCount, Filled, Run};
 
@@ -64,7 +64,7 @@ impl Summary {
             (_, true) => "overlap",
             _ => "bad_input",
         };
-        let message = Message::of(error).map_text(&|text| redact(text).into_owned());
+        let message = redacted(Message::of(error));
         self.end(Exit::of_error(error), reason, Some(message));
     }
 

@@ -21,7 +21,7 @@ use super::{Extent, PAGE_SIZE, PlaceSource, Search, Spot, describe_locating};
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::place::{Place, source_id};
 use crate::domain::region::{City, Gazetteer};
-use crate::domain::text::{fold, tidy};
+use crate::domain::text::fold;
 use crate::gateway::{Context, Gateway, keep_secret};
 
 /// Where the live service is.
@@ -198,7 +198,7 @@ impl PlaceSource for Amap {
     }
 
     async fn locate(&self, text: &str, city: Option<&City>, context: &Context) -> Result<Vec<Spot>, Failure> {
-        let text = Search { keywords: tidy(text), ..Search::default() }.sendable_keywords();
+        let text = Search { keywords: text.into(), ..Search::default() }.sendable_keywords();
         let wanted = fold(&text);
         if wanted.is_empty() {
             return Ok(Vec::new());

@@ -82,10 +82,6 @@ impl LocalPlaces {
         })
     }
 
-    fn table(&self) -> &PlaceTable {
-        &self.table
-    }
-
     /// The best `count` places after the first `skip`.
     fn find(&self, search: &Search, skip: usize, count: usize) -> Vec<Place> {
         let areas = search.city.as_ref().filter(|_| !search.may_leave_city).map(|city| self.table.areas_within(city));

@@ -91,6 +91,9 @@ fn objection(result: &MatchResult, place: &Place, assessment: &Assessment, findi
         Some(matched) => Some(msg!("match-rules-chose", name = matched.name)),
         None if assessment.veto.is_some() => assessment.veto.clone(),
         None if assessment.is_confirmed => None,
+        None if likeness < Likeness::Related && result.parsed().is_description() => {
+            Some(msg!("agent-objection-described"))
+        }
         None if likeness < Likeness::Related => Some(msg!("agent-objection-unlike")),
         None if is_partial || likeness < Likeness::Likely => Some(msg!("agent-objection-partial")),
         None if asks_by_distance && !is_nearest(place, result, findings) => Some(msg!("agent-objection-unmeasured")),

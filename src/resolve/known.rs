@@ -3,17 +3,16 @@
 mod preview;
 mod shortlist;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
 
 use crate::domain::failure::{DatabaseError, Failure, Stage};
 use crate::domain::period::Period;
 use crate::domain::place::Place;
-use crate::gateway::{Context, lock};
+use crate::gateway::{Context, KeyedLocks};
 use crate::matching::{MatchResult, Matcher};
 use crate::names::Chain;
 use crate::places::area::AreaSource;
@@ -27,7 +26,7 @@ pub struct Reuse {
     known: Arc<dyn KnownPlaces>,
     source: Arc<dyn AreaSource>,
     refresh_after: Period,
-    brand_locks: Mutex<HashMap<String, Weak<AsyncMutex<()>>>>,
+    brand_locks: KeyedLocks<String>,
 }
 
 pub enum Attempt {
@@ -38,7 +37,7 @@ pub enum Attempt {
 
 impl Reuse {
     pub fn new(known: Arc<dyn KnownPlaces>, source: Arc<dyn AreaSource>, refresh_after: Period) -> Self {
-        Self { known, source, refresh_after, brand_locks: Mutex::default() }
+        Self { known, source, refresh_after, brand_locks: KeyedLocks::new() }
     }
 
     /// `matcher` has its landmark and address located, and no places yet.
@@ -48,17 +47,9 @@ impl Reuse {
         let Some(brand) = lock_key(matcher, &keys).filter(|_| is_placed) else {
             return Ok(Attempt::Search(None));
         };
-        let guard = tokio::time::timeout(LONGEST_WAIT, self.lock_of(&brand).lock_owned()).await.ok();
+        let guard = tokio::time::timeout(LONGEST_WAIT, self.brand_locks.lock(brand)).await.ok();
         let settled = self.settle(matcher, &keys, context).await.map_err(|error| error.into_failure(Stage::Search))?;
         Ok(settled.map_or(Attempt::Search(guard), |result| Attempt::Settled(Box::new(result))))
-    }
-
-    fn lock_of(&self, brand: &str) -> Arc<AsyncMutex<()>> {
-        let mut locks = lock(&self.brand_locks);
-        locks.retain(|_, lock| lock.strong_count() > 0);
-        let lock = locks.get(brand).and_then(Weak::upgrade).unwrap_or_default();
-        locks.insert(brand.to_owned(), Arc::downgrade(&lock));
-        lock
     }
 
     async fn settle(

@@ -165,3 +165,17 @@ fn a_description_gets_a_search_that_filters_and_sorts() {
     assert_eq!(ids, ["B0TEST0006", "B0TEST0005"]);
     assert!(results[1].contains("`sort` is rating, price or distance"), "{results:?}");
 }
+
+#[test]
+fn a_model_is_told_when_its_filters_left_nothing_and_its_choice_for_a_description_is_held() {
+    let scene = Scene::new();
+    scene.list(&["适合约会的地方"]);
+    let searches = [r#"{"query": "赤岩火锅", "max_price": 1}"#, r#"{"query": "赤岩火锅"}"#];
+    play(&scene, move |request| match tool_results(request).len() {
+        0 => calls(&searches.map(|search| ("search_restaurant", search))),
+        _ => chooses(Some("B0TEST0005")),
+    });
+    always(&scene, &[]).exits(0);
+    assert!(tool_results(&take_chats(&scene)[1])[0].contains("none passed the filters"));
+    assert_eq!(scene.count("results WHERE status = 'ambiguous' AND reason LIKE '%describes a place%'"), 1);
+}

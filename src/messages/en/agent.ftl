@@ -7,6 +7,7 @@ reason-model-confirmed = the model chose { $name }, and the row's address, phone
 reason-model-guess = the model chose { $name }, although nothing in the row tells the branches apart
 reason-model-unconfirmed = the model chose { $name }, but { $objection }
 agent-objection-unlike = it does not resemble the name, and no address, phone or distance confirms it
+agent-objection-described = the keyword describes a place instead of naming one, so nothing can confirm the choice
 agent-objection-partial = it fits only a part of the keyword
 agent-objection-unmeasured = no measured distance shows that it is the nearest
 agent-cannot-overrule = the model chose { $name }, but cannot overrule a distance

@@ -7,6 +7,7 @@ reason-model-confirmed = 模型选择了{ $name }，且与这一行的地址、�
 reason-model-guess = 模型选择了{ $name }，但这一行没有任何能区分门店的信息
 reason-model-unconfirmed = 模型选择了{ $name }，但{ $objection }
 agent-objection-unlike = 名称不像，也没有地址、电话或距离可以佐证
+agent-objection-described = 关键词是描述而不是店名，所以无法核实这个选择
 agent-objection-partial = 它只符合关键词的一部分
 agent-objection-unmeasured = 没有实测距离能说明它是最近的
 agent-cannot-overrule = 模型选择了{ $name }，但不能推翻实测距离

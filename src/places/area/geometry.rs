@@ -4,9 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::coordinates::Point;
-
-const METRES_PER_DEGREE: f64 = 111_319.5;
+use crate::domain::coordinates::{METRES_PER_DEGREE, Point};
 
 /// A rectangle that includes its edges.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

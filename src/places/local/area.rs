@@ -23,7 +23,7 @@ impl AreaSource for LocalPlaces {
         page: u32,
         _: &Context,
     ) -> Result<ListedPage, Failure> {
-        let (table, first, count) = (self.table(), ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
+        let (table, first, count) = (&self.table, ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
         let areas = area.map(|area| table.areas_within(area));
         let fits = |position: &usize| {
             listing

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
 
-use crate::domain::coordinates::Point;
+use crate::domain::coordinates::{METRES_PER_DEGREE, Point};
 use crate::domain::place::Place;
 use crate::domain::text::{fold, sound};
 use crate::gateway::lock;
@@ -15,7 +15,6 @@ const MOST_CANDIDATES: usize = 3_000;
 const SHORTLIST: usize = 200;
 /// Around a point, places count as found if they score this share of the best.
 const AROUND_FLOOR: f32 = 0.55;
-const METRES_PER_DEGREE: f64 = 111_319.5;
 
 /// Where in a place a term occurs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -30,7 +30,7 @@ fn load(content: impl AsRef<[u8]>) -> LocalPlaces {
 }
 
 fn first(content: impl AsRef<[u8]>) -> Place {
-    load(content).table().get(0, "local:t").unwrap()
+    load(content).table.get(0, "local:t").unwrap()
 }
 
 fn words(keywords: &str) -> Search {
@@ -128,7 +128,7 @@ fn chinese_headers_in_gbk_are_read_and_a_made_id_survives_reordering() {
     let place = first(encoding_rs::GBK.encode(text).0);
     assert_eq!((place.name.as_str(), place.price), ("半亩塘", Some(66.0)));
     let reordered = load("name,lng,lat\n渡口人家,120.1,30.1\n半亩塘,120.2,30.2\n");
-    assert_eq!(reordered.table().position(place.source_id()), Some(1));
+    assert_eq!(reordered.table.position(place.source_id()), Some(1));
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn geojson_is_wgs84_unless_told_otherwise_and_a_polygon_is_its_middle() {
         assert_eq!(place.location.unwrap().to_string(), "116.410244,39.916404");
     }
     let told = LocalPlaces::load(file(collection).path(), "t", Some(Datum::Gcj02), "").unwrap();
-    assert_eq!(told.table().get(0, "").unwrap().location.unwrap().to_string(), "116.404000,39.915000");
+    assert_eq!(told.table.get(0, "").unwrap().location.unwrap().to_string(), "116.404000,39.915000");
 }
 
 #[test]

@@ -221,7 +221,7 @@ fn records_from_a_database_are_read_like_a_file() {
 #[test]
 fn the_options_have_a_stable_text() {
     let chosen = options(|o| {
-        (o.table.delimiter, o.columns, o.city) = (Some(';'), vec![(Role::Id, "1".into())], Some("杭州".into()))
+        (o.table.delimiter, o.columns, o.city) = (Some(';'), vec![(Role::Id, "1".into())], Some("杭州".into()));
     });
     assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],null,"杭州"]"#);
 }

@@ -53,9 +53,12 @@ pub fn ods_merges(file: &File) -> Option<Vec<Vec<Dimensions>>> {
         };
         let count = |name| tag.try_get_attribute(name).ok().flatten().and_then(|it| it.value.parse().ok()).unwrap_or(1);
         match tag.name().as_ref() {
-            "table:table" => (rows, ()) = (0..0, sheets.push(Vec::new())),
+            "table:table" => {
+                sheets.push(Vec::new());
+                rows = 0..0;
+            }
             "table:table-row" => {
-                (rows, column) = (rows.end..rows.end.checked_add(count("table:number-rows-repeated"))?, 0)
+                (rows, column) = (rows.end..rows.end.checked_add(count("table:number-rows-repeated"))?, 0);
             }
             "table:table-cell" | "table:covered-table-cell" => {
                 if let spanned @ 2.. = count("table:number-rows-spanned") {
