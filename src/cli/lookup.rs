@@ -70,7 +70,7 @@ fn log_doubts(Found { answer, .. }: &Found) {
 
 /// An object of strings, empty when nothing was found.
 fn compact(found: &Found, answers: &[PlaceAnswer], settings: &Settings) -> Map<String, Value> {
-    let Some(restaurant) = &found.restaurant else { return Map::new() };
+    let Some(restaurant) = found.restaurant.as_ref().map(|found| &found.facts) else { return Map::new() };
     let mut fields = vec![
         ("name", Some(restaurant.name.clone())),
         ("address", restaurant.address.clone()),

@@ -1,5 +1,7 @@
 //! A place as its source describes it.
 
+use std::hash::Hash;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -108,6 +110,31 @@ impl Place {
     /// Its other names.
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
         self.alias.iter().flat_map(|aliases| aliases.split(['|', ';']))
+    }
+
+    /// All that the source said, without when it did.
+    pub fn facts(&self) -> impl Hash {
+        #[rustfmt::skip]
+        let Self {
+            id, name, alias, address, city, district, adcode, business_area, category, typecode, cuisine, dishes,
+            location, rating, price, opening_hours, phone, seen_at: _,
+        } = self;
+        let texts = [
+            alias,
+            address,
+            city,
+            district,
+            adcode,
+            business_area,
+            category,
+            typecode,
+            cuisine,
+            dishes,
+            opening_hours,
+            phone,
+        ];
+        let (lng, lat) = location.map(|point| (point.lng, point.lat)).unzip();
+        (id, name, texts, [lng, lat, *rating, *price].map(|number| number.map(f64::to_bits)))
     }
 
     pub fn business_status(&self) -> BusinessStatus {

@@ -27,7 +27,7 @@ type Column = (&'static str, fn(&ResultRow) -> Value);
 
 macro_rules! fact {
     ($name:ident) => {
-        (stringify!($name), |row| row.restaurant.as_ref().map(|place| place.$name.clone()).into())
+        (stringify!($name), |row| row.restaurant.as_ref().map(|place| place.facts.$name.clone()).into())
     };
 }
 
@@ -57,7 +57,7 @@ const COLUMNS: [Column; 31] = [
     ("reason", |row| row.reason.as_ref().map(ToString::to_string).into()),
     ("place_id", |row| row.restaurant.as_ref().map(|place| place.id.clone()).into()),
     ("amap_url", |row| {
-        row.restaurant.as_ref().and_then(|place| amap_link(&place.id, &place.name, place.location())).into()
+        row.restaurant.as_ref().and_then(|place| amap_link(&place.id, &place.facts.name, place.facts.location())).into()
     }),
     ("checked_at", |row| row.restaurant.as_ref().map(|place| timestamp(place.checked_at)).into()),
     ("missing_since", |row| row.restaurant.as_ref().and_then(|place| place.missing_since).map(timestamp).into()),
@@ -142,7 +142,7 @@ pub async fn write_list(
             let answers =
                 row.restaurant.as_ref().and_then(|place| answers.get(&place.id)).map_or(&[][..], Vec::as_slice);
             cells.extend(questions.iter().flat_map(|question| translation.answer_cells(question, answers)));
-            let wgs84 = row.restaurant.as_ref().and_then(|place| place.lng_wgs84.zip(place.lat_wgs84));
+            let wgs84 = row.restaurant.as_ref().and_then(|place| place.facts.lng_wgs84.zip(place.facts.lat_wgs84));
             writer.write(&cells, wgs84).with_context(|| msg!("export-line-failed", line = row.line))?;
         }
     }

@@ -113,7 +113,7 @@ pub async fn case_states(store: &Store, cases: &[Case]) -> anyhow::Result<Vec<Ca
         if let Some(id) = answer.place_id {
             let name = match answer.candidates.iter().find(|candidate| candidate.place.id == id) {
                 Some(candidate) => candidate.place.name.clone(),
-                None => store.restaurant(&id).await?.map(|restaurant| restaurant.name).unwrap_or_default(),
+                None => store.restaurant(&id).await?.map(|restaurant| restaurant.facts.name).unwrap_or_default(),
             };
             place = Some((id, name));
         }

@@ -16,6 +16,7 @@ pub enum Exit {
     TryLater,
     NeedsPerson,
     Interrupted,
+    #[cfg_attr(windows, allow(dead_code, reason = "Windows has no SIGTERM"))]
     Terminated,
 }
 

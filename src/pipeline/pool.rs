@@ -14,7 +14,7 @@ use super::ending::{Phase, Stop};
 use super::progress::{Progress, Screen};
 use super::worker::{Done, Worker, describe_panic};
 use super::{Interrupts, Summary};
-use crate::domain::failure::{DatabaseError, Service};
+use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
 use crate::store::{Changes, Effort, Losses, Run};
 
@@ -222,18 +222,10 @@ impl Pool {
     }
 
     pub async fn write(&mut self, changes: &Changes) -> Result<(), DatabaseError> {
-        self.count_calls();
+        self.summary.run.effort.count_calls(&self.worker.meter);
         let storage = &self.worker.storage;
         let found = storage.store.commit(&self.summary.run, changes, &storage.cache, &storage.known).await?;
         self.losses = Losses { any: self.losses.any || found.any, replaced: self.losses.replaced || found.replaced };
         Ok(())
-    }
-
-    fn count_calls(&mut self) {
-        let (meter, effort) = (&self.worker.meter, &mut self.summary.run.effort);
-        (effort.amap_calls, effort.amap_other_calls) =
-            (meter.calls(Service::AmapSearch), meter.calls(Service::AmapOther));
-        (effort.model_calls, effort.web_calls) = (meter.calls(Service::Model), meter.calls(Service::Web));
-        (effort.tokens, effort.cost) = (meter.usage().tokens, meter.usage().cost);
     }
 }

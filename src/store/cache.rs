@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
-use super::sql::{Link, Param, or_update, params, retry_while_locked, sql};
+use super::sql::{Link, Param, or_update, params, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::period::Period;
 use crate::gateway::{Cache, CacheKey, lock};
@@ -36,11 +36,9 @@ impl ReplyCache {
     /// Writes the waiting replies now.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
-            let written = retry_while_locked(|| async {
-                let mut link = self.store.write().await?;
+            let written = self.store.transaction(|mut link| async move {
                 let written = self.write_pending(&mut link).await?;
-                link.commit().await?;
-                Ok(written)
+                link.commit().await.map(|()| written)
             });
             self.forget_pending(&written.await?);
         }
@@ -78,7 +76,7 @@ impl Cache for ReplyCache {
             let query = "SELECT answer FROM reply_cache WHERE digest = $1 AND stored_at BETWEEN $2 AND $3";
             let rows = self
                 .store
-                .fetch(sql(query, params![Param::Bytes(key.0.into()), oldest, latest_credible_time()]))
+                .fetch_by_key(sql(query, params![Param::Bytes(key.0.into()), oldest, latest_credible_time()]))
                 .await?;
             rows.first().map(|row| row.get("answer")).transpose()?
         };

@@ -9,8 +9,8 @@ use serde::Serialize;
 pub(super) use self::progress::apply;
 pub use self::progress::{CellState, CensusChange, CensusMember, CensusStep};
 pub use self::report::*;
-use super::known::PlaceFacts;
-use super::sql::{Link, Row, params, retry_while_locked, sql};
+use super::facts::PlaceFacts;
+use super::sql::{Link, Row, params, sql};
 use super::{Result, Store};
 use crate::domain::coordinates::Point;
 use crate::domain::region::City;
@@ -178,16 +178,14 @@ impl Store {
 
     /// Removes a census, if there is one of that name. Its events stay, and its places expire like any others.
     pub(super) async fn delete_census(&self, name: &str) -> Result<()> {
-        retry_while_locked(|| self.try_delete_census(name)).await
-    }
-
-    async fn try_delete_census(&self, name: &str) -> Result<()> {
-        let mut link = self.write().await?;
-        drop_cells(&mut link, name).await?;
-        for rows in ["census_members WHERE census", "census_parts WHERE census", "censuses WHERE name"] {
-            link.execute(sql(format!("DELETE FROM {rows} = $1"), params![name])).await?;
-        }
-        link.commit().await
+        self.transaction(|mut link| async move {
+            drop_cells(&mut link, name).await?;
+            for rows in ["census_members WHERE census", "census_parts WHERE census", "censuses WHERE name"] {
+                link.execute(sql(format!("DELETE FROM {rows} = $1"), params![name])).await?;
+            }
+            link.commit().await
+        })
+        .await
     }
 }
 

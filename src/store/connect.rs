@@ -1,5 +1,6 @@
 //! Finding, creating and opening a database.
 
+pub(super) mod pool;
 pub(super) mod postgres;
 pub(super) mod sqlite;
 

@@ -28,8 +28,7 @@ impl Store {
 #[async_trait]
 impl Counters for Store {
     async fn reserve(&self, meter: &str, month: &str, wanted: u64, ceiling: Option<u64>) -> anyhow::Result<Grant> {
-        let transaction = || async {
-            let mut link = self.write().await?;
+        let grant = self.transaction(|mut link| async move {
             let used = link.count(calls_in(meter, month)).await?;
             let calls =
                 ceiling.map_or(wanted, |ceiling| wanted.min(ceiling.saturating_sub(used).div_ceil(PARTS_OF_THE_REST)));
@@ -37,8 +36,8 @@ impl Counters for Store {
             link.insert("quota_usage (meter, month, calls)", vec![row], &or_update("(meter, month)", "calls")).await?;
             link.commit().await?;
             Ok(Grant { calls, month_total: used + calls })
-        };
-        Ok(retry_while_locked(transaction).await?)
+        });
+        Ok(grant.await?)
     }
 
     async fn release(&self, meter: &str, month: &str, unused: u64) -> anyhow::Result<()> {

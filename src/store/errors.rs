@@ -1,7 +1,6 @@
 //! What a database error means for the operator.
 
 use sqlx::migrate::MigrateError;
-use sqlx::sqlite::SqliteError;
 
 use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
@@ -23,15 +22,18 @@ impl From<sqlx::Error> for DatabaseError {
         let cause = &cause_of(&error);
         match &error {
             _ if is_tls_problem(&error) => needs_person(tls_remedy(cause)),
-            sqlx::Error::Database(refusal) if refusal.try_downcast_ref::<SqliteError>().is_some() => {
-                sqlite(&sqlstate(&error), cause)
-            }
             sqlx::Error::Database(_) => postgres(&sqlstate(&error), cause),
             sqlx::Error::Io(_) | sqlx::Error::Protocol(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
                 temporary(msg!("database-unreachable", cause))
             }
             _ => needs_person(msg!("database-unusable", cause)),
         }
+    }
+}
+
+impl From<rusqlite::Error> for DatabaseError {
+    fn from(error: rusqlite::Error) -> Self {
+        sqlite(error.sqlite_error().map_or(0, |error| error.extended_code), &sqlite_cause(&error))
     }
 }
 
@@ -95,9 +97,17 @@ fn tls_remedy(cause: &Message) -> Message {
     }
 }
 
+/// The driver's text would add the whole statement.
+pub fn sqlite_cause(error: &rusqlite::Error) -> Message {
+    match error {
+        rusqlite::Error::SqlInputError { msg, .. } => msg.into(),
+        other => other.to_string().into(),
+    }
+}
+
 /// The low byte of SQLite's extended result code is the primary one.
-fn sqlite(code: &str, cause: &Message) -> DatabaseError {
-    match code.parse::<u32>().unwrap_or_default() & 0xff {
+fn sqlite(code: i32, cause: &Message) -> DatabaseError {
+    match code & 0xff {
         5 | 6 => temporary(msg!("database-locked", cause)),
         8 | 14 => needs_person(msg!("database-read-only", cause)),
         10 | 13 => needs_person(msg!("database-full", cause)),

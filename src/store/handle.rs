@@ -5,8 +5,9 @@ use std::time::Duration;
 use sqlx::PgPool;
 
 use super::Result;
+use super::connect::pool::BUSY_WAIT;
 use super::connect::postgres::Server;
-use super::connect::sqlite::{BUSY_WAIT, SqliteFile};
+use super::connect::sqlite::SqliteFile;
 use super::sql::{self, Dialect, Link, Row, Sql, retry_while_locked};
 
 /// Waits its turn among our own writers, but not for a row that someone else holds, since they would all wait with it.
@@ -40,7 +41,7 @@ impl Store {
         Ok(match &self.backend {
             Backend::Sqlite(file) => {
                 file.check_unchanged()?;
-                Link::Sqlite(Box::pin(file.readers.acquire()).await?)
+                Link::Sqlite(Box::pin(file.readers.lease()).await?)
             }
             Backend::Postgres { pool, .. } => Link::Postgres(Box::pin(pool.acquire()).await?),
         })
@@ -48,6 +49,19 @@ impl Store {
 
     pub(super) async fn fetch(&self, query: Sql) -> Result<Vec<Row>> {
         self.reader().await?.fetch(query).await
+    }
+
+    /// Like [`Self::fetch`], for a few rows that an index finds. SQLite reads those sooner than a thread wakes.
+    pub(super) async fn fetch_by_key(&self, query: Sql) -> Result<Vec<Row>> {
+        if let Backend::Sqlite(file) = &self.backend {
+            file.check_unchanged()?;
+            // Every commit empties the page cache of the other connections, so the writer's is tried first.
+            let read = |connection: &_| query.fetch_from_sqlite(connection);
+            if let Some(rows) = file.writer.read_now(read).or_else(|| file.readers.read_now(read)) {
+                return Ok(rows);
+            }
+        }
+        Box::pin(self.fetch(query)).await
     }
 
     /// The first column of the only row.
@@ -68,12 +82,15 @@ impl Store {
     pub(super) async fn write(&self) -> Result<Link> {
         match &self.backend {
             Backend::Sqlite(file) => {
-                let mut begin = Box::pin(file.writer.begin_with("BEGIN IMMEDIATE"));
+                let mut begin = Box::pin(async {
+                    let lease = file.writer.lease().await?;
+                    lease.run_script("BEGIN IMMEDIATE").await.map(|()| Link::Sqlite(lease))
+                });
                 if let Ok(begun) = tokio::time::timeout(WARN_AFTER, &mut begin).await {
-                    return Ok(Link::SqliteWrite(begun?));
+                    return begun;
                 }
                 tracing::warn!("{}", msg!("database-waiting", seconds = BUSY_WAIT.as_secs()));
-                Ok(Link::SqliteWrite(begin.await?))
+                begin.await
             }
             Backend::Postgres { pool, .. } => {
                 Ok(Link::PostgresWrite(sql::in_time(pool.begin_with(BEGIN_POSTGRES)).await?))

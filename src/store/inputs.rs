@@ -32,6 +32,15 @@ pub struct StatusCounts {
     pub pending: u64,
 }
 
+/// How many of a list's matched rows have each fact.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Filled {
+    pub rating: u64,
+    pub price: u64,
+    pub opening_hours: u64,
+    pub phone: u64,
+}
+
 impl StatusCounts {
     pub fn add(&mut self, status: Status, rows: u64) {
         *match status {
@@ -79,9 +88,28 @@ impl Store {
         Ok(self.inputs().await?.into_iter().find(|input| input.name == name))
     }
 
-    /// How many of the input's rows share their place with another of its rows.
-    pub async fn duplicate_rows(&self, input: &str) -> Result<u64> {
-        self.count(sql("SELECT COUNT(*) AS n FROM duplicate_rows WHERE input = $1", params![input])).await
+    /// In one pass over the input's rows: their statuses, their facts, and how many share their place with another.
+    pub async fn totals(&self, input: &str) -> Result<(StatusCounts, Filled, u64)> {
+        const FACTS: [&str; 4] = ["rating", "price", "opening_hours", "phone"];
+        let has = FACTS.map(|fact| format!("{fact} IS NOT NULL AS {fact}")).join(", ");
+        let facts = FACTS.join(", ");
+        let query = format!(
+            "SELECT status, {facts}, is_shared, CAST(SUM(n) AS BIGINT) AS n
+             FROM (SELECT status, {has}, place_id IS NOT NULL AND COUNT(*) > 1 AS is_shared, COUNT(*) AS n
+                   FROM results WHERE input = $1 GROUP BY place_id, 1, 2, 3, 4, 5) places
+             GROUP BY status, {facts}, is_shared"
+        );
+        let (mut counts, mut filled, mut sharing) = (StatusCounts::default(), Filled::default(), 0);
+        for row in self.fetch(sql(query, params![input])).await? {
+            let rows = row.number("n")?;
+            counts.add(row.word("status")?.unwrap_or(Status::Pending), rows);
+            let Filled { rating, price, opening_hours, phone } = &mut filled;
+            for (column, total) in FACTS.into_iter().zip([rating, price, opening_hours, phone]) {
+                *total += if row.get(column)? { rows } else { 0 };
+            }
+            sharing += if row.get("is_shared")? { rows } else { 0 };
+        }
+        Ok((counts, filled, sharing))
     }
 
     pub async fn status_counts(&self, input: &str) -> Result<StatusCounts> {

@@ -9,6 +9,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 pub use self::buffer::KnownPlaceBuffer;
+use super::facts::{FACTS, PlaceFacts};
 use super::sql::{Dialect, Link, Param, Row, Sql, or_update, params, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::coordinates::Point;
@@ -18,35 +19,8 @@ use crate::domain::text::{simplify, tidy};
 use crate::names::brand_keys;
 use crate::places::area::Rectangle;
 
-const FACTS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, \
-                     lat_wgs84, rating, price, opening_hours, phone, business_status, typecode, adcode, alias";
 /// Small enough that other writers never wait long.
 const ROWS_PER_DELETE: usize = 2000;
-
-/// What the last reply said about a place.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct PlaceFacts {
-    pub name: String,
-    pub address: Option<String>,
-    pub city: Option<String>,
-    pub district: Option<String>,
-    pub business_area: Option<String>,
-    pub category: Option<String>,
-    pub cuisine: Option<String>,
-    pub dishes: Option<String>,
-    pub lng: Option<f64>,
-    pub lat: Option<f64>,
-    pub lng_wgs84: Option<f64>,
-    pub lat_wgs84: Option<f64>,
-    pub rating: Option<f64>,
-    pub price: Option<f64>,
-    pub opening_hours: Option<String>,
-    pub phone: Option<String>,
-    pub business_status: String,
-    pub typecode: Option<String>,
-    pub adcode: Option<String>,
-    pub alias: Option<String>,
-}
 
 /// A row of `known_places`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -71,39 +45,9 @@ pub struct PlaceFilter {
     pub seen_since: DateTime<Utc>,
 }
 
-/// Copies the fields that `Place` and `PlaceFacts` have in common.
-macro_rules! with_shared_facts {
-    ($to:ident { $($rest:tt)* } from $from:expr) => {
-        $to {
-            name: $from.name, address: $from.address, city: $from.city, district: $from.district,
-            business_area: $from.business_area, category: $from.category, cuisine: $from.cuisine, dishes: $from.dishes,
-            rating: $from.rating, price: $from.price, opening_hours: $from.opening_hours, phone: $from.phone,
-            typecode: $from.typecode, adcode: $from.adcode, alias: $from.alias, $($rest)*
-        }
-    };
-}
-
-impl PlaceFacts {
-    pub(super) fn read(row: &Row) -> Result<Self> {
-        macro_rules! columns {
-            ($($name:ident)*) => { Self { $($name: row.get(stringify!($name))?),* } };
-        }
-        Ok(columns!(name address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84
-            rating price opening_hours phone business_status typecode adcode alias))
-    }
-
-    pub fn location(&self) -> Option<Point> {
-        Some(Point { lng: self.lng?, lat: self.lat? })
-    }
-}
-
 impl From<Place> for KnownPlace {
     fn from(place: Place) -> Self {
-        let (lng, lat) = place.location.map(|point| (point.lng, point.lat)).unzip();
-        let (lng_wgs84, lat_wgs84) = place.location.map(Point::to_wgs84).unzip();
-        let business_status = <&str>::from(place.business_status()).to_owned();
-        let facts = with_shared_facts!(PlaceFacts { lng, lat, lng_wgs84, lat_wgs84, business_status } from place);
-        Self { id: place.id, facts, first_seen_at: place.seen_at, last_seen_at: place.seen_at }
+        Self { id: place.id.clone(), first_seen_at: place.seen_at, last_seen_at: place.seen_at, facts: place.into() }
     }
 }
 
@@ -114,13 +58,7 @@ impl KnownPlace {
     }
 
     pub fn to_place(&self) -> Place {
-        self.clone().into_place()
-    }
-
-    fn into_place(self) -> Place {
-        let Self { id, facts, last_seen_at, .. } = self;
-        let location = facts.location();
-        with_shared_facts!(Place { id, location, seen_at: last_seen_at } from facts)
+        self.facts.clone().into_place(self.id.clone(), self.last_seen_at)
     }
 }
 
@@ -133,41 +71,14 @@ pub(super) struct IndexedPlace {
 }
 
 impl IndexedPlace {
-    pub fn new(place: &Place) -> Self {
-        Self { keys: brand_keys(&place.name), place: place.clone(), may_have_twin: false }
+    pub fn new(place: &Place, may_have_twin: bool) -> Self {
+        Self { keys: brand_keys(&place.name), place: place.clone(), may_have_twin }
     }
 
     fn params(&self) -> [Param; 25] {
-        let place = &self.place;
-        let (lng, lat) = place.location.map(|point| (point.lng, point.lat)).unzip();
-        let (lng_wgs84, lat_wgs84) = place.location.map(Point::to_wgs84).unzip();
-        params![
-            &place.id,
-            &place.name,
-            &place.address,
-            &place.city,
-            &place.district,
-            &place.business_area,
-            &place.category,
-            &place.cuisine,
-            &place.dishes,
-            lng,
-            lat,
-            lng_wgs84,
-            lat_wgs84,
-            place.rating,
-            place.price,
-            &place.opening_hours,
-            &place.phone,
-            <&str>::from(place.business_status()),
-            &place.typecode,
-            &place.adcode,
-            &place.alias,
-            place.seen_at,
-            None::<DateTime<Utc>>,
-            place.seen_at,
-            self.may_have_twin,
-        ]
+        let Self { place, may_have_twin, .. } = self;
+        let rest = params![place.seen_at, None::<DateTime<Utc>>, &place.id, place.seen_at, *may_have_twin];
+        PlaceFacts::from(place.clone()).into_row(rest)
     }
 }
 
@@ -291,7 +202,7 @@ pub(super) async fn upsert(link: &mut Link, places: &[Arc<IndexedPlace>]) -> Res
         "{}, may_have_twin = known_places.may_have_twin AND excluded.may_have_twin WHERE {is_newer}",
         or_update("(id)", &columns)
     );
-    link.insert(&format!("known_places (id, {columns}, first_seen_at, may_have_twin)"), rows, &if_newer).await?;
+    link.insert(&format!("known_places ({columns}, id, first_seen_at, may_have_twin)"), rows, &if_newer).await?;
 
     let mut names = Vec::new();
     for IndexedPlace { place, keys, .. } in distinct.values() {

@@ -10,187 +10,79 @@ use serde::Serialize;
 
 pub(super) use self::loss::Loss;
 pub(super) use self::transitions::{is_replaced, may_be_namesake};
+use super::facts::{FACTS, PlaceFacts};
 use super::sql::{Link, Param, Row, or_update, params, sql};
 use super::{Result, Store, Subject, events, failures, latest_credible_time, reviews};
-use crate::domain::coordinates::Point;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::hours::weekly_intervals;
 use crate::domain::place::Place;
 use crate::names::split_name;
 
-const COLUMNS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, \
-                       lat_wgs84, rating, price, opening_hours, phone, business_status, checked_at, missing_since, \
-                       alias, typecode, adcode";
-
 /// A row of `restaurants`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Restaurant {
     pub id: String,
-    pub name: String,
-    pub address: Option<String>,
-    pub city: Option<String>,
-    pub district: Option<String>,
-    pub business_area: Option<String>,
-    pub category: Option<String>,
-    pub cuisine: Option<String>,
-    pub dishes: Option<String>,
-    pub lng: Option<f64>,
-    pub lat: Option<f64>,
-    pub lng_wgs84: Option<f64>,
-    pub lat_wgs84: Option<f64>,
-    pub rating: Option<f64>,
-    pub price: Option<f64>,
-    pub opening_hours: Option<String>,
-    pub phone: Option<String>,
-    pub business_status: String,
+    #[serde(flatten)]
+    pub facts: PlaceFacts,
     pub checked_at: DateTime<Utc>,
     pub missing_since: Option<DateTime<Utc>>,
-    pub alias: Option<String>,
-    pub typecode: Option<String>,
-    pub adcode: Option<String>,
 }
 
 impl Restaurant {
     /// The source's latest facts laid over the stored row. A field that the reply lacks keeps its value.
     fn updated(old: Option<&Self>, place: &Place) -> Self {
-        macro_rules! newest {
-            ($field:ident) => {
-                place.$field.clone().or_else(|| old?.$field.clone())
-            };
+        let mut new = place.clone();
+        if let Some(old) = old.map(|old| &old.facts) {
+            macro_rules! keep {
+                ($($field:ident)*) => { $(new.$field = new.$field.or_else(|| old.$field.clone());)* };
+            }
+            keep!(address city district business_area category cuisine dishes rating price opening_hours phone alias
+                typecode adcode);
+            new.location = new.location.or_else(|| old.location());
         }
-        let location = place.location.or_else(|| old?.location());
-        let (lng_wgs84, lat_wgs84) = location.map(Point::to_wgs84).unzip();
         Self {
             id: place.id.clone(),
-            name: place.name.clone(),
-            address: newest!(address),
-            city: newest!(city),
-            district: newest!(district),
-            business_area: newest!(business_area),
-            category: newest!(category),
-            cuisine: newest!(cuisine),
-            dishes: newest!(dishes),
-            lng: location.map(|point| point.lng),
-            lat: location.map(|point| point.lat),
-            lng_wgs84,
-            lat_wgs84,
-            rating: newest!(rating),
-            price: newest!(price),
-            opening_hours: newest!(opening_hours),
-            phone: newest!(phone),
-            business_status: <&str>::from(place.business_status()).to_owned(),
+            facts: new.into(),
             checked_at: place.seen_at.trunc_subsecs(3),
             missing_since: None,
-            alias: newest!(alias),
-            typecode: newest!(typecode),
-            adcode: newest!(adcode),
         }
-    }
-
-    pub fn location(&self) -> Option<Point> {
-        Some(Point { lng: self.lng?, lat: self.lat? })
     }
 
     pub fn into_place(self) -> Place {
-        Place {
-            location: self.location(),
-            id: self.id,
-            name: self.name,
-            address: self.address,
-            city: self.city,
-            district: self.district,
-            business_area: self.business_area,
-            category: self.category,
-            cuisine: self.cuisine,
-            dishes: self.dishes,
-            rating: self.rating,
-            price: self.price,
-            opening_hours: self.opening_hours,
-            phone: self.phone,
-            alias: self.alias,
-            typecode: self.typecode,
-            adcode: self.adcode,
-            seen_at: self.checked_at,
-        }
+        self.facts.into_place(self.id, self.checked_at)
     }
 
     /// The fields whose changes are recorded, as text.
     fn tracked(&self) -> [(&'static str, Option<String>); 15] {
+        let facts = &self.facts;
         let number = |value: Option<f64>| value.map(|number| number.to_string());
         [
-            ("name", Some(self.name.clone())),
-            ("address", self.address.clone()),
-            ("city", self.city.clone()),
-            ("district", self.district.clone()),
-            ("business_area", self.business_area.clone()),
-            ("category", self.category.clone()),
-            ("cuisine", self.cuisine.clone()),
-            ("dishes", self.dishes.clone()),
-            ("lng", number(self.lng)),
-            ("lat", number(self.lat)),
-            ("rating", number(self.rating)),
-            ("price", number(self.price)),
-            ("opening_hours", self.opening_hours.clone()),
-            ("phone", self.phone.clone()),
-            ("business_status", Some(self.business_status.clone())),
+            ("name", Some(facts.name.clone())),
+            ("address", facts.address.clone()),
+            ("city", facts.city.clone()),
+            ("district", facts.district.clone()),
+            ("business_area", facts.business_area.clone()),
+            ("category", facts.category.clone()),
+            ("cuisine", facts.cuisine.clone()),
+            ("dishes", facts.dishes.clone()),
+            ("lng", number(facts.lng)),
+            ("lat", number(facts.lat)),
+            ("rating", number(facts.rating)),
+            ("price", number(facts.price)),
+            ("opening_hours", facts.opening_hours.clone()),
+            ("phone", facts.phone.clone()),
+            ("business_status", Some(facts.business_status.clone())),
         ]
     }
 
     fn params(&self) -> [Param; 23] {
-        params![
-            &self.id,
-            &self.name,
-            &self.address,
-            &self.city,
-            &self.district,
-            &self.business_area,
-            &self.category,
-            &self.cuisine,
-            &self.dishes,
-            self.lng,
-            self.lat,
-            self.lng_wgs84,
-            self.lat_wgs84,
-            self.rating,
-            self.price,
-            &self.opening_hours,
-            &self.phone,
-            &self.business_status,
-            self.checked_at,
-            self.missing_since,
-            &self.alias,
-            &self.typecode,
-            &self.adcode,
-        ]
+        self.facts.clone().into_row(params![self.checked_at, self.missing_since, &self.id])
     }
 
     /// Reads the columns of `restaurants`, with the id in the column `id_column`.
     pub(super) fn read(row: &Row, id_column: &str) -> Result<Self> {
-        Ok(Self {
-            id: row.get(id_column)?,
-            name: row.get("name")?,
-            address: row.get("address")?,
-            city: row.get("city")?,
-            district: row.get("district")?,
-            business_area: row.get("business_area")?,
-            category: row.get("category")?,
-            cuisine: row.get("cuisine")?,
-            dishes: row.get("dishes")?,
-            lng: row.get("lng")?,
-            lat: row.get("lat")?,
-            lng_wgs84: row.get("lng_wgs84")?,
-            lat_wgs84: row.get("lat_wgs84")?,
-            rating: row.get("rating")?,
-            price: row.get("price")?,
-            opening_hours: row.get("opening_hours")?,
-            phone: row.get("phone")?,
-            business_status: row.get("business_status")?,
-            checked_at: row.get("checked_at")?,
-            missing_since: row.get("missing_since")?,
-            alias: row.get("alias")?,
-            typecode: row.get("typecode")?,
-            adcode: row.get("adcode")?,
-        })
+        let (checked_at, missing_since) = (row.get("checked_at")?, row.get("missing_since")?);
+        Ok(Self { id: row.get(id_column)?, facts: PlaceFacts::read(row)?, checked_at, missing_since })
     }
 }
 
@@ -201,7 +93,10 @@ impl Store {
 }
 
 pub(super) async fn by_id(link: &mut Link, ids: Vec<String>) -> Result<BTreeMap<String, Restaurant>> {
-    let query = format!("SELECT id, {COLUMNS} FROM restaurants WHERE {}", link.dialect().among("id", 1));
+    let query = format!(
+        "SELECT id, {FACTS}, checked_at, missing_since FROM restaurants WHERE {}",
+        link.dialect().among("id", 1)
+    );
     let rows = link.fetch(sql(query, params![ids])).await?;
     rows.iter().map(|row| Restaurant::read(row, "id").map(|found| (found.id.clone(), found))).collect()
 }
@@ -227,10 +122,11 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
             if is_replaced(&before, place) || may_be_namesake(link, &before, place).await? {
                 new = Restaurant::updated(None, place);
                 events.push(transitions::replacement(&before, place));
-                losses.push(Loss::replaced(&old.name, &new));
+                losses.push(Loss::replaced(&old.facts.name, &new));
             } else {
                 events.extend(
-                    old.missing_since.map(|_| Event::new(EventKind::Returned, &new.id, &new.name, new.checked_at)),
+                    old.missing_since
+                        .map(|_| Event::new(EventKind::Returned, &new.id, &new.facts.name, new.checked_at)),
                 );
                 events.extend(transitions::events(&before, place));
                 let fields = old.tracked().into_iter().zip(new.tracked()).filter(|(old, new)| old != new);
@@ -246,7 +142,8 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
 
     let touched: Vec<&Restaurant> = touched.into_iter().filter_map(|id| known.get(id)).collect();
     let rows = touched.iter().copied().map(Restaurant::params).collect();
-    link.insert(&format!("restaurants (id, {COLUMNS})"), rows, &or_update("(id)", COLUMNS)).await?;
+    let columns = format!("{FACTS}, checked_at, missing_since");
+    link.insert(&format!("restaurants ({columns}, id)"), rows, &or_update("(id)", &columns)).await?;
     link.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", changes, "").await?;
     events::record(link, run_id, &events).await?;
     write_opening_intervals(link, &touched, updated).await?;
@@ -289,8 +186,8 @@ async fn write_opening_intervals(link: &mut Link, restaurants: &[&Restaurant], o
         link.execute(sql(delete, params![outdated])).await?;
     }
     let mut intervals = Vec::new();
-    for Restaurant { id, opening_hours, .. } in restaurants {
-        for span in opening_hours.as_deref().map(weekly_intervals).unwrap_or_default() {
+    for Restaurant { id, facts, .. } in restaurants {
+        for span in facts.opening_hours.as_deref().map(weekly_intervals).unwrap_or_default() {
             intervals.push(params![id, u64::from(span.weekday), &span.opens, &span.closes]);
         }
     }
@@ -307,7 +204,7 @@ pub(super) async fn mark_missing(link: &mut Link, run_id: u64, place_ids: &[Stri
     for restaurant in by_id(link, place_ids.to_vec()).await?.values() {
         match restaurant.missing_since {
             Some(since) => due += Loss::missing(restaurant, since).search_again(link).await?,
-            None => events.push(Event::new(EventKind::Missing, &restaurant.id, &restaurant.name, now)),
+            None => events.push(Event::new(EventKind::Missing, &restaurant.id, &restaurant.facts.name, now)),
         }
     }
     events::record(link, Some(run_id), &events).await?;

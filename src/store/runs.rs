@@ -5,7 +5,9 @@ use serde::Serialize;
 
 use super::sql::{Link, Row, params, sql};
 use super::{Lock, Result, StatusCounts, Store, read_message, stored_message};
+use crate::domain::failure::Service;
 use crate::domain::shard::Shard;
+use crate::gateway::{Meter, Usage};
 use crate::messages::Message;
 
 /// Locks are probed only under this one, so that a probe is never mistaken for a live run.
@@ -24,6 +26,14 @@ pub struct Effort {
     pub web_calls: u64,
     pub tokens: u64,
     pub cost: f64,
+}
+
+impl Effort {
+    pub fn count_calls(&mut self, meter: &Meter) {
+        [self.amap_calls, self.amap_other_calls, self.model_calls, self.web_calls] =
+            [Service::AmapSearch, Service::AmapOther, Service::Model, Service::Web].map(|service| meter.calls(service));
+        Usage { tokens: self.tokens, cost: self.cost } = meter.usage();
+    }
 }
 
 impl std::fmt::Display for Effort {
@@ -60,15 +70,6 @@ pub struct Run {
     pub counts: StatusCounts,
     #[serde(flatten)]
     pub effort: Effort,
-}
-
-/// How many of a list's matched rows have each fact.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Filled {
-    pub rating: u64,
-    pub price: u64,
-    pub opening_hours: u64,
-    pub phone: u64,
 }
 
 /// Whether something may go ahead on an input.
@@ -168,14 +169,6 @@ impl Store {
     async fn unended_runs(&self) -> Result<Vec<Run>> {
         let query = "SELECT * FROM runs WHERE ended_at IS NULL AND input IS NOT NULL ORDER BY id";
         self.fetch(sql(query, [])).await?.iter().map(read_run).collect()
-    }
-
-    pub async fn filled(&self, input: &str) -> Result<Filled> {
-        let query = "SELECT COUNT(rating) AS rating, COUNT(price) AS price, COUNT(opening_hours) AS opening_hours,
-                            COUNT(phone) AS phone FROM results WHERE input = $1";
-        let Some(row) = self.fetch(sql(query, params![input])).await?.pop() else { return Ok(Filled::default()) };
-        let (rating, price) = (row.number("rating")?, row.number("price")?);
-        Ok(Filled { rating, price, opening_hours: row.number("opening_hours")?, phone: row.number("phone")? })
     }
 
     /// Returns the new run's id.

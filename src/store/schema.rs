@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
+use std::time::Instant;
 
 use regex::Regex;
 use sqlx::SqlStr;
@@ -37,6 +38,29 @@ fn migrations(dialect: Dialect) -> Vec<Migration> {
         Migration::new(version, description.into(), MigrationType::Simple, text, false)
     };
     (1..).zip(MIGRATIONS).map(migration).collect()
+}
+
+/// Keeps the ledger as sqlx does, which made it in version 0.1.
+fn apply_to_sqlite(connection: &rusqlite::Connection, migrations: &[Migration]) -> rusqlite::Result<()> {
+    connection.execute_batch(&format!(
+        "CREATE TABLE IF NOT EXISTS {LEDGER} (
+    version BIGINT PRIMARY KEY,
+    description TEXT NOT NULL,
+    installed_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    success BOOLEAN NOT NULL,
+    checksum BLOB NOT NULL,
+    execution_time BIGINT NOT NULL
+)"
+    ))?;
+    let record = format!(
+        "INSERT INTO {LEDGER} (version, description, success, checksum, execution_time) VALUES (?, ?, TRUE, ?, ?)"
+    );
+    for Migration { version, description, sql, checksum, .. } in migrations {
+        let started = Instant::now();
+        connection.execute_batch(sql.as_str())?;
+        connection.execute(&record, (version, &**description, &**checksum, started.elapsed().as_nanos() as i64))?;
+    }
+    Ok(())
 }
 
 /// The tables, views and indexes that the first `version` migrations create, and the ledger.
@@ -139,7 +163,7 @@ impl Store {
         if let Backend::Sqlite(file) = &self.backend {
             // Both settings live in the file, and auto_vacuum takes effect only before the first table.
             let settings = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
-            retry_while_locked(|| async { Ok(sqlx::raw_sql(settings).execute(&file.writer).await?) }).await?;
+            retry_while_locked(|| async { file.writer.lease().await?.run_script(settings).await }).await?;
         }
         let upgraded = self.transaction(|link| async { self.apply_after(link, version).await?.commit().await }).await;
         match upgraded {
@@ -170,14 +194,17 @@ impl Store {
                 }
             }
         }
-        let connection: &mut (dyn Migrate + Send) = match &mut link {
-            Link::Sqlite(link) => &mut **link,
-            Link::SqliteWrite(link) => &mut **link,
+        let remaining = migrations(self.dialect()).split_off(version);
+        let connection = match &mut link {
+            Link::Sqlite(lease) => {
+                lease.run(move |connection| Ok(apply_to_sqlite(connection, &remaining)?)).await?;
+                return Ok(link);
+            }
             Link::Postgres(link) => &mut **link,
             Link::PostgresWrite(link) => &mut **link,
         };
         connection.ensure_migrations_table(LEDGER).await?;
-        for migration in &migrations(self.dialect())[version..] {
+        for migration in &remaining {
             connection.apply(LEDGER, migration).await?;
         }
         Ok(link)

@@ -1,19 +1,23 @@
 //! One way to run a statement on either database.
 
 use std::fmt::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
+use foldhash::HashMap;
+use rusqlite::types::{FromSql, ToSqlOutput, Value, ValueRef};
+use rusqlite::{Connection, ToSql, params_from_iter};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Transaction, Type};
+use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Transaction, Type};
 use tokio::time::Instant;
 
 use super::Result;
+use super::connect::pool::Lease;
 use super::errors::{is_locked, needs_person};
 use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
@@ -90,10 +94,12 @@ params_from! {
     f64: value => Self::Real(Some(value));
     Option<f64>: value => Self::Real(value);
     &str: value => Some(value).into();
-    &Message: value => value.to_string().as_str().into();
+    &Message: value => value.to_string().into();
     &String: value => value.as_str().into();
+    String: value => Some(value).into();
+    Option<&str>: value => value.map(str::to_owned).into();
     // Postgres refuses NUL, and one stray byte from a service must not fail a whole batch.
-    Option<&str>: value => Self::Text(value.map(|text| text.replace('\0', "\u{fffd}")));
+    Option<String>: value => Self::Text(value.map(|text| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text }));
     &Option<String>: value => value.as_deref().into();
     DateTime<Utc>: value => Some(value).into();
     Option<DateTime<Utc>>: value => Self::Time(value.map(|time| time.trunc_subsecs(3)));
@@ -108,6 +114,23 @@ impl Param {
         }
         let between_backslashes = text.split(r"\\").map(|part| part.replace(r"\u0000", "\u{fffd}"));
         Self::Json(between_backslashes.collect::<Vec<_>>().join(r"\\"))
+    }
+}
+
+impl ToSql for Param {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        match self {
+            Self::Bool(value) => value.to_sql(),
+            Self::Int(value) => value.to_sql(),
+            Self::Real(value) => value.to_sql(),
+            Self::Text(value) => value.to_sql(),
+            Self::Time(value) => {
+                Ok(ToSqlOutput::Owned(value.map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true)).into()))
+            }
+            Self::Bytes(value) => value.to_sql(),
+            Self::Json(value) => value.to_sql(),
+            Self::List(values) => Ok(serde_json::to_string(values).unwrap_or_default().into()),
+        }
     }
 }
 
@@ -129,45 +152,64 @@ pub fn sql(text: impl Into<String>, params: impl IntoIterator<Item = Param>) -> 
 }
 
 impl Sql {
-    fn for_sqlite(self) -> Query<'static, Sqlite, SqliteArguments> {
-        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
-            Param::Bool(value) => query.bind(value),
-            Param::Int(value) => query.bind(value),
-            Param::Real(value) => query.bind(value),
-            Param::Text(value) => query.bind(value),
-            Param::Time(value) => query.bind(value.map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true))),
-            Param::Bytes(value) => query.bind(value),
-            Param::Json(value) => query.bind(value),
-            Param::List(values) => query.bind(serde_json::Value::from(values).to_string()),
-        })
+    pub fn fetch_from_sqlite(&self, connection: &Connection) -> rusqlite::Result<Vec<Row>> {
+        let mut statement = connection.prepare_cached(&self.text)?;
+        // SQLite takes `$2` for a name, and numbers the names as they come.
+        for index in 1..=statement.parameter_count() {
+            let name = statement.parameter_name(index).unwrap_or_default();
+            let param = name.get(1..).and_then(|number| self.params.get(number.parse::<usize>().ok()?.checked_sub(1)?));
+            let param = param.ok_or_else(|| rusqlite::Error::InvalidParameterName(name.into()))?;
+            statement.raw_bind_parameter(index, param)?;
+        }
+        let (mut rows, mut found, mut positions) = (statement.raw_query(), Vec::new(), None);
+        while let Some(row) = rows.next()? {
+            let statement = row.as_ref();
+            let positions =
+                positions.get_or_insert_with(|| Arc::new(statement.column_names().map(Into::into).zip(0..).collect()));
+            let mut values = Vec::with_capacity(statement.column_count());
+            for index in 0..statement.column_count() {
+                values.push(row.get(index)?);
+            }
+            found.push(Row::Sqlite(Arc::clone(positions), values));
+        }
+        Ok(found)
     }
 
-    pub fn for_postgres(self) -> Query<'static, Postgres, PgArguments> {
-        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
-            Param::Bool(value) => query.bind(value),
-            Param::Int(value) => query.bind(value),
-            Param::Real(value) => query.bind(value),
-            Param::Text(value) => query.bind(value),
-            Param::Time(value) => query.bind(value),
-            Param::Bytes(value) => query.bind(value),
-            Param::Json(value) => query.bind(value),
-            Param::List(values) => query.bind(values),
+    fn for_postgres(self, is_writing: bool) -> Query<'static, Postgres, PgArguments> {
+        // A kept plan that was made while a table was small would look for a list by scanning it, as it grows.
+        let keeps_plan = !(is_writing && self.params.iter().any(|param| matches!(param, Param::List(_))));
+        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)).persistent(keeps_plan), |query, param| {
+            match param {
+                Param::Bool(value) => query.bind(value),
+                Param::Int(value) => query.bind(value),
+                Param::Real(value) => query.bind(value),
+                Param::Text(value) => query.bind(value),
+                Param::Time(value) => query.bind(value),
+                Param::Bytes(value) => query.bind(value),
+                Param::Json(value) => query.bind(value),
+                Param::List(values) => query.bind(values),
+            }
         })
     }
 }
 
 pub enum Row {
-    Sqlite(SqliteRow),
+    /// The position of each column, and the values.
+    Sqlite(Arc<HashMap<String, usize>>, Vec<Value>),
     Postgres(PgRow),
 }
 
 impl Row {
     pub fn get<T>(&self, column: &str) -> Result<T>
     where
-        T: for<'r> Decode<'r, Sqlite> + Type<Sqlite> + for<'r> Decode<'r, Postgres> + Type<Postgres>,
+        T: FromSql + for<'r> Decode<'r, Postgres> + Type<Postgres>,
     {
         Ok(match self {
-            Self::Sqlite(row) => row.try_get(column)?,
+            Self::Sqlite(positions, values) => {
+                let position =
+                    positions.get(column).ok_or_else(|| rusqlite::Error::InvalidColumnName(column.into()))?;
+                T::column_result(ValueRef::from(&values[*position])).map_err(|error| unreadable(column, &error))?
+            }
             Self::Postgres(row) => row.try_get(column)?,
         })
     }
@@ -194,45 +236,44 @@ fn unreadable(column: &str, error: &dyn std::error::Error) -> DatabaseError {
 }
 
 /// A connection for reading, or a transaction that rolls back unless it is committed.
-pub enum Link {
-    Sqlite(PoolConnection<Sqlite>),
-    SqliteWrite(Transaction<'static, Sqlite>),
+pub(super) enum Link {
+    Sqlite(Lease),
     Postgres(PoolConnection<Postgres>),
     PostgresWrite(Transaction<'static, Postgres>),
-}
-
-macro_rules! run {
-    ($link:expr, $statement:expr, $method:ident, $from_sqlite:expr, $from_postgres:expr) => {
-        Ok(match $link {
-            Link::Sqlite(link) => $from_sqlite($statement.for_sqlite().$method(&mut **link).await?),
-            Link::SqliteWrite(link) => $from_sqlite($statement.for_sqlite().$method(&mut **link).await?),
-            Link::Postgres(link) => $from_postgres(in_time($statement.for_postgres().$method(&mut **link)).await?),
-            Link::PostgresWrite(link) => $from_postgres(in_time($statement.for_postgres().$method(&mut **link)).await?),
-        })
-    };
 }
 
 impl Link {
     pub fn dialect(&self) -> Dialect {
         match self {
-            Self::Sqlite(_) | Self::SqliteWrite(_) => Dialect::Sqlite,
+            Self::Sqlite(_) => Dialect::Sqlite,
             Self::Postgres(_) | Self::PostgresWrite(_) => Dialect::Postgres,
         }
     }
 
     /// Returns how many rows changed.
     pub async fn execute(&mut self, statement: Sql) -> Result<u64> {
-        run!(
-            self,
-            statement,
-            execute,
-            |done: sqlx::sqlite::SqliteQueryResult| done.rows_affected(),
-            |done: sqlx::postgres::PgQueryResult| done.rows_affected()
-        )
+        let (connection, is_writing) = match self {
+            Self::Sqlite(lease) => {
+                let execute = move |connection: &Connection| {
+                    statement.fetch_from_sqlite(connection)?;
+                    Ok(connection.changes())
+                };
+                return lease.run(execute).await;
+            }
+            Self::Postgres(link) => (&mut **link, false),
+            Self::PostgresWrite(link) => (&mut **link, true),
+        };
+        Ok(in_time(statement.for_postgres(is_writing).execute(connection)).await?.rows_affected())
     }
 
     pub async fn fetch(&mut self, query: Sql) -> Result<Vec<Row>> {
-        run!(self, query, fetch_all, |rows: Vec<_>| rows.into_iter().map(Row::Sqlite).collect(), |rows: Vec<_>| rows
+        let (connection, is_writing) = match self {
+            Self::Sqlite(lease) => return lease.run(move |connection| Ok(query.fetch_from_sqlite(connection)?)).await,
+            Self::Postgres(link) => (&mut **link, false),
+            Self::PostgresWrite(link) => (&mut **link, true),
+        };
+        Ok(in_time(query.for_postgres(is_writing).fetch_all(connection))
+            .await?
             .into_iter()
             .map(Row::Postgres)
             .collect())
@@ -243,19 +284,28 @@ impl Link {
         self.fetch(query).await?.first().map_or(Ok(0), |row| row.number("n"))
     }
 
-    /// `INSERT INTO {target} VALUES {rows} {tail}`, in as few statements as will do.
+    /// `INSERT INTO {target} VALUES {rows} {tail}`.
     pub async fn insert<const N: usize>(&mut self, target: &str, rows: Vec<[Param; N]>, tail: &str) -> Result<()> {
         self.insert_flat(target, N, rows.into_flattened(), tail).await
     }
 
     async fn insert_flat(&mut self, target: &str, width: usize, params: Vec<Param>, tail: &str) -> Result<()> {
+        if let (Self::Sqlite(lease), false) = (&self, params.is_empty()) {
+            // A statement of many rows would be no quicker here, and would take far more memory.
+            let text = format!("INSERT INTO {target} VALUES ({}) {tail}", vec!["?"; width].join(","));
+            let insert = move |connection: &Connection| {
+                let mut statement = connection.prepare_cached(&text)?;
+                Ok(params.chunks(width).try_for_each(|row| statement.execute(params_from_iter(row)).map(drop))?)
+            };
+            return lease.run(insert).await;
+        }
         let mut rows_left = params.len() / width;
         let mut params = params.into_iter();
         while rows_left > 0 {
             // Powers of two keep the number of prepared statements small.
             let rows = (1 << rows_left.ilog2()).min(ROWS_PER_INSERT);
             let params: Vec<Param> = params.by_ref().take(rows * width).collect();
-            let text = format!("INSERT INTO {target} VALUES {} {tail}", placeholders(self.dialect(), width, &params));
+            let text = format!("INSERT INTO {target} VALUES {} {tail}", placeholders(width, &params));
             self.execute(Sql { text, params }).await?;
             rows_left -= rows;
         }
@@ -264,9 +314,9 @@ impl Link {
 
     pub async fn commit(self) -> Result<()> {
         match self {
-            Self::SqliteWrite(transaction) => Ok(transaction.commit().await?),
+            Self::Sqlite(lease) => lease.run_script("COMMIT").await,
             Self::PostgresWrite(transaction) => in_time(transaction.commit()).await,
-            Self::Sqlite(_) | Self::Postgres(_) => Ok(()),
+            Self::Postgres(_) => Ok(()),
         }
     }
 }
@@ -278,18 +328,13 @@ pub fn or_update(key: &str, columns: &str) -> String {
     format!("ON CONFLICT {key} DO UPDATE SET {}", assignments.join(", "))
 }
 
-fn placeholders(dialect: Dialect, width: usize, params: &[Param]) -> String {
+fn placeholders(width: usize, params: &[Param]) -> String {
     let mut text = String::from("(");
     for (index, param) in params.iter().enumerate() {
         if index > 0 {
             text.push_str(if index % width == 0 { "),(" } else { "," });
         }
-        // SQLite looks a numbered placeholder up in a list, which takes quadratic time over hundreds of them.
-        let _ = match (dialect, param) {
-            (Dialect::Sqlite, _) => text.write_char('?'),
-            (Dialect::Postgres, Param::Json(_)) => write!(text, "${}::jsonb", index + 1),
-            (Dialect::Postgres, _) => write!(text, "${}", index + 1),
-        };
+        let _ = write!(text, "${}{}", index + 1, if matches!(param, Param::Json(_)) { "::jsonb" } else { "" });
     }
     text + ")"
 }

@@ -2,19 +2,21 @@
 
 use std::time::Duration;
 
-use futures_util::TryStreamExt;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, ValueRef};
+use rusqlite::types::ValueRef;
+use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row};
+use tokio::sync::mpsc;
 
 use super::connect::postgres::{Server, search_path};
 use super::connect::sqlite::SqliteFile;
-use super::errors::{cause_of, needs_person, sqlstate};
+use super::errors::{cause_of, needs_person, sqlite_cause, sqlstate};
 use super::schema::our_postgres_names;
 use super::sql::{in_time, quoted};
 use super::{Location, Result};
 use crate::domain::failure::DatabaseError;
+use crate::messages::Message;
 
 const FETCH: &str = "FETCH 500 FROM list";
+const SQLITE_ROWS_AHEAD: usize = 64;
 /// The user's query may be slow, but a server that vanishes must not hang the job.
 const FETCH_DEADLINE: Duration = Duration::from_mins(30);
 
@@ -47,9 +49,8 @@ struct Records<'a, 'b> {
 }
 
 impl Records<'_, '_> {
-    fn add<R: Row>(&mut self, row: &R, text: impl Fn(&R, usize) -> sqlx::Result<String>) -> Result<()> {
-        let header = (!self.has_header).then(|| row.columns().iter().map(|column| column.name().into()).collect());
-        let cells = (0..row.len()).map(|index| text(row, index)).collect::<sqlx::Result<_>>()?;
+    fn add(&mut self, header: impl FnOnce() -> Vec<String>, cells: Vec<String>) -> Result<()> {
+        let header = (!self.has_header).then(header);
         self.has_header = true;
         let written = header.into_iter().chain([cells]).try_for_each(&mut *self.sink);
         written.map_err(|error| needs_person(msg!("loading-no-temporary-file", cause = error)))
@@ -63,30 +64,51 @@ async fn read_sqlite(path: &std::path::Path, selection: &Selection, records: &mu
         Selection::Query(query) => format!("SELECT * FROM (\n{}\n)", query.trim_end().trim_end_matches(';')),
     };
     let file = SqliteFile::open(path, true).await?;
-    let reading = async {
-        let mut transaction = file.readers.begin().await?;
-        let mut rows = sqlx::query(AssertSqlSafe(query)).fetch(&mut *transaction);
-        while let Some(row) = rows.try_next().await.map_err(|error| refused(selection, error))? {
-            records.add(&row, sqlite_text)?;
-        }
-        file.check_unchanged()
+    let ((sender, mut rows), selection) = (mpsc::channel(SQLITE_ROWS_AHEAD), selection.clone());
+    let send = move |connection: &rusqlite::Connection| {
+        send_sqlite_records(connection, &query, &sender)
+            .map_err(|error| blamed_on(&selection, &sqlite_cause(&error), error.into()))
     };
-    let read = reading.await;
+    let receive = async move {
+        let mut header = rows.recv().await.unwrap_or_default();
+        while let Some(cells) = rows.recv().await {
+            records.add(|| std::mem::take(&mut header), cells)?;
+        }
+        Ok(())
+    };
+    let read = tokio::try_join!(async { file.readers.lease().await?.run(send).await }, receive);
+    let read = read.and_then(|_| file.check_unchanged());
     file.close().await;
     read
 }
 
-fn sqlite_text(row: &SqliteRow, index: usize) -> sqlx::Result<String> {
-    let value = row.try_get_raw(index)?;
-    if value.is_null() {
-        return Ok(String::new());
+/// The header, and then each row, for as long as they are wanted.
+fn send_sqlite_records(
+    connection: &rusqlite::Connection,
+    query: &str,
+    sender: &mpsc::Sender<Vec<String>>,
+) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare(query)?;
+    let mut record: Vec<String> = statement.column_names().map(Into::into).collect();
+    let (width, mut rows) = (record.len(), statement.raw_query());
+    while sender.blocking_send(record).is_ok()
+        && let Some(row) = rows.next()?
+    {
+        record = (0..width).map(|index| row.get_ref(index).map(sqlite_text)).collect::<rusqlite::Result<_>>()?;
     }
-    // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
-    if value.type_info().name() == "REAL" {
-        return Ok(row.try_get_unchecked::<f64, _>(index)?.to_string());
+    Ok(())
+}
+
+fn sqlite_text(value: ValueRef) -> String {
+    match value {
+        ValueRef::Null => String::new(),
+        ValueRef::Integer(number) => number.to_string(),
+        // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
+        ValueRef::Real(number) => number.to_string(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+            str::from_utf8(bytes).map_or_else(|_| format!(r"\x{}", hex::encode(bytes)), Into::into)
+        }
     }
-    let text = String::from_utf8(row.try_get_unchecked(index)?);
-    Ok(text.unwrap_or_else(|binary| format!(r"\x{}", hex::encode(binary.as_bytes()))))
 }
 
 async fn read_postgres(server: &Server, selection: &Selection, records: &mut Records<'_, '_>) -> Result<()> {
@@ -115,8 +137,9 @@ async fn read_postgres(server: &Server, selection: &Selection, records: &mut Rec
             return Ok(connection.close().await?);
         }
         for row in &rows {
-            records
-                .add(row, |row, index| Ok(row.try_get_unchecked::<Option<String>, _>(index)?.unwrap_or_default()))?;
+            let text = |index| row.try_get_unchecked::<Option<String>, _>(index).map(Option::unwrap_or_default);
+            let cells = (0..row.len()).map(text).collect::<sqlx::Result<_>>()?;
+            records.add(|| row.columns().iter().map(|column| column.name().into()).collect(), cells)?;
         }
     }
 }
@@ -147,12 +170,14 @@ async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String>
     Err(needs_person(msg!("loading-no-table", name)))
 }
 
-/// Tells a fault of the table or the query from one of the database.
 fn refused(selection: &Selection, error: sqlx::Error) -> DatabaseError {
-    let (cause, is_statement) = (cause_of(&error), !sqlstate(&error).is_empty());
-    let error = DatabaseError::from(error);
+    if sqlstate(&error).is_empty() { error.into() } else { blamed_on(selection, &cause_of(&error), error.into()) }
+}
+
+/// Tells a fault of the table or the query from one of the database.
+fn blamed_on(selection: &Selection, cause: &Message, error: DatabaseError) -> DatabaseError {
     match selection {
-        _ if !(is_statement && error.needs_person) => error,
+        _ if !error.needs_person => error,
         Selection::Table(name) => needs_person(msg!("loading-table-refused", name, cause)),
         Selection::Query(_) => needs_person(msg!("loading-query-refused", cause)),
     }

@@ -159,7 +159,7 @@ impl ShownRow {
 
 /// What is not as usual about a restaurant.
 fn marks_of(restaurant: &Restaurant) -> Vec<String> {
-    let closure = Some(restaurant.business_status.clone()).filter(|status| status != "open");
+    let closure = Some(restaurant.facts.business_status.clone()).filter(|status| status != "open");
     closure.into_iter().chain(restaurant.missing_since.map(|_| "missing".into())).collect()
 }
 

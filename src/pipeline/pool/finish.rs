@@ -37,11 +37,8 @@ impl Pool {
         summary.failures = store.open_failures(None, Some(summary.run.id)).await?;
         summary.events = store.event_counts_of_run(summary.run.id).await?;
         let Some(input) = summary.run.input.clone() else { return Ok(()) };
-        summary.run.counts = store.status_counts(&input).await?;
+        (summary.run.counts, summary.filled, summary.duplicates) = store.totals(&input).await?;
         summary.rows = summary.run.counts.total();
-        if summary.run.counts.matched > 0 {
-            (summary.filled, summary.duplicates) = (store.filled(&input).await?, store.duplicate_rows(&input).await?);
-        }
         let open: u64 = store.open_failures(Some(&input), None).await?.iter().map(|group| group.count).sum();
         let count = open.saturating_sub(summary.failures.iter().map(|group| group.count).sum());
         if count > 0 {
@@ -61,7 +58,7 @@ impl Pool {
         for gateway in &self.worker.services.capped_gateways {
             gateway.settle().await?;
         }
-        self.count_calls();
+        self.summary.run.effort.count_calls(&self.worker.meter);
         Ok(self.worker.storage.store.end_run(&self.summary.run).await?)
     }
 }

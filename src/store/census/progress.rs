@@ -180,7 +180,8 @@ impl Writer<'_> {
         // A listing may repeat a place, and Postgres refuses to update a row twice in one statement.
         let distinct: BTreeMap<_, _> =
             members.iter().map(|member| ((&member.place.id, &member.part), member)).collect();
-        let places: Vec<_> = distinct.values().map(|member| Arc::new(IndexedPlace::new(&member.place))).collect();
+        let places: Vec<_> =
+            distinct.values().map(|member| Arc::new(IndexedPlace::new(&member.place, false))).collect();
         known::upsert(self.link, &places).await?;
         let rows = distinct.into_values().map(|CensusMember { place, part, brand, metres }| {
             let (centre, seen_at) = (metres.map(|_| part.as_str()), place.seen_at);

@@ -1,24 +1,27 @@
 //! Known places for lookups. New ones wait in memory for the writer's next transaction.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use chrono::{DateTime, TimeDelta, Utc};
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
 
-use super::{IndexedPlace, KnownPlace, adcode_range, upsert};
+use super::{IndexedPlace, adcode_range, upsert};
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::lock;
-use crate::names;
 use crate::places::known::{Coverage, Covered, KnownPlaces};
-use crate::store::sql::{Dialect, Link, Param, params, retry_while_locked, sql};
+use crate::store::facts::PlaceFacts;
+use crate::store::sql::{Dialect, Link, Param, params, sql};
 use crate::store::{Result, Store, latest_credible_time};
 
 /// With this many unwritten, they are written without waiting for a batch of results.
 const MOST_PENDING: usize = 4000;
-/// So many written places are kept for comparison, because neighbouring searches return the same ones.
-const MOST_RECENT: usize = 5000;
+/// So many places are remembered for comparison, because neighbouring searches return the same ones.
+const MOST_RECENT: usize = 25_000;
 /// An unchanged place is not written again within this time, so its `last_seen_at` may lag by as much.
 const REWRITE_AFTER: TimeDelta = TimeDelta::seconds(60);
 /// The most places that one lookup reads. The largest chains have about 1,500 branches in one city.
@@ -33,25 +36,39 @@ pub struct KnownPlaceBuffer {
 struct Pending {
     places: HashMap<String, Arc<IndexedPlace>>,
     missing: HashSet<String>,
-    /// Places that were written lately.
-    recent: HashMap<String, Arc<IndexedPlace>>,
+    /// The places that were taken in lately, by a hash of their id.
+    recent: HashMap<u64, Sighting>,
+    hasher: RandomState,
+}
+
+#[derive(Clone, Copy)]
+struct Sighting {
+    /// A hash, which takes a fraction of the facts' memory.
+    facts: u64,
+    seen_at: DateTime<Utc>,
+    may_have_twin: bool,
 }
 
 impl Pending {
-    fn add(&mut self, place: &Place, may_have_twin: bool) {
-        let Some(old) = self.places.get(&place.id).or_else(|| self.recent.get(&place.id)) else {
-            self.places.insert(place.id.clone(), Arc::new(IndexedPlace { may_have_twin, ..IndexedPlace::new(place) }));
-            return;
-        };
-        let may_have_twin = may_have_twin && old.may_have_twin;
-        let mut newest = if old.place.seen_at < place.seen_at { place.clone() } else { old.place.clone() };
-        let seen_at = std::mem::replace(&mut newest.seen_at, old.place.seen_at);
-        if newest == old.place && may_have_twin == old.may_have_twin && seen_at - old.place.seen_at < REWRITE_AFTER {
-            return;
+    fn add(&mut self, place: &Place, mut may_have_twin: bool) {
+        let (key, facts) = (self.hasher.hash_one(&place.id), self.hasher.hash_one(place.facts()));
+        let mut sighting = Sighting { facts, seen_at: place.seen_at, may_have_twin };
+        if let Some(old) = self.recent.get(&key) {
+            may_have_twin &= old.may_have_twin;
+            let is_older = place.seen_at <= old.seen_at;
+            let is_same = facts == old.facts && place.seen_at - old.seen_at < REWRITE_AFTER;
+            if (is_older || is_same) && may_have_twin == old.may_have_twin {
+                return;
+            }
+            sighting = Sighting { may_have_twin, ..if is_older { *old } else { sighting } };
+        } else if self.recent.len() >= MOST_RECENT {
+            self.recent.clear();
         }
-        newest.seen_at = seen_at;
-        let keys = if newest.name == old.place.name { old.keys.clone() } else { names::brand_keys(&newest.name) };
-        self.places.insert(place.id.clone(), Arc::new(IndexedPlace { place: newest, keys, may_have_twin }));
+        self.recent.insert(key, sighting);
+        let waiting = self.places.get(&place.id);
+        may_have_twin &= waiting.is_none_or(|waiting| waiting.may_have_twin);
+        let newest = waiting.map(|waiting| &waiting.place).filter(|old| old.seen_at >= place.seen_at).unwrap_or(place);
+        self.places.insert(place.id.clone(), Arc::new(IndexedPlace::new(newest, may_have_twin)));
     }
 }
 
@@ -74,12 +91,11 @@ impl KnownPlaceBuffer {
     /// Writes what is pending in a transaction of its own.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
-            let write = || async {
-                let mut link = self.store.write().await?;
+            let written = self.store.transaction(|mut link| async move {
                 let written = self.write_pending(&mut link).await?;
                 link.commit().await.map(|()| written)
-            };
-            self.forget_pending(retry_while_locked(write).await?);
+            });
+            self.forget_pending(written.await?);
         }
         Ok(())
     }
@@ -101,19 +117,15 @@ impl KnownPlaceBuffer {
 
     pub(in crate::store) fn forget_pending(&self, written: Written) {
         let mut pending = lock(&self.pending);
-        if pending.recent.len() >= MOST_RECENT {
-            pending.recent.clear();
-        }
         for indexed in written.places {
-            let id = indexed.place.id.clone();
-            if pending.places.get(&id).is_some_and(|waiting| Arc::ptr_eq(waiting, &indexed)) {
-                pending.places.remove(&id);
+            if pending.places.get(&indexed.place.id).is_some_and(|waiting| Arc::ptr_eq(waiting, &indexed)) {
+                pending.places.remove(&indexed.place.id);
             }
-            pending.recent.insert(id, indexed);
         }
         for id in written.missing {
             pending.missing.remove(&id);
-            pending.recent.remove(&id);
+            let key = pending.hasher.hash_one(&id);
+            pending.recent.remove(&key);
         }
     }
 }
@@ -135,8 +147,8 @@ impl KnownPlaces for KnownPlaceBuffer {
         if lock(&self.pending).places.get(place_id).is_some_and(|waiting| !waiting.may_have_twin) {
             return Ok(false);
         }
-        let query = "SELECT COUNT(*) AS n FROM known_places WHERE id = $1 AND NOT may_have_twin";
-        Ok(self.store.count(sql(query, params![place_id])).await? == 0)
+        let query = "SELECT id FROM known_places WHERE id = $1 AND NOT may_have_twin";
+        Ok(self.store.fetch_by_key(sql(query, params![place_id])).await?.is_empty())
     }
 
     fn forget(&self, place_ids: &[String]) {
@@ -145,33 +157,38 @@ impl KnownPlaces for KnownPlaceBuffer {
 
     async fn of_brands(&self, brand_keys: &[String], area: Option<&City>, since: DateTime<Utc>) -> Result<Vec<Place>> {
         let is_related =
-            |key: &String| brand_keys.iter().any(|wanted| key.starts_with(wanted) || wanted.starts_with(key));
+            |key: &String| brand_keys.iter().any(|wanted| key.bytes().zip(wanted.bytes()).all(|(a, b)| a == b));
         // The buffer is read first: a place leaves it only once the database has it.
-        let (waiting, missing): (Vec<Place>, _) = {
+        let (waiting, missing): (Vec<_>, _) = {
             let pending = lock(&self.pending);
             let of_brand = pending.places.values().filter(|one| one.keys.iter().any(is_related));
-            (of_brand.map(|one| one.place.clone()).collect(), pending.missing.clone())
+            (of_brand.cloned().collect(), pending.missing.clone())
         };
         let (indexed, values) = index_query(self.store.dialect(), brand_keys, area);
         let count = format!("SELECT COUNT(*) AS n FROM ({indexed} LIMIT {MOST_PER_LOOKUP}) found");
-        let rows = match self.store.count(sql(count, values.clone())).await? as usize {
+        let count = self.store.fetch_by_key(sql(count, values.clone())).await?;
+        let rows = match count.first().map_or(Ok(0), |row| row.number("n"))? as usize {
             0 => Vec::new(),
             MOST_PER_LOOKUP => return Ok(Vec::new()),
-            _ => self.store.fetch(sql(format!("SELECT * FROM known_places WHERE id IN ({indexed})"), values)).await?,
+            _ => {
+                self.store
+                    .fetch_by_key(sql(format!("SELECT * FROM known_places WHERE id IN ({indexed})"), values))
+                    .await?
+            }
         };
 
         let mut newest = BTreeMap::new();
         for row in &rows {
             let is_missing = row.get::<Option<DateTime<Utc>>>("missing_since")?.is_some();
-            let place = KnownPlace::read(row)?.into_place();
-            newest.insert(place.id.clone(), (place, is_missing));
+            let place = PlaceFacts::read(row)?.into_place(row.get("id")?, row.get("last_seen_at")?);
+            newest.insert(place.id.clone(), (Box::new(place), is_missing));
         }
-        for place in waiting {
+        for IndexedPlace { place, .. } in waiting.iter().map(AsRef::as_ref) {
             if newest.get(&place.id).is_none_or(|(stored, _)| stored.seen_at < place.seen_at) {
-                newest.insert(place.id.clone(), (place, false));
+                newest.insert(place.id.clone(), (Box::new(place.clone()), false));
             }
         }
-        let present = newest.into_values().filter_map(|(place, is_missing)| (!is_missing).then_some(place));
+        let present = newest.into_values().filter_map(|(place, is_missing)| (!is_missing).then_some(*place));
         let fresh = since..=latest_credible_time();
         let is_in_area = |place: &Place| area.is_none_or(|area| area.contains(place));
         Ok(present

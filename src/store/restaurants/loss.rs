@@ -24,12 +24,12 @@ fn date(time: DateTime<Utc>) -> String {
 
 impl Loss {
     pub fn replaced(old_name: &str, new: &Restaurant) -> Self {
-        let reason = msg!("reason-place-replaced", old = old_name, new = new.name, date = date(new.checked_at));
+        let reason = msg!("reason-place-replaced", old = old_name, new = new.facts.name, date = date(new.checked_at));
         Self { place_id: new.id.clone(), reason, found_at: new.checked_at }
     }
 
     pub(super) fn missing(restaurant: &Restaurant, since: DateTime<Utc>) -> Self {
-        let reason = msg!("reason-place-missing", name = restaurant.name, date = date(since));
+        let reason = msg!("reason-place-missing", name = restaurant.facts.name, date = date(since));
         Self { place_id: restaurant.id.clone(), reason, found_at: Utc::now() }
     }
 
