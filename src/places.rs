@@ -135,8 +135,8 @@ pub fn local_source_name(name: &str) -> String {
 }
 
 /// Outside text as a fact: without NUL, which Postgres refuses, and `None` when blank.
-fn fact(text: &str) -> Option<String> {
-    Some(text.replace('\0', "")).filter(|text| !text.trim().is_empty())
+fn fact(text: String) -> Option<String> {
+    Some(if text.contains('\0') { text.replace('\0', "") } else { text }).filter(|text| !text.trim().is_empty())
 }
 
 /// A rating or a price. Zero is how sources say that there is none.

@@ -97,7 +97,7 @@ pub fn safe_line(text: &str, longest: usize) -> String {
         if !line.is_empty() && !line.ends_with(' ') {
             line.push(' ');
         }
-        line.extend(word.chars().filter(|&letter| !is_invisible(letter)));
+        line.extend(word.split(is_invisible));
     }
     // Masked before it is cut, or the cut could leave most of a number behind.
     let line = mask_mobiles(line.trim_end());

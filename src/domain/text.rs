@@ -21,7 +21,11 @@ pub fn pattern(source: &str) -> Regex {
 /// NFKC, lower case, simplified characters, no accents, letters and digits only.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
-    each_normal(text, |c| folded.extend(fold_char(c)));
+    each_normal(text, |c| {
+        if let Some(c) = fold_char(c) {
+            folded.push(c);
+        }
+    });
     folded
 }
 

@@ -56,8 +56,8 @@ pub enum DecidedBy {
 
 /// A place that was considered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Candidate {
-    pub place: Place,
+pub struct Candidate<P = Place> {
+    pub place: P,
     /// The probability that it is the row's place.
     pub score: f64,
     /// Metres from the landmark, address or coordinates that the row names.

@@ -1,7 +1,7 @@
 //! Keeps keys out of everything that is logged or stored.
 
 use std::borrow::Cow;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use serde_json::Value;
 
@@ -27,9 +27,12 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     redact_if(text, |_| true)
 }
 
+fn secrets() -> RwLockReadGuard<'static, Vec<String>> {
+    SECRETS.read().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn redact_if(text: &str, applies: fn(&str) -> bool) -> Cow<'_, str> {
-    let secrets = SECRETS.read().unwrap_or_else(PoisonError::into_inner);
-    secrets.iter().filter(|secret| applies(secret)).fold(Cow::Borrowed(text), |text, secret| {
+    secrets().iter().filter(|secret| applies(secret)).fold(Cow::Borrowed(text), |text, secret| {
         if text.contains(secret) { Cow::Owned(text.replace(secret, "[redacted]")) } else { text }
     })
 }
@@ -59,8 +62,9 @@ pub fn redact_json(value: &mut Value) -> bool {
 
 /// A JSON reply without the keys that it echoes, even in escaped form. Most replies need no parsing for that.
 pub(super) fn redact_reply(body: Vec<u8>) -> Vec<u8> {
-    let may_hold_key = |text: &str| text.contains(r"\u00") || text.contains(r"\/") || redact_keys(text) != text;
-    let parsed = str::from_utf8(&body).ok().filter(|text| may_hold_key(text)).and_then(|text| text.parse().ok());
+    let holds = |part: &str| memchr::memmem::find(&body, part.as_bytes()).is_some();
+    let may_hold_key = holds(r"\u00") || holds(r"\/") || secrets().iter().any(|secret| holds(secret));
+    let parsed = may_hold_key.then(|| serde_json::from_slice(&body).ok()).flatten();
     parsed.and_then(|mut value| redact_json(&mut value).then(|| value.to_string().into())).unwrap_or(body)
 }
 

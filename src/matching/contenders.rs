@@ -110,9 +110,11 @@ pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
     let is_adjacent = one.place.location.zip(two.place.location).is_some_and(|(a, b)| a.metres_to(b) <= LISTED_TWICE);
     let has_one_address = || {
         let same_district = one.place.district.as_ref().zip(two.place.district.as_ref()).is_none_or(|(a, b)| a == b);
-        let is_same_text = one.address().is_specific() && one.address().text == two.address().text;
-        let fit = one.agreement_with(two.address()).fit;
-        same_district && (fit >= AddressFit::Door || is_same_text && fit >= AddressFit::Building)
+        same_district && {
+            let is_same_text = one.address().is_specific() && one.address().text == two.address().text;
+            let fit = one.agreement_with(two.address()).fit;
+            fit >= AddressFit::Door || is_same_text && fit >= AddressFit::Building
+        }
     };
     let (brand, other_brand) = (kept.evidence.brand, other.evidence.brand);
     other_brand > Likeness::Unrelated

@@ -28,7 +28,7 @@ impl Default for MatchOptions {
 
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub place: Place,
+    pub place: Arc<Place>,
     pub kind: PlaceKind,
     pub status: BusinessStatus,
     pub name: NameFit,
@@ -41,7 +41,7 @@ pub struct Entry {
 
 impl Entry {
     /// Compares the address only if the name is at all alike.
-    pub fn new(parsed: &Parsed, place: Place, synonyms: &[Synonym], options: &MatchOptions) -> Self {
+    pub fn new(parsed: &Parsed, place: Arc<Place>, synonyms: &[Synonym], options: &MatchOptions) -> Self {
         let theirs = place.phone.as_deref().filter(|_| parsed.has_phone()).map(own_numbers).unwrap_or_default();
         let shared = parsed.phones.iter().filter(|mine| theirs.iter().any(|theirs| same_number(mine, theirs)));
         let entry = Self {

@@ -1,7 +1,9 @@
 //! One row's candidates as they are gathered, and the questions that the search planner asks about them.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::contenders::Judged;
 use super::entry::{Entry, MatchOptions};
@@ -57,11 +59,12 @@ impl Matcher {
 
     /// Takes in the places of one reply, and says how many of them are of the wanted brand.
     pub fn add(&mut self, places: Vec<Place>) -> usize {
-        let ids: HashSet<_> = places.iter().map(|place| place.id.clone()).collect();
-        let mut known: HashSet<_> = self.entries.iter().map(|entry| entry.place.id.clone()).collect();
-        for place in places.into_iter().filter(|place| known.insert(place.id.clone())) {
-            self.entries.push(self.entry(place));
-        }
+        let places: Vec<_> = places.into_iter().map(Arc::new).collect();
+        let ids: HashSet<_> = places.iter().map(|place| &place.id).collect();
+        let mut known: HashSet<_> = self.entries.iter().map(|entry| &entry.place.id).collect();
+        let new = places.iter().filter(|place| known.insert(&place.id));
+        let new: Vec<_> = new.map(|place| self.entry(place.clone())).collect();
+        self.entries.extend(new);
         self.learn_synonyms();
         self.entries
             .iter()
@@ -69,7 +72,7 @@ impl Matcher {
             .count()
     }
 
-    pub(super) fn entry(&self, place: Place) -> Entry {
+    pub(super) fn entry(&self, place: Arc<Place>) -> Entry {
         Entry::new(&self.parsed, place, &self.synonyms, &self.options)
     }
 

@@ -4,9 +4,9 @@
 //! are the softmax of the scores. A chosen place is weighed against "not it" alone, and the others share what is left, so
 //! that a match is as sure whether a search or the known places gave its runners-up. `examples/fit_weights.py` fits `weights.txt`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use strum::VariantArray;
 
 use super::contenders::Judged;

@@ -80,7 +80,7 @@ fn stored_distances(parsed: &Parsed, candidate: &Candidate) -> Distances {
 pub fn edits_agree(before: &Query, after: &Query, place: &Place) -> bool {
     let holds = |cell: Query, test: &dyn Fn(&Parsed, &Judged) -> bool| {
         let matcher = Matcher::new(parse_offline(&cell), None);
-        let entry = matcher.entry(place.clone()).with_address_compared(&matcher.parsed);
+        let entry = matcher.entry(place.clone().into()).with_address_compared(&matcher.parsed);
         test(&matcher.parsed, &matcher.judge(&entry))
     };
     let named = Query { keyword: place.name.clone(), city: place.city.clone(), ..Query::default() };

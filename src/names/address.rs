@@ -11,7 +11,7 @@ pub use self::compare::{AddressFit, Agreement};
 use self::road::Road;
 use super::numerals::in_digits;
 use super::overlap::shares_pair;
-use super::vocabulary::{continues_road, words};
+use super::vocabulary::{continues_road, words_in};
 use crate::domain::text::{fold, is_han, pattern, simplify, tidy};
 
 static LABEL: LazyLock<Regex> =
@@ -130,7 +130,7 @@ fn floors_of(found: &Captures) -> Vec<i32> {
 
 /// The words of `text` that could name a building: 星河 in 星河国际广场3号楼.
 fn building_names(text: &str) -> Vec<String> {
-    let present = words("address filler").iter().filter(|word| text.contains(**word));
+    let present = words_in(text, "address filler");
     let text = present.fold(text.to_owned(), |text, word| text.replace(word, " "));
     let chinese = text.split(|c| !is_han(c)).filter(|name| name.chars().count() > 1);
     let latin = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|name| name.len() > LONGEST_CODE);

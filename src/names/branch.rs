@@ -4,7 +4,7 @@ use super::address::split_directions;
 use super::name::FoldedName;
 use super::numerals::in_digits;
 use super::overlap::{common_prefix, holds, is_homophone, share_found};
-use super::vocabulary::{continues_road, is_descriptor, is_place_like, words};
+use super::vocabulary::{continues_road, is_descriptor, is_place_like, stems, words};
 use crate::domain::place::Place;
 use crate::domain::region::short_name;
 use crate::domain::text::fold;
@@ -195,12 +195,11 @@ fn without_dishes(text: &str) -> Option<&str> {
 pub fn without_shop(text: &str) -> &str {
     // The 门 of 云杉路门店 belongs to 店, and that of 东门店 does not.
     let outlet = text.strip_suffix("门店").filter(|rest| is_place_like(rest));
-    outlet.or_else(|| words("shop").iter().find_map(|word| text.strip_suffix(word))).unwrap_or(text)
+    outlet.or_else(|| stems(text, "shop").next()).unwrap_or(text)
 }
 
 fn without_building(text: &str) -> &str {
-    let mut rests = words("building").iter().filter_map(|word| text.strip_suffix(word));
-    rests.find(|rest| rest.chars().count() > 1).unwrap_or(text)
+    stems(text, "building").find(|rest| rest.chars().count() > 1).unwrap_or(text)
 }
 
 /// Whether `text` holds `core` as a building's whole name: 星河 in 星河国际广场, but not in 星河乐城.

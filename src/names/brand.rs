@@ -58,9 +58,13 @@ pub struct Brand {
 
 impl Brand {
     pub fn new(text: &str) -> Self {
-        let text = tidy(text).replace('の', "的").replace(['\'', '’'], "");
+        let mut text = tidy(text);
+        if text.contains(['の', '\'', '’']) {
+            text = text.replace('の', "的").replace(['\'', '’'], "");
+        }
         let segments: Vec<_> = text.split(DOTS).map(fold).filter(|segment| !segment.is_empty()).collect();
-        let words = text.split(|c| !fold_char(c).is_some_and(|c| c.is_ascii())).map(fold);
+        let words = text.split(|c| !fold_char(c).is_some_and(|c| c.is_ascii()));
+        let words = words.filter(|word| !word.is_empty()).map(fold);
         Self { whole: segments.concat(), segments, words: words.filter(|word| !word.is_empty()).collect() }
     }
 
@@ -316,8 +320,11 @@ pub fn is_common_among<'a>(word: &str, brands: impl Iterator<Item = &'a str>) ->
         let next = after.chars().next().filter(|_| !is_common(after) && word.chars().count() < 3);
         (!before.is_empty() && !before.is_ascii() && !is_common(before) || next.is_some()).then_some((before, next))
     };
-    let mut businesses: Vec<_> = brands.filter_map(business).collect();
+    if word.chars().count() < 2 {
+        return false;
+    }
+    let mut businesses: Vec<_> = brands.filter(|brand| brand.contains(word)).filter_map(business).collect();
     businesses.sort_unstable();
     businesses.dedup();
-    word.chars().count() > 1 && businesses.len() >= SEVERAL
+    businesses.len() >= SEVERAL
 }

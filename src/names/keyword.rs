@@ -8,7 +8,7 @@ use super::name::Name;
 use super::phone::own_numbers;
 use super::reading::{Reading, readings};
 use super::sentence::{self, Closeness};
-use super::vocabulary::{DOTS, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words};
+use super::vocabulary::{DOTS, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words_in};
 use crate::domain::coordinates::Point;
 use crate::domain::query::Query;
 use crate::domain::region::{City, Gazetteer};
@@ -154,7 +154,7 @@ impl Parsed {
         let head = &self.name.head;
         let describes_kind =
             || head.rsplit_once('的').is_some_and(|(_, last)| is_kind(&fold(last)) && last.chars().count() > 1);
-        self.is_kind() || words("describing").iter().any(|word| head.contains(word)) || describes_kind()
+        self.is_kind() || words_in(head, "describing").next().is_some() || describes_kind()
     }
 
     /// Whether the name is in Latin letters, so that the source may know it by a Chinese one.

@@ -1,7 +1,7 @@
 //! Takes a name apart: the hotel that it is in, its brand and taglines, and its branch.
 
 use super::brand::Brand;
-use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_house, words};
+use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_house, words_in};
 use crate::domain::place::split_status_mark;
 use crate::domain::text::{fold, tidy};
 
@@ -37,17 +37,16 @@ pub fn split_name(place_name: &str) -> (String, Option<String>) {
 
 /// The text outside the branch's brackets, and inside them. Other brackets set off a tagline or an aside.
 fn split_brackets(name: &str) -> (String, Option<String>) {
-    let mut pieces = vec![(false, String::new())];
-    let mut depth = 0_usize;
-    for c in name.chars() {
-        let was_outside = depth == 0;
+    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    for (at, c) in name.char_indices() {
+        let was_inside = depth > 0;
         depth = if OPENING.contains(&c) { depth + 1 } else { depth.saturating_sub(CLOSING.contains(&c).into()) };
-        if was_outside != (depth == 0) {
-            pieces.push((depth > 0, String::new()));
-        } else if let Some((_, piece)) = pieces.last_mut() {
-            piece.push(c);
+        if was_inside != (depth > 0) {
+            pieces.push((was_inside, &name[start..at]));
+            start = at + c.len_utf8();
         }
     }
+    pieces.push((depth > 0, &name[start..]));
     pieces.retain(|(_, piece)| piece.chars().any(char::is_alphanumeric));
     let mut seen_name = false;
     pieces.retain(|(bracketed, piece)| {
@@ -55,7 +54,7 @@ fn split_brackets(name: &str) -> (String, Option<String>) {
         seen_name |= !bracketed;
         !is_dropped
     });
-    let names_shop = |(bracketed, piece): &(bool, String)| *bracketed && piece.trim_end().ends_with('店');
+    let names_shop = |(bracketed, piece): &(bool, &str)| *bracketed && piece.trim_end().ends_with('店');
     let last = pieces.len().saturating_sub(1);
     let branch_at = pieces.iter().rposition(names_shop).or_else(|| pieces.last().filter(|piece| piece.0).map(|_| last));
     let branch = branch_at.filter(|_| last > 0).map(|at| pieces.remove(at).1.trim().to_owned());
@@ -67,15 +66,16 @@ fn is_aside(text: &str) -> bool {
     let whole = fold(text);
     let mut items = text.split(|c| DOTS.contains(&c) || ",、/; ".contains(c)).map(fold);
     matches!(&*whole, "外卖" | "外卖店" | "外送")
-        || !is_place_like(&whole)
-            && !whole.ends_with('店')
+        || !whole.ends_with('店')
+            && !is_place_like(&whole)
             && (whole.starts_with('原') || items.any(|item| ends_in_dish(&item)))
 }
 
 /// `云杉酒店·听雨轩` gives the hotel and its restaurant.
 fn split_hotel(head: &str) -> Option<(&str, &str)> {
     let is_gap = |c: char| DOTS.contains(&c) || " -—的内里".contains(c);
-    HOTELS.iter().find_map(|word| {
+    // Most names hold none, and `contains` is far quicker than `rfind`.
+    HOTELS.iter().filter(|word| head.contains(**word)).find_map(|word| {
         let (before, after) = head.split_at(head.rfind(word)? + word.len());
         let hotel = before.rsplit(DOTS).next()?.trim();
         let restaurant = after.trim_start_matches(is_gap);
@@ -120,6 +120,6 @@ impl FoldedName {
             }
             None => false,
         };
-        words("annex").iter().copied().filter(is_annex)
+        words_in(&self.literal, "annex").filter(is_annex)
     }
 }

@@ -6,6 +6,7 @@ use crate::domain::text::{is_han, sound};
 pub fn holds(text: &str, part: &str) -> bool {
     let digit = |c: char| c.is_ascii_digit();
     !part.is_empty()
+        && text.contains(part)
         && text.match_indices(part).any(|(at, _)| {
             let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + part.len()..).unwrap_or_default());
             !(part.starts_with(digit) && before.ends_with(digit) || part.ends_with(digit) && after.starts_with(digit))

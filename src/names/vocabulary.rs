@@ -1,7 +1,8 @@
 //! The common words of restaurant names, which say what a place is but not which one.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::domain::region::Gazetteer;
 
@@ -24,20 +25,45 @@ pub fn words(list: &str) -> &'static [&'static str] {
     LISTS.iter().find(|(name, _)| *name == list).map_or(&[], |(_, words)| words)
 }
 
+/// What is left of `text` without each word of `list` that it ends in.
+pub fn stems<'a>(text: &'a str, list: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    // The last byte rules out nearly every word, and is much cheaper to compare.
+    let likely = words(list).iter().filter(move |word| word.as_bytes().last() == text.as_bytes().last());
+    likely.filter_map(move |word| text.strip_suffix(word))
+}
+
+/// The words of `list` that `text` holds.
+pub fn words_in<'a>(text: &'a str, list: &str) -> impl Iterator<Item = &'static str> + use<'a> {
+    let mut has_byte = [false; 256];
+    for byte in text.bytes() {
+        has_byte[usize::from(byte)] = true;
+    }
+    let holds = move |word: &&str| word.bytes().all(|byte| has_byte[usize::from(byte)]) && text.contains(word);
+    words(list).iter().copied().filter(holds)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Word {
     Style,
     Food,
 }
 
-/// Every common word with its class, and every mere beginning of one with `None`.
-static LEXICON: LazyLock<HashMap<String, Option<Word>>> = LazyLock::new(|| {
-    let mut lexicon = HashMap::new();
+type Node = (u32, Option<Word>);
+
+/// The common words as a tree: from a node and a character to the next node, and the class of a word that ends there.
+/// The root is 0.
+static LEXICON: LazyLock<HashMap<(u32, char), Node>> = LazyLock::new(|| {
+    let mut lexicon = HashMap::default();
     let mut add = |word: &str, class| {
-        for (at, _) in word.char_indices().skip(1) {
-            lexicon.entry(word.split_at(at).0.to_owned()).or_default();
+        let mut node = 0;
+        for (at, c) in word.char_indices() {
+            let unused = lexicon.len() as u32 + 1;
+            let (next, ending) = lexicon.entry((node, c)).or_insert((unused, None));
+            if at + c.len_utf8() == word.len() {
+                *ending = Some(class);
+            }
+            node = *next;
         }
-        lexicon.insert(word.to_owned(), Some(class));
     };
     for area in Gazetteer::major().areas() {
         add(&area.name, Word::Style);
@@ -53,7 +79,7 @@ static LEXICON: LazyLock<HashMap<String, Option<Word>>> = LazyLock::new(|| {
 
 /// `text` without the last word, if that only says "restaurant".
 pub fn without_house(text: &str) -> &str {
-    words("house").iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text)
+    stems(text, "house").next().unwrap_or(text)
 }
 
 /// Whether folded `text` says no more than "restaurant".
@@ -63,7 +89,8 @@ pub fn is_house(text: &str) -> bool {
 
 /// Whether folded `text` is a class of eatery, such as 火锅店.
 pub fn is_kind(text: &str) -> bool {
-    is_house(text) || [text, without_house(text)].iter().any(|text| words("kind").contains(text))
+    let stem = without_house(text);
+    without_house(stem).is_empty() || [text, stem].iter().any(|text| stems(text, "kind").any(str::is_empty))
 }
 
 /// Whether folded `text` is made of common words alone, such as 正宗牛肉面馆.
@@ -100,7 +127,7 @@ pub fn is_distinctive(text: &str) -> bool {
 pub fn is_place_like(text: &str) -> bool {
     let is_named = |stem: &str| !is_common(stem) && !stem.ends_with('老') && !ends_in_food_character(stem);
     text.strip_suffix('店').is_some_and(|stem| !stem.is_empty() && is_named(stem) && !is_descriptor(text))
-        || (words("place ending").iter().any(|ending| text.ends_with(ending))
+        || (stems(text, "place ending").next().is_some()
             && !["味道", "地道", "之道"].iter().any(|word| text.ends_with(word)))
 }
 
@@ -118,15 +145,16 @@ fn last_common_word(text: &str) -> Option<Word> {
         if reached & (1 << start) == 0 {
             continue;
         }
-        let rest = text.get(start..)?;
+        let (rest, mut node) = (text.get(start..)?, 0);
         for (at, c) in rest.char_indices() {
             let end = at + c.len_utf8();
-            let Some(word) = rest.get(..end).and_then(|piece| LEXICON.get(piece)) else { break };
+            let Some(&(next, word)) = LEXICON.get(&(node, c)) else { break };
+            node = next;
             if word.is_some() {
                 reached |= 1 << (start + end);
             }
             if end == rest.len() {
-                last = last.max(*word);
+                last = last.max(word);
             }
         }
     }
@@ -145,12 +173,12 @@ pub fn entries(list: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the last word of folded `text` is a dish.
 pub fn ends_in_dish(text: &str) -> bool {
-    words("dish").iter().any(|dish| text.ends_with(dish))
+    stems(text, "dish").next().is_some()
 }
 
 /// Whether folded `text` has a dish anywhere in it.
 pub fn mentions_dish(text: &str) -> bool {
-    words("dish").iter().any(|dish| text.contains(dish))
+    words_in(text, "dish").next().is_some()
 }
 
 fn ends_in_food_character(text: &str) -> bool {

@@ -1,9 +1,8 @@
 //! The places that earlier replies held.
 
-use std::collections::HashSet;
-
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
+use foldhash::HashSet;
 
 use crate::domain::failure::DatabaseError;
 use crate::domain::place::Place;

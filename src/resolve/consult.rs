@@ -120,7 +120,7 @@ fn is_nearest(chosen: &Place, result: &MatchResult, findings: &Findings) -> bool
 fn is_nearest_to(centre: Point, chosen: &Place, result: &MatchResult, findings: &Findings) -> bool {
     let metres = |place: &Place| Some(centre.metres_to(place.location?));
     let Some(own) = metres(chosen) else { return false };
-    let known = findings.places().iter().chain(result.ranked.iter().map(|candidate| &candidate.place));
+    let known = findings.places().iter().chain(result.ranked.iter().map(|candidate| &*candidate.place));
     let open = known.filter(|place| place.business_status() == BusinessStatus::Open);
     let nearer = open.filter(|place| metres(place).is_some_and(|metres| metres < own));
     !nearer.map(|place| result.assess(place)).any(|other| other.likeness >= Likeness::Related && other.veto.is_none())

@@ -229,10 +229,10 @@ pub(super) struct Text(Option<String>);
 impl From<Value> for Text {
     fn from(value: Value) -> Self {
         Self(match value {
-            Value::String(text) => fact(&text),
+            Value::String(text) => fact(text),
             Value::Number(number) => Some(number.to_string()),
             Value::Array(parts) => {
-                fact(&parts.into_iter().filter_map(|part| Self::from(part).0).collect::<Vec<_>>().join(";"))
+                fact(parts.into_iter().filter_map(|part| Self::from(part).0).collect::<Vec<_>>().join(";"))
             }
             _ => None,
         })

@@ -1,8 +1,9 @@
 //! Finds places by pairs of characters, doing bounded work however large the file is.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
+
+use foldhash::HashMap;
 
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
