@@ -250,7 +250,7 @@ impl Link {
         }
     }
 
-    /// Returns how many rows changed.
+    /// Returns how many rows an `INSERT`, `UPDATE` or `DELETE` changed.
     pub async fn execute(&mut self, statement: Sql) -> Result<u64> {
         let (connection, is_writing) = match self {
             Self::Sqlite(lease) => {

@@ -16,7 +16,7 @@ const CACHED_STATEMENTS: usize = 64;
 const SETTINGS: &str = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL";
 /// Index pages are touched at random, so a long log spares writing the same page again and again.
 const WRITER_SETTINGS: &str =
-    "PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864";
+    "PRAGMA cache_size = -6144; PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864";
 
 /// The connections to one file.
 #[derive(Clone)]

@@ -156,6 +156,7 @@ impl KnownPlaces for KnownPlaceBuffer {
     }
 
     async fn of_brands(&self, brand_keys: &[String], area: Option<&City>, since: DateTime<Utc>) -> Result<Vec<Place>> {
+        // One is the start of the other.
         let is_related =
             |key: &String| brand_keys.iter().any(|wanted| key.bytes().zip(wanted.bytes()).all(|(a, b)| a == b));
         // The buffer is read first: a place leaves it only once the database has it.
