@@ -16,7 +16,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
 pub use crate::domain::place::{Extent, Spot};
 use crate::domain::place::{Place, PlaceKind};
-use crate::domain::region::{City, Gazetteer};
+use crate::domain::region::{City, Gazetteer, code_prefix};
 use crate::domain::text::tidy;
 use crate::gateway::Context;
 use crate::messages::Message;
@@ -168,7 +168,7 @@ fn type_list(types: &str) -> impl Iterator<Item = &str> {
 fn has_type(place: &Place, types: &[&str]) -> bool {
     let Some(codes) = place.typecode.as_deref().filter(|_| !types.is_empty()) else { return true };
     types.iter().any(|wanted| {
-        let prefix = wanted.strip_suffix("0000").or_else(|| wanted.strip_suffix("00")).unwrap_or(wanted);
+        let prefix = code_prefix(wanted);
         codes.split('|').any(|code| code.starts_with(prefix))
             || place.category.as_ref().is_some_and(|names| names.contains(wanted))
     })

@@ -266,9 +266,9 @@ fn is_in_municipality(adcode: &str) -> bool {
     MUNICIPALITIES.iter().any(|prefix| adcode.starts_with(prefix))
 }
 
-/// The digits that every adcode within an area starts with.
-fn code_prefix(adcode: &str) -> &str {
-    adcode.strip_suffix("0000").or_else(|| adcode.strip_suffix("00")).unwrap_or(adcode)
+/// The digits that every code below this one starts with. Adcodes and typecodes both have three levels of two digits.
+pub fn code_prefix(code: &str) -> &str {
+    code.strip_suffix("0000").or_else(|| code.strip_suffix("00")).unwrap_or(code)
 }
 
 /// The adcode of the city that an adcode lies in.

@@ -84,8 +84,7 @@ impl Store {
         let rows = self.fetch(sql(query, params![input.load_id])).await?;
         rows.iter()
             .map(|row| {
-                let mut cells: HashMap<String, String> = row.json("cells")?;
-                let cells = input.columns.iter().filter_map(|column| cells.remove_entry(column)).collect();
+                let cells = input.cells_of(row)?;
                 Ok(DecidedRow { lookup_id: row.get("lookup_id")?, query: row.json("query")?, cells })
             })
             .collect()

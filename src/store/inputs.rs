@@ -1,9 +1,11 @@
 //! The lists that the database holds, and the statuses of their rows.
 
+use std::collections::HashMap;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::sql::{params, sql};
+use super::sql::{Row, params, sql};
 use super::{Result, Store};
 use crate::domain::verdict::Status;
 
@@ -20,6 +22,14 @@ pub struct Input {
     pub columns: Vec<String>,
     pub rows: u64,
     pub loaded_at: DateTime<Utc>,
+}
+
+impl Input {
+    /// The column `cells` of one of its rows, in the file's order.
+    pub(super) fn cells_of(&self, row: &Row) -> Result<Vec<(String, String)>> {
+        let mut cells: HashMap<String, String> = row.json("cells")?;
+        Ok(self.columns.iter().filter_map(|column| cells.remove_entry(column)).collect())
+    }
 }
 
 /// Input rows by status.

@@ -14,7 +14,7 @@ use super::sql::{Dialect, Link, Param, Row, Sql, or_update, params, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
-use crate::domain::region::City;
+use crate::domain::region::{City, code_prefix};
 use crate::domain::text::{simplify, tidy};
 use crate::names::brand_keys;
 use crate::places::area::Rectangle;
@@ -84,8 +84,7 @@ impl IndexedPlace {
 
 /// The least and the greatest adcode within `area`.
 fn adcode_range(area: &City) -> Option<(String, String)> {
-    let code = area.adcode.as_deref()?;
-    let prefix = code.strip_suffix("0000").or_else(|| code.strip_suffix("00")).unwrap_or(code);
+    let prefix = code_prefix(area.adcode.as_deref()?);
     Some((format!("{prefix:0<6}"), format!("{prefix:9<6}")))
 }
 

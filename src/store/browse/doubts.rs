@@ -1,7 +1,5 @@
 //! The lookups of a list that wait for a person.
 
-use std::collections::HashMap;
-
 use super::{BrowsedRow, Scope};
 use crate::store::sql::{params, sql};
 use crate::store::{Input, Result, Store};
@@ -46,9 +44,7 @@ impl Store {
         let Some(found) = self.fetch(sql(query, params![list.load_id, lookup_id])).await?.pop() else {
             return Ok(None);
         };
-        let mut cells: HashMap<String, String> = found.json("cells")?;
-        let filled = list.columns.iter().filter_map(|column| cells.remove_entry(column));
-        let filled = filled.filter(|(_, cell)| !cell.trim().is_empty()).collect();
+        let filled = list.cells_of(&found)?.into_iter().filter(|(_, cell)| !cell.trim().is_empty()).collect();
         let query = format!("{} WHERE line = $2 AND lookup_id = $3", Scope::List(list.name.clone()).select());
         let row = self.fetch(sql(query, params![&list.name, found.number("line")?, lookup_id])).await?.pop();
         row.map(|row| Ok((BrowsedRow::read(&row)?, filled))).transpose()
