@@ -1,5 +1,7 @@
 //! The final answer, checked against what the lookup really found.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::findings::Findings;
@@ -15,7 +17,7 @@ const LONGEST_ID: usize = 40;
 #[derive(Debug)]
 pub struct Choice {
     /// As its source gave it. `None` when the model found that no place fits.
-    pub place: Option<Place>,
+    pub place: Option<Arc<Place>>,
     /// The model's own words.
     pub reason: String,
 }

@@ -1,5 +1,7 @@
 //! The requests that a model made of its tools, and what they found.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -57,7 +59,7 @@ pub(super) struct Found {
     /// What the model is told.
     pub text: String,
     /// The places that the text shows.
-    pub places: Vec<Place>,
+    pub places: Vec<Arc<Place>>,
     /// What the source located, if the distances are measured from that.
     pub spot: Option<Spot>,
 }
@@ -79,7 +81,7 @@ impl From<Failure> for ToolError {
 #[derive(Default)]
 pub struct Findings {
     /// The only places that an answer may name.
-    shown: Vec<Place>,
+    shown: Vec<Arc<Place>>,
     results: Vec<(Request, String)>,
     /// Results about landmarks and from the web, for the formatter.
     pub(super) background: Vec<String>,
@@ -90,7 +92,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(super) fn show(&mut self, places: Vec<Place>) {
+    pub(super) fn show(&mut self, places: Vec<Arc<Place>>) {
         for place in places {
             if !self.shown.iter().any(|known| known.id == place.id) {
                 self.shown.push(place);
@@ -102,11 +104,11 @@ impl Findings {
         self.results.iter().any(|(request, _)| matches!(request, Request::Search(_)))
     }
 
-    pub fn places(&self) -> &[Place] {
+    pub fn places(&self) -> &[Arc<Place>] {
         &self.shown
     }
 
-    pub(super) fn place(&self, id: &str) -> Option<&Place> {
+    pub(super) fn place(&self, id: &str) -> Option<&Arc<Place>> {
         self.shown.iter().find(|place| place.id == id || shown_id(place) == id)
     }
 

@@ -1,5 +1,7 @@
 //! Places and pages as the model sees them: allowed fields only, one line each, and whole lines within a budget.
 
+use std::sync::Arc;
+
 use crate::domain::place::Place;
 use crate::domain::privacy::safe_line;
 use crate::domain::review::Page;
@@ -21,7 +23,7 @@ pub(super) struct Fields {
 
 /// A place, and its distance from whatever the row or the search names.
 pub(super) struct Listed<'a> {
-    pub place: &'a Place,
+    pub place: &'a Arc<Place>,
     pub metres: Option<f64>,
 }
 
@@ -83,7 +85,7 @@ mod tests {
     const EVERYTHING: Fields = Fields { city: true, phone: true, offer: true };
 
     fn line(place: &Place) -> String {
-        place_line(&Listed { place, metres: Some(120.4) }, EVERYTHING)
+        place_line(&Listed { place: &place.clone().into(), metres: Some(120.4) }, EVERYTHING)
     }
 
     #[test]

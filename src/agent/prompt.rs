@@ -1,5 +1,7 @@
 //! What the model is told about one row, built from the lookup's state.
 
+use std::sync::Arc;
+
 use super::findings::Findings;
 use super::lines::{Fields, Listed, place_line, shown_id, within};
 use crate::domain::coordinates::Point;
@@ -55,7 +57,7 @@ impl<'a> Prompt<'a> {
     }
 
     /// The first user message, and the places that it shows.
-    pub fn opening(&self) -> (String, Vec<Place>) {
+    pub fn opening(&self) -> (String, Vec<Arc<Place>>) {
         let ranked = self.result.ranked.iter().filter(|candidate| self.admits(&candidate.place));
         let listed = ranked.map(|candidate| Listed { place: &candidate.place, metres: candidate.distance }).collect();
         let budget = if self.fields.offer { LONG_LIST_BUDGET } else { LIST_BUDGET };
@@ -64,9 +66,14 @@ impl<'a> Prompt<'a> {
     }
 
     /// A search's result, and the places that it shows. Unless they `are_sorted`, those that resemble the row come first.
-    pub fn search_result(&self, places: &[Place], centre: Option<Point>, are_sorted: bool) -> (String, Vec<Place>) {
-        let admitted = places.iter().filter(|place| self.admits(place));
-        let mut listed: Vec<_> = admitted.map(|place| self.weigh(place, centre)).collect();
+    pub fn search_result(
+        &self,
+        places: Vec<Place>,
+        centre: Option<Point>,
+        are_sorted: bool,
+    ) -> (String, Vec<Arc<Place>>) {
+        let admitted: Vec<_> = places.into_iter().filter(|place| self.admits(place)).map(Arc::new).collect();
+        let mut listed: Vec<_> = admitted.iter().map(|place| self.weigh(place, centre)).collect();
         if !are_sorted {
             listed.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
         }
@@ -91,7 +98,7 @@ impl<'a> Prompt<'a> {
     }
 
     /// A rank for `place`, higher first, and its entry in a list. Unrelated names keep the source's order.
-    fn weigh<'p>(&self, place: &'p Place, centre: Option<Point>) -> ((bool, Option<(Likeness, u8)>), Listed<'p>) {
+    fn weigh<'p>(&self, place: &'p Arc<Place>, centre: Option<Point>) -> ((bool, Option<(Likeness, u8)>), Listed<'p>) {
         let assessment = self.result.assess(place);
         let is_rules_match = self.result.verdict.place().is_some_and(|matched| matched.id == place.id);
         let rank = (is_rules_match, (assessment.likeness > Likeness::Unrelated).then_some(assessment.order));
@@ -124,7 +131,7 @@ impl<'a> Prompt<'a> {
         }
     }
 
-    fn list(&self, listed: Vec<Listed>, budget: u64) -> (String, Vec<Place>) {
+    fn list(&self, listed: Vec<Listed>, budget: u64) -> (String, Vec<Arc<Place>>) {
         let (text, count) = within(budget, listed.iter().map(|listed| place_line(listed, self.fields)));
         (text, listed.into_iter().take(count).map(|listed| listed.place.clone()).collect())
     }

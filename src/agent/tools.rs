@@ -215,7 +215,7 @@ impl Tools {
         if let Some(sort) = sort {
             sort.apply(&mut found, around);
         }
-        let (text, places) = prompt.search_result(&found, around, sort.is_some());
+        let (text, places) = prompt.search_result(found, around, sort.is_some());
         Ok(Found { text, places, spot })
     }
 
@@ -278,7 +278,7 @@ fn optional(text: Option<String>) -> Option<String> {
 }
 
 /// Distances are worked out here, because a model cannot do it from coordinates.
-fn spot_line(spot: &Spot, candidates: &[Place]) -> String {
+fn spot_line(spot: &Spot, candidates: &[Arc<Place>]) -> String {
     let mut nearest: Vec<_> =
         candidates.iter().filter_map(|place| Some((spot.point.metres_to(place.location?), place))).collect();
     nearest.sort_by(|(one, _), (other, _)| one.total_cmp(other));

@@ -1,5 +1,7 @@
 //! One keyword, outside any list.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -96,7 +98,7 @@ impl App {
             return Err(Error::new(Message::sentences(causes), summary.exit));
         };
         let (advice, Found { answer, restaurant, .. }) = (self.advice_on_description(&found), found);
-        let places = answer.candidates.into_iter().map(|candidate| candidate.place);
+        let places = answer.candidates.into_iter().map(|candidate| Arc::unwrap_or_clone(candidate.place));
         Ok(Lookup {
             alternatives: places
                 .filter(|place| Some(&place.id) != answer.place_id.as_ref())

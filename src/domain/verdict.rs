@@ -1,5 +1,7 @@
 //! The answer to one lookup.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::place::Place;
@@ -56,8 +58,8 @@ pub enum DecidedBy {
 
 /// A place that was considered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Candidate<P = Place> {
-    pub place: P,
+pub struct Candidate {
+    pub place: Arc<Place>,
     /// The probability that it is the row's place.
     pub score: f64,
     /// Metres from the landmark, address or coordinates that the row names.
@@ -87,6 +89,11 @@ pub struct Verdict {
 impl Verdict {
     /// The matched place.
     pub fn place(&self) -> Option<&Place> {
+        self.shared_place().map(AsRef::as_ref)
+    }
+
+    /// The same, for keeping without a copy.
+    pub fn shared_place(&self) -> Option<&Arc<Place>> {
         self.candidates.first().filter(|_| self.status == Status::Matched).map(|best| &best.place)
     }
 

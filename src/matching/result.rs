@@ -24,7 +24,7 @@ pub struct MatchResult {
     /// With the best five candidates. Never a guess.
     pub verdict: Verdict,
     /// Every candidate, the most probable first.
-    pub ranked: Vec<Candidate<Arc<Place>>>,
+    pub ranked: Vec<Candidate>,
     /// `None` when matched.
     pub doubt: Option<Doubt>,
     /// The keywords that were searched for.
@@ -68,7 +68,7 @@ impl Matcher {
                 false => Role::Other,
             };
         let (ranked, evidence) = by_probability(&self.parsed, &judged, by_distance, role);
-        let candidates: Vec<_> = kept(&ranked);
+        let candidates: Vec<_> = ranked.iter().take(KEPT_CANDIDATES).cloned().collect();
         // A doubt that lies in the row itself needs a person however many places share the probability.
         let status = match doubt {
             None => Status::Matched,
@@ -118,8 +118,8 @@ impl MatchResult {
     }
 
     /// What the row says for any place, also one that the rules never saw.
-    pub fn assess(&self, place: &Place) -> Assessment {
-        let entry = self.matcher.entry(place.clone().into()).with_address_compared(self.parsed());
+    pub fn assess(&self, place: &Arc<Place>) -> Assessment {
+        let entry = self.matcher.entry(place.clone()).with_address_compared(self.parsed());
         let Judged { evidence, veto, .. } = self.matcher.judge(&entry);
         // Any shop of a mall shares its address, so without a like name only the door will do.
         let needed = if evidence.brand >= Likeness::Related { Strength::Good } else { Strength::Strong };
@@ -134,8 +134,8 @@ impl MatchResult {
     }
 
     /// The candidates to keep, with `pick` first. If it `is_chosen`, it counts as a choice of the rules would.
-    pub fn candidates_with(&self, pick: &Place, is_chosen: bool) -> Vec<Candidate> {
-        let entry = self.matcher.entry(pick.clone().into()).with_address_compared(self.parsed());
+    pub fn candidates_with(&self, pick: &Arc<Place>, is_chosen: bool) -> Vec<Candidate> {
+        let entry = self.matcher.entry(pick.clone()).with_address_compared(self.parsed());
         let others = self.matcher.ranked().into_iter().filter(|one| one.entry.place.id != pick.id);
         let judged: Vec<_> = [self.matcher.judge(&entry)].into_iter().chain(others).collect();
         let was_contender = |id: &str| {
@@ -150,17 +150,9 @@ impl MatchResult {
         };
         let (mut ranked, _) = by_probability(self.parsed(), &judged, self.by_distance, role);
         ranked.sort_by_key(|one| one.place.id != pick.id);
-        kept(&ranked)
+        ranked.truncate(KEPT_CANDIDATES);
+        ranked
     }
-}
-
-fn kept(ranked: &[Candidate<Arc<Place>>]) -> Vec<Candidate> {
-    let own = |one: &Candidate<Arc<Place>>| Candidate {
-        place: Place::clone(&one.place),
-        score: one.score,
-        distance: one.distance,
-    };
-    ranked.iter().take(KEPT_CANDIDATES).map(own).collect()
 }
 
 /// The candidates with their evidence, the most probable first. Equals keep their order.
@@ -169,7 +161,7 @@ fn by_probability(
     judged: &[Judged],
     by_distance: bool,
     role: impl Fn(&Judged) -> Role,
-) -> (Vec<Candidate<Arc<Place>>>, Vec<Vec<Feature>>) {
+) -> (Vec<Candidate>, Vec<Vec<Feature>>) {
     let branches = judged.iter().filter(|one| one.is_like(Likeness::Likely)).count();
     let setting = Setting { branches, says_where: parsed.says_where(), by_distance };
     let evidence: Vec<_> = judged.iter().map(|one| features(one, role(one), setting)).collect();

@@ -19,7 +19,9 @@ use crate::names::same_name;
 /// A match by the rules with today's probabilities, or `ambiguous` if today's rules object to it. Any other verdict is
 /// returned unchanged.
 pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Verdict {
-    let Some(place) = stored.place().filter(|_| stored.decided_by == DecidedBy::Rules) else { return stored.clone() };
+    let Some(place) = stored.shared_place().filter(|_| stored.decided_by == DecidedBy::Rules) else {
+        return stored.clone();
+    };
     let mut parsed = parse_offline(query);
     // The stored place is in the city that was meant, whether the row named it or the IP location did.
     let city = place.city.as_deref().map(City::named);
@@ -32,7 +34,7 @@ pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Ve
     if let Some(point) = place.location.filter(|_| was_measured && measures_from_landmark(&matcher.parsed)) {
         matcher.geocoded.landmark = Some(Spot { name: String::new(), point, extent: Extent::Point });
     }
-    matcher.add(stored.candidates.iter().map(|one| one.place.clone()).collect());
+    matcher.add(stored.candidates.iter().map(|one| (*one.place).clone()).collect());
     let reason = matcher.conclude(&matcher.ranked()).reason;
 
     let result = matcher.finish(Vec::new());

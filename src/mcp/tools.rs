@@ -1,5 +1,7 @@
 //! The five tools. The doc comments on fields become descriptions in the schemas, for the assistant to read.
 
+use std::sync::Arc;
+
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -225,7 +227,10 @@ impl Call for ListDoubts {
                 status: state.status.to_string(),
                 reason: state.reason,
                 candidates: candidates
-                    .map(|candidate| Nearby { place: Restaurant::of(candidate.place), metres: candidate.distance })
+                    .map(|candidate| Nearby {
+                        place: Restaurant::of(Arc::unwrap_or_clone(candidate.place)),
+                        metres: candidate.distance,
+                    })
                     .collect(),
             }
         });

@@ -55,7 +55,7 @@ async fn find(pool: &mut Pool, lookup_id: String, query: Query, wants_guess: boo
         && answer.status == Status::Ambiguous
         && let Some(best) = answer.candidates.first()
     {
-        pool.write(&Changes { places: vec![best.place.clone()], ..Changes::default() }).await?;
+        pool.write(&Changes { places: vec![(*best.place).clone()], ..Changes::default() }).await?;
         answer.place_id = Some(best.place.id.clone());
         (answer.status, answer.decided_by) = (Status::Matched, Some(DecidedBy::Guess));
     } else if !wants_guess && answer.decided_by == Some(DecidedBy::Guess) {

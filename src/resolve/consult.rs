@@ -1,5 +1,7 @@
 //! When a model is worth asking, and how far its choice is believed.
 
+use std::sync::Arc;
+
 use crate::agent::{Agent, Choice, Findings};
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place, Spot};
@@ -41,7 +43,7 @@ pub(super) fn verdict(result: &MatchResult, choice: Choice, findings: &Findings,
     let words = (!choice.reason.is_empty()).then(|| msg!("agent-words", words = choice.reason));
     let with_words = |reason: Message| words.clone().into_iter().fold(reason, Message::and);
     let Some(place) = choice.place else {
-        let Some(matched) = rules.place() else { return rules.clone() };
+        let Some(matched) = rules.shared_place() else { return rules.clone() };
         let reason = with_words(msg!("reason-model-objects", reason = rules.reason));
         return by_agent(Status::Ambiguous, reason, result, matched);
     };
@@ -73,7 +75,7 @@ pub(super) fn verdict(result: &MatchResult, choice: Choice, findings: &Findings,
     if is_guess { verdict.or_best_guess() } else { verdict }
 }
 
-fn by_agent(status: Status, reason: Message, result: &MatchResult, first: &Place) -> Verdict {
+fn by_agent(status: Status, reason: Message, result: &MatchResult, first: &Arc<Place>) -> Verdict {
     let mut candidates = result.candidates_with(first, status == Status::Matched);
     for one in &mut candidates {
         one.score = one.score.min(MOST_CONFIDENCE);
@@ -123,7 +125,7 @@ fn is_nearest(chosen: &Place, result: &MatchResult, findings: &Findings) -> bool
 fn is_nearest_to(centre: Point, chosen: &Place, result: &MatchResult, findings: &Findings) -> bool {
     let metres = |place: &Place| Some(centre.metres_to(place.location?));
     let Some(own) = metres(chosen) else { return false };
-    let known = findings.places().iter().chain(result.ranked.iter().map(|candidate| &*candidate.place));
+    let known = findings.places().iter().chain(result.ranked.iter().map(|candidate| &candidate.place));
     let open = known.filter(|place| place.business_status() == BusinessStatus::Open);
     let nearer = open.filter(|place| metres(place).is_some_and(|metres| metres < own));
     !nearer.map(|place| result.assess(place)).any(|other| other.likeness >= Likeness::Related && other.veto.is_none())

@@ -4,6 +4,7 @@ mod candidates;
 mod wording;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -102,7 +103,8 @@ impl Store {
             if let (Status::Matched, Some(Candidate { place, .. }), Some(then)) =
                 (status, candidates.first_mut(), ranking.first())
             {
-                place.name = then.name.clone().unwrap_or_else(|| split_status_mark(&place.name).0.into());
+                let name = then.name.clone().unwrap_or_else(|| split_status_mark(&place.name).0.into());
+                Arc::make_mut(place).name = name;
             }
             Ok(Some(Answer {
                 lookup_id,

@@ -1,5 +1,7 @@
 //! The review tables.
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Utc};
 
 use super::questions::{self, PlaceQuestion};
@@ -50,7 +52,12 @@ impl Store {
             .fetch(sql("SELECT id FROM lookups WHERE place_id = $1 ORDER BY id LIMIT 20", params![&place.id]))
             .await?;
         let answers = self.answers(lookups.iter().map(|row| row.get("id")).collect::<Result<_>>()?).await?;
-        places.extend(answers.into_iter().flat_map(|answer| answer.candidates).map(|candidate| candidate.place));
+        places.extend(
+            answers
+                .into_iter()
+                .flat_map(|answer| answer.candidates)
+                .map(|candidate| Arc::unwrap_or_clone(candidate.place)),
+        );
         Ok(places)
     }
 

@@ -104,7 +104,7 @@ mod tests {
 
     fn card(text: &str, width: usize) -> Vec<String> {
         let place = Place { id: "amap:B01".into(), name: text.into(), address: Some(text.into()), ..Place::default() };
-        let candidates = vec![Candidate { place, score: 0.5, distance: Some(1234.0) }; 2];
+        let candidates = vec![Candidate { place: place.into(), score: 0.5, distance: Some(1234.0) }; 2];
         let case = Case { cells: vec![("店名".into(), text.into()), ("id".into(), "7".into())], ..Case::default() };
         render(&case, &CaseState { reason: text.into(), candidates, ..CaseState::default() }, "1 of 1", width)
     }

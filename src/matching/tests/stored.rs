@@ -16,7 +16,7 @@ fn a_stored_match_holds_unless_the_rules_object() {
     assert_table(rows, |(name, address, listed, distance)| {
         let query = Query { address: Some((*address).to_owned()).filter(|cell| !cell.is_empty()), ..keyword(name) };
         let candidates =
-            vec![Candidate { place: place(listed, "白桦街120号", 0.0), score: 0.9, distance: *distance }];
+            vec![Candidate { place: place(listed, "白桦街120号", 0.0).into(), score: 0.9, distance: *distance }];
         let (status, decided_by) = (Status::Matched, DecidedBy::Rules);
         let stored = Verdict { status, confidence: 0.9, decided_by, reason: "as it was".into(), candidates };
         let verdict = judge_again(&query, &stored, options());

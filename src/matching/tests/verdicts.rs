@@ -203,7 +203,7 @@ fn any_place_can_be_assessed_against_the_row() {
         (place("海风烧烤", "", 0.0), "false false false"),
     ];
     assert_table(rows, |place| {
-        let support = ruling.assess(place);
+        let support = ruling.assess(&place.clone().into());
         format!("{} {} {}", support.likeness >= Likeness::Related, support.is_confirmed, support.veto.is_some())
     });
 }

@@ -67,7 +67,7 @@ impl Facts {
             self.newest(id)
                 .filter(|now| name.as_ref().is_none_or(|name| *name == now.name || same_business(&was(name), now)))?
         };
-        Some(Candidate { place, score: *score, distance: *distance })
+        Some(Candidate { place: place.into(), score: *score, distance: *distance })
     }
 }
 
