@@ -133,7 +133,8 @@ impl Chat {
     }
 
     fn post(&self, http: &Client, body: String) -> RequestBuilder {
-        let request = http.post(self.settings.endpoint.url()).header(CONTENT_TYPE, "application/json").body(body);
+        let request =
+            http.post(self.settings.endpoint.url().clone()).header(CONTENT_TYPE, "application/json").body(body);
         match &self.settings.key {
             Some(key) => request.bearer_auth(key.expose_secret()),
             None => request,
@@ -229,7 +230,7 @@ impl Exchange for Completion<'_> {
     }
 
     fn cache_key(&self) -> Option<String> {
-        self.cacheable.then(|| [self.chat.settings.endpoint.url(), &self.body].join("\n"))
+        self.cacheable.then(|| [self.chat.settings.endpoint.url().as_str(), &self.body].join("\n"))
     }
 
     fn describe(&self) -> Message {

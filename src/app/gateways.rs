@@ -275,7 +275,7 @@ impl Wiring<'_> {
         let settings = &self.app.settings;
         if let Some(chat) = self.app.chat_settings()? {
             let concurrency = settings.llm_concurrency.map(Into::into).or(chat.endpoint.concurrency);
-            let gateway = self.gateway(Service::Model, chat.endpoint.url(), concurrency)?;
+            let gateway = self.gateway(Service::Model, chat.endpoint.url().as_str(), concurrency)?;
             clients.chat = Some(Arc::new(Chat::new(chat, gateway)));
         }
         if let Some(WebSettings { provider, base_url, key }) = self.app.web_settings()? {

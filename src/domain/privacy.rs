@@ -38,6 +38,10 @@ pub fn mask_mobiles(text: &str) -> Cow<'_, str> {
 }
 
 fn mask_plain(text: &str) -> Cow<'_, str> {
+    // Most text has too few digits. A full-width one begins with the byte EF.
+    if text.bytes().filter(|byte| matches!(byte, b'0'..=b'9' | 0xEF)).count() < MOBILE_DIGITS {
+        return text.into();
+    }
     let mut masked = String::new();
     let mut copied = 0;
     let mut after_digit = false;
@@ -93,19 +97,21 @@ fn digit(letter: char) -> Option<u32> {
 /// `text` as one line of at most `longest` characters, without control characters, invisible ones or mobile numbers.
 pub fn safe_line(text: &str, longest: usize) -> String {
     let mut line = String::with_capacity(text.len());
-    for word in text.split(|letter: char| letter.is_whitespace()).filter(|word| !word.is_empty()) {
-        if !line.is_empty() && !line.ends_with(' ') {
+    for piece in text.split_inclusive(|letter: char| letter.is_whitespace() || is_invisible(letter)) {
+        line.push_str(piece.trim_end_matches(|letter: char| letter.is_whitespace() || is_invisible(letter)));
+        if piece.ends_with(char::is_whitespace) && !line.is_empty() && !line.ends_with(' ') {
             line.push(' ');
         }
-        line.extend(word.split(is_invisible));
     }
+    line.truncate(line.trim_end().len());
     // Masked before it is cut, or the cut could leave most of a number behind.
-    let line = mask_mobiles(line.trim_end());
-    let mut starts = line.char_indices().map(|(at, _)| at).skip(longest.saturating_sub(1));
-    match (starts.next(), starts.next()) {
-        (Some(last), Some(_)) => format!("{}…", &line[..last]),
-        _ => line.into_owned(),
+    if let Cow::Owned(masked) = mask_mobiles(&line) {
+        line = masked;
     }
+    if line.chars().count() > longest.max(1) {
+        line = line.chars().take(longest.saturating_sub(1)).chain(['…']).collect();
+    }
+    line
 }
 
 fn is_invisible(letter: char) -> bool {

@@ -20,6 +20,9 @@ pub fn pattern(source: &str) -> Regex {
 
 /// NFKC, lower case, simplified characters, no accents, letters and digits only.
 pub fn fold(text: &str) -> String {
+    if text.chars().all(|c| c.is_ascii_digit() || is_han(c) && simplified(c) == c) {
+        return text.to_owned();
+    }
     let mut folded = String::with_capacity(text.len());
     each_normal(text, |c| {
         if let Some(c) = fold_char(c) {
@@ -46,6 +49,9 @@ pub fn fold_char(c: char) -> Option<char> {
 
 /// NFKC with single spaces and nothing invisible. Case, script and punctuation stay.
 pub fn tidy(text: &str) -> String {
+    if text.chars().all(|c| c.is_ascii_graphic() || is_han(c)) {
+        return text.to_owned();
+    }
     let mut tidied = String::with_capacity(text.len());
     each_normal(text, |c| match c {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}' => {}
@@ -88,18 +94,22 @@ fn each_normal(text: &str, visit: impl FnMut(char)) {
 
 /// Character by character, so that a name folds the same way whatever stands beside it.
 fn simplified(c: char) -> char {
-    static CONVERTER: LazyLock<Option<OpenCC>> = LazyLock::new(|| OpenCC::from_config(BuiltinConfig::T2s).ok());
-    static KNOWN: LazyLock<Vec<AtomicU16>> = LazyLock::new(|| (0..HAN_COUNT).map(|_| AtomicU16::new(0)).collect());
+    static KNOWN: [AtomicU16; HAN_COUNT] = [const { AtomicU16::new(0) }; HAN_COUNT];
 
     let Some(slot) = (c as usize).checked_sub(FIRST_HAN).and_then(|index| KNOWN.get(index)) else { return c };
     let mut code = slot.load(Ordering::Relaxed);
     if code == 0 {
-        let converted = CONVERTER.as_ref().and_then(|t2s| t2s.convert(c.encode_utf8(&mut [0; 4])).chars().next());
         // A simplified form outside the basic plane is one that nobody types.
-        code = converted.and_then(|simple| u16::try_from(u32::from(simple)).ok()).unwrap_or(c as u16);
+        code = converted(c).and_then(|simple| u16::try_from(u32::from(simple)).ok()).unwrap_or(c as u16);
         slot.store(code, Ordering::Relaxed);
     }
     char::from_u32(code.into()).unwrap_or(c)
+}
+
+#[cold]
+fn converted(c: char) -> Option<char> {
+    static CONVERTER: LazyLock<Option<OpenCC>> = LazyLock::new(|| OpenCC::from_config(BuiltinConfig::T2s).ok());
+    CONVERTER.as_ref()?.convert(c.encode_utf8(&mut [0; 4])).chars().next()
 }
 
 #[cfg(test)]

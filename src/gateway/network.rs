@@ -70,6 +70,8 @@ impl Network {
         let builder = Client::builder()
             .user_agent(concat!("enrich/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
+            // The gateway does the retrying, so the client need keep no copy of a request.
+            .retry(reqwest::retry::never().max_retries_per_request(0))
             .connect_timeout(self.connect_timeout)
             .tls_certs_merge(self.certificates.clone());
         // A proxy on another host would take "localhost" for itself.

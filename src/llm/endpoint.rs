@@ -120,8 +120,8 @@ impl Endpoint {
         &self.model
     }
 
-    pub fn url(&self) -> &str {
-        self.url.as_str()
+    pub fn url(&self) -> &Url {
+        &self.url
     }
 
     /// The host and port.
@@ -156,7 +156,10 @@ mod tests {
     #[test]
     fn a_preset_gives_the_url_and_the_key_variables() {
         let glm = Endpoint::parse("GLM:glm-x", None).unwrap();
-        assert_eq!((glm.url(), glm.model()), ("https://open.bigmodel.cn/api/paas/v4/chat/completions", "glm-x"));
+        assert_eq!(
+            (glm.url().as_str(), glm.model()),
+            ("https://open.bigmodel.cn/api/paas/v4/chat/completions", "glm-x")
+        );
         assert_eq!(glm.key_variables, ["ZAI_API_KEY", "ZHIPUAI_API_KEY", "LLM_API_KEY"]);
         assert!(glm.needs_key);
         let local = Endpoint::parse("ollama:qwen2.5:7b", None).unwrap();
@@ -167,7 +170,10 @@ mod tests {
     #[test]
     fn any_name_goes_with_a_base_url() {
         let endpoint = Endpoint::parse("qwen2.5:7b", Some("http://127.0.0.1:9/v1/chat/completions/?v=2")).unwrap();
-        assert_eq!((endpoint.url(), endpoint.model()), ("http://127.0.0.1:9/v1/chat/completions?v=2", "qwen2.5:7b"));
+        assert_eq!(
+            (endpoint.url().as_str(), endpoint.model()),
+            ("http://127.0.0.1:9/v1/chat/completions?v=2", "qwen2.5:7b")
+        );
         assert_eq!(endpoint.key_variables, ["LLM_API_KEY"]);
     }
 

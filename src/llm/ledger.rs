@@ -41,7 +41,9 @@ impl Prices {
 
 /// 0.6 tokens a Chinese character and 0.3 any other, rounded up. No tokenizer fits every provider.
 pub fn estimate_tokens(text: &str) -> u64 {
-    text.chars().map(|letter| if letter > '\u{2e80}' { 6 } else { 3 }).sum::<u64>().div_ceil(10)
+    // Chinese characters and punctuation, which count double, begin with a byte from E3 up.
+    let wide = text.bytes().filter(|byte| *byte >= 0xE3).count();
+    (3 * (text.chars().count() + wide) as u64).div_ceil(10)
 }
 
 /// The rate is shared by the runs of a process, and each run has the budget to itself.
@@ -135,13 +137,14 @@ impl Ledger {
 
     /// Books a reply's `usage`, or an estimate where the server sent none.
     pub fn book(&self, usage: &Value, estimated_prompt: u64, choice: &Value) -> Usage {
-        let field = |pointer: &str| count(usage.pointer(pointer));
-        let input = field("/prompt_tokens").unwrap_or(estimated_prompt);
-        let cached = ["/prompt_tokens_details/cached_tokens", "/prompt_cache_hit_tokens", "/cached_tokens"];
+        let field = |name: &str| count(usage.get(name));
+        let input = field("prompt_tokens").unwrap_or(estimated_prompt);
+        let cached = count(usage["prompt_tokens_details"].get("cached_tokens"));
+        let cached = cached.or(field("prompt_cache_hit_tokens")).or(field("cached_tokens"));
         // Gemini counts its thinking in the total alone.
-        let output = field("/completion_tokens").max(field("/total_tokens").and_then(|total| total.checked_sub(input)));
+        let output = field("completion_tokens").max(field("total_tokens").and_then(|total| total.checked_sub(input)));
         let output = output.unwrap_or_else(|| estimate_tokens(&choice["message"].to_string()));
-        let used = self.prices.of(input, cached.into_iter().find_map(field).unwrap_or(0), output);
+        let used = self.prices.of(input, cached.unwrap_or(0), output);
 
         let mut books = lock(&self.books);
         books.replies += 1;

@@ -55,16 +55,12 @@ pub struct Setting {
 }
 
 pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
-    fn levels<T: VariantArray + Ord + Copy + Into<&'static str>>(
-        group: &'static str,
-        above: T,
-        level: T,
-    ) -> Vec<Feature> {
-        T::VARIANTS
-            .iter()
-            .filter(|step| above < **step && **step <= level)
-            .map(|step| (group, (*step).into()))
-            .collect()
+    fn levels<T>(group: &'static str, above: T, level: T) -> impl Iterator<Item = Feature>
+    where
+        T: VariantArray + Ord + Copy + Into<&'static str>,
+    {
+        let steps = T::VARIANTS.iter().filter(move |step| above < **step && **step <= level);
+        steps.map(move |step| (group, (*step).into()))
     }
     let evidence = &one.evidence;
     let mut found = vec![("base", "candidate")];
@@ -111,15 +107,16 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
 /// Each candidate's probability. They leave the rest to "none of these". No other comes out above the chosen one.
 pub fn probabilities(candidates: &[Vec<Feature>]) -> Vec<f64> {
     let odds = |features: &Vec<Feature>| features.iter().filter_map(|name| WEIGHTS.get(name)).sum::<f64>().exp();
-    let is_chosen = |features: &&Vec<Feature>| features.contains(&("for", "chosen"));
-    let chosen = candidates.iter().find(is_chosen).map(|features| odds(features) / (1.0 + odds(features)));
-    let total = 1.0 + candidates.iter().filter(|features| !is_chosen(features)).map(odds).sum::<f64>();
-    let probability = |features| match chosen {
-        Some(chosen) if is_chosen(&features) => chosen,
-        Some(chosen) => chosen.min((1.0 - chosen) * odds(features) / total),
-        None => odds(features) / total,
+    let all: Vec<_> =
+        candidates.iter().map(|features| (features.contains(&("for", "chosen")), odds(features))).collect();
+    let chosen = all.iter().find(|(is_chosen, _)| *is_chosen).map(|(_, odds)| odds / (1.0 + odds));
+    let total = 1.0 + all.iter().filter(|(is_chosen, _)| !is_chosen).map(|(_, odds)| odds).sum::<f64>();
+    let probability = |(is_chosen, odds): (bool, f64)| match chosen {
+        Some(chosen) if is_chosen => chosen,
+        Some(chosen) => chosen.min((1.0 - chosen) * odds / total),
+        None => odds / total,
     };
-    candidates.iter().map(probability).collect()
+    all.into_iter().map(probability).collect()
 }
 
 #[cfg(test)]

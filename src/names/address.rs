@@ -56,7 +56,7 @@ impl Address {
     pub fn new(text: &str) -> Self {
         let text = LABEL.replace(&simplify(&tidy(text)), "").into_owned();
         let (areas, local) = split_areas(&ASIDE.replace_all(&text, "$1").to_lowercase());
-        let in_parts = NUMERAL.replace_all(&local, |found: &Captures| in_digits(&found[0]));
+        let in_parts = NUMERAL.replace_all(&local, |found: &Captures| in_digits(&found[0]).into_owned());
         let (roads, rest) = road::take_roads(&in_parts);
         let mut floors: Vec<_> = FLOOR.captures_iter(&rest).flat_map(|found| floors_of(&found)).collect();
         let rest = FLOOR.replace_all(&rest, " ");
@@ -90,8 +90,8 @@ impl Address {
 
     /// Whether a geocoder's answer, called `name`, is on this road or in this building. It may be any other place.
     pub fn is_answered_by(&self, name: &str) -> bool {
-        let name = in_digits(&fold(name));
-        let mut parts = self.roads.iter().map(|road| &road.stem).chain(&self.buildings).map(|part| in_digits(part));
+        let name = in_digits(fold(name));
+        let mut parts = self.roads.iter().map(|road| &road.stem).chain(&self.buildings).map(in_digits);
         name.is_empty() || self.local.is_ascii() || !self.is_specific() || parts.any(|part| shares_pair(&part, &name))
     }
 }

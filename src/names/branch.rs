@@ -1,5 +1,7 @@
 //! How well a place answers the branch, road, mall or district that a keyword names.
 
+use std::borrow::Cow;
+
 use super::address::split_directions;
 use super::name::FoldedName;
 use super::numerals::in_digits;
@@ -34,7 +36,7 @@ use BranchFit::{Area, Exact, Mentioned, Named, Other, Partly, Sibling};
 
 /// Everything that says where a candidate is, folded and with numbers in digits.
 #[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+pub struct Surroundings<'a> {
     branch: String,
     /// The source cut the branch name short.
     is_cut: bool,
@@ -45,16 +47,20 @@ pub struct Surroundings {
     business_area: String,
     district: String,
     /// The province, city and row's city, which single out no branch.
-    cities: Vec<String>,
+    cities: Vec<Cow<'a, str>>,
 }
 
-impl Surroundings {
-    pub fn new(place: &Place, name: &FoldedName, branch: Option<&str>, row_cities: &[String]) -> Self {
-        let folded = |text: Option<&str>| in_digits(&fold(text.unwrap_or_default()));
+impl<'s> Surroundings<'s> {
+    pub fn new(place: &Place, name: &FoldedName, branch: Option<&str>, row_cities: &'s [String]) -> Self {
+        let folded = |text: Option<&str>| in_digits(fold(text.unwrap_or_default())).into_owned();
         let (address, directions) = split_directions(place.address.as_deref().unwrap_or_default());
         let city = folded(place.city.as_deref());
-        let own = [city.as_str(), short_name(&city)].map(str::to_owned);
-        let mut cities: Vec<_> = row_cities.iter().map(|name| in_digits(name)).chain(own).collect();
+        let mut cities: Vec<_> = row_cities.iter().map(in_digits).collect();
+        for own in [city.as_str(), short_name(&city)] {
+            if !cities.iter().any(|name| name == own) {
+                cities.push(own.to_owned().into());
+            }
+        }
         cities.retain(|name| !name.is_empty());
         cities.sort_by_key(|name| std::cmp::Reverse(name.len()));
         Self {
@@ -157,8 +163,8 @@ impl Surroundings {
             !continues_road(rest) && stem.chars().count() != 1 && !words("building").contains(&stem)
         };
         let strip = |text: &'a str| {
-            let leading = self.cities.iter().filter_map(|city| text.strip_prefix(city.as_str())).find(is_own_name);
-            leading.or_else(|| self.cities.iter().find_map(|city| text.strip_suffix(city.as_str())))
+            let leading = self.cities.iter().filter_map(|city| text.strip_prefix(&**city)).find(is_own_name);
+            leading.or_else(|| self.cities.iter().find_map(|city| text.strip_suffix(&**city)))
         };
         std::iter::successors(Some(text), |text| strip(text)).last().unwrap_or(text)
     }

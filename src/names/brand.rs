@@ -63,7 +63,7 @@ impl Brand {
             text = text.replace('の', "的").replace(['\'', '’'], "");
         }
         let segments: Vec<_> = text.split(DOTS).map(fold).filter(|segment| !segment.is_empty()).collect();
-        let words = text.split(|c| !fold_char(c).is_some_and(|c| c.is_ascii()));
+        let words = text.split(|c| is_han(c) || !fold_char(c).is_some_and(|c| c.is_ascii()));
         let words = words.filter(|word| !word.is_empty()).map(fold);
         Self { whole: segments.concat(), segments, words: words.filter(|word| !word.is_empty()).collect() }
     }

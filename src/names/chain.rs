@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use super::aliases::Aliases;
-use super::brand::{Likeness, scripts};
+use super::brand::{Brand, Likeness, scripts};
 use super::fit::unbracketed_branch;
-use super::name::{FoldedName, split_name};
+use super::name::{FoldedName, Name, split_name};
 use super::vocabulary::{is_common, is_distinctive, own_part};
 use crate::domain::place::{Place, split_status_mark};
 use crate::domain::text::fold;
@@ -75,7 +75,7 @@ pub fn same_business(old: &Place, new: &Place) -> bool {
 
 /// The keys to index a place's name under: its brand in Chinese, then in Latin letters.
 pub fn brand_keys(name: &str) -> Vec<String> {
-    index_keys(FoldedName::new(name).brand.first())
+    index_keys(Brand::new(&Name::new(name).head).first())
 }
 
 /// Each script of a folded brand, without the common words that it ends in.

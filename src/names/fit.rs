@@ -95,10 +95,9 @@ fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synon
         }
         let brand =
             brand.min(most).min(if has_spare_words { Likeness::Faint } else { ceiling(parsed, reading, name, branch) });
-        let fit =
-            NameFit { brand, branch, reading: reading.clone(), label: label.map(str::to_owned), ..NameFit::default() };
-        if fit.rank() > best.rank() {
-            best = fit;
+        if rank(brand, branch, reading) > best.rank() {
+            let label = label.map(str::to_owned);
+            best = NameFit { brand, branch, reading: reading.clone(), label, ..NameFit::default() };
         }
     }
     best
@@ -163,17 +162,22 @@ impl NameFit {
         !label.contains(road) && address.split_once(road).is_some_and(|(_, rest)| continues_road(rest))
     }
 
-    /// How much of the keyword the reading accounts for.
-    fn rank(&self) -> impl Ord + use<> {
-        let explains_all = match self.branch {
-            None => self.brand >= Likeness::Equal,
-            Some(fit) => {
-                self.brand >= Likeness::Likely && fit >= BranchFit::Area
-                    || self.brand >= Likeness::Related && fit >= BranchFit::Named
-            }
-        };
-        let leaves_nothing = self.brand >= Likeness::Likely && (self.branch.is_none() || self.reading.rest.is_empty());
-        let is_named = self.branch >= Some(BranchFit::Named) && self.brand >= Likeness::Same;
-        (explains_all, is_named, leaves_nothing && !explains_all, self.brand, self.branch)
+    fn rank(&self) -> Rank {
+        rank(self.brand, self.branch, &self.reading)
     }
+}
+
+type Rank = (bool, bool, bool, Likeness, Option<BranchFit>);
+
+/// How much of the keyword the reading accounts for.
+fn rank(brand: Likeness, branch: Option<BranchFit>, reading: &Reading) -> Rank {
+    let explains_all = match branch {
+        None => brand >= Likeness::Equal,
+        Some(fit) => {
+            brand >= Likeness::Likely && fit >= BranchFit::Area || brand >= Likeness::Related && fit >= BranchFit::Named
+        }
+    };
+    let leaves_nothing = brand >= Likeness::Likely && (branch.is_none() || reading.rest.is_empty());
+    let is_named = branch >= Some(BranchFit::Named) && brand >= Likeness::Same;
+    (explains_all, is_named, leaves_nothing && !explains_all, brand, branch)
 }

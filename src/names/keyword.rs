@@ -146,7 +146,10 @@ impl Parsed {
             ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
             ("coordinates", self.location.map(|point| point.to_string())),
         ];
-        parts.into_iter().filter_map(|(label, value)| Some((Message::term("row-part", label), value?))).collect()
+        parts
+            .into_iter()
+            .filter_map(|(label, value)| value.map(|value| (Message::term("row-part", label), value)))
+            .collect()
     }
 
     /// Whether the keyword describes a place instead of naming one.

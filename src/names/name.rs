@@ -3,7 +3,7 @@
 use super::brand::Brand;
 use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_house, words_in};
 use crate::domain::place::split_status_mark;
-use crate::domain::text::{fold, tidy};
+use crate::domain::text::{fold, is_han, tidy};
 
 const OPENING: [char; 4] = ['(', '[', '【', '〔'];
 const CLOSING: [char; 4] = [')', ']', '】', '〕'];
@@ -38,7 +38,7 @@ pub fn split_name(place_name: &str) -> (String, Option<String>) {
 /// The text outside the branch's brackets, and inside them. Other brackets set off a tagline or an aside.
 fn split_brackets(name: &str) -> (String, Option<String>) {
     let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for (at, c) in name.char_indices() {
+    for (at, c) in name.char_indices().filter(|(_, c)| !is_han(*c)) {
         let was_inside = depth > 0;
         depth = if OPENING.contains(&c) { depth + 1 } else { depth.saturating_sub(CLOSING.contains(&c).into()) };
         if was_inside != (depth > 0) {
@@ -74,8 +74,8 @@ fn is_aside(text: &str) -> bool {
 /// `云杉酒店·听雨轩` gives the hotel and its restaurant.
 fn split_hotel(head: &str) -> Option<(&str, &str)> {
     let is_gap = |c: char| DOTS.contains(&c) || " -—的内里".contains(c);
-    // Most names hold none, and `contains` is far quicker than `rfind`.
-    HOTELS.iter().filter(|word| head.contains(**word)).find_map(|word| {
+    // Most names lack even the last character, which is far quicker to find.
+    HOTELS.iter().filter(|word| word.chars().next_back().is_some_and(|last| head.contains(last))).find_map(|word| {
         let (before, after) = head.split_at(head.rfind(word)? + word.len());
         let hotel = before.rsplit(DOTS).next()?.trim();
         let restaurant = after.trim_start_matches(is_gap);

@@ -1,9 +1,15 @@
 //! Chinese numerals as digits, since one platform writes 二店 where another writes 2店.
 
+use std::borrow::Cow;
+
 const DIGITS: [char; 10] = ['零', '一', '二', '三', '四', '五', '六', '七', '八', '九'];
 
 /// `text` with each run of numerals in digits: 二十八 is 28, and 一九 is 19.
-pub fn in_digits(text: &str) -> String {
+pub fn in_digits<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let text = text.into();
+    if !text.contains(|c| c == '十' || DIGITS.contains(&c)) {
+        return text;
+    }
     let mut written = String::with_capacity(text.len());
     let mut letters = text.chars().peekable();
     let mut follows_numeral = false;
@@ -18,7 +24,7 @@ pub fn in_digits(text: &str) -> String {
         }
         follows_numeral = DIGITS.contains(&c);
     }
-    written
+    written.into()
 }
 
 /// The runs of digits in `text`.

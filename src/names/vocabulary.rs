@@ -9,31 +9,39 @@ use crate::domain::region::Gazetteer;
 /// What people put between a brand and its taglines.
 pub const DOTS: [char; 11] = ['·', '•', '・', '‧', '∙', '丨', '|', '●', '◆', '★', '❤'];
 
-/// The words of one list of `words.txt`.
-pub fn words(list: &str) -> &'static [&'static str] {
-    static LISTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
-        let mut lists: Vec<(&str, Vec<&str>)> = Vec::new();
-        for line in entries(include_str!("words.txt")) {
-            match (line.strip_prefix('['), lists.last_mut()) {
-                (Some(name), _) => lists.push((name.trim_end_matches(']'), Vec::new())),
-                (None, Some((_, words))) => words.extend(line.split_whitespace()),
-                (None, None) => {}
+/// A list's name, and a last character or none.
+type Selection = (&'static str, Option<char>);
+
+/// The lists of `words.txt`, whole and by the last characters of their words.
+static LISTS: LazyLock<HashMap<Selection, Vec<&str>>> = LazyLock::new(|| {
+    let (mut lists, mut list) = (HashMap::<_, Vec<_>>::default(), "");
+    for line in entries(include_str!("words.txt")) {
+        if let Some(name) = line.strip_prefix('[') {
+            list = name.trim_end_matches(']');
+            continue;
+        }
+        for word in line.split_whitespace() {
+            for last in [None, word.chars().next_back()] {
+                lists.entry((list, last)).or_default().push(word);
             }
         }
-        lists
-    });
-    LISTS.iter().find(|(name, _)| *name == list).map_or(&[], |(_, words)| words)
+    }
+    lists
+});
+
+/// The words of one list of `words.txt`.
+pub fn words(list: &'static str) -> &'static [&'static str] {
+    LISTS.get(&(list, None)).map_or(&[], Vec::as_slice)
 }
 
 /// What is left of `text` without each word of `list` that it ends in.
-pub fn stems<'a>(text: &'a str, list: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    // The last byte rules out nearly every word, and is much cheaper to compare.
-    let likely = words(list).iter().filter(move |word| word.as_bytes().last() == text.as_bytes().last());
-    likely.filter_map(move |word| text.strip_suffix(word))
+pub fn stems<'a>(text: &'a str, list: &'static str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let likely = text.chars().next_back().and_then(|last| LISTS.get(&(list, Some(last))));
+    likely.into_iter().flatten().filter_map(move |word| text.strip_suffix(word))
 }
 
 /// The words of `list` that `text` holds.
-pub fn words_in<'a>(text: &'a str, list: &str) -> impl Iterator<Item = &'static str> + use<'a> {
+pub fn words_in<'a>(text: &'a str, list: &'static str) -> impl Iterator<Item = &'static str> + use<'a> {
     let mut has_byte = [false; 256];
     for byte in text.bytes() {
         has_byte[usize::from(byte)] = true;
@@ -42,7 +50,7 @@ pub fn words_in<'a>(text: &'a str, list: &str) -> impl Iterator<Item = &'static 
     words(list).iter().copied().filter(holds)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Word {
     Style,
     Food,
@@ -50,17 +58,17 @@ enum Word {
 
 type Node = (u32, Option<Word>);
 
-/// The common words as a tree: from a node and a character to the next node, and the class of a word that ends there.
-/// The root is 0.
+/// The common words as a tree, last character first: from a node and a character to the next node, and the class of a
+/// word that begins there. The root is 0.
 static LEXICON: LazyLock<HashMap<(u32, char), Node>> = LazyLock::new(|| {
     let mut lexicon = HashMap::default();
     let mut add = |word: &str, class| {
         let mut node = 0;
-        for (at, c) in word.char_indices() {
+        for (at, c) in word.char_indices().rev() {
             let unused = lexicon.len() as u32 + 1;
-            let (next, ending) = lexicon.entry((node, c)).or_insert((unused, None));
-            if at + c.len_utf8() == word.len() {
-                *ending = Some(class);
+            let (next, beginning) = lexicon.entry((node, c)).or_insert((unused, None));
+            if at == 0 {
+                *beginning = Some(class);
             }
             node = *next;
         }
@@ -95,17 +103,17 @@ pub fn is_kind(text: &str) -> bool {
 
 /// Whether folded `text` is made of common words alone, such as 正宗牛肉面馆.
 pub fn is_common(text: &str) -> bool {
-    last_common_word(text).is_some()
+    bit(text.len()).is_some_and(|whole| common_endings(text).0 & whole != 0)
 }
 
 /// Whether folded `text` is common words that end in food, so that it can trail a brand without naming a place.
 pub fn is_descriptor(text: &str) -> bool {
-    last_common_word(text) == Some(Word::Food)
+    bit(text.len()).is_some_and(|whole| common_endings(text).1 & whole != 0)
 }
 
 /// A folded name without the common words that it ends in.
 pub fn own_part(text: &str) -> &str {
-    text.char_indices().map(|(at, _)| text.split_at(at)).find(|(_, rest)| is_common(rest)).map_or(text, |(own, _)| own)
+    &text[..text.len() - common_endings(text).0.checked_ilog2().unwrap_or(0) as usize]
 }
 
 /// Whether the folded start of a name could tell one business from another. 王记 and 老李 cannot.
@@ -131,34 +139,27 @@ pub fn is_place_like(text: &str) -> bool {
             && !["味道", "地道", "之道"].iter().any(|word| text.ends_with(word)))
 }
 
-/// The class of the last word, if `text` can be cut into common words.
-fn last_common_word(text: &str) -> Option<Word> {
-    // Bit n says that the first n bytes are common words. Nothing longer than the bits is a mere description.
-    if text.is_empty() || text.len() >= u128::BITS as usize {
-        return None;
-    }
-    let (mut reached, mut last) = (1_u128, None);
-    for (start, _) in text.char_indices() {
-        if reached >> start == 0 {
-            return None;
-        }
-        if reached & (1 << start) == 0 {
-            continue;
-        }
-        let (rest, mut node) = (text.get(start..)?, 0);
-        for (at, c) in rest.char_indices() {
-            let end = at + c.len_utf8();
-            let Some(&(next, word)) = LEXICON.get(&(node, c)) else { break };
+/// Bit n of the first says that the last n bytes of `text` are common words, and of the second that they end in food.
+/// Nothing longer than the bits is a mere description.
+fn common_endings(text: &str) -> (u128, u128) {
+    let (mut common, mut food, mut untried) = (0, 0, 1_u128);
+    while untried != 0 {
+        let (taken, mut node) = (untried.trailing_zeros() as usize, 0);
+        untried &= untried - 1;
+        for (at, c) in text[..text.len() - taken].char_indices().rev() {
+            let Some((&(next, word), bit)) = LEXICON.get(&(node, c)).zip(bit(text.len() - at)) else { break };
             node = next;
             if word.is_some() {
-                reached |= 1 << (start + end);
-            }
-            if end == rest.len() {
-                last = last.max(word);
+                (common, untried) = (common | bit, untried | bit);
+                food |= if food >> taken & 1 == 1 || taken == 0 && word == Some(Word::Food) { bit } else { 0 };
             }
         }
     }
-    last
+    (common, food)
+}
+
+fn bit(bytes: usize) -> Option<u128> {
+    1_u128.checked_shl(bytes.try_into().ok()?)
 }
 
 /// Whether the last word of folded `text` is one for food or for an eatery.

@@ -127,7 +127,8 @@ impl Pool {
                 task.cut_to(allowance);
                 let (size, worker) = (task.size(), self.worker());
                 allowance = allowance.saturating_sub(size);
-                tasks.spawn(async move { (size, worker.perform(task).await) });
+                // Boxed, since the runtime would copy so large a future several times.
+                tasks.spawn(Box::pin(async move { (size, worker.perform(task).await) }));
             }
             if tasks.is_empty() {
                 break;

@@ -2,7 +2,6 @@
 
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
-use foldhash::HashSet;
 
 use crate::domain::failure::DatabaseError;
 use crate::domain::place::Place;
@@ -70,8 +69,14 @@ pub fn may_have_twins<'a>(page: &'a [Place], keywords: &str) -> Vec<&'a str> {
     page.iter().filter(ranks_by_address).chain(page.last()).map(|place| place.id.as_str()).collect()
 }
 
-/// Each two neighbouring characters of the folded text, which is roughly what a search matches on.
-pub fn character_pairs(text: &str) -> HashSet<(char, char)> {
+/// The distinct pairs of neighbouring characters in the folded text, which is roughly what a search matches on.
+pub fn character_pairs(text: &str) -> Vec<(char, char)> {
     let folded = fold(text);
-    folded.chars().zip(folded.chars().skip(1)).collect()
+    let mut pairs = Vec::with_capacity(folded.len());
+    for pair in folded.chars().zip(folded.chars().skip(1)) {
+        if !pairs.contains(&pair) {
+            pairs.push(pair);
+        }
+    }
+    pairs
 }

@@ -51,11 +51,14 @@ pub(super) fn encoding_of(file: &File, head: &[u8], label: Option<&str>) -> Resu
         blocks.consume(length);
     }
     let guess = detector.guess(Some(b"cn"), Utf8Detection::Allow);
+    if guess == UTF_8 {
+        return Ok(guess);
+    }
     let damage = |encoding| Lines::new(file, encoding, usize::MAX).ok()?.find_map(Result::err);
     // Any bytes decode in a single-byte encoding. Big5 decodes as GBK, but to many characters that have no meaning.
     let unassigned = guess.decode(head).0.matches(|c| matches!(c, '\u{E000}'..='\u{F8FF}')).count();
     let is_doubtful = guess.is_single_byte() || unassigned * 50 > head.iter().filter(|byte| !byte.is_ascii()).count();
-    if guess == UTF_8 || (!is_doubtful && damage(guess).is_none()) {
+    if !is_doubtful && damage(guess).is_none() {
         return Ok(guess);
     }
     // The damaged line is the later one: the other reading fails at once.

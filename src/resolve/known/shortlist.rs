@@ -19,7 +19,7 @@ pub(super) fn shortlist(mut places: Vec<Place>, matcher: &Matcher) -> Vec<Place>
     let mut kept = HashSet::new();
     let mut keep_first = |places: &[Place]| kept.extend(places.iter().take(KEPT).map(|place| place.id.clone()));
     let wanted = character_pairs(&format!("{}{}", parsed.search_words(), parsed.address_wordings().concat()));
-    let shared = |text: &str| Reverse(character_pairs(text).intersection(&wanted).count());
+    let shared = |text: &str| Reverse(character_pairs(text).iter().filter(|pair| wanted.contains(pair)).count());
     places.sort_by_cached_key(|place| (shared(&place.name), place.name.len()));
     keep_first(&places);
     places.sort_by_cached_key(|place| shared(place.address.as_deref().unwrap_or_default()));

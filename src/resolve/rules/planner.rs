@@ -75,8 +75,8 @@ impl<'a> SearchPlanner<'a> {
     /// Searches under the brand's other name, if the source may list it so.
     async fn find_by_alias(&mut self) -> Result<Option<Page>, Failure> {
         let is_needed =
-            !self.matcher.is_settled() && (self.matcher.parsed.has_latin_name() || !self.matcher.has_brand());
-        let Some(words) = self.matcher.alias_words().filter(|_| is_needed) else { return Ok(None) };
+            || !self.matcher.is_settled() && (self.matcher.parsed.has_latin_name() || !self.matcher.has_brand());
+        let Some(words) = self.matcher.alias_words().filter(|_| is_needed()) else { return Ok(None) };
         self.search(self.by_words(words)).await.map(Some)
     }
 
@@ -138,13 +138,12 @@ impl<'a> SearchPlanner<'a> {
             page = self.search(Search { keywords: words.clone(), ..Search::default() }).await?;
         }
         page = self.find_by_alias().await?.unwrap_or(page);
-        if self.searched.len() == 1
-            && self.matcher.doubt() == Some(Doubt::NothingResembles)
-            && !self.matcher.parsed.is_description()
-        {
+        let mut doubt = self.matcher.doubt();
+        if self.searched.len() == 1 && doubt == Some(Doubt::NothingResembles) && !self.matcher.parsed.is_description() {
             page = self.search(Search { any_type: true, ..self.by_words(self.matcher.parsed.simpler_words()) }).await?;
+            doubt = self.matcher.doubt();
         }
-        if self.matcher.doubt().is_some() && !self.matcher.parsed.asks_by_distance() {
+        if doubt.is_some() && !self.matcher.parsed.asks_by_distance() {
             self.find_at_branch(page).await?;
         }
         // Only the listing can show which branch has the row's phone number, or that a vague fit is the only one.
