@@ -139,12 +139,17 @@ fn a_nightly_jobs_settings_bring_no_guess_and_no_research_and_hide_no_list() {
     scene.run(&[]).exits(0);
     scene.write("enrich.toml", "name = 'shops'\non_ambiguous = 'best'\nreviews = true\n");
     let mut client = Client::start(&scene, &[]);
-    let mut status = |keyword| {
+    let mut status = |keyword: &str| {
         client.call("find_restaurant", &json!({ "keyword": keyword, "city": "杭州" })).unwrap()["status"].take()
     };
     assert_eq!([status("赤岩火锅"), status("半山月面馆")], ["ambiguous", "matched"]);
+    for number in 0..10 {
+        status(&sample_keyword(number));
+    }
     assert_eq!(client.call("get_status", &json!({})).unwrap()["lists"][0]["rows"], 1);
     client.finish();
+    std::fs::remove_file(scene.path("enrich.toml")).unwrap();
+    assert_eq!(scene.enrich(&["status", "--json"]).json()["runs"][10]["input"], json!(scene.path("list.csv")));
     assert!(scene.server.take_requests().iter().all(|request| !request.path.contains("web-search")));
 }
 
