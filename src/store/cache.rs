@@ -36,7 +36,7 @@ impl ReplyCache {
     /// Writes the waiting replies now.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
-            let written = self.store.transaction(|mut link| async move {
+            let written = self.store.brief_transaction(|mut link| async move {
                 let written = self.write_pending(&mut link).await?;
                 link.commit().await.map(|()| written)
             });

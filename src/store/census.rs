@@ -147,7 +147,7 @@ impl Store {
                      WHERE c.complete AND p.counted AND c.area IS NOT NULL
                        AND c.source = $1 AND c.types = $2 AND c.started_at >= $3";
         let mut covered = Covered::default();
-        for row in self.fetch(sql(query, params![coverage.source, coverage.types, coverage.since])).await? {
+        for row in self.fetch_by_key(sql(query, params![coverage.source, coverage.types, coverage.since])).await? {
             let (name, adcode, part): (String, Option<String>, String) =
                 (row.get("area")?, row.get("adcode")?, row.get("part")?);
             if City::coded(&name, &adcode.unwrap_or_default()).encloses(coverage.area) {

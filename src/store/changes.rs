@@ -59,7 +59,7 @@ impl Store {
         cache: &ReplyCache,
         known: &KnownPlaceBuffer,
     ) -> Result<Losses> {
-        self.transaction(|mut link| async move {
+        self.brief_transaction(|mut link| async move {
             let mut replaced = restaurants::upsert(&mut link, Some(run.id), &changes.places).await?;
             let missing = restaurants::mark_missing(&mut link, run.id, &changes.missing).await?;
             replaced += answers::upsert(&mut link, run.id, &changes.answers).await?;

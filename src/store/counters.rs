@@ -28,7 +28,7 @@ impl Store {
 #[async_trait]
 impl Counters for Store {
     async fn reserve(&self, meter: &str, month: &str, wanted: u64, ceiling: Option<u64>) -> anyhow::Result<Grant> {
-        let grant = self.transaction(|mut link| async move {
+        let grant = self.brief_transaction(|mut link| async move {
             let used = link.count(calls_in(meter, month)).await?;
             let calls =
                 ceiling.map_or(wanted, |ceiling| wanted.min(ceiling.saturating_sub(used).div_ceil(PARTS_OF_THE_REST)));
@@ -62,7 +62,7 @@ impl Schedule for Store {
         );
         let statement = || async {
             // One statement is atomic, so on Postgres it need not wait for the other writers.
-            let mut link = if is_sqlite { self.write().await? } else { self.reader().await? };
+            let mut link = if is_sqlite { self.write().await?.inline() } else { self.reader().await? };
             let (period, span) = (period.as_secs_f64(), (period * (calls - 1)).as_secs_f64());
             let rows = link.fetch(sql(&upsert, params![service.code(), period, span])).await?;
             let booked_at = Instant::now();

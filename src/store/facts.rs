@@ -8,10 +8,6 @@ use super::sql::{Param, Row, params};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 
-/// In the order of [`PlaceFacts::into_row`].
-pub(super) const FACTS: &str = "name, address, city, district, business_area, category, cuisine, dishes, lng, lat, \
-    lng_wgs84, lat_wgs84, rating, price, opening_hours, phone, business_status, typecode, adcode, alias";
-
 /// What the source said about a place.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PlaceFacts {
@@ -59,24 +55,29 @@ impl From<Place> for PlaceFacts {
 }
 
 macro_rules! columns {
-    ($($name:ident)*) => {
-        pub(super) fn read(row: &Row) -> Result<Self> {
-            Ok(Self { $($name: row.get(stringify!($name))?),* })
-        }
+    ($first:ident $($name:ident)*) => {
+        /// In the order of [`PlaceFacts::into_row`].
+        pub(super) const FACTS: &str = concat!(stringify!($first), $(", ", stringify!($name)),*);
 
-        /// The facts, and then `rest`.
-        pub(super) fn into_row<const REST: usize, const ALL: usize>(self, rest: [Param; REST]) -> [Param; ALL] {
-            const { assert!(ALL == [$(stringify!($name)),*].len() + REST) };
-            let mut values = params![$(self.$name),*].into_iter().chain(rest);
-            std::array::from_fn(|_| values.next().unwrap_or(Param::Text(None)))
+        impl PlaceFacts {
+            pub(super) fn read(row: &Row) -> Result<Self> {
+                Ok(Self { $first: row.get(stringify!($first))?, $($name: row.get(stringify!($name))?),* })
+            }
+
+            /// The facts, and then `rest`.
+            pub(super) fn into_row<const REST: usize, const ALL: usize>(self, rest: [Param; REST]) -> [Param; ALL] {
+                const { assert!(ALL == 1 + [$(stringify!($name)),*].len() + REST) };
+                let mut values = params![self.$first, $(self.$name),*].into_iter().chain(rest);
+                std::array::from_fn(|_| values.next().unwrap_or(Param::Text(None)))
+            }
         }
     };
 }
 
-impl PlaceFacts {
-    columns!(name address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price
-        opening_hours phone business_status typecode adcode alias);
+columns!(name address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price
+    opening_hours phone business_status typecode adcode alias);
 
+impl PlaceFacts {
     pub fn location(&self) -> Option<Point> {
         Some(Point { lng: self.lng?, lat: self.lat? })
     }

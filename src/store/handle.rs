@@ -78,13 +78,21 @@ impl Store {
         retry_while_locked(|| async { work(self.write().await?).await }).await
     }
 
+    /// A [`Self::transaction`] of a few milliseconds, which SQLite runs on the caller's thread.
+    pub(super) async fn brief_transaction<T, F>(&self, work: impl Fn(Link) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        self.transaction(|link| work(link.inline())).await
+    }
+
     /// Begins one try of a [`Self::transaction`].
     pub(super) async fn write(&self) -> Result<Link> {
         match &self.backend {
             Backend::Sqlite(file) => {
                 let mut begin = Box::pin(async {
                     let lease = file.writer.lease().await?;
-                    lease.run_script("BEGIN IMMEDIATE").await.map(|()| Link::Sqlite(lease))
+                    lease.begin().await.map(|()| Link::Sqlite(lease))
                 });
                 if let Ok(begun) = tokio::time::timeout(WARN_AFTER, &mut begin).await {
                     return begun;

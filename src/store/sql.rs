@@ -1,25 +1,24 @@
 //! One way to run a statement on either database.
 
+mod row;
+
 use std::fmt::Write;
-use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
-use foldhash::HashMap;
-use rusqlite::types::{FromSql, ToSqlOutput, Value, ValueRef};
+use rusqlite::types::ToSqlOutput;
 use rusqlite::{Connection, ToSql, params_from_iter};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
-use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
-use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Transaction, Type};
+use sqlx::{AssertSqlSafe, Postgres, Transaction};
 use tokio::time::Instant;
 
+pub use self::row::Row;
 use super::Result;
 use super::connect::pool::Lease;
-use super::errors::{is_locked, needs_person};
-use crate::domain::failure::DatabaseError;
+use super::errors::is_locked;
 use crate::messages::Message;
 
 const ROWS_PER_INSERT: usize = 256;
@@ -42,6 +41,14 @@ impl Dialect {
         match self {
             Self::Sqlite => format!("{column} IN (SELECT value FROM json_each(${number}))"),
             Self::Postgres => format!("{column} = ANY(${number})"),
+        }
+    }
+
+    /// `table WHERE` its `column` is in that list, which must have no duplicates. It spares SQLite a temporary index.
+    pub fn rows_among(self, table: &str, column: &str, number: usize) -> String {
+        match self {
+            Self::Sqlite => format!("json_each(${number}) CROSS JOIN {table} WHERE {column} = value"),
+            Self::Postgres => format!("{table} WHERE {}", self.among(column, number)),
         }
     }
 
@@ -161,18 +168,7 @@ impl Sql {
             let param = param.ok_or_else(|| rusqlite::Error::InvalidParameterName(name.into()))?;
             statement.raw_bind_parameter(index, param)?;
         }
-        let (mut rows, mut found, mut positions) = (statement.raw_query(), Vec::new(), None);
-        while let Some(row) = rows.next()? {
-            let statement = row.as_ref();
-            let positions =
-                positions.get_or_insert_with(|| Arc::new(statement.column_names().map(Into::into).zip(0..).collect()));
-            let mut values = Vec::with_capacity(statement.column_count());
-            for index in 0..statement.column_count() {
-                values.push(row.get(index)?);
-            }
-            found.push(Row::Sqlite(Arc::clone(positions), values));
-        }
-        Ok(found)
+        Row::all_from_sqlite(statement.raw_query())
     }
 
     fn for_postgres(self, is_writing: bool) -> Query<'static, Postgres, PgArguments> {
@@ -193,48 +189,6 @@ impl Sql {
     }
 }
 
-pub enum Row {
-    /// The position of each column, and the values.
-    Sqlite(Arc<HashMap<String, usize>>, Vec<Value>),
-    Postgres(PgRow),
-}
-
-impl Row {
-    pub fn get<T>(&self, column: &str) -> Result<T>
-    where
-        T: FromSql + for<'r> Decode<'r, Postgres> + Type<Postgres>,
-    {
-        Ok(match self {
-            Self::Sqlite(positions, values) => {
-                let position =
-                    positions.get(column).ok_or_else(|| rusqlite::Error::InvalidColumnName(column.into()))?;
-                T::column_result(ValueRef::from(&values[*position])).map_err(|error| unreadable(column, &error))?
-            }
-            Self::Postgres(row) => row.try_get(column)?,
-        })
-    }
-
-    /// A count or a line number. NULL is 0.
-    pub fn number(&self, column: &str) -> Result<u64> {
-        Ok(self.get::<Option<i64>>(column)?.unwrap_or_default().try_into().unwrap_or_default())
-    }
-
-    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        let text: Option<String> = self.get(column)?;
-        serde_json::from_str(text.as_deref().unwrap_or("null")).map_err(|error| unreadable(column, &error))
-    }
-
-    /// A word from one of the fixed vocabularies.
-    pub fn word<T: std::str::FromStr<Err = strum::ParseError>>(&self, column: &str) -> Result<Option<T>> {
-        let text: Option<String> = self.get(column)?;
-        text.map(|text| text.parse().map_err(|error| unreadable(column, &error))).transpose()
-    }
-}
-
-fn unreadable(column: &str, error: &dyn std::error::Error) -> DatabaseError {
-    needs_person(msg!("database-unreadable-value", column, cause = error.to_string()))
-}
-
 /// A connection for reading, or a transaction that rolls back unless it is committed.
 pub(super) enum Link {
     Sqlite(Lease),
@@ -248,6 +202,14 @@ impl Link {
             Self::Sqlite(_) => Dialect::Sqlite,
             Self::Postgres(_) | Self::PostgresWrite(_) => Dialect::Postgres,
         }
+    }
+
+    /// For a write transaction, which waits for no lock. Handing its statements to a thread costs more than they do.
+    pub fn inline(mut self) -> Self {
+        if let Self::Sqlite(lease) = &mut self {
+            lease.is_inline = true;
+        }
+        self
     }
 
     /// Returns how many rows an `INSERT`, `UPDATE` or `DELETE` changed.

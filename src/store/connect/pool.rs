@@ -25,7 +25,11 @@ pub(in crate::store) struct Pool {
 }
 
 /// The use of one connection. A transaction that is left open is rolled back.
-pub(in crate::store) struct Lease(Arc<Held>);
+pub(in crate::store) struct Lease {
+    held: Arc<Held>,
+    /// Its work runs on the caller's thread.
+    pub is_inline: bool,
+}
 
 /// Shared with the thread, which runs on if its caller is dropped.
 struct Held {
@@ -50,17 +54,17 @@ impl Pool {
         let Ok(Ok(permit)) = permit else { return Err(unreachable(&msg!("database-no-reply"))) };
         let (connection, thread) = lock(&self.idle).pop().unzip();
         let thread = thread.map_or_else(Thread::start, Ok)?;
-        Ok(Lease(Arc::new(Held { pool: self.clone(), connection: connection.into(), thread, _permit: permit })))
+        let held = Held { pool: self.clone(), connection: connection.into(), thread, _permit: permit };
+        Ok(Lease { held: held.into(), is_inline: false })
     }
 
     /// Reads on this thread. `None` if that would mean waiting for a connection or a lock, or if it fails.
     pub fn read_now<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
         let _permit = self.permits.try_acquire().ok()?;
         let (connection, thread) = lock(&self.idle).pop()?;
-        let outcome = connection.busy_timeout(Duration::ZERO).and_then(|()| read(&connection));
-        connection.busy_timeout(BUSY_WAIT).ok()?;
+        let outcome = without_waiting(&connection, read);
         lock(&self.idle).push((connection, thread));
-        outcome.ok()
+        outcome
     }
 
     /// Waits for the connections that are in use.
@@ -79,13 +83,21 @@ impl Lease {
         &self,
         work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let held = self.0.clone();
+        let held = self.held.clone();
         let open_and_work = move || {
             let mut slot = lock(&held.connection);
             let connection = slot.take().map_or_else(&held.pool.open, Ok)?;
             work(slot.insert(connection))
         };
-        self.0.thread.run(open_and_work).await?
+        if self.is_inline { open_and_work() } else { self.held.thread.run(open_and_work).await? }
+    }
+
+    /// Begins a write transaction. Only a wait for another program's lock needs the thread.
+    pub async fn begin(&self) -> Result<()> {
+        const BEGIN: &str = "BEGIN IMMEDIATE";
+        let at_once = |connection: &_| without_waiting(connection, |connection| connection.execute_batch(BEGIN));
+        let has_begun = lock(&self.held.connection).as_ref().and_then(at_once).is_some();
+        if has_begun { Ok(()) } else { self.run_script(BEGIN).await }
     }
 
     /// Runs statements that have no parameters.
@@ -118,6 +130,12 @@ impl Thread {
         let outcome = outcome.await.map_err(|_| unreachable(&msg!("database-no-reply")))?;
         Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }
+}
+
+/// `None` if `work` fails, as it does where it would wait for a lock.
+fn without_waiting<T>(connection: &Connection, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
+    let outcome = connection.busy_timeout(Duration::ZERO).and_then(|()| work(connection));
+    connection.busy_timeout(BUSY_WAIT).and(outcome).ok()
 }
 
 fn unreachable(cause: &Message) -> DatabaseError {

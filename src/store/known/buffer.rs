@@ -49,26 +49,32 @@ struct Sighting {
     may_have_twin: bool,
 }
 
+impl Sighting {
+    fn adds_to(self, old: Self) -> bool {
+        let differs = self.facts != old.facts || self.may_have_twin != old.may_have_twin;
+        self.seen_at >= old.seen_at && (differs || self.seen_at - old.seen_at >= REWRITE_AFTER)
+    }
+}
+
 impl Pending {
-    fn add(&mut self, place: &Place, mut may_have_twin: bool) {
-        let (key, facts) = (self.hasher.hash_one(&place.id), self.hasher.hash_one(place.facts()));
-        let mut sighting = Sighting { facts, seen_at: place.seen_at, may_have_twin };
-        if let Some(old) = self.recent.get(&key) {
-            may_have_twin &= old.may_have_twin;
-            let is_older = place.seen_at <= old.seen_at;
-            let is_same = facts == old.facts && place.seen_at - old.seen_at < REWRITE_AFTER;
-            if (is_older || is_same) && may_have_twin == old.may_have_twin {
-                return;
+    fn add(&mut self, place: &Place, is_doubtful: bool) {
+        let sighting = |place: &Place, may_have_twin| Sighting {
+            facts: self.hasher.hash_one(place.facts()),
+            seen_at: place.seen_at,
+            may_have_twin,
+        };
+        let key = self.hasher.hash_one(&place.id);
+        let waiting = || self.places.get(&place.id).map(|waiting| sighting(&waiting.place, waiting.may_have_twin));
+        let old = self.recent.get(&key).copied().or_else(waiting);
+        // One reply that could hide no twin is enough.
+        let new = sighting(place, is_doubtful && old.is_none_or(|old| old.may_have_twin));
+        if old.is_none_or(|old| new.adds_to(old)) {
+            if self.recent.len() >= MOST_RECENT {
+                self.recent.clear();
             }
-            sighting = Sighting { may_have_twin, ..if is_older { *old } else { sighting } };
-        } else if self.recent.len() >= MOST_RECENT {
-            self.recent.clear();
+            self.recent.insert(key, new);
+            self.places.insert(place.id.clone(), Arc::new(IndexedPlace::new(place, new.may_have_twin)));
         }
-        self.recent.insert(key, sighting);
-        let waiting = self.places.get(&place.id);
-        may_have_twin &= waiting.is_none_or(|waiting| waiting.may_have_twin);
-        let newest = waiting.map(|waiting| &waiting.place).filter(|old| old.seen_at >= place.seen_at).unwrap_or(place);
-        self.places.insert(place.id.clone(), Arc::new(IndexedPlace::new(newest, may_have_twin)));
     }
 }
 
@@ -172,9 +178,8 @@ impl KnownPlaces for KnownPlaceBuffer {
             0 => Vec::new(),
             MOST_PER_LOOKUP => return Ok(Vec::new()),
             _ => {
-                self.store
-                    .fetch_by_key(sql(format!("SELECT * FROM known_places WHERE id IN ({indexed})"), values))
-                    .await?
+                let query = format!("SELECT k.* FROM ({indexed}) found CROSS JOIN known_places k WHERE id = place_id");
+                self.store.fetch_by_key(sql(query, values)).await?
             }
         };
 
@@ -207,11 +212,11 @@ fn index_query(dialect: Dialect, keys: &[String], area: Option<&City>) -> (Strin
     let (low, high) = area.and_then(adcode_range).unwrap_or_else(|| ("000000".into(), "999999".into()));
     let beginnings = keys.iter().flat_map(|key| key.char_indices().skip(1).filter_map(|(at, _)| key.get(..at)));
     let mut values = Vec::from(params![&low, &high, beginnings.map(str::to_owned).collect::<Vec<_>>()]);
-    let mut conditions = vec![dialect.among("brand_key", 3)];
+    let mut sources = vec![dialect.rows_among("known_names", "brand_key", 3)];
     for key in keys {
         values.extend(params![key, &format!("{key}{}", char::MAX)]);
-        conditions.push(format!("brand_key BETWEEN ${} AND ${}", values.len() - 1, values.len()));
+        sources.push(format!("known_names WHERE brand_key BETWEEN ${} AND ${}", values.len() - 1, values.len()));
     }
-    let select = |condition| format!("SELECT place_id FROM known_names WHERE {condition} AND adcode BETWEEN $1 AND $2");
-    (conditions.into_iter().map(select).collect::<Vec<_>>().join(" UNION ALL "), values)
+    let select = |source| format!("SELECT place_id FROM {source} AND adcode BETWEEN $1 AND $2");
+    (sources.into_iter().map(select).collect::<Vec<_>>().join(" UNION ALL "), values)
 }
