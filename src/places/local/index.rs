@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use crate::domain::coordinates::{METRES_PER_DEGREE, Point};
 use crate::domain::place::Place;
-use crate::domain::text::{fold, sound};
+use crate::domain::text::{fold, is_han, sound};
 use crate::gateway::lock;
 
 /// Once the rarest terms have brought in this many places, commoner ones only add to their scores.
@@ -136,9 +136,16 @@ impl Index {
 
     /// Sums the weights of the terms that each place shares with the keywords. Rare terms weigh more.
     fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
+        let lists = self.lists(keywords, parts);
+        if let Some(letter) = fold(keywords).parse().ok().filter(|letter| lists.is_empty() && is_han(*letter)) {
+            // One character, such as 面, is no pair, so the brands themselves are read.
+            let holding =
+                self.names.iter().zip(0..).filter(|((brand, _), place)| brand.contains(letter) && admits(*place));
+            return holding.map(|(_, place)| (1.0, place)).collect();
+        }
         let mut buffer = lock(&self.buffers).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
         let (mut touched, mut leaders) = (Vec::new(), None);
-        for (weight, places) in self.lists(keywords, parts) {
+        for (weight, places) in lists {
             let is_open = touched.len() < most && (touched.is_empty() || places.len() / 4 < most);
             if !is_open {
                 let leaders = leaders.get_or_insert_with(|| leaders_of(&touched, &buffer));

@@ -79,6 +79,7 @@ async fn searches_rank_by_likeness_or_distance_and_filter_by_type() {
     assert!(ids(&source, words("雲邊小館|星河广场")).await.starts_with("2 "));
     assert!(ids(&source, words("芸鞭")).await.starts_with("1 "));
     assert_eq!(ids(&source, words("海风烧烤")).await, "");
+    assert_eq!(ids(&source, words("館")).await, "1 2 3 6");
     let around = Search { around: Some(Point { lng: 120.2, lat: 30.25 }), ..words("云边小馆") };
     assert_eq!(ids(&source, around.clone()).await, "1");
     assert_eq!(ids(&source, Search { radius: Some(9_000), any_type: true, ..around }).await, "4 1 2 6");
