@@ -280,7 +280,7 @@ async fn city_named(clients: &Clients, name: Option<&str>, context: &Context) ->
 /// Adds what a run would advise. The remedies of a row's failures are left out, since they speak of lists.
 fn with_remedy(mut error: anyhow::Error) -> anyhow::Error {
     if let Some(failure) = error.downcast_mut::<Failure>().filter(|failure| !failure.is_about_row()) {
-        failure.message = Message::sentences([msg!("run-sentence", problem = failure.message), failure.kind.remedy()]);
+        failure.message = failure.kind.with_remedy(&failure.message);
     }
     error
 }

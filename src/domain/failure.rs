@@ -131,6 +131,12 @@ impl FailureKind {
     pub fn remedy(self) -> Message {
         Message::term("remedy", self.into())
     }
+
+    /// `problem` as a sentence, and then the remedy.
+    pub fn with_remedy(self, problem: &Message) -> Message {
+        let problem = if problem.to_string().ends_with('.') { problem.clone() } else { msg!("run-sentence", problem) };
+        Message::sentences([problem, self.remedy()])
+    }
 }
 
 /// Something that could not be done.

@@ -111,14 +111,12 @@ impl Stop {
     }
 
     pub fn message(&self) -> Message {
-        let (problem, kind) = match self {
-            Self::Signal(Exit::Terminated) => return msg!("run-terminated"),
-            Self::Signal(_) => return msg!("run-interrupted"),
-            Self::Failure(failure) => (&failure.message, failure.kind),
-            Self::Panic(message) => (message, FailureKind::Panic),
-        };
-        let problem = if problem.to_string().ends_with('.') { problem.clone() } else { msg!("run-sentence", problem) };
-        Message::sentences([problem, kind.remedy()])
+        match self {
+            Self::Signal(Exit::Terminated) => msg!("run-terminated"),
+            Self::Signal(_) => msg!("run-interrupted"),
+            Self::Failure(failure) => failure.kind.with_remedy(&failure.message),
+            Self::Panic(message) => FailureKind::Panic.with_remedy(message),
+        }
     }
 
     /// Whether it leaves other work possible, and the calls in flight worth finishing.

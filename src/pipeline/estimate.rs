@@ -146,12 +146,18 @@ pub async fn estimate(
     let (mut estimate, mut due) = (Estimate::default(), Due::default());
     // Nothing may be stored, so duplicates are told by the first 64 bits of their keys.
     let mut seen = HashSet::new();
-    while let Some(rows) = list.next_rows_to_estimate(store).await? {
+    let earlier = if let Some(store) = store { store.input(&list.name).await? } else { None };
+    let mut follower = store.zip(earlier.as_ref()).map(|(store, earlier)| list.follower(store, earlier));
+    while let Some(mut rows) = list.next_rows().await? {
+        if let Some(follower) = &mut follower {
+            follower.mark(&mut rows).await?;
+        }
         estimate.rows += rows.len() as u64;
         let mut lookups = Vec::new();
-        for NewRow { line, keyword, lookup, .. } in rows {
+        for NewRow { line, keyword, lookup, earlier_lookup_id, .. } in rows {
             let (id, query) = match lookup {
-                Ok(lookup) => lookup,
+                // An edited row that would keep its answer counts as that answer's lookup.
+                Ok((id, query)) => (earlier_lookup_id.unwrap_or(id), query),
                 Err(problem) => {
                     estimate.invalid_rows += 1;
                     if estimate.unusable_rows.len() < UNUSABLE_ROWS_SHOWN {

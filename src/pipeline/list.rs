@@ -43,20 +43,8 @@ impl OpenList {
         self.rows.next(&mut self.layout).await
     }
 
-    /// Like [`Self::next_rows`], but an edited row that would keep its answer has that answer's lookup id.
-    pub(super) async fn next_rows_to_estimate(&mut self, store: Option<&Store>) -> anyhow::Result<Option<Vec<NewRow>>> {
-        let Some(mut rows) = self.next_rows().await? else { return Ok(None) };
-        if let Some(store) = store
-            && let Some(earlier) = store.input(&self.name).await?
-        {
-            Follower::new(store, &earlier, &self.place_source, &self.layout).mark(&mut rows).await?;
-            for row in &mut rows {
-                if let (Ok((id, _)), Some(earlier)) = (&mut row.lookup, row.earlier_lookup_id.take()) {
-                    *id = earlier;
-                }
-            }
-        }
-        Ok(Some(rows))
+    pub(super) fn follower<'a>(&self, store: &'a Store, earlier: &'a Input) -> Follower<'a> {
+        Follower::new(store, earlier, &self.place_source, &self.layout)
     }
 
     /// Reads every row, to find what would refuse the list.
@@ -91,7 +79,7 @@ impl OpenList {
     }
 
     async fn replace(&mut self, earlier: Option<&Input>, store: &Store, run_id: u64) -> anyhow::Result<Input> {
-        let mut follower = earlier.map(|earlier| Follower::new(store, earlier, &self.place_source, &self.layout));
+        let mut follower = earlier.map(|earlier| self.follower(store, earlier));
         let (load_id, mut rows) = (store.begin_load(&self.name).await?, 0);
         while let Some(mut chunk) = self.next_rows().await? {
             if let Some(follower) = &mut follower {
