@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use self::measure::{measure, measure_commands};
+use self::measure::{measure, measure_commands, measure_report};
 use self::support::amap::{refusal, sample_keyword};
 use self::support::{Request, Response, Scene};
 
@@ -117,12 +117,13 @@ fn scale(database: &str, new_scene: fn() -> Option<Scene>) {
         let Some(scene) = new_scene().map(|scene| with_samples(scene, rows)) else { return };
         let (first, again) = (measure(&scene, rows, &[]), measure(&scene, rows, &[]));
         assert_eq!((first.searches, again.searches), (rows, 0));
+        let report = measure_report(&scene);
         let kilobytes_a_row = || size(&scene) as f64 / 1024.0 / rows as f64;
         let with_cache = kilobytes_a_row();
         measure(&scene, rows, &["--cache-for", "0s"]);
         println!(
             "{database}, {rows} rows: {:.1?} ({:.2} ms a row), peak {:.0} MB; rerun {:.1?}; \
-             {with_cache:.1} KB a keyword, and {:.1} KB once cache and traces have expired",
+             {with_cache:.1} KB a keyword, and {:.1} KB once cache and traces have expired; report: {report}",
             first.wall,
             first.wall.as_secs_f64() * 1000.0 / rows as f64,
             first.peak_megabytes,

@@ -1,6 +1,7 @@
 //! What one run of the binary takes. Reads `/proc`, so it needs Linux.
 
 use std::fmt;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -37,11 +38,22 @@ pub fn measure(scene: &Scene, rows: usize, flags: &[&str]) -> Measured {
 
 /// Runs the commands at the same time, and insists that they succeed. The peak is that of the largest.
 pub fn measure_commands(scene: &Scene, commands: &[&[&str]]) -> Measured {
-    let (cpu_before, start) = (cpu_of_finished_children(), Instant::now());
-    let spawn = |arguments: &&[&str]| {
-        scene.command(arguments).args(["--quiet", "--json", "--amap-monthly-calls", "0"]).spawn().unwrap()
+    let quiet = |arguments: &&[&str]| {
+        let mut command = scene.command(arguments);
+        command.args(["--quiet", "--json", "--amap-monthly-calls", "0"]);
+        command
     };
-    let mut children: Vec<_> = commands.iter().map(spawn).collect();
+    measure_processes(scene, commands.iter().map(quiet).collect())
+}
+
+/// Writes the report of the whole database.
+pub fn measure_report(scene: &Scene) -> Measured {
+    measure_processes(scene, vec![scene.command(&["report"])])
+}
+
+fn measure_processes(scene: &Scene, mut commands: Vec<Command>) -> Measured {
+    let (cpu_before, start) = (cpu_of_finished_children(), Instant::now());
+    let mut children: Vec<_> = commands.iter_mut().map(|command| command.spawn().unwrap()).collect();
     let (mut peak_megabytes, mut searches) = (0.0, 0);
     while children.iter_mut().any(|child| child.try_wait().unwrap().is_none()) {
         peak_megabytes = children.iter().filter_map(|child| peak_memory(child.id())).fold(peak_megabytes, f64::max);
@@ -49,7 +61,8 @@ pub fn measure_commands(scene: &Scene, commands: &[&[&str]]) -> Measured {
         std::thread::sleep(TICK);
     }
     let (wall, cpu) = (start.elapsed(), cpu_of_finished_children().saturating_sub(cpu_before));
-    let summaries = children.into_iter().map(|child| Ran::from(child).exits(0).json()).collect();
+    let outputs = children.into_iter().map(|child| Ran::from(child).exits(0).stdout.clone());
+    let summaries = outputs.filter_map(|output| serde_json::from_str(&output).ok()).collect();
     Measured { wall, cpu, peak_megabytes, searches: searches + scene.server.take_searches().len(), summaries }
 }
 
