@@ -192,3 +192,25 @@ pub fn continues_road(rest: &str) -> bool {
     let rest = rest.strip_prefix(['东', '西', '南', '北', '中', '一', '二', '三', '大']).unwrap_or(rest);
     rest.starts_with(['路', '街', '道', '巷', '门', '桥']) || rest.starts_with("胡同")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_cut_before_the_longest_run_of_common_words_that_ends_it() {
+        let rows = [
+            ("云边正宗牛肉面馆", "云边", false, false),
+            ("正宗牛肉面馆", "", true, true),
+            ("牛肉面正宗", "", true, false),
+            ("牛肉面云边", "牛肉面云边", false, false),
+            ("", "", false, false),
+        ];
+        for (text, own, common, descriptor) in rows {
+            assert_eq!((own_part(text), is_common(text), is_descriptor(text)), (own, common, descriptor), "{text}");
+        }
+        let long = "火锅".repeat(30);
+        assert!(!is_common(&long));
+        assert_eq!(own_part(&long), "火锅".repeat(9));
+    }
+}

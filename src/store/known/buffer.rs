@@ -220,3 +220,26 @@ fn index_query(dialect: Dialect, keys: &[String], area: Option<&City>) -> (Strin
     let select = |source| format!("SELECT place_id FROM {source} AND adcode BETWEEN $1 AND $2");
     (sources.into_iter().map(select).collect::<Vec<_>>().join(" UNION ALL "), values)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_newest_sighting_waits_and_a_cleared_doubt_stays_cleared() {
+        let seen = |name: &str, seconds| Place {
+            id: "amap:B1".into(),
+            name: name.into(),
+            seen_at: DateTime::UNIX_EPOCH + TimeDelta::seconds(seconds),
+            ..Place::default()
+        };
+        let mut pending = Pending::default();
+        pending.add(&seen("云边小馆", 10), true);
+        pending.add(&seen("云边小馆", 11), false);
+        pending.recent.clear();
+        pending.add(&seen("云边面馆", 12), true);
+        pending.add(&seen("旧名小馆", 5), false);
+        let waiting = &pending.places["amap:B1"];
+        assert_eq!((waiting.place.name.as_str(), waiting.may_have_twin), ("云边面馆", false));
+    }
+}
