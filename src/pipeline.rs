@@ -99,6 +99,7 @@ impl Setup {
     fn into_pool(self, run: Run) -> Pool {
         let Self { services, storage, options, interrupts, screen } = self;
         let criteria = options.criteria(run.id, run.started_at, &services);
+        storage.known.clear_cache();
         Pool::new(
             run,
             Arc::new(Worker { services, storage, options, criteria, meter: Arc::default() }),

@@ -87,6 +87,17 @@ fn a_chain_keeps_its_branches_in_every_spelling_and_no_look_alike() {
 }
 
 #[test]
+fn status_shows_the_last_run_of_a_census_however_many_lookups_follow() {
+    let scene = Scene::new();
+    fill(&scene, 11, eatery);
+    census(&scene, &DISTRICT, &[]).exits(0);
+    for number in 0..11 {
+        scene.enrich(&["lookup", &eatery(number), "--city", "杭州"]).exits(0);
+    }
+    assert_eq!(scene.enrich(&["status", "--json"]).json()["runs"][10]["input"], "count");
+}
+
+#[test]
 fn a_brand_that_is_added_is_counted_alone_and_is_no_news() {
     let scene = Scene::new();
     fill(&scene, 6, |n| format!("{}(云杉路{n}号店)", ["松杯咖啡", "白鹭面馆"][n % 2]));

@@ -43,15 +43,17 @@ pub fn measure_commands(scene: &Scene, commands: &[&[&str]]) -> Measured {
         command.args(["--quiet", "--json", "--amap-monthly-calls", "0"]);
         command
     };
-    measure_processes(scene, commands.iter().map(quiet).collect())
+    let (run, outputs) = measure_processes(scene, commands.iter().map(quiet).collect());
+    Measured { summaries: outputs.iter().map(|output| serde_json::from_str(output).unwrap()).collect(), ..run }
 }
 
 /// Writes the report of the whole database.
 pub fn measure_report(scene: &Scene) -> Measured {
-    measure_processes(scene, vec![scene.command(&["report"])])
+    measure_processes(scene, vec![scene.command(&["report"])]).0
 }
 
-fn measure_processes(scene: &Scene, mut commands: Vec<Command>) -> Measured {
+/// Also returns what each one printed.
+fn measure_processes(scene: &Scene, mut commands: Vec<Command>) -> (Measured, Vec<String>) {
     let (cpu_before, start) = (cpu_of_finished_children(), Instant::now());
     let mut children: Vec<_> = commands.iter_mut().map(|command| command.spawn().unwrap()).collect();
     let (mut peak_megabytes, mut searches) = (0.0, 0);
@@ -61,9 +63,9 @@ fn measure_processes(scene: &Scene, mut commands: Vec<Command>) -> Measured {
         std::thread::sleep(TICK);
     }
     let (wall, cpu) = (start.elapsed(), cpu_of_finished_children().saturating_sub(cpu_before));
-    let outputs = children.into_iter().map(|child| Ran::from(child).exits(0).stdout.clone());
-    let summaries = outputs.filter_map(|output| serde_json::from_str(&output).ok()).collect();
-    Measured { wall, cpu, peak_megabytes, searches: searches + scene.server.take_searches().len(), summaries }
+    let outputs = children.into_iter().map(|child| Ran::from(child).exits(0).stdout.clone()).collect();
+    searches += scene.server.take_searches().len();
+    (Measured { wall, cpu, peak_megabytes, searches, summaries: Vec::new() }, outputs)
 }
 
 fn peak_memory(process: u32) -> Option<f64> {

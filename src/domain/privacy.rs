@@ -97,8 +97,9 @@ fn digit(letter: char) -> Option<u32> {
 /// `text` as one line of at most `longest` characters, without control characters, invisible ones or mobile numbers.
 pub fn safe_line(text: &str, longest: usize) -> String {
     let mut line = String::with_capacity(text.len());
-    for piece in text.split_inclusive(|letter: char| letter.is_whitespace() || is_invisible(letter)) {
-        line.push_str(piece.trim_end_matches(|letter: char| letter.is_whitespace() || is_invisible(letter)));
+    let is_dropped = |letter: char| letter.is_whitespace() || is_invisible(letter);
+    for piece in text.split_inclusive(is_dropped) {
+        line.push_str(piece.trim_end_matches(is_dropped));
         if piece.ends_with(char::is_whitespace) && !line.is_empty() && !line.ends_with(' ') {
             line.push(' ');
         }

@@ -4,8 +4,9 @@ mod major;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
 
 use super::place::Place;
 use super::text::{fold, sound};

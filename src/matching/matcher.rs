@@ -58,13 +58,17 @@ impl Matcher {
     }
 
     /// Takes in the places of one reply, and says how many of them are of the wanted brand.
-    pub fn add(&mut self, places: Vec<Place>) -> usize {
-        let places: Vec<_> = places.into_iter().map(Arc::new).collect();
+    pub fn add(&mut self, places: impl IntoIterator<Item = impl Into<Arc<Place>>>) -> usize {
+        let places: Vec<Arc<Place>> = places.into_iter().map(Into::into).collect();
         let ids: HashSet<_> = places.iter().map(|place| &place.id).collect();
-        let mut known: HashSet<_> = self.entries.iter().map(|entry| &entry.place.id).collect();
-        let new = places.iter().filter(|place| known.insert(&place.id));
-        let new: Vec<_> = new.map(|place| self.entry(place.clone())).collect();
-        self.entries.extend(new);
+        let mut new = ids.clone();
+        for entry in &self.entries {
+            new.remove(&entry.place.id);
+        }
+        self.entries.reserve_exact(new.len());
+        for place in places.iter().filter(|place| new.remove(&place.id)) {
+            self.entries.push(self.entry(place.clone()));
+        }
         self.learn_synonyms();
         self.entries
             .iter()

@@ -63,9 +63,9 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
         steps.map(move |step| (group, (*step).into()))
     }
     let evidence = &one.evidence;
-    let mut found = vec![("base", "candidate")];
+    let base = ("base", "candidate");
     if role == Role::SecondListing || evidence.brand == Likeness::Unrelated && role == Role::Other {
-        return found;
+        return vec![base];
     }
     let has_label = one.entry.name.label.is_some();
     let misses_branch = evidence.branch.is_some_and(|fit| fit < BranchFit::Area);
@@ -96,6 +96,8 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
         (("against", "not_a_restaurant"), one.veto == Some(Veto::NotARestaurant)),
         (("against", "not_open"), one.entry.status != BusinessStatus::Open),
     ];
+    let mut found = Vec::with_capacity(flags.len());
+    found.push(base);
     found.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature));
     found.extend(levels("brand", Likeness::Unrelated, evidence.brand));
     found.extend(levels("branch", BranchFit::Other, evidence.branch.unwrap_or(BranchFit::Other)));

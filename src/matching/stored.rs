@@ -34,7 +34,7 @@ pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Ve
     if let Some(point) = place.location.filter(|_| was_measured && measures_from_landmark(&matcher.parsed)) {
         matcher.geocoded.landmark = Some(Spot { name: String::new(), point, extent: Extent::Point });
     }
-    matcher.add(stored.candidates.iter().map(|one| (*one.place).clone()).collect());
+    matcher.add(stored.candidates.iter().map(|one| one.place.clone()));
     let reason = matcher.conclude(&matcher.ranked()).reason;
 
     let result = matcher.finish(Vec::new());

@@ -50,33 +50,39 @@ impl Likeness {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Brand {
     pub whole: String,
-    /// The parts between dots. The first is the brand proper.
-    segments: Vec<String>,
+    /// The parts after dots, with which `whole` ends.
+    taglines: Vec<String>,
     /// Its words in Latin letters, which folding runs together.
     words: Vec<String>,
 }
 
 impl Brand {
     pub fn new(text: &str) -> Self {
+        if text.chars().all(is_han) {
+            return Self { whole: fold(text), ..Self::default() };
+        }
         let mut text = tidy(text);
         if text.contains(['の', '\'', '’']) {
             text = text.replace('の', "的").replace(['\'', '’'], "");
         }
-        let segments: Vec<_> = text.split(DOTS).map(fold).filter(|segment| !segment.is_empty()).collect();
+        let mut segments = text.split(DOTS).map(fold).filter(|segment| !segment.is_empty());
+        let (mut whole, taglines): (_, Vec<_>) = (segments.next().unwrap_or_default(), segments.collect());
+        whole.extend(taglines.iter().map(String::as_str));
         let words = text.split(|c| is_han(c) || !fold_char(c).is_some_and(|c| c.is_ascii()));
         let words = words.filter(|word| !word.is_empty()).map(fold);
-        Self { whole: segments.concat(), segments, words: words.filter(|word| !word.is_empty()).collect() }
+        Self { whole, taglines, words: words.filter(|word| !word.is_empty()).collect() }
     }
 
+    /// The brand proper.
     pub fn first(&self) -> &str {
-        self.segments.first().map_or("", String::as_str)
+        &self.whole[..self.whole.len() - self.taglines.iter().map(String::len).sum::<usize>()]
     }
 
     /// How well `other`, a place's brand, answers this one, a keyword's.
     pub fn likeness(&self, other: &Self) -> Likeness {
         let compare = |wanted: &str, offered: &str| compare(wanted, offered, (&self.words, &other.words));
         let whole = compare(&self.whole, &other.whole);
-        let (mine, theirs) = (self.segments.get(1..).unwrap_or_default(), other.segments.get(1..).unwrap_or_default());
+        let (mine, theirs) = (&self.taglines, &other.taglines);
         // What looks like a road or a mall is no tagline, and has to be found.
         if whole >= Equal || (mine.is_empty() && theirs.is_empty()) || mine.iter().any(|part| is_place_like(part)) {
             return whole;

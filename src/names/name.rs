@@ -22,7 +22,7 @@ pub struct Name {
 
 impl Name {
     pub fn new(name: &str) -> Self {
-        let (head, branch) = split_brackets(&tidy(split_status_mark(name).0));
+        let (head, branch) = split_name(name);
         match split_hotel(&head) {
             Some((hotel, restaurant)) => Self { hotel: Some(hotel.to_owned()), head: restaurant.to_owned(), branch },
             None => Self { hotel: None, head, branch },
@@ -37,8 +37,11 @@ pub fn split_name(place_name: &str) -> (String, Option<String>) {
 
 /// The text outside the branch's brackets, and inside them. Other brackets set off a tagline or an aside.
 fn split_brackets(name: &str) -> (String, Option<String>) {
+    if name.chars().all(is_han) {
+        return (name.to_owned(), None);
+    }
     let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for (at, c) in name.char_indices().filter(|(_, c)| !is_han(*c)) {
+    for (at, c) in name.char_indices() {
         let was_inside = depth > 0;
         depth = if OPENING.contains(&c) { depth + 1 } else { depth.saturating_sub(CLOSING.contains(&c).into()) };
         if was_inside != (depth > 0) {

@@ -18,7 +18,10 @@ use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
 use crate::store::{Changes, Effort, Losses, Run};
 
+/// Bounds the paid work that a kill loses.
 const BATCH_SIZE: u64 = 32;
+/// For lookups while the reply cache is on. It writes their replies sooner, so doing them again is free.
+const CACHED_BATCH_SIZE: u64 = 256;
 const BATCH_INTERVAL: Duration = Duration::from_millis(200);
 /// What is in flight gets this long to finish when the run must end, which leaves time to commit within five seconds.
 const GRACE: Duration = Duration::from_secs(2);
@@ -115,6 +118,8 @@ impl Pool {
         let planned = if self.is_halted(phase) { 0 } else { backlog.total.min(allowance) };
         let mut progress = Progress::start(&self.screen, self.worker.options.locale, phase, planned);
         let (mut tasks, mut batch) = (JoinSet::new(), Batch::default());
+        let is_cached = matches!(phase, Phase::Lookups) && self.worker.storage.cache.is_on();
+        let batch_size = if is_cached { CACHED_BATCH_SIZE } else { BATCH_SIZE };
         let mut commit_at = Instant::now() + BATCH_INTERVAL;
         let mut drop_at = None;
         let interrupts = self.interrupts.clone();
@@ -160,7 +165,7 @@ impl Pool {
             if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *drop_at.get_or_insert(now + GRACE) {
                 tasks.abort_all();
             }
-            if batch.tasks >= BATCH_SIZE || now >= commit_at {
+            if batch.tasks >= batch_size || now >= commit_at {
                 self.commit(std::mem::take(&mut batch)).await?;
                 commit_at = Instant::now() + BATCH_INTERVAL;
             }

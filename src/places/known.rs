@@ -1,5 +1,7 @@
 //! The places that earlier replies held.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
@@ -49,7 +51,7 @@ pub trait KnownPlaces: Send + Sync {
         brand_keys: &[String],
         area: Option<&City>,
         since: DateTime<Utc>,
-    ) -> Result<Vec<Place>, DatabaseError>;
+    ) -> Result<Vec<Arc<Place>>, DatabaseError>;
 
     async fn covered(&self, coverage: &Coverage<'_>) -> Result<Covered, DatabaseError>;
 }

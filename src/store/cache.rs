@@ -29,6 +29,10 @@ impl ReplyCache {
         Self { store, keep_for, pending: Mutex::default(), flushing: tokio::sync::Mutex::default() }
     }
 
+    pub fn is_on(&self) -> bool {
+        !self.keep_for.is_zero()
+    }
+
     pub fn has_pending(&self) -> bool {
         !lock(&self.pending).is_empty()
     }
@@ -90,7 +94,7 @@ impl Cache for ReplyCache {
     }
 
     fn put(&self, key: CacheKey, answer: &[u8]) {
-        if !self.keep_for.is_zero() {
+        if self.is_on() {
             let compressed = lz4_flex::compress_prepend_size(answer);
             lock(&self.pending).insert(key, (Utc::now(), compressed));
         }

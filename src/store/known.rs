@@ -1,6 +1,7 @@
 //! The `known_places` table: every place that a reply held.
 
 mod buffer;
+mod cache;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -65,20 +66,20 @@ impl KnownPlace {
 /// A place on its way in, with the keys that index it.
 #[derive(Clone, Debug)]
 pub(super) struct IndexedPlace {
-    place: Place,
+    place: Arc<Place>,
     keys: Vec<String>,
     may_have_twin: bool,
 }
 
 impl IndexedPlace {
     pub fn new(place: &Place, may_have_twin: bool) -> Self {
-        Self { keys: brand_keys(&place.name), place: place.clone(), may_have_twin }
+        Self { keys: brand_keys(&place.name), place: place.clone().into(), may_have_twin }
     }
 
     fn params(&self) -> [Param; 25] {
         let Self { place, may_have_twin, .. } = self;
         let rest = params![place.seen_at, None::<DateTime<Utc>>, &place.id, place.seen_at, *may_have_twin];
-        PlaceFacts::from(place.clone()).into_row(rest)
+        PlaceFacts::from(Place::clone(place)).into_row(rest)
     }
 }
 

@@ -44,8 +44,9 @@ impl Store {
         let keys = brand_keys(&place.name);
         if !keys.is_empty() {
             let city = place.city.as_deref().and_then(|city| Gazetteer::major().find(city));
-            places = KnownPlaceBuffer::new(self.clone()).of_brands(&keys, city.as_ref(), DateTime::UNIX_EPOCH).await?;
-            places.retain(|other| other.city == place.city);
+            let known =
+                KnownPlaceBuffer::new(self.clone()).of_brands(&keys, city.as_ref(), DateTime::UNIX_EPOCH).await?;
+            places.extend(known.into_iter().filter(|other| other.city == place.city).map(Arc::unwrap_or_clone));
         }
         // The places of a local file are not among the known ones.
         let lookups = self

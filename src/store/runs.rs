@@ -200,10 +200,12 @@ impl Store {
 
     /// Newest first, of one input or of all.
     pub async fn recent_runs(&self, input: Option<&str>, limit: u64) -> Result<Vec<Run>> {
-        // Each list's last run is among them, however many single lookups have followed it.
+        // The last run of each list and census is among them, however many single lookups have followed it.
         let query = "SELECT * FROM runs WHERE id IN (
                          SELECT id FROM (SELECT id FROM runs WHERE $1 IS NULL OR input = $1 ORDER BY id DESC LIMIT $2) latest
-                         UNION SELECT MAX(id) FROM runs WHERE $1 IS NULL AND input IN (SELECT name FROM inputs) GROUP BY input
+                         UNION SELECT MAX(id) FROM runs
+                         WHERE $1 IS NULL AND input IN (SELECT name FROM inputs UNION SELECT name FROM censuses)
+                         GROUP BY input
                      ) ORDER BY id DESC";
         self.fetch(sql(query, params![input, limit])).await?.iter().map(read_run).collect()
     }

@@ -36,7 +36,7 @@ proptest! {
         let parsed = parse(&query, &gazetteer(), None);
         let words = [parsed.search_words(), parsed.brand_words(), parsed.simpler_words()];
         let mut case = Matcher::with_options(parsed, None, options());
-        case.add(names.iter().map(|(name, address)| Place { alias: Some(address.clone()), ..place(name, address, 0.0) }).collect());
+        case.add(names.iter().map(|(name, address)| Place { alias: Some(address.clone()), ..place(name, address, 0.0) }));
         let _ = (case.unexplained_branch(), case.listed_brand());
         let verdict = case.finish(words.into()).verdict;
         prop_assert!((0.0..=1.0).contains(&verdict.confidence) && !verdict.reason.to_string().is_empty());

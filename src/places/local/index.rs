@@ -136,16 +136,16 @@ impl Index {
 
     /// Sums the weights of the terms that each place shares with the keywords. Rare terms weigh more.
     fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
-        let lists = self.lists(keywords, parts);
-        if let Some(letter) = fold(keywords).parse().ok().filter(|letter| lists.is_empty() && is_han(*letter)) {
+        if let Some(letter) = fold(keywords).parse().ok().filter(|letter| is_han(*letter)) {
             // One character, such as 面, is no pair, so the brands themselves are read.
             let holding =
                 self.names.iter().zip(0..).filter(|((brand, _), place)| brand.contains(letter) && admits(*place));
-            return holding.map(|(_, place)| (1.0, place)).collect();
+            let is_whole = |brand: &str| brand.len() == letter.len_utf8();
+            return holding.map(|((brand, _), place)| (if is_whole(brand) { 1.5 } else { 1.0 }, place)).collect();
         }
         let mut buffer = lock(&self.buffers).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
         let (mut touched, mut leaders) = (Vec::new(), None);
-        for (weight, places) in lists {
+        for (weight, places) in self.lists(keywords, parts) {
             let is_open = touched.len() < most && (touched.is_empty() || places.len() / 4 < most);
             if !is_open {
                 let leaders = leaders.get_or_insert_with(|| leaders_of(&touched, &buffer));

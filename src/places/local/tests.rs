@@ -86,6 +86,12 @@ async fn searches_rank_by_likeness_or_distance_and_filter_by_type() {
 }
 
 #[tokio::test]
+async fn one_character_finds_every_name_that_holds_it_and_the_whole_name_first() {
+    let source = load("id,name\n1,云边面馆\n2,面(东门店)\n3,海风烧烤(面粉厂店)\n");
+    assert_eq!(ids(&source, words("面")).await, "2 1");
+}
+
+#[tokio::test]
 async fn one_name_is_found_among_thousands_like_it_and_pages_do_not_overlap() {
     let mut content = "id,name,lng,lat\n".to_owned();
     (0..10_000).for_each(|number| writeln!(content, "{number},云边餐厅{number}号,120.2,30.2").unwrap());

@@ -1,7 +1,9 @@
 //! Cuts the known branches of a large chain down to those that could fit a row, since judging each one is slow.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use crate::domain::place::Place;
 use crate::matching::Matcher;
@@ -10,14 +12,14 @@ use crate::places::known::character_pairs;
 /// So many are kept by name, as many by address, and as many by distance from each of the row's points.
 const KEPT: usize = 15;
 
-pub(super) fn shortlist(mut places: Vec<Place>, matcher: &Matcher) -> Vec<Place> {
+pub(super) fn shortlist(mut places: Vec<Arc<Place>>, matcher: &Matcher) -> Vec<Arc<Place>> {
     let (parsed, geocoded) = (&matcher.parsed, &matcher.geocoded);
     // A phone number counts only if no other branch has it.
     if places.len() <= 2 * KEPT || parsed.has_phone() {
         return places;
     }
-    let mut kept = HashSet::new();
-    let mut keep_first = |places: &[Place]| kept.extend(places.iter().take(KEPT).map(|place| place.id.clone()));
+    let mut kept = HashSet::default();
+    let mut keep_first = |places: &[Arc<Place>]| kept.extend(places.iter().take(KEPT).map(|place| place.id.clone()));
     let wanted = character_pairs(&format!("{}{}", parsed.search_words(), parsed.address_wordings().concat()));
     let shared = |text: &str| Reverse(character_pairs(text).iter().filter(|pair| wanted.contains(pair)).count());
     places.sort_by_cached_key(|place| (shared(&place.name), place.name.len()));

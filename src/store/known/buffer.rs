@@ -1,21 +1,23 @@
 //! Known places for lookups. New ones wait in memory for the writer's next transaction.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use async_trait::async_trait;
 use chrono::{DateTime, TimeDelta, Utc};
 use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
+use super::cache::{Hits, PlaceCache, Stored};
 use super::{IndexedPlace, adcode_range, upsert};
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::lock;
 use crate::places::known::{Coverage, Covered, KnownPlaces};
 use crate::store::facts::PlaceFacts;
-use crate::store::sql::{Dialect, Link, Param, params, sql};
+use crate::store::sql::{Dialect, Link, Sql, params, sql};
 use crate::store::{Result, Store, latest_credible_time};
 
 /// With this many unwritten, they are written without waiting for a batch of results.
@@ -30,6 +32,7 @@ const MOST_PER_LOOKUP: usize = 2000;
 pub struct KnownPlaceBuffer {
     store: Store,
     pending: Mutex<Pending>,
+    cache: Mutex<PlaceCache>,
 }
 
 #[derive(Default)]
@@ -86,7 +89,27 @@ pub struct Written {
 
 impl KnownPlaceBuffer {
     pub fn new(store: Store) -> Self {
-        Self { store, pending: Mutex::default() }
+        Self { store, pending: Mutex::default(), cache: Mutex::default() }
+    }
+
+    /// Has the next lookups see all that other processes have committed so far.
+    pub fn clear_cache(&self) {
+        lock(&self.cache).clear();
+    }
+
+    async fn read(&self, ids: Vec<String>) -> Result<Vec<Stored>> {
+        let Hits { found, unread, version } = lock(&self.cache).get(ids, Instant::now());
+        if unread.is_empty() {
+            return Ok(found);
+        }
+        let query = format!("SELECT * FROM known_places WHERE {}", self.store.dialect().among("id", 1));
+        let mut read = Vec::new();
+        for row in self.store.fetch_by_key(sql(query, params![unread])).await? {
+            let place = PlaceFacts::read(&row)?.into_place(row.get("id")?, row.get("last_seen_at")?).into();
+            read.push(Stored { place, is_missing: row.get::<Option<DateTime<Utc>>>("missing_since")?.is_some() });
+        }
+        lock(&self.cache).keep(&read, version);
+        Ok(found.into_iter().chain(read).collect())
     }
 
     pub fn has_pending(&self) -> bool {
@@ -94,7 +117,7 @@ impl KnownPlaceBuffer {
         !(pending.places.is_empty() && pending.missing.is_empty())
     }
 
-    /// Writes what is pending in a transaction of its own.
+    /// Writes what is pending in a transaction of its own, which with thousands of places is no brief one.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
             let written = self.store.transaction(|mut link| async move {
@@ -122,13 +145,15 @@ impl KnownPlaceBuffer {
     }
 
     pub(in crate::store) fn forget_pending(&self, written: Written) {
-        let mut pending = lock(&self.pending);
+        let (mut pending, mut cache) = (lock(&self.pending), lock(&self.cache));
         for indexed in written.places {
+            cache.remove(&indexed.place.id);
             if pending.places.get(&indexed.place.id).is_some_and(|waiting| Arc::ptr_eq(waiting, &indexed)) {
                 pending.places.remove(&indexed.place.id);
             }
         }
         for id in written.missing {
+            cache.remove(&id);
             pending.missing.remove(&id);
             let key = pending.hasher.hash_one(&id);
             pending.recent.remove(&key);
@@ -161,7 +186,12 @@ impl KnownPlaces for KnownPlaceBuffer {
         lock(&self.pending).missing.extend(place_ids.iter().cloned());
     }
 
-    async fn of_brands(&self, brand_keys: &[String], area: Option<&City>, since: DateTime<Utc>) -> Result<Vec<Place>> {
+    async fn of_brands(
+        &self,
+        brand_keys: &[String],
+        area: Option<&City>,
+        since: DateTime<Utc>,
+    ) -> Result<Vec<Arc<Place>>> {
         // One is the start of the other.
         let is_related =
             |key: &String| brand_keys.iter().any(|wanted| key.bytes().zip(wanted.bytes()).all(|(a, b)| a == b));
@@ -169,32 +199,21 @@ impl KnownPlaces for KnownPlaceBuffer {
         let (waiting, missing): (Vec<_>, _) = {
             let pending = lock(&self.pending);
             let of_brand = pending.places.values().filter(|one| one.keys.iter().any(is_related));
-            (of_brand.cloned().collect(), pending.missing.clone())
+            (
+                of_brand.map(|one| Stored { place: one.place.clone(), is_missing: false }).collect(),
+                pending.missing.clone(),
+            )
         };
-        let (indexed, values) = index_query(self.store.dialect(), brand_keys, area);
-        let count = format!("SELECT COUNT(*) AS n FROM ({indexed} LIMIT {MOST_PER_LOOKUP}) found");
-        let count = self.store.fetch_by_key(sql(count, values.clone())).await?;
-        let rows = match count.first().map_or(Ok(0), |row| row.number("n"))? as usize {
-            0 => Vec::new(),
-            MOST_PER_LOOKUP => return Ok(Vec::new()),
-            _ => {
-                let query = format!("SELECT k.* FROM ({indexed}) found CROSS JOIN known_places k WHERE id = place_id");
-                self.store.fetch_by_key(sql(query, values)).await?
-            }
-        };
-
-        let mut newest = BTreeMap::new();
-        for row in &rows {
-            let is_missing = row.get::<Option<DateTime<Utc>>>("missing_since")?.is_some();
-            let place = PlaceFacts::read(row)?.into_place(row.get("id")?, row.get("last_seen_at")?);
-            newest.insert(place.id.clone(), (Box::new(place), is_missing));
+        let indexed = self.store.fetch_by_key(index_query(self.store.dialect(), brand_keys, area)).await?;
+        if indexed.len() == MOST_PER_LOOKUP {
+            return Ok(Vec::new());
         }
-        for IndexedPlace { place, .. } in waiting.iter().map(AsRef::as_ref) {
-            if newest.get(&place.id).is_none_or(|(stored, _)| stored.seen_at < place.seen_at) {
-                newest.insert(place.id.clone(), (Box::new(place.clone()), false));
-            }
-        }
-        let present = newest.into_values().filter_map(|(place, is_missing)| (!is_missing).then_some(*place));
+        let mut all = self.read(indexed.iter().map(|row| row.get("place_id")).collect::<Result<_>>()?).await?;
+        all.extend(waiting);
+        // The newest of each place stays, and of equals the stored one.
+        all.sort_by(|a, b| a.place.id.cmp(&b.place.id).then(b.place.seen_at.cmp(&a.place.seen_at)));
+        all.dedup_by(|a, b| a.place.id == b.place.id);
+        let present = all.into_iter().filter_map(|one| (!one.is_missing).then_some(one.place));
         let fresh = since..=latest_credible_time();
         let is_in_area = |place: &Place| area.is_none_or(|area| area.contains(place));
         Ok(present
@@ -208,31 +227,62 @@ impl KnownPlaces for KnownPlaceBuffer {
 }
 
 /// Selects the ids under each key, under its beginnings, and under the longer keys that start with it.
-fn index_query(dialect: Dialect, keys: &[String], area: Option<&City>) -> (String, Vec<Param>) {
+fn index_query(dialect: Dialect, keys: &[String], area: Option<&City>) -> Sql {
     let (low, high) = area.and_then(adcode_range).unwrap_or_else(|| ("000000".into(), "999999".into()));
     let beginnings = keys.iter().flat_map(|key| key.char_indices().skip(1).filter_map(|(at, _)| key.get(..at)));
-    let mut values = Vec::from(params![&low, &high, beginnings.map(str::to_owned).collect::<Vec<_>>()]);
+    let beginnings: Vec<_> = beginnings.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
+    let mut values = Vec::from(params![&low, &high, beginnings]);
     let mut sources = vec![dialect.rows_among("known_names", "brand_key", 3)];
     for key in keys {
         values.extend(params![key, &format!("{key}{}", char::MAX)]);
         sources.push(format!("known_names WHERE brand_key BETWEEN ${} AND ${}", values.len() - 1, values.len()));
     }
     let select = |source| format!("SELECT place_id FROM {source} AND adcode BETWEEN $1 AND $2");
-    (sources.into_iter().map(select).collect::<Vec<_>>().join(" UNION ALL "), values)
+    let selects: Vec<_> = sources.into_iter().map(select).collect();
+    sql(format!("{} LIMIT {MOST_PER_LOOKUP}", selects.join(" UNION ALL ")), values)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::Location;
+
+    fn seen(name: &str, seconds: i64) -> Place {
+        let seen_at = DateTime::UNIX_EPOCH + TimeDelta::seconds(seconds);
+        Place { id: "amap:B1".into(), name: name.into(), seen_at, ..Place::default() }
+    }
+
+    async fn write(buffer: &KnownPlaceBuffer, place: Place) {
+        buffer.remember_ranked(&[place], &[]).await.unwrap();
+        buffer.flush().await.unwrap();
+    }
+
+    async fn names(buffer: &KnownPlaceBuffer) -> Vec<String> {
+        let places = buffer.of_brands(&["云边".into()], None, DateTime::UNIX_EPOCH).await.unwrap();
+        places.iter().map(|place| place.name.clone()).collect()
+    }
+
+    #[tokio::test]
+    async fn a_run_reads_its_own_writes_at_once_and_the_next_run_those_of_others() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, _) = Store::open_or_create(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
+        let [ours, theirs] = [(); 2].map(|()| KnownPlaceBuffer::new(store.clone()));
+        for (name, seconds) in [("云边小馆(东门店)", 1), ("云边小馆(西门店)", 2)] {
+            write(&ours, seen(name, seconds)).await;
+            assert_eq!(names(&ours).await, [name]);
+        }
+
+        write(&theirs, seen("云边小馆(南门店)", 3)).await;
+        ours.clear_cache();
+        assert_eq!(names(&ours).await, ["云边小馆(南门店)"]);
+
+        ours.forget(&["amap:B1".into()]);
+        ours.flush().await.unwrap();
+        assert_eq!(names(&ours).await, [""; 0]);
+    }
 
     #[test]
     fn the_newest_sighting_waits_and_a_cleared_doubt_stays_cleared() {
-        let seen = |name: &str, seconds| Place {
-            id: "amap:B1".into(),
-            name: name.into(),
-            seen_at: DateTime::UNIX_EPOCH + TimeDelta::seconds(seconds),
-            ..Place::default()
-        };
         let mut pending = Pending::default();
         pending.add(&seen("云边小馆", 10), true);
         pending.add(&seen("云边小馆", 11), false);
