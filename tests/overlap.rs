@@ -97,8 +97,11 @@ fn a_file_that_is_no_database_is_left_alone() {
 }
 
 #[test]
-fn a_new_sqlite_database_lets_readers_work_beside_the_writer() {
+fn a_new_or_restored_sqlite_database_lets_readers_work_beside_the_writer() {
     let scene = Scene::new();
+    scene.run(&[]).exits(0);
+    assert_eq!(scene.rows("PRAGMA journal_mode"), ["wal"]);
+    assert_eq!(scene.rows("PRAGMA journal_mode = DELETE"), ["delete"]);
     scene.run(&[]).exits(0);
     assert_eq!(scene.rows("PRAGMA journal_mode"), ["wal"]);
 }

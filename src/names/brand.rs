@@ -58,7 +58,7 @@ pub struct Brand {
 
 impl Brand {
     pub fn new(text: &str) -> Self {
-        if text.chars().all(is_han) {
+        if text.chars().all(|c| is_han(c) && !DOTS.contains(&c)) {
             return Self { whole: fold(text), ..Self::default() };
         }
         let mut text = tidy(text);
@@ -333,4 +333,17 @@ pub fn is_common_among<'a>(word: &str, brands: impl Iterator<Item = &'a str>) ->
     businesses.sort_unstable();
     businesses.dedup();
     businesses.len() >= SEVERAL
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_dot_sets_off_a_tagline_even_one_that_is_a_chinese_character() {
+        for dot in DOTS {
+            let brand = Brand::new(&format!("云边{dot}老味道"));
+            assert_eq!((brand.first(), brand.whole.as_str()), ("云边", "云边老味道"), "{dot}");
+        }
+    }
 }

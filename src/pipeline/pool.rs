@@ -20,7 +20,7 @@ use crate::store::{Changes, Effort, Losses, Run};
 
 /// Bounds the paid work that a kill loses.
 const BATCH_SIZE: u64 = 32;
-/// For lookups while the reply cache is on. It writes their replies sooner, so doing them again is free.
+/// For lookups while the reply cache is on. It writes their replies sooner, so doing them again costs little.
 const CACHED_BATCH_SIZE: u64 = 256;
 const BATCH_INTERVAL: Duration = Duration::from_millis(200);
 /// What is in flight gets this long to finish when the run must end, which leaves time to commit within five seconds.

@@ -124,7 +124,12 @@ impl Store {
                 location.create().await?;
                 Self::connect(location).await?.ok_or_else(|| needs_person(msg!("database-vanished")))?
             };
-            match store.migrate().await {
+            let preparing = async {
+                let created = store.migrate().await?;
+                // A restored copy is not in WAL mode, and its commits would wait for every reader.
+                store.set_in_file("PRAGMA journal_mode = WAL").await.map(|()| created)
+            };
+            match preparing.await {
                 Ok(created) => Ok((store, created)),
                 Err(error) => {
                     store.close().await;

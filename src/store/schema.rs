@@ -160,11 +160,8 @@ impl Store {
         }
         let lock = self.wait_for_lock("migration").await?;
         let version = self.version_to_upgrade().await?;
-        if let Backend::Sqlite(file) = &self.backend {
-            // Both settings live in the file, and auto_vacuum takes effect only before the first table.
-            let settings = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
-            retry_while_locked(|| async { file.writer.lease().await?.run_script(settings).await }).await?;
-        }
+        // auto_vacuum takes effect only before the first table.
+        self.set_in_file("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").await?;
         let upgraded = self.transaction(|link| async { self.apply_after(link, version).await?.commit().await }).await;
         match upgraded {
             Err(error) if version > 0 && error.needs_person && self.dialect() == Dialect::Postgres => {
@@ -174,6 +171,12 @@ impl Store {
         }
         lock.release().await?;
         Ok(version == 0)
+    }
+
+    /// Applies settings that a SQLite file keeps.
+    pub(super) async fn set_in_file(&self, settings: &'static str) -> Result<()> {
+        let Backend::Sqlite(file) = &self.backend else { return Ok(()) };
+        retry_while_locked(|| async { file.writer.lease().await?.run_script(settings).await }).await
     }
 
     /// Runs the remaining migrations and rolls them back.

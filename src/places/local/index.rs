@@ -138,10 +138,12 @@ impl Index {
     fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
         if let Some(letter) = fold(keywords).parse().ok().filter(|letter| is_han(*letter)) {
             // One character, such as 面, is no pair, so the brands themselves are read.
-            let holding =
-                self.names.iter().zip(0..).filter(|((brand, _), place)| brand.contains(letter) && admits(*place));
-            let is_whole = |brand: &str| brand.len() == letter.len_utf8();
-            return holding.map(|((brand, _), place)| (if is_whole(brand) { 1.5 } else { 1.0 }, place)).collect();
+            let whole = self.postings.get(&(Part::Brand, u64::from(letter))).map_or(&[][..], Vec::as_slice);
+            let scored = self.names.iter().zip(0..).filter_map(|((brand, _), place)| {
+                let is_whole = whole.binary_search(&(place as u32)).is_ok();
+                if is_whole { Some((1.5, place)) } else { brand.contains(letter).then_some((1.0, place)) }
+            });
+            return scored.filter(|(_, place)| admits(*place)).collect();
         }
         let mut buffer = lock(&self.buffers).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
         let (mut touched, mut leaders) = (Vec::new(), None);

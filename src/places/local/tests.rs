@@ -87,8 +87,8 @@ async fn searches_rank_by_likeness_or_distance_and_filter_by_type() {
 
 #[tokio::test]
 async fn one_character_finds_every_name_that_holds_it_and_the_whole_name_first() {
-    let source = load("id,name\n1,云边面馆\n2,面(东门店)\n3,海风烧烤(面粉厂店)\n");
-    assert_eq!(ids(&source, words("面")).await, "2 1");
+    let source = load("id,name,alias\n1,云边面馆,\n2,面(东门店),\n3,海风烧烤(面粉厂店),\n4,Noodle,面\n");
+    assert_eq!(ids(&source, words("面")).await, "2 4 1");
 }
 
 #[tokio::test]
