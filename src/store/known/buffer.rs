@@ -249,7 +249,7 @@ mod tests {
 
     fn seen(name: &str, seconds: i64) -> Place {
         let seen_at = DateTime::UNIX_EPOCH + TimeDelta::seconds(seconds);
-        Place { id: "amap:B1".into(), name: name.into(), seen_at, ..Place::default() }
+        Place { id: "amap:B1".into(), name: name.into(), adcode: Some("330106".into()), seen_at, ..Place::default() }
     }
 
     async fn write(buffer: &KnownPlaceBuffer, place: Place) {
