@@ -10,6 +10,8 @@ use crate::names::brand::Likeness;
 
 /// Two listings of one name that lie within so many metres are one place.
 const LISTED_TWICE: f64 = 50.0;
+/// Listings this many metres apart have one address only if it is the same text: towns repeat the names of roads.
+const FAR_APART: f64 = 2000.0;
 
 /// A candidate with its evidence.
 #[derive(Clone, Copy)]
@@ -107,10 +109,12 @@ pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
         && one.status == BusinessStatus::Open
         && two.status != BusinessStatus::Open;
     let has_one_label = same_label || one.name.label.is_none() || two.name.label.is_none();
-    let is_adjacent = one.place.location.zip(two.place.location).is_some_and(|(a, b)| a.metres_to(b) <= LISTED_TWICE);
+    let metres = one.place.location.zip(two.place.location).map(|(a, b)| a.metres_to(b));
+    let is_adjacent = metres.is_some_and(|metres| metres <= LISTED_TWICE);
     let has_one_address = || {
         let same_district = one.place.district.as_ref().zip(two.place.district.as_ref()).is_none_or(|(a, b)| a == b);
-        same_district && {
+        let is_far = metres.is_some_and(|metres| metres > FAR_APART) && one.place.address != two.place.address;
+        same_district && !is_far && {
             let is_same_text = one.address().is_specific() && one.address().text == two.address().text;
             let fit = one.agreement_with(two.address()).fit;
             fit >= AddressFit::Door || is_same_text && fit >= AddressFit::Building

@@ -106,11 +106,14 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
     found
 }
 
+pub fn is_chosen(features: &[Feature]) -> bool {
+    features.contains(&("for", "chosen"))
+}
+
 /// Each candidate's probability. They leave the rest to "none of these". No other comes out above the chosen one.
 pub fn probabilities(candidates: &[Vec<Feature>]) -> Vec<f64> {
     let odds = |features: &Vec<Feature>| features.iter().filter_map(|name| WEIGHTS.get(name)).sum::<f64>().exp();
-    let all: Vec<_> =
-        candidates.iter().map(|features| (features.contains(&("for", "chosen")), odds(features))).collect();
+    let all: Vec<_> = candidates.iter().map(|features| (is_chosen(features), odds(features))).collect();
     let chosen = all.iter().find(|(is_chosen, _)| *is_chosen).map(|(_, odds)| odds / (1.0 + odds));
     let total = 1.0 + all.iter().filter(|(is_chosen, _)| !is_chosen).map(|(_, odds)| odds).sum::<f64>();
     let probability = |(is_chosen, odds): (bool, f64)| match chosen {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::contenders::{Judged, is_listed_twice};
 use super::evidence::Strength;
 use super::matcher::Matcher;
-use super::probability::{Feature, Role, Setting, features, probabilities};
+use super::probability::{Feature, Role, Setting, features, is_chosen, probabilities};
 use super::verdict::Doubt;
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
@@ -166,8 +166,7 @@ fn by_probability(
     let setting = Setting { branches, says_where: parsed.says_where(), by_distance };
     let evidence: Vec<_> = judged.iter().map(|one| features(one, role(one), setting)).collect();
     let mut scored: Vec<_> = probabilities(&evidence).into_iter().zip(judged).zip(evidence).collect();
-    let is_chosen = |one: &Judged| role(one) == Role::Chosen;
-    scored.sort_by(|((p, one), _), ((q, other), _)| q.total_cmp(p).then_with(|| is_chosen(other).cmp(&is_chosen(one))));
+    scored.sort_by(|((p, _), one), ((q, _), other)| q.total_cmp(p).then_with(|| is_chosen(other).cmp(&is_chosen(one))));
     let candidate = |probability: f64, one: &Judged| Candidate {
         place: one.entry.place.clone(),
         score: rounded(probability, one.evidence.brand > Likeness::Unrelated),

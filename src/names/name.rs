@@ -50,7 +50,7 @@ fn split_brackets(name: &str) -> (String, Option<String>) {
         }
     }
     pieces.push((depth > 0, &name[start..]));
-    pieces.retain(|(_, piece)| piece.chars().any(char::is_alphanumeric));
+    pieces.retain(|(_, piece)| piece.chars().any(|c| is_han(c) || c.is_alphanumeric()));
     let mut seen_name = false;
     pieces.retain(|(bracketed, piece)| {
         let is_dropped = *bracketed && seen_name && is_aside(piece);

@@ -68,12 +68,20 @@ impl KnownPlace {
 pub(super) struct IndexedPlace {
     place: Arc<Place>,
     keys: Vec<String>,
+    /// The [`initials`] of `keys`.
+    initials: u128,
     may_have_twin: bool,
+}
+
+/// One bit for each first character, which rules out most unrelated keys without reading them.
+fn initials(keys: &[String]) -> u128 {
+    keys.iter().filter_map(|key| key.chars().next()).fold(0, |bits, first| bits | 1 << (u32::from(first) % u128::BITS))
 }
 
 impl IndexedPlace {
     pub fn new(place: &Place, may_have_twin: bool) -> Self {
-        Self { keys: brand_keys(&place.name), place: place.clone().into(), may_have_twin }
+        let keys = brand_keys(&place.name);
+        Self { initials: initials(&keys), keys, place: place.clone().into(), may_have_twin }
     }
 
     fn params(&self) -> [Param; 25] {

@@ -67,6 +67,16 @@ fn a_mall_or_a_lane_is_not_one_door() {
 }
 
 #[test]
+fn one_house_number_in_two_towns_is_two_places() {
+    let found = |address, metres| {
+        let places = vec![place("半亩塘", "荷塘镇荷叶路17号", 0.0), place("半亩塘", address, metres)];
+        case(&keyword("半亩塘"), places).doubt().is_none()
+    };
+    assert!(found("荷叶路17号", 500.0) && found("荷塘镇荷叶路17号", 5000.0));
+    assert!(!found("云杉镇荷叶路17号", 5000.0));
+}
+
+#[test]
 fn one_shop_listed_twice_at_one_address_is_one_place_without_coordinates() {
     let listing = |id: &str, address| Place { id: id.into(), location: None, ..place("半亩塘", address, 0.0) };
     let found = |other| outcome(case(&keyword("半亩塘"), vec![listing("a", "荷叶路17号"), listing("b", other)]));

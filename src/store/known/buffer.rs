@@ -11,7 +11,7 @@ use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::cache::{Hits, PlaceCache, Stored};
-use super::{IndexedPlace, adcode_range, upsert};
+use super::{IndexedPlace, adcode_range, initials, upsert};
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::gateway::lock;
@@ -197,8 +197,9 @@ impl KnownPlaces for KnownPlaceBuffer {
             |key: &String| brand_keys.iter().any(|wanted| key.bytes().zip(wanted.bytes()).all(|(a, b)| a == b));
         // The buffer is read first: a place leaves it only once the database has it.
         let (waiting, missing): (Vec<_>, _) = {
-            let pending = lock(&self.pending);
-            let of_brand = pending.places.values().filter(|one| one.keys.iter().any(is_related));
+            let (pending, wanted) = (lock(&self.pending), initials(brand_keys));
+            let of_brand =
+                pending.places.values().filter(|one| one.initials & wanted != 0 && one.keys.iter().any(is_related));
             (
                 of_brand.map(|one| Stored { place: one.place.clone(), is_missing: false }).collect(),
                 pending.missing.clone(),
