@@ -19,10 +19,11 @@ use crate::messages::Message;
 use crate::store::{Changes, Effort, Losses, Run};
 
 /// Bounds the paid work that a kill loses.
-const BATCH_SIZE: u64 = 32;
-/// For lookups while the reply cache is on. It writes their replies sooner, so doing them again costs little.
-const CACHED_BATCH_SIZE: u64 = 256;
-const BATCH_INTERVAL: Duration = Duration::from_millis(200);
+const WRITE_INTERVAL: Duration = Duration::from_millis(200);
+/// A batch is committed at this size or age.
+const BATCH: (u64, Duration) = (32, WRITE_INTERVAL);
+/// For lookups while the reply cache is on. Their replies are written sooner, so doing them again costs little.
+const CACHED_BATCH: (u64, Duration) = (256, Duration::from_secs(1));
 /// What is in flight gets this long to finish when the run must end, which leaves time to commit within five seconds.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -119,8 +120,8 @@ impl Pool {
         let mut progress = Progress::start(&self.screen, self.worker.options.locale, phase, planned);
         let (mut tasks, mut batch) = (JoinSet::new(), Batch::default());
         let is_cached = matches!(phase, Phase::Lookups) && self.worker.storage.cache.is_on();
-        let batch_size = if is_cached { CACHED_BATCH_SIZE } else { BATCH_SIZE };
-        let mut commit_at = Instant::now() + BATCH_INTERVAL;
+        let (batch_size, batch_age) = if is_cached { CACHED_BATCH } else { BATCH };
+        let (mut committed_at, mut written_at) = (Instant::now(), Instant::now());
         let mut drop_at = None;
         let interrupts = self.interrupts.clone();
         loop {
@@ -145,7 +146,7 @@ impl Pool {
                     None
                 }
                 finished = tasks.join_next() => finished,
-                () = sleep_until(commit_at) => None,
+                () = sleep_until(written_at + WRITE_INTERVAL) => None,
             };
             while let Some(joined) = finished {
                 match joined.map_err(tokio::task::JoinError::try_into_panic) {
@@ -165,9 +166,13 @@ impl Pool {
             if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *drop_at.get_or_insert(now + GRACE) {
                 tasks.abort_all();
             }
-            if batch.tasks >= batch_size || now >= commit_at {
+            if batch.tasks >= batch_size || now >= committed_at + batch_age {
                 self.commit(std::mem::take(&mut batch)).await?;
-                commit_at = Instant::now() + BATCH_INTERVAL;
+                committed_at = Instant::now();
+                written_at = committed_at;
+            } else if now >= written_at + WRITE_INTERVAL {
+                self.worker.storage.cache.flush().await?;
+                written_at = Instant::now();
             }
         }
         self.commit(batch).await?;
