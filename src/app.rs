@@ -32,10 +32,10 @@ pub use self::error::Error;
 pub use self::job::Job;
 pub use self::keys::Keys;
 pub use self::settings::Settings;
-pub use crate::agent::Approver;
-pub use crate::gateway::{redact, redacted};
+pub use crate::jobs::lookup::agent::Approver;
 pub use crate::pipeline::{Exit, Interrupts, Screen, Summary};
-pub use crate::tables::isolate_workbooks;
+pub use crate::reader::isolate_workbooks;
+pub use crate::services::gateway::{redact, redacted};
 
 /// The program as a value. It may live long, and serve many calls at once.
 ///

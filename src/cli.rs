@@ -29,7 +29,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clap::Subcommand;
-use tokio::runtime::Builder;
 
 use self::arguments::one_of;
 use self::invocation::{Invocation, Written};
@@ -78,22 +77,13 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn run_to_end(command: Option<Command>, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let start = |builder: &mut Builder| builder.enable_all().build().with_context(|| msg!("cli-cannot-start"));
-    // One thread outruns any service's rate, and more would only hand its work to and fro. But a local file sets no
-    // rate, and a server's requests must not wait for each other.
-    let needs_threads =
-        invocation.app.settings().places.is_some() || matches!(command, Some(Command::Serve | Command::Mcp));
-    let runtime = start(&mut if needs_threads { Builder::new_multi_thread() } else { Builder::new_current_thread() })?;
+    let runtime = tokio::runtime::Runtime::new().with_context(|| msg!("cli-cannot-start"))?;
     let work = async {
         let result = Box::pin(dispatch(command, invocation)).await;
         invocation.app.close().await;
         result
     };
-    // Signals have a runtime of their own, so that they are heard while the command's thread is blocked.
-    let result = start(Builder::new_multi_thread().worker_threads(1))?
-        .block_on(signals::watch(&invocation.control.interrupts, async {
-            tokio::task::block_in_place(|| runtime.block_on(work))
-        }));
+    let result = runtime.block_on(signals::watch(&invocation.control.interrupts, work));
     // A blocked read of stdin or of a large file must not keep an interrupted process alive.
     runtime.shutdown_background();
     result

@@ -29,26 +29,19 @@
 #[macro_use]
 mod messages;
 
-mod agent;
 mod app;
-mod census;
 mod cli;
 mod domain;
-mod gateway;
-mod llm;
+mod jobs;
 mod matching;
 mod mcp;
-mod names;
-mod notify;
 mod output;
 mod pipeline;
-mod places;
-mod research;
-mod resolve;
+mod reader;
 mod serve;
+mod services;
+mod sources;
 mod store;
-mod tables;
-mod web;
 
 pub use self::app::lookup::{Lookup, Restaurant};
 pub use self::app::settings::{

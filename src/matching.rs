@@ -7,6 +7,7 @@ mod contenders;
 mod entry;
 mod evidence;
 mod matcher;
+pub mod names;
 mod probability;
 mod result;
 mod stored;
@@ -21,7 +22,7 @@ pub use self::matcher::Matcher;
 pub use self::result::{Assessment, MatchResult};
 pub use self::stored::{edits_agree, judge_again};
 pub use self::verdict::Doubt;
-pub use crate::names::keyword::{parse, parse_offline};
+pub use crate::matching::names::keyword::{parse, parse_offline};
 
 /// Raised with every change to the rules, the weights or the built-in prompts, so that stored answers are judged again.
 pub const RULES_VERSION: u32 = 2;

@@ -37,9 +37,9 @@ use self::worker::Worker;
 use crate::domain::failure::DatabaseError;
 use crate::domain::period::Period;
 use crate::domain::shard::Shard;
+use crate::jobs::lookup::resolve::AgentMode;
+use crate::jobs::research::researcher::Researcher;
 use crate::messages::{Locale, Message};
-use crate::research::Researcher;
-use crate::resolve::AgentMode;
 use crate::store::{Admission, Criteria, Need, PlaceChore, Run};
 
 /// Searching again can find further ids that have passed to other shops, whose rows then need a search too.

@@ -6,11 +6,11 @@ use super::settings::OnAmbiguous;
 use super::storage::find_input;
 use super::{App, Control};
 use crate::domain::text::fold;
+use crate::jobs::lookup::resolve::AgentMode;
 pub use crate::pipeline::census::CensusEstimate;
 use crate::pipeline::census::{self, CensusRequest, Extent};
 use crate::pipeline::{Setup, Summary};
-use crate::places::WIDEST_RADIUS;
-use crate::resolve::AgentMode;
+use crate::sources::WIDEST_RADIUS;
 
 const DEFAULT_RADIUS: u32 = 500;
 

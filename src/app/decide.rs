@@ -15,10 +15,10 @@ use super::App;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::terminal::printable;
-use crate::gateway::Context;
+use crate::matching::names::same_name;
 use crate::messages::Message;
-use crate::names::same_name;
 use crate::pipeline::{Exit, Storage};
+use crate::services::gateway::Context;
 
 const AMAP: &str = "amap";
 

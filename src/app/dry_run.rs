@@ -5,9 +5,9 @@ use chrono::Utc;
 use super::App;
 use super::gateways::AMAP_METER;
 use super::settings::{KnownPlaces, OnAmbiguous};
-use crate::gateway::month_of;
 pub use crate::pipeline::Estimate;
 use crate::pipeline::{Rates, estimate};
+use crate::services::gateway::month_of;
 use crate::store::Store;
 
 /// Amap's reported price for a search beyond the quota.

@@ -8,13 +8,13 @@ use secrecy::SecretString;
 
 use super::App;
 use crate::domain::failure::Service;
-use crate::gateway::{Gateway, Limits, Network, Quota, RetryPolicy};
-use crate::llm::{Chat, ChatSettings, Endpoint, Prices};
-use crate::names::Aliases;
+use crate::jobs::lookup::resolve::AgentMode;
+use crate::matching::names::Aliases;
 use crate::pipeline::Storage;
-use crate::places::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
-use crate::resolve::AgentMode;
-use crate::web::{Provider, WebSearch};
+use crate::services::gateway::{Gateway, Limits, Network, Quota, RetryPolicy};
+use crate::services::llm::{Chat, ChatSettings, Endpoint, Prices};
+use crate::services::web::{Provider, WebSearch};
+use crate::sources::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
 
 /// The names in `quota_usage`.
 pub const AMAP_METER: &str = "amap_search";

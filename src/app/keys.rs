@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::anyhow;
 use secrecy::SecretString;
 
-use crate::gateway::keep_secret;
-use crate::tables::read_text;
+use crate::reader::read_text;
+use crate::services::gateway::keep_secret;
 
 /// Keys, by the names of their variables, such as `AMAP_API_KEY`. The default holds none.
 #[derive(Clone, Default)]

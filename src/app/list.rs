@@ -4,8 +4,8 @@ use anyhow::bail;
 
 use super::App;
 use crate::pipeline::{ListSource, OpenList, TableSource, default_name};
+use crate::reader::{ListOptions, Role, TableOptions};
 use crate::store::{Location, Selection};
-use crate::tables::{ListOptions, Role, TableOptions};
 
 /// The list that the settings name, not yet read.
 pub(super) enum Source {

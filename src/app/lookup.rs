@@ -10,11 +10,11 @@ use super::{App, Control, Error, Screen};
 use crate::domain::place::Place;
 use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
+use crate::jobs::lookup::resolve::is_description;
 use crate::messages::Message;
 pub use crate::pipeline::Found;
 use crate::pipeline::{self, Options, Summary};
-use crate::resolve::is_description;
-use crate::tables::typed_query;
+use crate::reader::typed_query;
 
 /// What a keyword came to.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -8,10 +8,10 @@ use super::settings::NotifyOn;
 use super::status::QuotaUse;
 use crate::domain::event::{Event, EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
-use crate::gateway::refresh_ceiling;
 use crate::messages::Message;
-use crate::notify::Notifier;
 use crate::pipeline::{Exit, Summary};
+use crate::services::gateway::refresh_ceiling;
+use crate::services::notify::Notifier;
 use crate::store::Store;
 
 const SHOPS_NAMED: usize = 5;

@@ -4,7 +4,7 @@ use anyhow::bail;
 
 use super::App;
 use super::gateways::Clients;
-use crate::research::{Question, Researcher};
+use crate::jobs::research::researcher::{Question, Researcher};
 
 impl App {
     pub(super) fn wants_research(&self) -> bool {

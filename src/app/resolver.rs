@@ -8,12 +8,12 @@ use sha2::{Digest, Sha256};
 use super::App;
 use super::gateways::{Clients, once};
 use super::settings::KnownPlaces;
-use crate::agent::{Agent, AgentSettings, Caps};
 use crate::domain::text::fold;
-use crate::names::Aliases;
-use crate::resolve::known::Reuse;
-use crate::resolve::{AgentMode, Resolver};
-use crate::tables::{Table, TableOptions};
+use crate::jobs::lookup::agent::{Agent, AgentSettings, Caps};
+use crate::jobs::lookup::resolve::known::Reuse;
+use crate::jobs::lookup::resolve::{AgentMode, Resolver};
+use crate::matching::names::Aliases;
+use crate::reader::{Table, TableOptions};
 
 impl App {
     /// `Never` when there is no model.

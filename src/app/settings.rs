@@ -13,19 +13,19 @@ pub use self::load::{Flag, without_passwords};
 pub use self::value::Form;
 use self::value::{Value, amount, at_least_one, concurrency, http_url, not_blank, probability, rate, time_span};
 use super::Error;
-pub use crate::agent::PromptOverrides;
 pub use crate::domain::coordinates::Datum;
 pub use crate::domain::period::Period;
 pub use crate::domain::shard::Shard;
-pub use crate::llm::ToolMode;
+pub use crate::jobs::lookup::agent::PromptOverrides;
+pub use crate::jobs::lookup::resolve::AgentMode;
+pub use crate::jobs::research::researcher::{Language, Question, QuestionKind};
 use crate::messages::{Locale, Message};
-pub use crate::notify::Format as NotifyFormat;
 use crate::pipeline::Exit;
-pub use crate::places::AmapVersion;
-use crate::places::{AMAP_BASE_URL, FOOD_TYPES};
-pub use crate::research::{Language, Question, QuestionKind};
-pub use crate::resolve::AgentMode;
-pub use crate::web::Provider as SearchProvider;
+pub use crate::services::llm::ToolMode;
+pub use crate::services::notify::Format as NotifyFormat;
+pub use crate::services::web::Provider as SearchProvider;
+pub use crate::sources::AmapVersion;
+use crate::sources::{AMAP_BASE_URL, FOOD_TYPES};
 
 /// How one setting is written.
 pub struct Definition {

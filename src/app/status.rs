@@ -7,8 +7,8 @@ use super::App;
 use super::gateways::{AMAP_METER, WEB_METER};
 use super::storage::find_input;
 use crate::domain::event::EventCounts;
-use crate::gateway::month_of;
 use crate::messages::Message;
+use crate::services::gateway::month_of;
 pub use crate::store::{CensusPass as CensusStatus, Run};
 use crate::store::{CensusReport, FailureCount, History, StatusCounts, Store};
 

@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::matcher::Matcher;
 use crate::domain::place::Place;
 use crate::domain::query::Query;
+use crate::matching::names::address::AddressFit;
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::keyword::parse_offline;
+use crate::matching::names::phone::own_numbers;
 use crate::messages::Message;
-use crate::names::address::AddressFit;
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
-use crate::names::keyword::parse_offline;
-use crate::names::phone::own_numbers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,9 +4,9 @@ use super::entry::Entry;
 use super::evidence::{Evidence, SAME_SPOT, Strength};
 use super::vetoes::Veto;
 use crate::domain::place::BusinessStatus;
-use crate::names::address::AddressFit;
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
+use crate::matching::names::address::AddressFit;
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
 
 /// Two listings of one name that lie within so many metres are one place.
 const LISTED_TWICE: f64 = 50.0;

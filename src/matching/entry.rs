@@ -4,12 +4,12 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::domain::place::{BusinessStatus, Place, PlaceKind};
 use crate::domain::region::short_name;
-use crate::names::Aliases;
-use crate::names::address::{Address, Agreement};
-use crate::names::brand::Likeness;
-use crate::names::fit::{NameFit, Synonym, fit};
-use crate::names::keyword::Parsed;
-use crate::names::phone::{own_numbers, same_number};
+use crate::matching::names::Aliases;
+use crate::matching::names::address::{Address, Agreement};
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::fit::{NameFit, Synonym, fit};
+use crate::matching::names::keyword::Parsed;
+use crate::matching::names::phone::{own_numbers, same_number};
 
 /// What the rules know beside the row.
 #[derive(Clone, Debug)]

@@ -4,11 +4,11 @@ use super::entry::Entry;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::short_name;
-use crate::names::address::{Address, AddressFit, Agreement};
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
-use crate::names::keyword::Parsed;
-use crate::names::vocabulary::is_distinctive;
+use crate::matching::names::address::{Address, AddressFit, Agreement};
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::keyword::Parsed;
+use crate::matching::names::vocabulary::is_distinctive;
 
 /// Metres between two maps' points for one shop.
 pub const SAME_SPOT: f64 = 60.0;

@@ -14,14 +14,14 @@ use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::region::City;
 use crate::domain::text::fold;
-use crate::names::branch::BranchFit;
-use crate::names::brand::{Likeness, is_common_among};
-use crate::names::fit::Synonym;
-use crate::names::keyword::Parsed;
-use crate::names::overlap::{is_homophone, longest_common};
-use crate::names::reading::Reading;
-use crate::names::vocabulary::{DOTS, own_part};
-use crate::names::{index_keys, split_name};
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::{Likeness, is_common_among};
+use crate::matching::names::fit::Synonym;
+use crate::matching::names::keyword::Parsed;
+use crate::matching::names::overlap::{is_homophone, longest_common};
+use crate::matching::names::reading::Reading;
+use crate::matching::names::vocabulary::{DOTS, own_part};
+use crate::matching::names::{index_keys, split_name};
 
 /// So many branches among the places found make a large chain.
 const LARGE_CHAIN: usize = 5;

@@ -13,10 +13,10 @@ use super::contenders::Judged;
 use super::evidence::{Position, Strength};
 use super::vetoes::Veto;
 use crate::domain::place::BusinessStatus;
-use crate::names::address::AddressFit;
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
-use crate::names::vocabulary::entries;
+use crate::matching::names::address::AddressFit;
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::vocabulary::entries;
 
 const SEVERAL_BRANCHES: usize = 3;
 const MANY_BRANCHES: usize = 8;

@@ -11,9 +11,9 @@ use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Status, Verdict};
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::keyword::Parsed;
 use crate::messages::Message;
-use crate::names::brand::Likeness;
-use crate::names::keyword::Parsed;
 
 /// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
 const WORTH_A_LOOK: f64 = 0.15;

@@ -10,11 +10,11 @@ use crate::domain::query::Query;
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
-use crate::names::address::AddressFit;
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
-use crate::names::keyword::{Parsed, parse_offline};
-use crate::names::same_name;
+use crate::matching::names::address::AddressFit;
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::keyword::{Parsed, parse_offline};
+use crate::matching::names::same_name;
 
 /// A match by the rules with today's probabilities, or `ambiguous` if today's rules object to it. Any other verdict is
 /// returned unchanged.

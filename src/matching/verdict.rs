@@ -5,13 +5,13 @@ use super::evidence::{Evidence, GeocodedHints, Position, Strength, WALK};
 use crate::domain::place::{BusinessStatus, Extent};
 use crate::domain::region::City;
 use crate::domain::text::fold;
+use crate::matching::names::address::{Address, AddressFit};
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::keyword::Parsed;
+use crate::matching::names::sentence::Closeness;
+use crate::matching::names::vocabulary::ends_in_food;
 use crate::messages::Message;
-use crate::names::address::{Address, AddressFit};
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
-use crate::names::keyword::Parsed;
-use crate::names::sentence::Closeness;
-use crate::names::vocabulary::ends_in_food;
 
 /// Metres within which a place counts as near a landmark.
 const NEAR_LANDMARK: f64 = 5_000.0;

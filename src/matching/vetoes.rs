@@ -3,12 +3,12 @@
 use super::entry::Entry;
 use super::evidence::{Evidence, Position, Strength, WALK};
 use crate::domain::place::PlaceKind;
+use crate::matching::names::address::AddressFit;
+use crate::matching::names::branch::BranchFit;
+use crate::matching::names::brand::Likeness;
+use crate::matching::names::keyword::Parsed;
+use crate::matching::names::vocabulary::{is_place_like, words};
 use crate::messages::Message;
-use crate::names::address::AddressFit;
-use crate::names::branch::BranchFit;
-use crate::names::brand::Likeness;
-use crate::names::keyword::Parsed;
-use crate::names::vocabulary::{is_place_like, words};
 
 /// Metres from the row's point beyond which even the same road and house number are another town's.
 const ANOTHER_TOWN: f64 = 5_000.0;

@@ -13,8 +13,8 @@ use super::{Destination, Format};
 use crate::domain::review::{PlaceAnswer, StoredQuestion};
 use crate::domain::verdict::Status;
 use crate::messages::{Locale, Message};
+use crate::reader::{Table, TableOptions};
 use crate::store::{CensusPlace, Input, ResultRow, Store};
-use crate::tables::{Table, TableOptions};
 
 /// A list's reader ignores columns that start with it.
 const PREFIX: &str = "enrich_";

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Destination;
 use super::workbook::Workbook;
-use crate::tables::guard_formula;
+use crate::reader::guard_formula;
 
 /// Without it, Excel on Chinese Windows reads UTF-8 as GBK.
 const BYTE_ORDER_MARK: &str = "\u{feff}";

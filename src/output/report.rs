@@ -20,22 +20,22 @@ use crate::domain::coordinates::Datum;
 use crate::messages::{Locale, Message};
 use crate::store::{BrowsedRow, Input, Scope, StatusCounts, Store};
 
-const STYLE: &str = include_str!("../page/components/style.css");
+const STYLE: &str = include_str!("../serve/page/components/style.css");
 /// Each comes after those that it imports.
 const MODULES: [&str; 13] = [
-    include_str!("../page/components/dom.js"),
-    include_str!("../page/components/wording.js"),
-    include_str!("../page/components/numbers.js"),
-    include_str!("../page/components/charts.js"),
-    include_str!("../page/components/viewport.js"),
-    include_str!("../page/components/tiles.js"),
-    include_str!("../page/components/map.js"),
-    include_str!("../page/components/table.js"),
-    include_str!("../page/components/filters.js"),
-    include_str!("../page/components/results.js"),
-    include_str!("../page/components/activity.js"),
-    include_str!("../page/report/source.js"),
-    include_str!("../page/report/main.js"),
+    include_str!("../serve/page/components/dom.js"),
+    include_str!("../serve/page/components/wording.js"),
+    include_str!("../serve/page/components/numbers.js"),
+    include_str!("../serve/page/components/charts.js"),
+    include_str!("../serve/page/components/viewport.js"),
+    include_str!("../serve/page/components/tiles.js"),
+    include_str!("../serve/page/components/map.js"),
+    include_str!("../serve/page/components/table.js"),
+    include_str!("../serve/page/components/filters.js"),
+    include_str!("../serve/page/components/results.js"),
+    include_str!("../serve/page/components/activity.js"),
+    include_str!("../serve/page/report/source.js"),
+    include_str!("../serve/page/report/main.js"),
 ];
 const MOST_CHANGES: u64 = 200;
 /// The extensions of files that HTML must never be written into.

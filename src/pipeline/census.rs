@@ -19,8 +19,8 @@ use super::backlog::Backlog;
 use super::ending::Phase;
 use super::pool::Pool;
 use super::{Options, Setup, Summary, run_job};
-use crate::census::Census;
-use crate::gateway::CallOptions;
+use crate::jobs::census::cover::Census;
+use crate::services::gateway::CallOptions;
 use crate::store::{CellState, CensusChange, CensusPass, CensusScope, CensusStep, Changes, latest_credible_time};
 
 /// Cells that are read from the database at a time.

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Service};
+use crate::jobs::lookup::resolve::AgentMode;
 use crate::messages::Message;
-use crate::resolve::AgentMode;
 use crate::store::Run;
 
 /// The exit codes, least urgent first: where several apply, the later one wins.

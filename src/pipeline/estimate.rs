@@ -13,9 +13,9 @@ pub(super) use self::wording::time;
 use super::backlog::DueCounts;
 use super::{OpenList, Options, Services};
 use crate::domain::failure::DatabaseError;
-use crate::gateway::refresh_ceiling;
+use crate::jobs::lookup::resolve::AgentMode;
 use crate::messages::Message;
-use crate::resolve::AgentMode;
+use crate::services::gateway::refresh_ceiling;
 use crate::store::{Criteria, Need, NewRow, PlaceChore, Store};
 
 const SAMPLE_ROWS: usize = 3;

@@ -12,8 +12,8 @@ use self::following::Follower;
 use self::rows::RowReader;
 pub use self::sources::{ListSource, TableSource, default_name};
 use crate::messages::Message;
+use crate::reader::Layout;
 use crate::store::{Input, LoadChange, NewRow, Store};
-use crate::tables::Layout;
 
 /// Begins every fingerprint but those of version 0.1, which read some cells differently.
 const FINGERPRINT_PREFIX: &str = "sha256:";

@@ -5,8 +5,8 @@ use chrono::Utc;
 use super::worker::{Done, Worker, contain_panic};
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::verdict::{DecidedBy, Status, Verdict};
-use crate::gateway::{CallOptions, Context, redact};
 use crate::messages::to_stored_json;
+use crate::services::gateway::{CallOptions, Context, redact};
 use crate::store::{Answer, DueLookup, Need, Subject, Unanswered};
 
 /// At the default period, a row that is never found is still searched for about once a year.

@@ -5,8 +5,8 @@ use chrono::Utc;
 use super::worker::{Done, Worker, contain_panic};
 use crate::domain::failure::{DatabaseError, Failure, Stage};
 use crate::domain::review::{Page, PlaceAnswer};
-use crate::gateway::{CallOptions, Context};
-use crate::research::{Question, Researcher, Subject, Wanted};
+use crate::jobs::research::researcher::{Question, Researcher, Subject, Wanted};
+use crate::services::gateway::{CallOptions, Context};
 use crate::store::{self, DuePlace, PlaceQuestion, ReviewUpdate, StoredReviews, latest_credible_time};
 
 /// Further searches add pages while the first search's stay the same.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::domain::period::Period;
-use crate::gateway::Gateway;
-use crate::places::PlaceSource;
-use crate::research::Researcher;
-use crate::resolve::{AgentMode, Resolver};
+use crate::jobs::lookup::resolve::{AgentMode, Resolver};
+use crate::jobs::research::researcher::Researcher;
+use crate::services::gateway::Gateway;
+use crate::sources::PlaceSource;
 use crate::store::{KnownPlaceBuffer, ReplyCache, Store};
 
 /// The database, and the buffers that commit with it.

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use super::ending::{Exit, Overlap};
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
-use crate::gateway::redacted;
 use crate::messages::Message;
+use crate::services::gateway::redacted;
 use crate::store::{FailureCount, Filled, Run};
 
 /// How a run went. It prints as the closing summary, and serialises as `--json` does.

@@ -10,11 +10,11 @@ use super::*;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::region::City;
-use crate::gateway::Context;
-use crate::places::{PlaceSource, Search, Spot};
-use crate::resolve::{AgentMode, Resolver};
+use crate::jobs::lookup::resolve::{AgentMode, Resolver};
+use crate::reader::ListOptions;
+use crate::services::gateway::Context;
+use crate::sources::{PlaceSource, Search, Spot};
 use crate::store::{Location, Store};
-use crate::tables::ListOptions;
 
 struct Fragile;
 

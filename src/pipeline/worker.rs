@@ -12,8 +12,8 @@ use tracing::Instrument;
 use super::{Options, Services, Storage};
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Stage};
 use crate::domain::verdict::Status;
-use crate::gateway::{CallOptions, Context, Meter, redact};
 use crate::messages::Message;
+use crate::services::gateway::{CallOptions, Context, Meter, redact};
 use crate::store::{Changes, Criteria, DueLookup, DuePlace, LoggedFailure, Subject};
 
 pub enum Task {

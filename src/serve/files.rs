@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 
 macro_rules! embedded {
     ($($folder:literal: $($name:literal)*;)*) => {
-        &[$($((concat!("/", $folder, "/", $name), include_str!(concat!("../page/", $folder, "/", $name))),)*)*]
+        &[$($((concat!("/", $folder, "/", $name), include_str!(concat!("page/", $folder, "/", $name))),)*)*]
     };
 }
 

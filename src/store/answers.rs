@@ -20,8 +20,8 @@ use crate::domain::place::split_status_mark;
 use crate::domain::query::Query;
 use crate::domain::trace::Step;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
-use crate::gateway::Usage;
 use crate::messages::Message;
+use crate::services::gateway::Usage;
 
 /// Every column of `lookups` but `id`, `keyword` and `query`.
 pub(super) const LOOKUP_COLUMNS: &str = "source, status, place_id, confidence, decided_by, reason, reason_code, \

@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use super::sql::{Link, Param, or_update, params, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::period::Period;
-use crate::gateway::{Cache, CacheKey, lock};
+use crate::services::gateway::{Cache, CacheKey, lock};
 
 /// With this many replies unwritten, the next call writes them first. That bounds what a kill makes the next run pay for.
 const MOST_PENDING: usize = 32;

@@ -15,7 +15,7 @@ use super::{Result, Store};
 use crate::domain::coordinates::Point;
 use crate::domain::region::City;
 use crate::messages::Message;
-use crate::places::known::{Coverage, Covered};
+use crate::sources::known::{Coverage, Covered};
 
 /// What stays the same in every pass of a census. Its brands and the centres of its circles may change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

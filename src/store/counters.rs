@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::sql::{Dialect, Sql, or_update, params, retry_while_locked, sql};
 use super::{Result, Store};
 use crate::domain::failure::Service;
-use crate::gateway::{Counters, Grant, Schedule};
+use crate::services::gateway::{Counters, Grant, Schedule};
 
 /// Near the cap grants get small, so that no shard stops while others sit on the last calls.
 const PARTS_OF_THE_REST: u64 = 32;

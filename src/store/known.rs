@@ -17,8 +17,8 @@ use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::{City, code_prefix};
 use crate::domain::text::{simplify, tidy};
-use crate::names::brand_keys;
-use crate::places::area::Rectangle;
+use crate::matching::names::brand_keys;
+use crate::sources::area::Rectangle;
 
 /// Small enough that other writers never wait long.
 const ROWS_PER_DELETE: usize = 2000;

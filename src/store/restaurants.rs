@@ -16,7 +16,7 @@ use super::{Result, Store, Subject, events, failures, latest_credible_time, revi
 use crate::domain::event::{Event, EventKind};
 use crate::domain::hours::weekly_intervals;
 use crate::domain::place::Place;
-use crate::names::split_name;
+use crate::matching::names::split_name;
 
 /// A row of `restaurants`.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -10,8 +10,8 @@ use super::{KnownPlaceBuffer, Result, Store};
 use crate::domain::place::Place;
 use crate::domain::region::Gazetteer;
 use crate::domain::review::{DishSource, Page, ResearchDue, ReviewPoint, ReviewSummary, StoredQuestion};
-use crate::names::brand_keys;
-use crate::places::known::KnownPlaces;
+use crate::matching::names::brand_keys;
+use crate::sources::known::KnownPlaces;
 
 /// What is known of a restaurant's reviews. No pages means that none were found.
 #[derive(Clone, Debug, Default)]

@@ -7,8 +7,8 @@ use super::sql::{Link, Row, params, sql};
 use super::{Lock, Result, StatusCounts, Store, read_message, stored_message};
 use crate::domain::failure::Service;
 use crate::domain::shard::Shard;
-use crate::gateway::{Meter, Usage};
 use crate::messages::Message;
+use crate::services::gateway::{Meter, Usage};
 
 /// Locks are probed only under this one, so that a probe is never mistaken for a live run.
 const ADMISSION: &str = "admission";

@@ -12,8 +12,8 @@ use super::{Quota, is_among};
 use crate::app::{App, Control, Summary};
 use crate::messages::Message;
 use crate::pipeline::Estimate;
+use crate::reader::{List, ListOptions, NO_COLUMN, Role};
 use crate::store::{Input, Location};
-use crate::tables::{List, ListOptions, NO_COLUMN, Role};
 
 const ROLES: [&str; 11] =
     ["keyword", "branch", "city", "address", "near", "phone", "lng", "lat", "coordinates", "notes", "id"];

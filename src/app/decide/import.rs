@@ -11,11 +11,11 @@ use crate::app::App;
 use crate::domain::place::Place;
 use crate::domain::terminal::printable;
 use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES};
+use crate::matching::names::same_business;
 use crate::messages::{Locale, Message};
-use crate::names::same_business;
 use crate::output::review::sheet::{candidate_columns, column};
+use crate::reader::{Record, Table, TableOptions, cell_text, is_header};
 use crate::store::Store;
-use crate::tables::{Record, Table, TableOptions, cell_text, is_header};
 
 impl App {
     pub(crate) async fn import_sheet(&self, path: &Path) -> anyhow::Result<Imported> {

@@ -12,7 +12,7 @@ use crate::app::keys::line_at;
 use crate::app::{Error, Keys};
 use crate::domain::text::pattern;
 use crate::messages::Message;
-use crate::tables::read_text;
+use crate::reader::read_text;
 
 const DEFAULT_FILE: &str = "enrich.toml";
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::names::address::Address;
+use crate::matching::names::address::Address;
 
 #[test]
 fn addresses_are_compared_by_road_side_section_lane_number_building_and_floor() {

@@ -1,6 +1,6 @@
 use super::*;
-use crate::names::phone::own_numbers;
-use crate::names::split_name;
+use crate::matching::names::phone::own_numbers;
+use crate::matching::names::split_name;
 
 fn parts(query: &Query) -> String {
     let parts = parse(query, &gazetteer(), None).parts();

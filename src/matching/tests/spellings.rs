@@ -1,5 +1,5 @@
 use super::*;
-use crate::names::{Aliases, Chain, same_business};
+use crate::matching::names::{Aliases, Chain, same_business};
 
 /// What a keyword makes of these names, all at one address in a mall.
 fn among(text: &str, names: &[&str]) -> String {

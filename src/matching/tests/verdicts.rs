@@ -1,7 +1,7 @@
 use super::*;
 use crate::domain::coordinates::Datum;
 use crate::domain::verdict::Status;
-use crate::names::brand::Likeness;
+use crate::matching::names::brand::Likeness;
 
 const AT_THE_MALL: &str = "云边小馆(杭州星河广场店)";
 const EAST_GATE: &str = "云边小馆(东门店)";

@@ -9,8 +9,8 @@ use crate::output::export::Translation;
 use crate::output::formats::RowWriter;
 use crate::output::links::amap_link;
 use crate::output::{Destination, Format};
+use crate::reader::is_header;
 use crate::store::Store;
-use crate::tables::is_header;
 
 const BEFORE_THE_ROW: [&str; 2] = ["lookup_id", "choice"];
 const CHOICE_COLUMN: u16 = 1;

@@ -6,8 +6,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{CensusRequest, Extent, is_outdated};
-use crate::census::Census;
 use crate::domain::region::{City, Gazetteer, Level};
+use crate::jobs::census::cover::Census;
 use crate::messages::Message;
 use crate::pipeline::estimate::time;
 use crate::pipeline::{Options, Rates, Services};

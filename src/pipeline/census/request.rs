@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context as _, bail};
 
-use crate::census::{Census, Circles, Target};
 use crate::domain::region::City;
 use crate::domain::text::tidy;
-use crate::gateway::Context;
+use crate::jobs::census::cover::{Census, Circles, Target};
 use crate::pipeline::Services;
+use crate::services::gateway::Context;
 use crate::store::{CensusScope, Store};
 
 #[derive(Clone, Debug)]

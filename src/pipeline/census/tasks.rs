@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::changes;
-use crate::census::{Cell, CellEnd, Census, Membership};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
 use crate::domain::place::Place;
-use crate::gateway::{CallOptions, Context};
+use crate::jobs::census::cover::{Cell, CellEnd, Census, Membership};
 use crate::pipeline::worker::{Done, Worker, contain_panic};
+use crate::services::gateway::{CallOptions, Context};
 use crate::store::{CellState, CensusMember, CensusPass, CensusStep, Subject};
 
 /// The cell number under which a failed check by id is logged. No cell has it.

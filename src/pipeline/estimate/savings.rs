@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::SEARCHES_PER_LOOKUP;
 use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
-use crate::resolve::Resolver;
+use crate::jobs::lookup::resolve::Resolver;
 
 /// Each costs a query of the database.
 const MOST_ROWS_TRIED: u64 = 5000;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::FINGERPRINT_PREFIX;
 use crate::domain::failure::DatabaseError;
-use crate::resolve::edits_agree;
+use crate::jobs::lookup::resolve::edits_agree;
+use crate::reader::Layout;
 use crate::store::{Input, NewRow, Store};
-use crate::tables::Layout;
 
 /// Compares a new load's rows with those of the load that it replaces.
 pub struct Follower<'a> {

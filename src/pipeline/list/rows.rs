@@ -4,8 +4,8 @@ use anyhow::anyhow;
 use tokio::sync::{mpsc, oneshot};
 
 use super::ids::RowIds;
+use crate::reader::{InputError, Layout, List, Row};
 use crate::store::NewRow;
-use crate::tables::{InputError, Layout, List, Row};
 
 const ROWS_PER_CHUNK: usize = 1024;
 /// Keeps a chunk small even when its rows are huge.

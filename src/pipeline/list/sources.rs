@@ -10,8 +10,8 @@ use tempfile::NamedTempFile;
 
 use super::rows::{Opened, RowReader};
 use super::{FINGERPRINT_PREFIX, OpenList, no_temporary_file};
+use crate::reader::{List, ListOptions};
 use crate::store::{Location, Selection};
-use crate::tables::{List, ListOptions};
 
 /// A list in a file, and how to read it.
 pub struct ListSource {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::place::Place;
 use crate::domain::verdict::{Candidate, Verdict};
-use crate::names::same_business;
+use crate::matching::names::same_business;
 use crate::store::sql::{Link, Param, or_update, params, sql};
 use crate::store::{Restaurant, Result, latest_credible_time, restaurants};
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{CellState, CensusPass};
 use crate::messages::Message;
-use crate::places::area::Listing;
+use crate::sources::area::Listing;
 use crate::store::sql::{params, sql};
 use crate::store::{Result, Store};
 

@@ -8,8 +8,8 @@ use rusqlite::Connection;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::domain::failure::DatabaseError;
-use crate::gateway::lock;
 use crate::messages::Message;
+use crate::services::gateway::lock;
 use crate::store::Result;
 use crate::store::errors::temporary;
 

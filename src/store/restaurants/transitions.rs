@@ -2,7 +2,7 @@
 
 use crate::domain::event::{Event, EventKind};
 use crate::domain::place::{BusinessStatus, Place, split_status_mark};
-use crate::names::{same_business, same_name};
+use crate::matching::names::{same_business, same_name};
 use crate::store::Result;
 use crate::store::sql::{Link, params, sql};
 

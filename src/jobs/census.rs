@@ -1,0 +1,3 @@
+//! Counting a chain or an area.
+
+pub mod cover;

@@ -1,0 +1,3 @@
+//! Reading the web about a restaurant.
+
+pub mod researcher;

@@ -1,0 +1,119 @@
+//! The model call that reads a restaurant's pages.
+
+use super::question::Question;
+use super::{answers, checks};
+use crate::domain::failure::{Failure, FailureKind, Service, Stage};
+use crate::domain::place::{Place, split_status_mark};
+use crate::domain::privacy::safe_line;
+use crate::domain::review::{Page, PlaceAnswer, ReviewSummary};
+use crate::matching::names::PlaceMentions;
+use crate::services::gateway::Context;
+use crate::services::llm::{Chat, Conversation, as_data};
+
+const QUESTIONS: &str = include_str!("questions.txt");
+const QUESTIONS_ALONE: &str = include_str!("questions_alone.txt");
+const QUESTIONS_TOO: &str =
+    "Also answer the questions that come with the pages. Add this field to the same JSON object:\n";
+const LONGEST_NAME: usize = 100;
+
+/// A restaurant, with what tells it from the other branches of its chain.
+pub struct Subject<'a> {
+    pub(super) place: &'a Place,
+    pub(super) mentions: PlaceMentions<'a>,
+}
+
+impl<'a> Subject<'a> {
+    /// `known` may hold any places. Those of the same chain count.
+    pub fn new(place: &'a Place, known: &[Place]) -> Self {
+        Self { place, mentions: PlaceMentions::of(place).with_known_places(known) }
+    }
+
+    pub(super) fn name_and_city(&self) -> String {
+        let name = split_status_mark(&self.place.name).0;
+        safe_line(&format!("{name} {}", self.place.city.as_deref().unwrap_or_default()), LONGEST_NAME)
+    }
+}
+
+/// What one model call is for.
+pub struct Wanted<'a> {
+    pub summary: bool,
+    pub questions: Vec<&'a Question>,
+}
+
+/// What the model made of some pages. One part can succeed while the other fails.
+#[derive(Default)]
+pub struct Findings {
+    /// Whether the reply was a summary, even one with no point that checks out.
+    pub is_summarised: bool,
+    pub summary: Option<ReviewSummary>,
+    /// `None` if the questions got no valid reply.
+    pub answers: Option<Vec<PlaceAnswer>>,
+    pub failure: Option<Failure>,
+}
+
+/// A model call about some pages.
+pub(super) struct Call<'a> {
+    pub chat: &'a Chat,
+    pub summariser: &'a str,
+    pub subject: &'a Subject<'a>,
+    pub pages: &'a [Page],
+    /// The pages that an answer may cite.
+    pub relevant: &'a [Page],
+}
+
+impl Call<'_> {
+    /// Asks, and asks once more with the objection for a part that is not valid. Each valid part leaves `wanted`.
+    pub async fn make(
+        &self,
+        wanted: &mut Wanted<'_>,
+        findings: &mut Findings,
+        context: &Context,
+    ) -> Result<(), Failure> {
+        let mut refusal = String::new();
+        loop {
+            let (instructions, request) = (self.instructions(wanted), self.request(wanted) + &refusal);
+            let turn = self.chat.ask(&Conversation::new(&instructions, request, None), Stage::Summary, context).await?;
+            let checked = if turn.is_cut { Err("it was cut short") } else { self.check(&turn.text, wanted, findings) };
+            let Err(objection) = checked else { return Ok(()) };
+            if !refusal.is_empty() {
+                let message = if wanted.summary { msg!("research-no-summary") } else { msg!("research-no-answers") };
+                let invalid = Failure::new(Stage::Summary, FailureKind::InvalidAnswer, message).of(Service::Model);
+                return Err(Failure { attempts: 2, ..turn.cut_failure(Stage::Summary).unwrap_or(invalid) });
+            }
+            refusal = format!("\nYour last reply was refused: {objection}.");
+        }
+    }
+
+    fn instructions(&self, wanted: &Wanted) -> String {
+        match (wanted.summary, wanted.questions.is_empty()) {
+            (true, true) => self.summariser.to_owned(),
+            (true, false) => format!("{}\n{QUESTIONS_TOO}{QUESTIONS}", self.summariser),
+            (false, _) => format!("{QUESTIONS_ALONE}{QUESTIONS}"),
+        }
+    }
+
+    fn request(&self, wanted: &Wanted) -> String {
+        let texts: Vec<_> = self.pages.iter().map(|page| format!("{}\n{}", page.url, page.excerpt)).collect();
+        let questions = match serde_json::to_string(&wanted.questions) {
+            Ok(questions) if !wanted.questions.is_empty() => format!("Questions:\n{questions}\n"),
+            _ => String::new(),
+        };
+        let (restaurant, pages) = (as_data(&self.subject.name_and_city()), as_data(&texts.join("\n\n")));
+        format!("Restaurant:\n{restaurant}\n{questions}Pages:\n{pages}")
+    }
+
+    fn check(&self, reply: &str, wanted: &mut Wanted, findings: &mut Findings) -> Result<(), &'static str> {
+        let mut answered = Ok(());
+        if !wanted.questions.is_empty() {
+            answered = answers::check(reply, &wanted.questions, self.relevant, &self.subject.mentions).map(|answers| {
+                findings.answers = Some(answers);
+                wanted.questions.clear();
+            });
+        }
+        if wanted.summary {
+            findings.summary = checks::summary(reply, self.pages, self.chat.label())?;
+            (findings.is_summarised, wanted.summary) = (true, false);
+        }
+        answered
+    }
+}

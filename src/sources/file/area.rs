@@ -1,0 +1,38 @@
+//! Lists the places of a file. There is no cap, so a page is simply a run of its rows.
+
+use async_trait::async_trait;
+
+use super::LocalPlaces;
+use crate::domain::failure::Failure;
+use crate::domain::region::City;
+use crate::services::gateway::Context;
+use crate::sources::area::{AreaSource, ListedPage, Listing};
+
+const ROWS_PER_PAGE: usize = 2000;
+
+#[async_trait]
+impl AreaSource for LocalPlaces {
+    fn types(&self) -> &str {
+        &self.types
+    }
+
+    async fn list(
+        &self,
+        listing: &Listing,
+        area: Option<&City>,
+        page: u32,
+        _: &Context,
+    ) -> Result<ListedPage, Failure> {
+        let (table, first, count) = (&self.table, ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
+        let areas = area.map(|area| table.areas_within(area));
+        let fits = |position: &usize| {
+            listing
+                .rectangle
+                .is_none_or(|rectangle| table.location(*position).is_some_and(|point| rectangle.contains(point)))
+                && areas.as_ref().is_none_or(|areas| areas.get(table.area_of(*position)) == Some(&true))
+        };
+        let positions = (first..count.min(first + ROWS_PER_PAGE)).filter(fits);
+        let places = positions.filter_map(|position| table.get(position, &self.name)).collect();
+        Ok(ListedPage { places, total_hint: None, is_last: first + ROWS_PER_PAGE >= count })
+    }
+}
