@@ -43,7 +43,7 @@ use crate::messages::{Locale, Message};
 use crate::store::{Admission, Criteria, Need, PlaceChore, Run};
 
 /// Searching again can find further ids that have passed to other shops, whose rows then need a search too.
-const MOST_SEARCH_ROUNDS: usize = 4;
+const MAX_SEARCH_ROUNDS: usize = 4;
 
 /// How a run goes about its work.
 #[derive(Clone, Debug)]
@@ -188,7 +188,7 @@ async fn settle_lookups(pool: &mut Pool, finder: &Finder) -> Result<(), Database
     pool.drain(Phase::Recheck, finder.lookups(&[Need::Recheck], &mut due)).await?;
     pool.drain(Phase::Lookups, finder.lookups(&[Need::New, Need::Retry, Need::Rejudge], &mut due)).await?;
     refresh(pool, finder).await?;
-    for round in 0..MOST_SEARCH_ROUNDS {
+    for round in 0..MAX_SEARCH_ROUNDS {
         let losses = pool.take_losses();
         if round > 0 && (!losses.any || pool.has_work_left()) {
             break;

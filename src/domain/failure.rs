@@ -177,13 +177,34 @@ impl Failure {
 #[error("{message}")]
 pub struct DatabaseError {
     pub message: Message,
-    /// Running again later will not help.
-    pub needs_person: bool,
+    pub kind: DatabaseErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DatabaseErrorKind {
+    /// Running again later may help.
+    Temporary,
+    /// Temporary too: another program's transaction is in the way.
+    Locked,
+    /// This user may not write a SQLite file or its folder.
+    ReadOnly,
+    NeedsPerson,
+}
+
+impl DatabaseErrorKind {
+    pub fn error(self, message: Message) -> DatabaseError {
+        DatabaseError { message, kind: self }
+    }
 }
 
 impl DatabaseError {
+    /// Whether running again later will not help.
+    pub fn needs_person(&self) -> bool {
+        matches!(self.kind, DatabaseErrorKind::ReadOnly | DatabaseErrorKind::NeedsPerson)
+    }
+
     pub fn into_failure(self, stage: Stage) -> Failure {
-        Failure::new(stage, if self.needs_person { FailureKind::Setup } else { FailureKind::Database }, self.message)
+        Failure::new(stage, if self.needs_person() { FailureKind::Setup } else { FailureKind::Database }, self.message)
     }
 }
 

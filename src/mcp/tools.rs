@@ -16,7 +16,7 @@ use crate::domain::filter::{Filter, Sort};
 use crate::messages::Message;
 
 /// More would crowd the assistant's context.
-const MOST_ITEMS: usize = 50;
+const MAX_ITEMS: usize = 50;
 
 /// For a tool that spends quota and stores what it finds, and loses nothing by it.
 fn searching() -> ToolAnnotations {
@@ -28,7 +28,7 @@ fn reading() -> ToolAnnotations {
 }
 
 fn page_size(limit: Option<usize>) -> usize {
-    limit.unwrap_or(DEFAULT_LIMIT).min(MOST_ITEMS)
+    limit.unwrap_or(DEFAULT_LIMIT).min(MAX_ITEMS)
 }
 
 #[derive(Deserialize, JsonSchema)]

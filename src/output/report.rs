@@ -37,7 +37,7 @@ const MODULES: [&str; 13] = [
     include_str!("../serve/page/report/source.js"),
     include_str!("../serve/page/report/main.js"),
 ];
-const MOST_CHANGES: u64 = 200;
+const MAX_CHANGES: u64 = 200;
 /// The extensions of files that HTML must never be written into.
 const OTHER_FORMATS: &str = "xlsx xlsm xlsb xls ods et csv tsv json jsonl geojson db toml pdf docx";
 
@@ -149,7 +149,7 @@ impl Report {
             is_census: matches!(scopes, [Scope::Census(_)]),
             counts,
             questions: Question::gather(store, only).await?,
-            changes: ChangeLog::gather(store, only, 0, MOST_CHANGES).await?,
+            changes: ChangeLog::gather(store, only, 0, MAX_CHANGES).await?,
             activity: view::in_both_languages(|_| json!(activity)),
             wording: view::wording(),
             fields: fields_of(&ShownRow::default(), Value::Null)?.keys().cloned().collect(),

@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use crate::messages::Message;
 
-const MOST_ROWS: u32 = 1_048_575;
+const MAX_ROWS: u32 = 1_048_575;
 /// Excel refuses a sheet with more.
-const MOST_LINKS: u32 = 65_530;
+const MAX_LINKS: u32 = 65_530;
 const ROWS_THAT_SET_WIDTHS: u32 = 200;
 const WIDEST_COLUMN: usize = 44;
 /// Beside a header stands its filter's button.
@@ -49,14 +49,14 @@ impl Workbook {
         let dropdown =
             DataValidation::new().allow_list_strings(options)?.show_error_message(false).set_input_message(hint)?;
         let sheet = self.book.worksheet_from_index(0)?;
-        sheet.add_data_validation(1, column, MOST_ROWS, column, &dropdown)?.set_freeze_panes(1, column + 1)?;
+        sheet.add_data_validation(1, column, MAX_ROWS, column, &dropdown)?.set_freeze_panes(1, column + 1)?;
         self.asked = Some(column);
         Ok(())
     }
 
     pub fn write(&mut self, header: &[String], cells: &[Value]) -> anyhow::Result<()> {
-        if self.rows == MOST_ROWS {
-            bail!(msg!("output-too-many-rows", most = MOST_ROWS));
+        if self.rows == MAX_ROWS {
+            bail!(msg!("output-too-many-rows", most = MAX_ROWS));
         }
         self.rows += 1;
         let sheet = self.book.worksheet_from_index(0)?;
@@ -88,7 +88,7 @@ impl Workbook {
 
     /// Makes a cell of the last row a link. One that Excel would refuse stays text.
     pub fn link(&mut self, column: u16, text: &str, url: &str) -> anyhow::Result<()> {
-        if self.links < MOST_LINKS {
+        if self.links < MAX_LINKS {
             let (sheet, link) = (self.book.worksheet_from_index(0)?, Url::new(url).set_text(as_xml_allows(text)));
             self.links += u32::from(spooling(|| sheet.write_url(self.rows, column, link).is_ok())?);
         }
@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn a_row_past_excels_last_is_refused() {
         let header = ["name".to_owned()];
-        let mut workbook = Workbook { rows: MOST_ROWS, ..Workbook::new(&header).unwrap() };
+        let mut workbook = Workbook { rows: MAX_ROWS, ..Workbook::new(&header).unwrap() };
         let refusal = workbook.write(&header, &["one too many".into()]).unwrap_err();
         assert!(refusal.to_string().contains("Write CSV instead"), "{refusal}");
     }

@@ -46,7 +46,7 @@ impl Exit {
             return Self::of_failure(failure);
         }
         let is_temporary =
-            error.is::<Overlap>() || error.downcast_ref().is_some_and(|db: &DatabaseError| !db.needs_person);
+            error.is::<Overlap>() || error.downcast_ref().is_some_and(|db: &DatabaseError| !db.needs_person());
         if is_temporary { Self::TryLater } else { Self::NeedsPerson }
     }
 }

@@ -10,7 +10,7 @@ use crate::services::gateway::{CallOptions, Context};
 use crate::store::{self, DuePlace, PlaceQuestion, ReviewUpdate, StoredReviews, latest_credible_time};
 
 /// Further searches add pages while the first search's stay the same.
-const MOST_QUESTION_PAGES: usize = 16;
+const MAX_QUESTION_PAGES: usize = 16;
 
 impl Worker {
     pub(super) async fn review(&self, place: &DuePlace) -> Done {
@@ -139,7 +139,7 @@ impl<'a> Task<'a> {
         }
         let pages = self.researcher.find_more_pages(&self.subject, &questions, &self.all_pages(), self.context).await?;
         self.reviews.question_pages.splice(..0, pages.iter().cloned());
-        self.reviews.question_pages.truncate(MOST_QUESTION_PAGES);
+        self.reviews.question_pages.truncate(MAX_QUESTION_PAGES);
         let wanted = Wanted { summary: false, questions: questions.clone() };
         let findings = self.researcher.read(&self.subject, &pages, wanted, self.context).await;
         // If the call fails, the next run asks again of the stored pages, which now include these.

@@ -29,7 +29,7 @@ use self::pacer::Pacer;
 pub use self::pacer::Schedule;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
 pub use self::secrets::{keep_secret, redact, redact_json, redacted};
-use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
+use crate::domain::failure::{DatabaseError, DatabaseErrorKind, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 use crate::messages::Message;
 
@@ -181,6 +181,6 @@ impl Gateway {
 }
 
 fn database_failure(stage: Stage, error: &anyhow::Error) -> Failure {
-    let needs_person = error.downcast_ref::<DatabaseError>().is_some_and(|error| error.needs_person);
-    DatabaseError { message: Message::of(error), needs_person }.into_failure(stage)
+    let kind = error.downcast_ref::<DatabaseError>().map_or(DatabaseErrorKind::Temporary, |error| error.kind);
+    kind.error(Message::of(error)).into_failure(stage)
 }

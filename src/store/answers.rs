@@ -13,7 +13,7 @@ pub(super) use self::candidates::Facts;
 use self::candidates::Ranked;
 pub(super) use self::wording::{read_message, reason_code, stored_message};
 use super::restaurants::{self, Loss};
-use super::sql::{Link, Param, Row, or_update, params, sql};
+use super::sql::{Connection, Param, Row, or_update, params, sql};
 use super::{Result, Store};
 use crate::domain::failure::Failure;
 use crate::domain::place::split_status_mark;
@@ -134,19 +134,19 @@ impl Store {
         lookup_ids: Vec<String>,
         finish: impl Fn(&Row, StoredAnswer, &[Ranked]) -> Result<Option<T>>,
     ) -> Result<Vec<T>> {
-        let mut link = self.reader().await?;
+        let mut connection = self.reader().await?;
         let query = format!(
             "SELECT l.*, CAST(l.query AS TEXT) AS query_text, CAST(l.candidates AS TEXT) AS ranking,
                     d.decided_at, d.place_id AS chosen, a.reason AS set_aside_reason, a.reason_message AS set_aside_message
              FROM lookups l LEFT JOIN decisions d ON d.lookup_id = l.id
              LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id WHERE {}",
-            link.dialect().among("l.id", 1)
+            connection.dialect().among("l.id", 1)
         );
-        let rows = link.fetch(sql(query, params![lookup_ids])).await?;
+        let rows = connection.fetch(sql(query, params![lookup_ids])).await?;
         let rankings = rows.iter().map(|row| Ok(row.json::<Option<Vec<Ranked>>>("ranking")?.unwrap_or_default()));
         let rankings = rankings.collect::<Result<Vec<_>>>()?;
         let ids = rankings.iter().flatten().map(|ranked| ranked.id.clone()).collect();
-        let facts = Facts::read(&mut link, ids).await?;
+        let facts = Facts::read(&mut connection, ids).await?;
         let read =
             |(row, ranking): (&Row, &Vec<Ranked>)| finish(row, StoredAnswer::read(row, ranking, &facts)?, ranking);
         rows.iter().zip(&rankings).map(read).filter_map(Result::transpose).collect()
@@ -223,13 +223,13 @@ impl StoredAnswer {
 }
 
 /// Call it after the batch's places are stored. Returns how many matches were already out of date.
-pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> Result<u64> {
+pub(super) async fn upsert(connection: &mut Connection, run_id: u64, answers: &[Answer]) -> Result<u64> {
     if answers.is_empty() {
         return Ok(0);
     }
     let matched_ids = answers.iter().filter_map(|answer| Some(answer.verdict.place()?.id.clone())).collect();
-    let restaurants = restaurants::by_id(link, matched_ids).await?;
-    let mut losses = earlier_losses(link, answers).await?;
+    let restaurants = restaurants::by_id(connection, matched_ids).await?;
+    let mut losses = earlier_losses(connection, answers).await?;
     let (mut rows, mut matches) = (Vec::new(), Vec::new());
     for answer in answers {
         let Answer { lookup_id, query, verdict, usage, .. } = answer;
@@ -270,14 +270,14 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
         ]);
     }
     let columns = format!("keyword, query, {LOOKUP_COLUMNS}");
-    link.insert(&format!("lookups (id, {columns})"), rows, &or_update("(id)", &columns)).await?;
-    candidates::upsert(link, answers.iter().map(|answer| &answer.verdict).collect()).await?;
+    connection.insert(&format!("lookups (id, {columns})"), rows, &or_update("(id)", &columns)).await?;
+    candidates::upsert(connection, answers.iter().map(|answer| &answer.verdict).collect()).await?;
     // A cached reply can still show the shop that had this id before. Namesakes are among the candidates just stored.
     let mut outdated = 0;
     for (lookup_id, place, now) in matches {
         let stored = now.clone().into_place();
-        if restaurants::is_replaced(place, &stored) || restaurants::may_be_namesake(link, place, &stored).await? {
-            Loss::replaced(&place.name, now).unmatch(link, Some(lookup_id)).await?;
+        if restaurants::is_replaced(place, &stored) || restaurants::may_be_namesake(connection, place, &stored).await? {
+            Loss::replaced(&place.name, now).unmatch(connection, Some(lookup_id)).await?;
             outdated += 1;
         }
     }
@@ -285,10 +285,10 @@ pub(super) async fn upsert(link: &mut Link, run_id: u64, answers: &[Answer]) -> 
 }
 
 /// By lookup id.
-async fn earlier_losses(link: &mut Link, answers: &[Answer]) -> Result<HashMap<String, Loss>> {
+async fn earlier_losses(connection: &mut Connection, answers: &[Answer]) -> Result<HashMap<String, Loss>> {
     let query = format!(
         "SELECT id, former_place_id, former_reason, former_until FROM lookups WHERE {} AND former_until IS NOT NULL",
-        link.dialect().among("id", 1)
+        connection.dialect().among("id", 1)
     );
     let ids: Vec<String> = answers.iter().map(|answer| answer.lookup_id.clone()).collect();
     let read = |row: &Row| {
@@ -296,23 +296,24 @@ async fn earlier_losses(link: &mut Link, answers: &[Answer]) -> Result<HashMap<S
             (row.get("former_place_id")?, row.json("former_reason")?, row.get("former_until")?);
         Ok((row.get("id")?, Loss { place_id, reason, found_at }))
     };
-    link.fetch(sql(query, params![ids])).await?.iter().map(read).collect()
+    connection.fetch(sql(query, params![ids])).await?.iter().map(read).collect()
 }
 
-pub(super) async fn mark_failed(link: &mut Link, run_id: u64, lookups: &[Unanswered]) -> Result<()> {
+pub(super) async fn mark_failed(connection: &mut Connection, run_id: u64, lookups: &[Unanswered]) -> Result<()> {
     const REASON: &str = "reason, reason_code, reason_message, run_id";
     let rows = lookups.iter().map(|Unanswered { lookup_id, source, query, failure }| {
         let (code, stored) = (<&str>::from(failure.kind), stored_message(Some(&failure.message)));
         params![lookup_id, source, &query.keyword, Param::json(query), "failed", &failure.message, code, stored, run_id]
     });
     let unless_answered = or_update("(id)", REASON) + " WHERE lookups.status = 'failed'";
-    link.insert(&format!("lookups (id, source, keyword, query, status, {REASON})"), rows.collect(), &unless_answered)
+    connection
+        .insert(&format!("lookups (id, source, keyword, query, status, {REASON})"), rows.collect(), &unless_answered)
         .await
 }
 
 /// Each trace is a lookup's id and its steps as JSON.
-pub(super) async fn upsert_traces(link: &mut Link, traces: &[(String, String)]) -> Result<()> {
+pub(super) async fn upsert_traces(connection: &mut Connection, traces: &[(String, String)]) -> Result<()> {
     let now = Utc::now();
     let rows = traces.iter().map(|(lookup_id, steps)| params![lookup_id, now, steps]).collect();
-    link.insert("traces (lookup_id, stored_at, steps)", rows, &or_update("(lookup_id)", "stored_at, steps")).await
+    connection.insert("traces (lookup_id, stored_at, steps)", rows, &or_update("(lookup_id)", "stored_at, steps")).await
 }

@@ -16,7 +16,7 @@ use crate::messages::Message;
 
 const ROWS_PER_BATCH: u64 = 500;
 /// Longer text is cut, so that a batch stays small whatever the cells hold.
-const MOST_CHARACTERS: usize = 2000;
+const MAX_CHARACTERS: usize = 2000;
 const TEXTS: &str =
     "name, alias, address, city, district, business_area, category, cuisine, dishes, opening_hours, phone";
 const OTHER_FACTS: &str =
@@ -73,7 +73,7 @@ impl Scope {
     /// `SELECT … FROM shown`, for [`BrowsedRow::read`].
     fn select(&self) -> String {
         let texts = TEXTS.split(", ").chain(["keyword", "reason", "review_summary"]);
-        let cut: Vec<_> = texts.map(|column| format!("SUBSTR({column}, 1, {MOST_CHARACTERS}) AS {column}")).collect();
+        let cut: Vec<_> = texts.map(|column| format!("SUBSTR({column}, 1, {MAX_CHARACTERS}) AS {column}")).collect();
         format!(
             "SELECT line, lookup_id, status, decided_by, CAST(reason_message AS TEXT) AS reason_message, brand, metres,
                     {OTHER_FACTS}, checked_at, {}

@@ -6,13 +6,13 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
-use super::sql::{Link, Param, or_update, params, sql};
+use super::sql::{Connection, Param, or_update, params, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::period::Period;
 use crate::services::gateway::{Cache, CacheKey, lock};
 
 /// With this many replies unwritten, the next call writes them first. That bounds what a kill makes the next run pay for.
-const MOST_PENDING: usize = 32;
+const MAX_PENDING: usize = 32;
 
 /// When the answer came, and the answer compressed.
 type Entry = (DateTime<Utc>, Vec<u8>);
@@ -40,9 +40,9 @@ impl ReplyCache {
     /// Writes the waiting replies now.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
-            let written = self.store.brief_transaction(|mut link| async move {
-                let written = self.write_pending(&mut link).await?;
-                link.commit().await.map(|()| written)
+            let written = self.store.transaction(|mut connection| async move {
+                let written = self.write_pending(&mut connection).await?;
+                connection.commit().await.map(|()| written)
             });
             self.forget_pending(&written.await?);
         }
@@ -50,16 +50,17 @@ impl ReplyCache {
     }
 
     fn is_full(&self) -> bool {
-        lock(&self.pending).len() >= MOST_PENDING
+        lock(&self.pending).len() >= MAX_PENDING
     }
 
     /// The entries stay readable here until [`forget_pending`](Self::forget_pending), which follows the commit.
-    pub(super) async fn write_pending(&self, link: &mut Link) -> Result<Vec<CacheKey>> {
+    pub(super) async fn write_pending(&self, connection: &mut Connection) -> Result<Vec<CacheKey>> {
         let (keys, rows) = lock(&self.pending)
             .iter()
             .map(|(key, (at, answer))| (*key, params![Param::Bytes(key.0.into()), *at, Param::Bytes(answer.clone())]))
             .unzip();
-        link.insert("reply_cache (digest, stored_at, answer)", rows, &or_update("(digest)", "stored_at, answer"))
+        connection
+            .insert("reply_cache (digest, stored_at, answer)", rows, &or_update("(digest)", "stored_at, answer"))
             .await?;
         Ok(keys)
     }
@@ -80,7 +81,7 @@ impl Cache for ReplyCache {
             let query = "SELECT answer FROM reply_cache WHERE digest = $1 AND stored_at BETWEEN $2 AND $3";
             let rows = self
                 .store
-                .fetch_by_key(sql(query, params![Param::Bytes(key.0.into()), oldest, latest_credible_time()]))
+                .fetch(sql(query, params![Param::Bytes(key.0.into()), oldest, latest_credible_time()]))
                 .await?;
             rows.first().map(|row| row.get("answer")).transpose()?
         };
@@ -111,7 +112,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (store, _) = Store::open_or_create(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
         let [cache, next_run] = [(); 2].map(|()| ReplyCache::new(store.clone(), "never".parse().unwrap()));
-        for number in 0..MOST_PENDING {
+        for number in 0..MAX_PENDING {
             cache.put(CacheKey([number as u8; 32]), b"7");
         }
         let (known, unknown) = (CacheKey([0; 32]), CacheKey([255; 32]));

@@ -10,7 +10,7 @@ pub(super) use self::progress::apply;
 pub use self::progress::{CellState, CensusChange, CensusMember, CensusStep};
 pub use self::report::*;
 use super::facts::PlaceFacts;
-use super::sql::{Link, Row, params, sql};
+use super::sql::{Connection, Row, params, sql};
 use super::{Result, Store};
 use crate::domain::coordinates::Point;
 use crate::domain::region::City;
@@ -147,7 +147,7 @@ impl Store {
                      WHERE c.complete AND p.counted AND c.area IS NOT NULL
                        AND c.source = $1 AND c.types = $2 AND c.started_at >= $3";
         let mut covered = Covered::default();
-        for row in self.fetch_by_key(sql(query, params![coverage.source, coverage.types, coverage.since])).await? {
+        for row in self.fetch(sql(query, params![coverage.source, coverage.types, coverage.since])).await? {
             let (name, adcode, part): (String, Option<String>, String) =
                 (row.get("area")?, row.get("adcode")?, row.get("part")?);
             if City::coded(&name, &adcode.unwrap_or_default()).encloses(coverage.area) {
@@ -178,21 +178,21 @@ impl Store {
 
     /// Removes a census, if there is one of that name. Its events stay, and its places expire like any others.
     pub(super) async fn delete_census(&self, name: &str) -> Result<()> {
-        self.transaction(|mut link| async move {
-            drop_cells(&mut link, name).await?;
+        self.transaction(|mut connection| async move {
+            drop_cells(&mut connection, name).await?;
             for rows in ["census_members WHERE census", "census_parts WHERE census", "censuses WHERE name"] {
-                link.execute(sql(format!("DELETE FROM {rows} = $1"), params![name])).await?;
+                connection.execute(sql(format!("DELETE FROM {rows} = $1"), params![name])).await?;
             }
-            link.commit().await
+            connection.commit().await
         })
         .await
     }
 }
 
 /// Deletes a census's unfinished cells, and closes their failures.
-async fn drop_cells(link: &mut Link, name: &str) -> Result<()> {
-    link.execute(sql("DELETE FROM census_cells WHERE census = $1", params![name])).await?;
+async fn drop_cells(connection: &mut Connection, name: &str) -> Result<()> {
+    connection.execute(sql("DELETE FROM census_cells WHERE census = $1", params![name])).await?;
     let resolve =
         "UPDATE failures SET resolved_at = $2 WHERE resolved_at IS NULL AND input = $1 AND subject LIKE 'census:%'";
-    link.execute(sql(resolve, params![name, Utc::now()])).await.map(drop)
+    connection.execute(sql(resolve, params![name, Utc::now()])).await.map(drop)
 }

@@ -59,20 +59,20 @@ impl Store {
         cache: &ReplyCache,
         known: &KnownPlaceBuffer,
     ) -> Result<Losses> {
-        self.brief_transaction(|mut link| async move {
-            let mut replaced = restaurants::upsert(&mut link, Some(run.id), &changes.places).await?;
-            let missing = restaurants::mark_missing(&mut link, run.id, &changes.missing).await?;
-            replaced += answers::upsert(&mut link, run.id, &changes.answers).await?;
-            answers::mark_failed(&mut link, run.id, &changes.unanswered).await?;
-            answers::upsert_traces(&mut link, &changes.traces).await?;
-            reviews::upsert(&mut link, &changes.reviews).await?;
-            failures::resolve(&mut link, &changes.resolved).await?;
-            failures::log(&mut link, run.id, run.input.as_deref(), &changes.failures).await?;
-            record_effort(&mut link, run.id, &run.effort).await?;
-            let places = known.write_pending(&mut link).await?;
-            census::apply(&mut link, run.id, &changes.census).await?;
-            let written = cache.write_pending(&mut link).await?;
-            link.commit().await?;
+        self.transaction(|mut connection| async move {
+            let mut replaced = restaurants::upsert(&mut connection, Some(run.id), &changes.places).await?;
+            let missing = restaurants::mark_missing(&mut connection, run.id, &changes.missing).await?;
+            replaced += answers::upsert(&mut connection, run.id, &changes.answers).await?;
+            answers::mark_failed(&mut connection, run.id, &changes.unanswered).await?;
+            answers::upsert_traces(&mut connection, &changes.traces).await?;
+            reviews::upsert(&mut connection, &changes.reviews).await?;
+            failures::resolve(&mut connection, &changes.resolved).await?;
+            failures::log(&mut connection, run.id, run.input.as_deref(), &changes.failures).await?;
+            record_effort(&mut connection, run.id, &run.effort).await?;
+            let places = known.write_pending(&mut connection).await?;
+            census::apply(&mut connection, run.id, &changes.census).await?;
+            let written = cache.write_pending(&mut connection).await?;
+            connection.commit().await?;
             cache.forget_pending(&written);
             known.forget_pending(places);
             Ok(Losses { any: replaced + missing > 0, replaced: replaced > 0 })

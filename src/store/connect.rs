@@ -1,6 +1,5 @@
 //! Finding, creating and opening a database.
 
-pub(super) mod pool;
 pub(super) mod postgres;
 pub(super) mod sqlite;
 
@@ -12,7 +11,7 @@ use sqlx::Connection;
 
 use self::postgres::Server;
 use self::sqlite::SqliteFile;
-use super::errors::{is_read_only, needs_person};
+use super::errors::needs_person;
 use super::{Backend, Result, Store};
 use crate::domain::failure::DatabaseError;
 
@@ -148,10 +147,8 @@ impl Store {
                 store.close().await;
                 return Ok(None);
             }
-            match (store.migrate().await, &store.backend) {
-                (Err(error), Backend::Sqlite(file)) if is_read_only(&error) => upgraded_copy(file).await.map(Some),
-                (migrated, _) => migrated.map(|_| Some(store)),
-            }
+            store.migrate().await?;
+            Ok(Some(store))
         });
         opening.await.map_err(|error| location.named_in(&error))
     }
@@ -169,14 +166,6 @@ impl Store {
         };
         Ok(backend.map(|backend| Self { backend }))
     }
-}
-
-/// Someone who may only read an older database cannot upgrade it, and so reads an upgraded copy.
-async fn upgraded_copy(file: &SqliteFile) -> Result<Store> {
-    let copy = file.temporary_copy().await?;
-    file.close().await;
-    Store { backend: Backend::Sqlite(Box::new(copy.clone())) }.migrate().await?;
-    Ok(Store { backend: Backend::Sqlite(Box::new(copy.into_read_only().await)) })
 }
 
 #[cfg(test)]

@@ -28,13 +28,15 @@ impl Store {
 #[async_trait]
 impl Counters for Store {
     async fn reserve(&self, meter: &str, month: &str, wanted: u64, ceiling: Option<u64>) -> anyhow::Result<Grant> {
-        let grant = self.brief_transaction(|mut link| async move {
-            let used = link.count(calls_in(meter, month)).await?;
+        let grant = self.transaction(|mut connection| async move {
+            let used = connection.count(calls_in(meter, month)).await?;
             let calls =
                 ceiling.map_or(wanted, |ceiling| wanted.min(ceiling.saturating_sub(used).div_ceil(PARTS_OF_THE_REST)));
             let row = params![meter, month, used + calls];
-            link.insert("quota_usage (meter, month, calls)", vec![row], &or_update("(meter, month)", "calls")).await?;
-            link.commit().await?;
+            connection
+                .insert("quota_usage (meter, month, calls)", vec![row], &or_update("(meter, month)", "calls"))
+                .await?;
+            connection.commit().await?;
             Ok(Grant { calls, month_total: used + calls })
         });
         Ok(grant.await?)
@@ -62,11 +64,11 @@ impl Schedule for Store {
         );
         let statement = || async {
             // One statement is atomic, so on Postgres it need not wait for the other writers.
-            let mut link = if is_sqlite { self.write().await?.inline() } else { self.reader().await? };
+            let mut connection = if is_sqlite { self.write().await? } else { self.reader().await? };
             let (period, span) = (period.as_secs_f64(), (period * (calls - 1)).as_secs_f64());
-            let rows = link.fetch(sql(&upsert, params![service.code(), period, span])).await?;
+            let rows = connection.fetch(sql(&upsert, params![service.code(), period, span])).await?;
             let booked_at = Instant::now();
-            link.commit().await?;
+            connection.commit().await?;
             Ok((booked_at, rows.first().map(|row| row.get::<f64>("wait")).transpose()?))
         };
         let (booked_at, wait) = retry_while_locked(statement).await?;

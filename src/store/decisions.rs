@@ -22,8 +22,8 @@ impl Store {
 
     /// Stores a choice with its restaurant; `None` is none of the candidates. Says whether the choice is new.
     pub async fn decide(&self, lookup_id: &str, place: Option<&Place>) -> Result<bool> {
-        self.transaction(|mut link| async move {
-            restaurants::upsert(&mut link, None, place.map(std::slice::from_ref).unwrap_or_default()).await?;
+        self.transaction(|mut connection| async move {
+            restaurants::upsert(&mut connection, None, place.map(std::slice::from_ref).unwrap_or_default()).await?;
             let insert = format!(
                 "INSERT INTO decisions (lookup_id, place_id, decided_at) VALUES ($1, $2, $3) {}
                  WHERE decisions.place_id IS DISTINCT FROM excluded.place_id",
@@ -31,10 +31,10 @@ impl Store {
             );
             let values = params![lookup_id, place.map(|place| place.id.as_str()), Utc::now()];
             let restore = sql("DELETE FROM set_aside_decisions WHERE lookup_id = $1", params![lookup_id]);
-            let is_new = link.execute(sql(insert, values)).await? + link.execute(restore).await? > 0;
+            let is_new = connection.execute(sql(insert, values)).await? + connection.execute(restore).await? > 0;
             let lookup = Subject::Lookup { id: lookup_id.into(), line: None, keyword: String::new() };
-            failures::resolve(&mut link, &[lookup]).await?;
-            link.commit().await?;
+            failures::resolve(&mut connection, &[lookup]).await?;
+            connection.commit().await?;
             Ok(is_new)
         })
         .await

@@ -1,8 +1,9 @@
 //! What a database error means for the operator.
 
 use sqlx::migrate::MigrateError;
+use sqlx::sqlite::SqliteError;
 
-use crate::domain::failure::DatabaseError;
+use crate::domain::failure::{DatabaseError, DatabaseErrorKind};
 use crate::messages::Message;
 
 /// PgBouncer gives every error the code 08P01. These are the words of those that waiting does not fix.
@@ -22,6 +23,9 @@ impl From<sqlx::Error> for DatabaseError {
         let cause = &cause_of(&error);
         match &error {
             _ if is_tls_problem(&error) => needs_person(tls_remedy(cause)),
+            sqlx::Error::Database(refusal) if refusal.try_downcast_ref::<SqliteError>().is_some() => {
+                sqlite(sqlstate(&error).parse().unwrap_or_default(), cause)
+            }
             sqlx::Error::Database(_) => postgres(&sqlstate(&error), cause),
             sqlx::Error::Io(_) | sqlx::Error::Protocol(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
                 temporary(msg!("database-unreachable", cause))
@@ -31,36 +35,22 @@ impl From<sqlx::Error> for DatabaseError {
     }
 }
 
-impl From<rusqlite::Error> for DatabaseError {
-    fn from(error: rusqlite::Error) -> Self {
-        sqlite(error.sqlite_error().map_or(0, |error| error.extended_code), &sqlite_cause(&error))
-    }
-}
-
 impl From<MigrateError> for DatabaseError {
     fn from(error: MigrateError) -> Self {
         match error {
             MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => cause.into(),
+            MigrateError::VersionMismatch(version) => needs_person(msg!("database-migration-changed", version)),
             other => needs_person(msg!("database-unusable", cause = other.to_string())),
         }
     }
 }
 
-pub fn needs_person(message: impl Into<Message>) -> DatabaseError {
-    DatabaseError { message: message.into(), needs_person: true }
+pub fn needs_person(message: Message) -> DatabaseError {
+    DatabaseErrorKind::NeedsPerson.error(message)
 }
 
 pub fn temporary(message: Message) -> DatabaseError {
-    DatabaseError { message, needs_person: false }
-}
-
-pub fn is_locked(error: &DatabaseError) -> bool {
-    error.message.id() == Some("database-locked")
-}
-
-/// Whether this user may not write a SQLite file or its folder.
-pub fn is_read_only(error: &DatabaseError) -> bool {
-    matches!(error.message.id(), Some("database-read-only" | "database-no-lock-file"))
+    DatabaseErrorKind::Temporary.error(message)
 }
 
 /// The driver's text would add the line of Postgres's source code, which reads like a line of the user's query.
@@ -97,19 +87,11 @@ fn tls_remedy(cause: &Message) -> Message {
     }
 }
 
-/// The driver's text would add the whole statement.
-pub fn sqlite_cause(error: &rusqlite::Error) -> Message {
-    match error {
-        rusqlite::Error::SqlInputError { msg, .. } => msg.into(),
-        other => other.to_string().into(),
-    }
-}
-
 /// The low byte of SQLite's extended result code is the primary one.
 fn sqlite(code: i32, cause: &Message) -> DatabaseError {
     match code & 0xff {
-        5 | 6 => temporary(msg!("database-locked", cause)),
-        8 | 14 => needs_person(msg!("database-read-only", cause)),
+        5 | 6 => DatabaseErrorKind::Locked.error(msg!("database-locked", cause)),
+        8 | 14 => DatabaseErrorKind::ReadOnly.error(msg!("database-read-only", cause)),
         10 | 13 => needs_person(msg!("database-full", cause)),
         11 | 26 => needs_person(msg!("database-damaged", cause)),
         _ => needs_person(msg!("database-unusable", cause)),
@@ -123,7 +105,7 @@ fn postgres(sqlstate: &str, cause: &Message) -> DatabaseError {
             needs_person(msg!("database-pooler-refused", cause))
         }
         (_, Some("08" | "53" | "57")) | ("25P03", _) => temporary(msg!("database-unreachable", cause)),
-        (_, Some("40")) | ("55P03", _) => temporary(msg!("database-locked", cause)),
+        (_, Some("40")) | ("55P03", _) => DatabaseErrorKind::Locked.error(msg!("database-locked", cause)),
         (_, Some("28")) => needs_person(msg!("database-login-refused", cause)),
         ("3D000", _) => needs_person(msg!("database-unknown", cause)),
         ("42501", _) => needs_person(msg!("database-no-right", cause)),

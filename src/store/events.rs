@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::sql::{Link, Param, Row, or_update, params, sql};
+use super::sql::{Connection, Param, Row, or_update, params, sql};
 use super::{Lock, Result, Store};
 use crate::domain::event::{Event, EventCounts, EventKind};
 use crate::domain::terminal::printable;
@@ -203,10 +203,10 @@ fn read_event(row: &Row) -> Result<Event> {
 }
 
 /// Stores events as found by this run.
-pub(super) async fn record(link: &mut Link, run_id: Option<u64>, events: &[Event]) -> Result<()> {
+pub(super) async fn record(connection: &mut Connection, run_id: Option<u64>, events: &[Event]) -> Result<()> {
     let rows = events.iter().map(|Event { place_id, name, kind, old_value, new_value, census, seen_at, .. }| {
         params![place_id, name, <&str>::from(*kind), old_value, new_value, census, run_id, *seen_at]
     });
     let target = "place_events (place_id, name, kind, old_value, new_value, census, run_id, seen_at)";
-    link.insert(target, rows.collect(), "").await
+    connection.insert(target, rows.collect(), "").await
 }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::sql::{Link, or_update, params, sql};
+use super::sql::{Connection, or_update, params, sql};
 use super::{Result, Store, read_message, stored_message};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
 use crate::messages::Message;
@@ -85,7 +85,12 @@ impl Store {
     }
 }
 
-pub(super) async fn log(link: &mut Link, run_id: u64, input: Option<&str>, failures: &[LoggedFailure]) -> Result<()> {
+pub(super) async fn log(
+    connection: &mut Connection,
+    run_id: u64,
+    input: Option<&str>,
+    failures: &[LoggedFailure],
+) -> Result<()> {
     let rows = failures.iter().map(|LoggedFailure { subject, failure }| {
         let (lookup_id, place_id, line, keyword) = match subject {
             Subject::Lookup { id, line, keyword } => (Some(id.as_str()), None, *line, Some(keyword.as_str())),
@@ -108,20 +113,22 @@ pub(super) async fn log(link: &mut Link, run_id: u64, input: Option<&str>, failu
         "run_id, stage, kind, permanent, message, message_json, failed_at",
     ) + ", attempts = failures.attempts + excluded.attempts,
            input = COALESCE(excluded.input, failures.input), line = COALESCE(excluded.line, failures.line)";
-    link.insert(&format!("failures (subject, {COLUMNS})"), rows.collect(), &again).await
+    connection.insert(&format!("failures (subject, {COLUMNS})"), rows.collect(), &again).await
 }
 
-pub(super) async fn resolve(link: &mut Link, subjects: &[Subject]) -> Result<()> {
+pub(super) async fn resolve(connection: &mut Connection, subjects: &[Subject]) -> Result<()> {
     if !subjects.is_empty() {
-        let among = link.dialect().among("subject", 2);
+        let among = connection.dialect().among("subject", 2);
         let update = format!("UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND {among}");
-        link.execute(sql(update, params![Utc::now(), subjects.iter().map(Subject::key).collect::<Vec<_>>()])).await?;
+        connection
+            .execute(sql(update, params![Utc::now(), subjects.iter().map(Subject::key).collect::<Vec<_>>()]))
+            .await?;
     }
     Ok(())
 }
 
 /// What no row of any list leads to has nothing left to retry.
-pub(super) async fn close_those_of_removed_rows(link: &mut Link) -> Result<()> {
+pub(super) async fn close_those_of_removed_rows(connection: &mut Connection) -> Result<()> {
     let listed = "input_lookups k JOIN inputs i ON i.load_id = k.load_id";
     let update = format!(
         "UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND input IS NOT NULL AND NOT CASE
@@ -132,16 +139,16 @@ pub(super) async fn close_those_of_removed_rows(link: &mut Link) -> Result<()> {
              ELSE subject LIKE 'census:%' OR EXISTS (SELECT 1 FROM inputs i WHERE failures.subject LIKE 'row:' || i.load_id || ':%')
          END"
     );
-    link.execute(sql(update, params![Utc::now()])).await.map(drop)
+    connection.execute(sql(update, params![Utc::now()])).await.map(drop)
 }
 
 /// Moves open failures to the lines that their rows have in a new load, and logs its newly unusable rows.
 /// The input must still point at its old load.
-pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_id: u64) -> Result<()> {
+pub(super) async fn follow_rows(connection: &mut Connection, input: &str, load_id: u64, run_id: u64) -> Result<()> {
     let renumber = "UPDATE failures SET line = (SELECT k.line FROM input_lookups k
                                                 WHERE k.lookup_id = failures.lookup_id AND k.load_id = $2)
                     WHERE resolved_at IS NULL AND input = $1 AND lookup_id IS NOT NULL";
-    link.execute(sql(renumber, params![input, load_id])).await?;
+    connection.execute(sql(renumber, params![input, load_id])).await?;
 
     // An unusable row has no key, so it is known again by its cells, and equal ones by their order.
     let unusable = |load: &str| {
@@ -158,7 +165,7 @@ pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_
         unusable("(SELECT load_id FROM inputs WHERE name = $1)"),
         unusable("$2"),
     );
-    link.execute(sql(carry_over, params![input, load_id])).await?;
+    connection.execute(sql(carry_over, params![input, load_id])).await?;
     let insert = format!(
         "INSERT INTO failures (subject, {COLUMNS})
          SELECT 'row:' || load_id || ':' || line, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6,
@@ -166,5 +173,5 @@ pub(super) async fn follow_rows(link: &mut Link, input: &str, load_id: u64, run_
          FROM input_rows WHERE load_id = $2 AND problem IS NOT NULL ON CONFLICT DO NOTHING"
     );
     let (stage, kind): (&str, &str) = (Stage::Input.into(), FailureKind::InvalidRow.into());
-    link.execute(sql(insert, params![input, load_id, run_id, stage, kind, Utc::now()])).await.map(drop)
+    connection.execute(sql(insert, params![input, load_id, run_id, stage, kind, Utc::now()])).await.map(drop)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::answers::LOOKUP_COLUMNS;
 use super::loading::INPUT_LOOKUPS;
-use super::sql::{Link, Param, or_update, params, sql};
+use super::sql::{Connection, Param, or_update, params, sql};
 use super::{Input, Result, Store, restaurants};
 use crate::domain::place::Place;
 use crate::domain::query::Query;
@@ -51,22 +51,23 @@ impl Store {
         input: &Input,
         rows: &HashMap<&str, &str>,
     ) -> Result<HashMap<String, EarlierMatch>> {
-        let mut link = self.reader().await?;
+        let mut connection = self.reader().await?;
         let query = format!(
             "SELECT r.row_id, r.lookup_id, r.place_id,
                     (SELECT CAST(query AS TEXT) FROM input_lookups WHERE lookup_id = r.lookup_id AND load_id = $2) AS query
              FROM results r WHERE r.input = $1 AND {} AND r.status = 'matched'",
-            link.dialect().among("r.row_id", 3)
+            connection.dialect().among("r.row_id", 3)
         );
         let row_ids: Vec<String> = rows.keys().map(|&id| id.into()).collect();
         let mut edited = Vec::new();
-        for row in link.fetch(sql(query, params![&input.name, input.load_id, row_ids])).await? {
+        for row in connection.fetch(sql(query, params![&input.name, input.load_id, row_ids])).await? {
             let (row_id, lookup_id): (String, String) = (row.get("row_id")?, row.get("lookup_id")?);
             if rows.get(row_id.as_str()) != Some(&lookup_id.as_str()) {
                 edited.push((row_id, lookup_id, row.get::<String>("place_id")?, row.json::<Option<Query>>("query")?));
             }
         }
-        let places = restaurants::by_id(&mut link, edited.iter().map(|(_, _, id, _)| id.clone()).collect()).await?;
+        let places =
+            restaurants::by_id(&mut connection, edited.iter().map(|(_, _, id, _)| id.clone()).collect()).await?;
         let matches = edited.into_iter().filter_map(|(row_id, lookup_id, place_id, query)| {
             let place = places.get(&place_id)?.clone().into_place();
             Some((row_id, EarlierMatch { lookup_id, query: query?, place }))
@@ -102,11 +103,11 @@ impl Store {
             if first == 0 {
                 return Ok(());
             }
-            self.transaction(|mut link| async move {
-                let copies = plan_copies(&mut link, load_id, first, is_unedited).await?;
-                copy(&mut link, load_id, copies.answers, copies.decisions).await?;
-                refuse(&mut link, load_id, copies.refused, copies.staying).await?;
-                link.commit().await
+            self.transaction(|mut connection| async move {
+                let copies = plan_copies(&mut connection, load_id, first, is_unedited).await?;
+                copy(&mut connection, load_id, copies.answers, copies.decisions).await?;
+                refuse(&mut connection, load_id, copies.refused, copies.staying).await?;
+                connection.commit().await
             })
             .await?;
             first += LINES_PER_PAGE;
@@ -116,16 +117,16 @@ impl Store {
 
 /// For the lookups of the edited rows on one page of lines. Rows with the same cells share one lookup, so a copy
 /// is refused where it would change what another row shows.
-async fn plan_copies(link: &mut Link, load_id: u64, first_line: u64, is_unedited: bool) -> Result<Copies> {
+async fn plan_copies(connection: &mut Connection, load_id: u64, first_line: u64, is_unedited: bool) -> Result<Copies> {
     let query = "SELECT DISTINCT lookup_id, earlier_lookup_id FROM input_rows
                  WHERE load_id = $1 AND earlier_lookup_id IS NOT NULL AND lookup_id IN
                      (SELECT lookup_id FROM input_rows
                       WHERE load_id = $1 AND line >= $2 AND line < $3 AND earlier_lookup_id IS NOT NULL)";
     let mut sources: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for row in link.fetch(sql(query, params![load_id, first_line, first_line + LINES_PER_PAGE])).await? {
+    for row in connection.fetch(sql(query, params![load_id, first_line, first_line + LINES_PER_PAGE])).await? {
         sources.entry(row.get("lookup_id")?).or_default().insert(row.get("earlier_lookup_id")?);
     }
-    let shown = shown(link, sources.keys().chain(sources.values().flatten()).cloned().collect()).await?;
+    let shown = shown(connection, sources.keys().chain(sources.values().flatten()).cloned().collect()).await?;
 
     let mut copies = Copies::default();
     for (target, sources) in sources {
@@ -146,10 +147,10 @@ async fn plan_copies(link: &mut Link, load_id: u64, first_line: u64, is_unedited
 }
 
 /// Of the lookups that some list holds now.
-async fn shown(link: &mut Link, lookup_ids: Vec<String>) -> Result<HashMap<String, Shown>> {
-    let among = link.dialect().among("lookup_id", 1);
+async fn shown(connection: &mut Connection, lookup_ids: Vec<String>) -> Result<HashMap<String, Shown>> {
+    let among = connection.dialect().among("lookup_id", 1);
     let query = format!("SELECT DISTINCT lookup_id, status, decided_by, place_id FROM results WHERE {among}");
-    let rows = link.fetch(sql(query, params![lookup_ids])).await?;
+    let rows = connection.fetch(sql(query, params![lookup_ids])).await?;
     rows.iter()
         .map(|row| {
             let is_pending = row.word("status")? == Some(Status::Pending);
@@ -159,11 +160,11 @@ async fn shown(link: &mut Link, lookup_ids: Vec<String>) -> Result<HashMap<Strin
         .collect()
 }
 
-async fn copy(link: &mut Link, load_id: u64, answers: Vec<String>, decisions: Vec<String>) -> Result<()> {
+async fn copy(connection: &mut Connection, load_id: u64, answers: Vec<String>, decisions: Vec<String>) -> Result<()> {
     // A lookup's id has 64 digits.
     let pairs = format!(
         "(SELECT SUBSTR(value, 1, 64) AS to_id, SUBSTR(value, 65) AS from_id FROM {}) p",
-        link.dialect().list_as_table(1)
+        connection.dialect().list_as_table(1)
     );
     if !answers.is_empty() {
         let asked = format!("(SELECT query FROM input_lookups WHERE lookup_id = to_id AND load_id = {load_id})");
@@ -182,7 +183,7 @@ async fn copy(link: &mut Link, load_id: u64, answers: Vec<String>, decisions: Ve
                 or_update("(lookup_id)", "stored_at, steps")
             ),
         ] {
-            link.execute(sql(statement, params![answers.clone()])).await?;
+            connection.execute(sql(statement, params![answers.clone()])).await?;
         }
     }
     if !decisions.is_empty() {
@@ -192,25 +193,26 @@ async fn copy(link: &mut Link, load_id: u64, answers: Vec<String>, decisions: Ve
             or_update("(lookup_id)", "place_id, decided_at")
         );
         let restore = format!("DELETE FROM set_aside_decisions WHERE lookup_id IN (SELECT to_id FROM {pairs})");
-        link.execute(sql(insert, params![decisions.clone()])).await?;
-        link.execute(sql(restore, params![decisions])).await?;
+        connection.execute(sql(insert, params![decisions.clone()])).await?;
+        connection.execute(sql(restore, params![decisions])).await?;
     }
     Ok(())
 }
 
 /// The rows of the `refused` lookups take those lookups' own answers, except that a decided row goes back to its
 /// earlier lookup. So it neither loses its decision nor gives it to a row that nobody decided.
-async fn refuse(link: &mut Link, load_id: u64, refused: Vec<String>, staying: Vec<String>) -> Result<()> {
+async fn refuse(connection: &mut Connection, load_id: u64, refused: Vec<String>, staying: Vec<String>) -> Result<()> {
     if refused.is_empty() {
         return Ok(());
     }
-    let (among, stays) = (link.dialect().among("lookup_id", 1), link.dialect().among("earlier_lookup_id", 3));
+    let (among, stays) =
+        (connection.dialect().among("lookup_id", 1), connection.dialect().among("earlier_lookup_id", 3));
     let update = format!(
         "UPDATE input_rows SET earlier_lookup_id = NULL,
                                lookup_id = CASE WHEN {stays} THEN earlier_lookup_id ELSE lookup_id END
          WHERE {among} AND load_id = $2"
     );
-    link.execute(sql(update, params![refused.clone(), load_id, staying.clone()])).await?;
+    connection.execute(sql(update, params![refused.clone(), load_id, staying.clone()])).await?;
 
     // A lookup is listed at the line of its first row, which may now be another.
     let moved = params![[refused, staying].concat(), load_id];
@@ -220,10 +222,10 @@ async fn refuse(link: &mut Link, load_id: u64, refused: Vec<String>, staying: Ve
          FROM input_rows w WHERE {among} AND load_id = $2 GROUP BY lookup_id"
     );
     let mut lookups = Vec::new();
-    for row in link.fetch(sql(query, moved.clone())).await? {
+    for row in connection.fetch(sql(query, moved.clone())).await? {
         let id: String = row.get("lookup_id")?;
         lookups.push(params![load_id, &id, row.number("line")?, Param::Json(row.get("query")?)]);
     }
-    link.execute(sql(format!("DELETE FROM input_lookups WHERE {among} AND load_id = $2"), moved)).await?;
-    link.insert(INPUT_LOOKUPS, lookups, "").await
+    connection.execute(sql(format!("DELETE FROM input_lookups WHERE {among} AND load_id = $2"), moved)).await?;
+    connection.insert(INPUT_LOOKUPS, lookups, "").await
 }

@@ -5,10 +5,9 @@ use std::time::Duration;
 use sqlx::PgPool;
 
 use super::Result;
-use super::connect::pool::BUSY_WAIT;
 use super::connect::postgres::Server;
-use super::connect::sqlite::SqliteFile;
-use super::sql::{self, Dialect, Link, Row, Sql, retry_while_locked};
+use super::connect::sqlite::{BUSY_WAIT, SqliteFile};
+use super::sql::{self, Connection, Dialect, Held, Row, Sql, retry_while_locked};
 
 /// Waits its turn among our own writers, but not for a row that someone else holds, since they would all wait with it.
 const BEGIN_POSTGRES: &str = "BEGIN; SET LOCAL lock_timeout = '100s';
@@ -37,31 +36,22 @@ impl Store {
         }
     }
 
-    pub(super) async fn reader(&self) -> Result<Link> {
-        Ok(match &self.backend {
+    pub async fn reader(&self) -> Result<Connection> {
+        Ok(Connection(match &self.backend {
             Backend::Sqlite(file) => {
                 file.check_unchanged()?;
-                Link::Sqlite(Box::pin(file.readers.lease()).await?)
+                Held::Sqlite(Box::pin(file.readers.acquire()).await?)
             }
-            Backend::Postgres { pool, .. } => Link::Postgres(Box::pin(pool.acquire()).await?),
-        })
+            Backend::Postgres { pool, .. } => Held::Postgres(Box::pin(pool.acquire()).await?),
+        }))
     }
 
     pub(super) async fn fetch(&self, query: Sql) -> Result<Vec<Row>> {
         self.reader().await?.fetch(query).await
     }
 
-    /// Like [`Self::fetch`], for a few rows that an index finds. SQLite reads those sooner than a thread wakes.
-    pub(super) async fn fetch_by_key(&self, query: Sql) -> Result<Vec<Row>> {
-        if let Backend::Sqlite(file) = &self.backend {
-            file.check_unchanged()?;
-            // Every commit empties the page cache of the other connections, so the writer's is tried first.
-            let read = |connection: &_| query.fetch_from_sqlite(connection);
-            if let Some(rows) = file.writer.read_now(read).or_else(|| file.readers.read_now(read)) {
-                return Ok(rows);
-            }
-        }
-        Box::pin(self.fetch(query)).await
+    pub(super) async fn texts(&self, query: Sql) -> Result<Vec<String>> {
+        self.reader().await?.texts(query).await
     }
 
     /// The first column of the only row.
@@ -74,25 +64,16 @@ impl Store {
     ///
     /// Transactions are short, so one at a time outruns any quota, and shards can neither deadlock nor
     /// record the same change twice.
-    pub(super) async fn transaction<T, F: Future<Output = Result<T>>>(&self, work: impl Fn(Link) -> F) -> Result<T> {
+    pub async fn transaction<T, F: Future<Output = Result<T>>>(&self, work: impl Fn(Connection) -> F) -> Result<T> {
         retry_while_locked(|| async { work(self.write().await?).await }).await
     }
 
-    /// A [`Self::transaction`] of a few milliseconds, which SQLite runs on the caller's thread.
-    pub(super) async fn brief_transaction<T, F>(&self, work: impl Fn(Link) -> F) -> Result<T>
-    where
-        F: Future<Output = Result<T>>,
-    {
-        self.transaction(|link| work(link.inline())).await
-    }
-
     /// Begins one try of a [`Self::transaction`].
-    pub(super) async fn write(&self) -> Result<Link> {
+    pub(super) async fn write(&self) -> Result<Connection> {
         match &self.backend {
             Backend::Sqlite(file) => {
                 let mut begin = Box::pin(async {
-                    let lease = file.writer.lease().await?;
-                    lease.begin().await.map(|()| Link::Sqlite(lease))
+                    Ok(Connection(Held::SqliteWrite(file.writer.begin_with("BEGIN IMMEDIATE").await?)))
                 });
                 if let Ok(begun) = tokio::time::timeout(WARN_AFTER, &mut begin).await {
                     return begun;
@@ -101,16 +82,16 @@ impl Store {
                 begin.await
             }
             Backend::Postgres { pool, .. } => {
-                Ok(Link::PostgresWrite(sql::in_time(pool.begin_with(BEGIN_POSTGRES)).await?))
+                Ok(Connection(Held::PostgresWrite(sql::in_time(pool.begin_with(BEGIN_POSTGRES)).await?)))
             }
         }
     }
 
     /// Runs one statement as a transaction, and returns how many rows it changed.
     pub(super) async fn execute(&self, statement: Sql) -> Result<u64> {
-        self.transaction(|mut link| async {
-            let changed = link.execute(statement.clone()).await?;
-            link.commit().await?;
+        self.transaction(|mut connection| async {
+            let changed = connection.execute(statement.clone()).await?;
+            connection.commit().await?;
             Ok(changed)
         })
         .await

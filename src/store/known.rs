@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use self::buffer::KnownPlaceBuffer;
 use super::facts::{FACTS, PlaceFacts};
-use super::sql::{Dialect, Link, Param, Row, Sql, or_update, params, sql};
+use super::sql::{Connection, Dialect, Param, Row, Sql, or_update, params, sql};
 use super::{Result, Store, latest_credible_time};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
@@ -197,7 +197,7 @@ impl PlaceFilter {
 }
 
 /// Stores what is newer than the stored row. It replaces every fact, so an id that passed to another shop keeps none.
-pub(super) async fn upsert(link: &mut Link, places: &[Arc<IndexedPlace>]) -> Result<()> {
+pub(super) async fn upsert(connection: &mut Connection, places: &[Arc<IndexedPlace>]) -> Result<()> {
     // Postgres refuses to update a row twice in one statement.
     let distinct: BTreeMap<_, _> = places.iter().map(|indexed| (&indexed.place.id, &**indexed)).collect();
     let rows = distinct.values().copied().map(IndexedPlace::params).collect();
@@ -210,12 +210,12 @@ pub(super) async fn upsert(link: &mut Link, places: &[Arc<IndexedPlace>]) -> Res
         "{}, may_have_twin = known_places.may_have_twin AND excluded.may_have_twin WHERE {is_newer}",
         or_update("(id)", &columns)
     );
-    link.insert(&format!("known_places ({columns}, id, first_seen_at, may_have_twin)"), rows, &if_newer).await?;
+    connection.insert(&format!("known_places ({columns}, id, first_seen_at, may_have_twin)"), rows, &if_newer).await?;
 
     let mut names = Vec::new();
     for IndexedPlace { place, keys, .. } in distinct.values() {
         names
             .extend(place.adcode.iter().flat_map(|adcode| keys.iter().map(move |key| params![key, adcode, &place.id])));
     }
-    link.insert("known_names (brand_key, adcode, place_id)", names, "ON CONFLICT DO NOTHING").await
+    connection.insert("known_names (brand_key, adcode, place_id)", names, "ON CONFLICT DO NOTHING").await
 }

@@ -50,9 +50,11 @@ impl Store {
 
     /// Returns the new load's id.
     pub async fn begin_load(&self, input: &str) -> Result<u64> {
-        self.transaction(|mut link| async {
-            let id = link.count(sql("INSERT INTO loads (input) VALUES ($1) RETURNING id AS n", params![input])).await?;
-            link.commit().await.map(|()| id)
+        self.transaction(|mut connection| async {
+            let id = connection
+                .count(sql("INSERT INTO loads (input) VALUES ($1) RETURNING id AS n", params![input]))
+                .await?;
+            connection.commit().await.map(|()| id)
         })
         .await
     }
@@ -72,10 +74,10 @@ impl Store {
                 lookups.push(params![load_id, id, *line, Param::json(query)]);
             }
         }
-        self.transaction(|mut link| async {
-            link.insert(&format!("input_rows ({COLUMNS})"), rows.clone(), "").await?;
-            link.insert(INPUT_LOOKUPS, lookups.clone(), "ON CONFLICT DO NOTHING").await?;
-            link.commit().await
+        self.transaction(|mut connection| async {
+            connection.insert(&format!("input_rows ({COLUMNS})"), rows.clone(), "").await?;
+            connection.insert(INPUT_LOOKUPS, lookups.clone(), "ON CONFLICT DO NOTHING").await?;
+            connection.commit().await
         })
         .await
     }
@@ -114,24 +116,24 @@ impl Store {
     pub async fn switch_to_load(&self, input: &Input, run_id: u64) -> Result<()> {
         const COLUMNS: &str = "load_id, path, fingerprint, columns, row_count, loaded_at";
         let Input { name, load_id, path, fingerprint, columns, rows, loaded_at } = input;
-        self.transaction(|mut link| async {
+        self.transaction(|mut connection| async {
             let row = params![name, *load_id, path, fingerprint, Param::json(columns), *rows, *loaded_at];
-            failures::follow_rows(&mut link, name, *load_id, run_id).await?;
-            link.insert(&format!("inputs (name, {COLUMNS})"), vec![row], &or_update("(name)", COLUMNS)).await?;
-            failures::close_those_of_removed_rows(&mut link).await?;
-            if link.dialect() == Dialect::Postgres {
-                link.execute(sql("ANALYZE inputs", [])).await?;
+            failures::follow_rows(&mut connection, name, *load_id, run_id).await?;
+            connection.insert(&format!("inputs (name, {COLUMNS})"), vec![row], &or_update("(name)", COLUMNS)).await?;
+            failures::close_those_of_removed_rows(&mut connection).await?;
+            if connection.dialect() == Dialect::Postgres {
+                connection.execute(sql("ANALYZE inputs", [])).await?;
             }
-            link.commit().await
+            connection.commit().await
         })
         .await
     }
 
     pub(super) async fn unlist_input(&self, input: &str) -> Result<()> {
-        self.transaction(|mut link| async {
-            link.execute(sql("DELETE FROM inputs WHERE name = $1", params![input])).await?;
-            failures::close_those_of_removed_rows(&mut link).await?;
-            link.commit().await
+        self.transaction(|mut connection| async {
+            connection.execute(sql("DELETE FROM inputs WHERE name = $1", params![input])).await?;
+            failures::close_those_of_removed_rows(&mut connection).await?;
+            connection.commit().await
         })
         .await
     }

@@ -10,7 +10,7 @@ use sqlx::{Connection, PgConnection};
 use super::errors::needs_person;
 use super::sql::in_time;
 use super::{Backend, Result, Store};
-use crate::domain::failure::DatabaseError;
+use crate::domain::failure::{DatabaseError, DatabaseErrorKind};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -41,7 +41,9 @@ impl Store {
             Backend::Sqlite(file) => {
                 let folder = file.lock_folder();
                 let refused = |error: std::io::Error| msg!("database-no-lock-file", folder, cause = error);
-                lock_file(&folder, name).map(Lock::File).map_err(|error| needs_person(refused(error)))
+                lock_file(&folder, name)
+                    .map(Lock::File)
+                    .map_err(|error| DatabaseErrorKind::ReadOnly.error(refused(error)))
             }
             Backend::Postgres { server, .. } => {
                 let connection = Box::new(server.clone().connect().await?);

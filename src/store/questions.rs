@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::sql::{Link, Row, or_update, params, sql};
+use super::sql::{Connection, Row, or_update, params, sql};
 use super::{Result, Store};
 use crate::domain::review::{PlaceAnswer, StoredQuestion};
 
@@ -70,7 +70,7 @@ impl Store {
 
 /// Stores a run's `questions`, and where each place stands with each question.
 pub(super) async fn upsert(
-    link: &mut Link,
+    connection: &mut Connection,
     questions: &[StoredQuestion],
     asked: &[(&str, &PlaceQuestion)],
 ) -> Result<()> {
@@ -80,7 +80,7 @@ pub(super) async fn upsert(
         or_update("(name)", "ask, type")
     );
     for question in questions {
-        link.execute(sql(&insert, params![&question.name, &question.ask, &question.kind])).await?;
+        connection.execute(sql(&insert, params![&question.name, &question.ask, &question.kind])).await?;
     }
     let row = |&(place_id, asked): &(&str, &PlaceQuestion)| {
         let answer = asked.answer.as_ref();
@@ -100,7 +100,7 @@ pub(super) async fn upsert(
     let columns = "ask, asked_with, needs_search, value, quote, url, other_quote, other_url";
     let (target, again) =
         (format!("place_questions (place_id, question, {columns})"), or_update("(place_id, question)", columns));
-    link.insert(&target, asked.iter().map(row).collect(), &again).await
+    connection.insert(&target, asked.iter().map(row).collect(), &again).await
 }
 
 fn read_answer(row: &Row) -> Result<Option<PlaceAnswer>> {

@@ -11,7 +11,7 @@ use serde::Serialize;
 pub(super) use self::loss::Loss;
 pub(super) use self::transitions::{is_replaced, may_be_namesake};
 use super::facts::{FACTS, PlaceFacts};
-use super::sql::{Link, Param, Row, or_update, params, sql};
+use super::sql::{Connection, Param, Row, or_update, params, sql};
 use super::{Result, Store, Subject, events, failures, latest_credible_time, reviews};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::hours::weekly_intervals;
@@ -92,22 +92,22 @@ impl Store {
     }
 }
 
-pub(super) async fn by_id(link: &mut Link, ids: Vec<String>) -> Result<BTreeMap<String, Restaurant>> {
+pub(super) async fn by_id(connection: &mut Connection, ids: Vec<String>) -> Result<BTreeMap<String, Restaurant>> {
     let query = format!(
         "SELECT id, {FACTS}, checked_at, missing_since FROM restaurants WHERE {}",
-        link.dialect().among("id", 1)
+        connection.dialect().among("id", 1)
     );
-    let rows = link.fetch(sql(query, params![ids])).await?;
+    let rows = connection.fetch(sql(query, params![ids])).await?;
     rows.iter().map(|row| Restaurant::read(row, "id").map(|found| (found.id.clone(), found))).collect()
 }
 
 /// Stores what is newer than the stored row, and records what that changes. Returns how many ids have passed, or may
 /// have passed, to another shop.
-pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place]) -> Result<u64> {
+pub(super) async fn upsert(connection: &mut Connection, run_id: Option<u64>, places: &[Place]) -> Result<u64> {
     if places.is_empty() {
         return Ok(0);
     }
-    let mut known = by_id(link, places.iter().map(|place| place.id.clone()).collect()).await?;
+    let mut known = by_id(connection, places.iter().map(|place| place.id.clone()).collect()).await?;
     let (mut touched, mut updated) = (BTreeSet::new(), Vec::new());
     let (mut changes, mut events, mut losses) = (Vec::new(), Vec::new(), Vec::new());
     let future = latest_credible_time();
@@ -119,7 +119,7 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
                 continue;
             }
             let before = old.clone().into_place();
-            if is_replaced(&before, place) || may_be_namesake(link, &before, place).await? {
+            if is_replaced(&before, place) || may_be_namesake(connection, &before, place).await? {
                 new = Restaurant::updated(None, place);
                 events.push(transitions::replacement(&before, place));
                 losses.push(Loss::replaced(&old.facts.name, &new));
@@ -143,47 +143,51 @@ pub(super) async fn upsert(link: &mut Link, run_id: Option<u64>, places: &[Place
     let touched: Vec<&Restaurant> = touched.into_iter().filter_map(|id| known.get(id)).collect();
     let rows = touched.iter().copied().map(Restaurant::params).collect();
     let columns = format!("{FACTS}, checked_at, missing_since");
-    link.insert(&format!("restaurants ({columns}, id)"), rows, &or_update("(id)", &columns)).await?;
-    link.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", changes, "").await?;
-    events::record(link, run_id, &events).await?;
-    write_opening_intervals(link, &touched, updated).await?;
-    let reused = end_matches(link, losses).await?;
-    Ok(reused + search_again_after_moves(link, &events).await?)
+    connection.insert(&format!("restaurants ({columns}, id)"), rows, &or_update("(id)", &columns)).await?;
+    connection.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", changes, "").await?;
+    events::record(connection, run_id, &events).await?;
+    write_opening_intervals(connection, &touched, updated).await?;
+    let reused = end_matches(connection, losses).await?;
+    Ok(reused + search_again_after_moves(connection, &events).await?)
 }
 
 /// Nothing that hung on these ids passes to their new shops.
-async fn end_matches(link: &mut Link, losses: Vec<Loss>) -> Result<u64> {
+async fn end_matches(connection: &mut Connection, losses: Vec<Loss>) -> Result<u64> {
     let (mut ids, mut subjects) = (Vec::new(), Vec::new());
     for loss in losses {
-        loss.unmatch(link, None).await?;
-        loss.set_decisions_aside(link).await?;
+        loss.unmatch(connection, None).await?;
+        loss.set_decisions_aside(connection).await?;
         let place_id = loss.place_id;
         ids.push(place_id.clone());
         subjects.extend([Subject::Refresh { place_id: place_id.clone() }, Subject::Reviews { place_id }]);
     }
     if !ids.is_empty() {
-        reviews::forget(link, &ids).await?;
-        failures::resolve(link, &subjects).await?;
+        reviews::forget(connection, &ids).await?;
+        failures::resolve(connection, &subjects).await?;
     }
     Ok(ids.len() as u64)
 }
 
 /// Without a branch name, a shop that moved cannot be told from a namesake that got its id. A new search can tell.
-async fn search_again_after_moves(link: &mut Link, events: &[Event]) -> Result<u64> {
+async fn search_again_after_moves(connection: &mut Connection, events: &[Event]) -> Result<u64> {
     let moves = events.iter().filter(|event| event.kind == EventKind::Moved && split_name(&event.name).1.is_none());
     let ids: Vec<_> = moves.map(|event| event.place_id.clone()).collect();
     if ids.is_empty() {
         return Ok(0);
     }
-    let update = format!("UPDATE lookups SET search_again = TRUE WHERE {}", link.dialect().among("place_id", 1));
-    link.execute(sql(update, params![ids])).await
+    let update = format!("UPDATE lookups SET search_again = TRUE WHERE {}", connection.dialect().among("place_id", 1));
+    connection.execute(sql(update, params![ids])).await
 }
 
 /// Even unchanged hours are read again, so that a better parser reaches old rows.
-async fn write_opening_intervals(link: &mut Link, restaurants: &[&Restaurant], outdated: Vec<String>) -> Result<()> {
+async fn write_opening_intervals(
+    connection: &mut Connection,
+    restaurants: &[&Restaurant],
+    outdated: Vec<String>,
+) -> Result<()> {
     if !outdated.is_empty() {
-        let delete = format!("DELETE FROM opening_intervals WHERE {}", link.dialect().among("place_id", 1));
-        link.execute(sql(delete, params![outdated])).await?;
+        let delete = format!("DELETE FROM opening_intervals WHERE {}", connection.dialect().among("place_id", 1));
+        connection.execute(sql(delete, params![outdated])).await?;
     }
     let mut intervals = Vec::new();
     for Restaurant { id, facts, .. } in restaurants {
@@ -191,26 +195,26 @@ async fn write_opening_intervals(link: &mut Link, restaurants: &[&Restaurant], o
             intervals.push(params![id, u64::from(span.weekday), &span.opens, &span.closes]);
         }
     }
-    link.insert("opening_intervals (place_id, weekday, opens, closes)", intervals, "ON CONFLICT DO NOTHING").await
+    connection.insert("opening_intervals (place_id, weekday, opens, closes)", intervals, "ON CONFLICT DO NOTHING").await
 }
 
 /// Notes ids that the source no longer returns. The lookups of one that was missing already are searched again.
 /// Returns how many those are.
-pub(super) async fn mark_missing(link: &mut Link, run_id: u64, place_ids: &[String]) -> Result<u64> {
+pub(super) async fn mark_missing(connection: &mut Connection, run_id: u64, place_ids: &[String]) -> Result<u64> {
     if place_ids.is_empty() {
         return Ok(0);
     }
     let (now, mut events, mut due) = (Utc::now(), Vec::new(), 0);
-    for restaurant in by_id(link, place_ids.to_vec()).await?.values() {
+    for restaurant in by_id(connection, place_ids.to_vec()).await?.values() {
         match restaurant.missing_since {
-            Some(since) => due += Loss::missing(restaurant, since).search_again(link).await?,
+            Some(since) => due += Loss::missing(restaurant, since).search_again(connection).await?,
             None => events.push(Event::new(EventKind::Missing, &restaurant.id, &restaurant.facts.name, now)),
         }
     }
-    events::record(link, Some(run_id), &events).await?;
-    let among = link.dialect().among("id", 1);
+    events::record(connection, Some(run_id), &events).await?;
+    let among = connection.dialect().among("id", 1);
     let mark =
         format!("UPDATE restaurants SET missing_since = COALESCE(missing_since, $2), checked_at = $2 WHERE {among}");
-    link.execute(sql(mark, params![place_ids.to_vec(), now])).await?;
+    connection.execute(sql(mark, params![place_ids.to_vec(), now])).await?;
     Ok(due)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::errors::temporary;
 use super::sql::{Row, params, sql};
 use super::{Input, Restaurant, Result, Store, read_message};
-use crate::domain::failure::DatabaseError;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::messages::Message;
 
@@ -51,11 +51,11 @@ impl ResultPages<'_> {
     /// `None` after the last row. It is an error if the list has been replaced since it was found.
     pub async fn next(&mut self) -> Result<Option<Vec<ResultRow>>> {
         let Input { name, load_id, columns, .. } = self.input;
-        let mut link = self.store.reader().await?;
+        let mut connection = self.store.reader().await?;
         let sizes = "SELECT line, CAST(octet_length(CAST(cells AS TEXT)) AS BIGINT) AS bytes FROM input_rows
                      WHERE load_id = $1 AND line >= $2 ORDER BY line LIMIT $3";
         let (first, mut bytes, mut count) = (self.next_line, 0, 0);
-        for row in link.fetch(sql(sizes, params![*load_id, first, self.rows_to_measure])).await? {
+        for row in connection.fetch(sql(sizes, params![*load_id, first, self.rows_to_measure])).await? {
             bytes += row.number("bytes")?;
             if count > 0 && bytes > BYTES_PER_PAGE {
                 break;
@@ -66,10 +66,10 @@ impl ResultPages<'_> {
         // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
         let page = "SELECT *, CAST(cells AS TEXT) AS cells_text FROM results
                     WHERE input = $1 AND line >= $2 AND line < $3 ORDER BY line";
-        let rows = link.fetch(sql(page, params![name, first, self.next_line])).await?;
+        let rows = connection.fetch(sql(page, params![name, first, self.next_line])).await?;
         // Load ids are never used again, so one that is current after the read was current during it.
-        if link.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
-            return Err(DatabaseError { message: msg!("results-replaced", name), needs_person: false });
+        if connection.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
+            return Err(temporary(msg!("results-replaced", name)));
         }
         (count > 0).then(|| rows.into_iter().map(|row| read(&row, columns)).collect()).transpose()
     }

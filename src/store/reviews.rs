@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 use super::questions::{self, PlaceQuestion};
-use super::sql::{Dialect, Link, Param, or_update, params, sql};
+use super::sql::{Connection, Dialect, Param, or_update, params, sql};
 use super::{KnownPlaceBuffer, Result, Store};
 use crate::domain::place::Place;
 use crate::domain::region::Gazetteer;
@@ -74,26 +74,26 @@ impl Store {
 
     /// `None` when they were never searched for.
     pub async fn reviews(&self, place_id: &str) -> Result<Option<StoredReviews>> {
-        let mut link = self.reader().await?;
+        let mut connection = self.reader().await?;
         let all = |table: &str, order: &str| {
             sql(format!("SELECT * FROM {table} WHERE place_id = $1 {order}"), params![place_id])
         };
-        let Some(check) = link.fetch(all("review_checks", "")).await?.pop() else { return Ok(None) };
+        let Some(check) = connection.fetch(all("review_checks", "")).await?.pop() else { return Ok(None) };
         let (mut pages, mut question_pages) = (Vec::new(), Vec::new());
-        for row in link.fetch(all("review_sources", "ORDER BY position")).await? {
+        for row in connection.fetch(all("review_sources", "ORDER BY position")).await? {
             let page = Page { url: row.get("url")?, title: row.get("title")?, excerpt: row.get("excerpt")? };
             if row.get("for_questions")? { &mut question_pages } else { &mut pages }.push(page);
         }
         let mut dish_sources = Vec::new();
-        for row in link.fetch(all("review_dishes", "ORDER BY position")).await? {
+        for row in connection.fetch(all("review_dishes", "ORDER BY position")).await? {
             dish_sources.push(DishSource { dish: row.get("dish")?, url: row.get("url")? });
         }
         let mut points = Vec::new();
-        for row in link.fetch(all("review_points", "ORDER BY position")).await? {
+        for row in connection.fetch(all("review_points", "ORDER BY position")).await? {
             let (aspect, sentiment) = (row.get("aspect")?, row.get("sentiment")?);
             points.push(ReviewPoint { aspect, sentiment, quote: row.get("quote")?, url: row.get("url")? });
         }
-        let summary = match link.fetch(all("review_summaries", "")).await?.pop() {
+        let summary = match connection.fetch(all("review_summaries", "")).await?.pop() {
             Some(row) => Some(ReviewSummary {
                 summary: row.get("summary")?,
                 dishes: row
@@ -110,13 +110,13 @@ impl Store {
             None => None,
         };
         let (checked_at, summarised_with) = (check.get("checked_at")?, check.get("summarised_with")?);
-        let questions = link.fetch(all("place_questions", "")).await?;
+        let questions = connection.fetch(all("place_questions", "")).await?;
         let questions = questions.iter().map(PlaceQuestion::read).collect::<Result<_>>()?;
         Ok(Some(StoredReviews { checked_at, pages, summarised_with, summary, question_pages, questions }))
     }
 }
 
-pub(super) async fn upsert(link: &mut Link, updates: &[ReviewUpdate]) -> Result<()> {
+pub(super) async fn upsert(connection: &mut Connection, updates: &[ReviewUpdate]) -> Result<()> {
     let [mut checked, mut summarised] = [Vec::new(), Vec::new()];
     let (mut checks, mut sources, mut asked) = (Vec::new(), Vec::new(), Vec::new());
     let (mut summaries, mut points, mut dishes) = (Vec::new(), Vec::new(), Vec::new());
@@ -139,28 +139,30 @@ pub(super) async fn upsert(link: &mut Link, updates: &[ReviewUpdate]) -> Result<
             dishes.push(params![place_id, position, &source.dish, &source.url]);
         }
     }
-    delete_from(link, &["review_sources"], &checked).await?;
-    delete_from(link, &["review_summaries", "review_points", "review_dishes"], &summarised).await?;
+    delete_from(connection, &["review_sources"], &checked).await?;
+    delete_from(connection, &["review_summaries", "review_points", "review_dishes"], &summarised).await?;
     let again = or_update("(place_id)", "checked_at, pages, summarised_with");
-    link.insert("review_checks (place_id, checked_at, pages, summarised_with)", checks, &again).await?;
-    link.insert("review_sources (place_id, position, url, title, excerpt, for_questions)", sources, "").await?;
-    link.insert("review_summaries (place_id, summary, dishes, pages, model, summarised_at)", summaries, "").await?;
-    link.insert("review_points (place_id, position, aspect, sentiment, quote, url)", points, "").await?;
-    link.insert("review_dishes (place_id, position, dish, url)", dishes, "").await?;
-    questions::upsert(link, updates.first().map_or(&[], |update| &update.asked), &asked).await
+    connection.insert("review_checks (place_id, checked_at, pages, summarised_with)", checks, &again).await?;
+    connection.insert("review_sources (place_id, position, url, title, excerpt, for_questions)", sources, "").await?;
+    connection
+        .insert("review_summaries (place_id, summary, dishes, pages, model, summarised_at)", summaries, "")
+        .await?;
+    connection.insert("review_points (place_id, position, aspect, sentiment, quote, url)", points, "").await?;
+    connection.insert("review_dishes (place_id, position, dish, url)", dishes, "").await?;
+    questions::upsert(connection, updates.first().map_or(&[], |update| &update.asked), &asked).await
 }
 
 /// Deletes the pages, summaries and answers of these places, so that they are researched anew.
-pub(super) async fn forget(link: &mut Link, place_ids: &[String]) -> Result<()> {
+pub(super) async fn forget(connection: &mut Connection, place_ids: &[String]) -> Result<()> {
     let tables =
         ["review_checks", "review_sources", "review_summaries", "review_points", "review_dishes", "place_questions"];
-    delete_from(link, &tables, place_ids).await
+    delete_from(connection, &tables, place_ids).await
 }
 
-async fn delete_from(link: &mut Link, tables: &[&str], place_ids: &[String]) -> Result<()> {
+async fn delete_from(connection: &mut Connection, tables: &[&str], place_ids: &[String]) -> Result<()> {
     for table in tables.iter().filter(|_| !place_ids.is_empty()) {
-        let delete = format!("DELETE FROM {table} WHERE {}", link.dialect().among("place_id", 1));
-        link.execute(sql(delete, params![place_ids.to_vec()])).await?;
+        let delete = format!("DELETE FROM {table} WHERE {}", connection.dialect().among("place_id", 1));
+        connection.execute(sql(delete, params![place_ids.to_vec()])).await?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
-use super::sql::{Link, Row, params, sql};
+use super::sql::{Connection, Row, params, sql};
 use super::{Lock, Result, StatusCounts, Store, read_message, stored_message};
 use crate::domain::failure::Service;
 use crate::domain::shard::Shard;
@@ -174,9 +174,9 @@ impl Store {
     /// Returns the new run's id.
     pub async fn insert_run(&self, run: &Run) -> Result<u64> {
         let insert = "INSERT INTO runs (input, shard, started_at) VALUES ($1, $2, $3) RETURNING id AS n";
-        self.transaction(|mut link| async move {
-            let id = link.count(sql(insert, params![&run.input, &run.shard, run.started_at])).await?;
-            link.commit().await?;
+        self.transaction(|mut connection| async move {
+            let id = connection.count(sql(insert, params![&run.input, &run.shard, run.started_at])).await?;
+            connection.commit().await?;
             Ok(id)
         })
         .await
@@ -190,10 +190,10 @@ impl Store {
         let ending = params![run.id, run.ended_at, &run.end_reason, run.exit_code.map(u64::from), &english];
         let statement =
             sql(update, ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending, stored]));
-        self.transaction(|mut link| async {
-            link.execute(statement.clone()).await?;
-            record_effort(&mut link, run.id, &run.effort).await?;
-            link.commit().await
+        self.transaction(|mut connection| async {
+            connection.execute(statement.clone()).await?;
+            record_effort(&mut connection, run.id, &run.effort).await?;
+            connection.commit().await
         })
         .await
     }
@@ -212,7 +212,7 @@ impl Store {
 }
 
 /// Written with every batch, so that a killed run still shows what it used.
-pub(super) async fn record_effort(link: &mut Link, run_id: u64, effort: &Effort) -> Result<()> {
+pub(super) async fn record_effort(connection: &mut Connection, run_id: u64, effort: &Effort) -> Result<()> {
     let update = "UPDATE runs SET lookups = $2, refreshed = $3, reviewed = $4, amap_calls = $5, amap_other_calls = $6,
                   model_calls = $7, web_calls = $8, tokens = $9, cost = $10 WHERE id = $1";
     let Effort { lookups, refreshed, reviewed, amap_calls, amap_other_calls, model_calls, web_calls, tokens, cost } =
@@ -229,7 +229,7 @@ pub(super) async fn record_effort(link: &mut Link, run_id: u64, effort: &Effort)
         tokens,
         cost
     ];
-    link.execute(sql(update, values)).await.map(drop)
+    connection.execute(sql(update, values)).await.map(drop)
 }
 
 fn read_run(row: &Row) -> Result<Run> {

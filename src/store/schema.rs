@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
-use std::time::Instant;
 
 use regex::Regex;
 use sqlx::SqlStr;
-use sqlx::migrate::{Migrate, Migration, MigrationType};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 
 use super::connect::postgres::check_encoding;
 use super::errors::needs_person;
-use super::sql::{Dialect, Link, Param, params, quoted, retry_while_locked, sql};
+use super::sql::{Connection, Dialect, Held, params, quoted, retry_while_locked, sql};
 use super::{Backend, Result, Store};
+use crate::domain::failure::DatabaseErrorKind;
 use crate::messages::Message;
 
 /// sqlx's table of applied migrations. Every program that uses sqlx gives it this name.
@@ -38,29 +38,6 @@ fn migrations(dialect: Dialect) -> Vec<Migration> {
         Migration::new(version, description.into(), MigrationType::Simple, text, false)
     };
     (1..).zip(MIGRATIONS).map(migration).collect()
-}
-
-/// Keeps the ledger as sqlx does, which made it in version 0.1.
-fn apply_to_sqlite(connection: &rusqlite::Connection, migrations: &[Migration]) -> rusqlite::Result<()> {
-    connection.execute_batch(&format!(
-        "CREATE TABLE IF NOT EXISTS {LEDGER} (
-    version BIGINT PRIMARY KEY,
-    description TEXT NOT NULL,
-    installed_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    success BOOLEAN NOT NULL,
-    checksum BLOB NOT NULL,
-    execution_time BIGINT NOT NULL
-)"
-    ))?;
-    let record = format!(
-        "INSERT INTO {LEDGER} (version, description, success, checksum, execution_time) VALUES (?, ?, TRUE, ?, ?)"
-    );
-    for Migration { version, description, sql, checksum, .. } in migrations {
-        let started = Instant::now();
-        connection.execute_batch(sql.as_str())?;
-        connection.execute(&record, (version, &**description, &**checksum, started.elapsed().as_nanos() as i64))?;
-    }
-    Ok(())
 }
 
 /// The tables, views and indexes that the first `version` migrations create, and the ledger.
@@ -99,7 +76,7 @@ impl Store {
                 params![&server.schema],
             ),
         };
-        self.fetch(query).await?.iter().map(|row| row.get("name")).collect()
+        Ok(self.texts(query).await?.into_iter().collect())
     }
 
     /// Our newest applied migration. 0 if there is no ledger, or it is another program's.
@@ -108,22 +85,19 @@ impl Store {
             return Ok(0);
         }
         // Larger versions are timestamps, which another program that shares the ledger has written.
-        let query = format!(
-            "SELECT MAX(version) AS n FROM {LEDGER}
-             WHERE version < 1000000 AND EXISTS (SELECT 1 FROM {LEDGER} WHERE version = 1 AND checksum = $1)"
-        );
-        let first = migrations(self.dialect()).swap_remove(0).checksum.into_owned();
-        let version = self.count(sql(query, [Param::Bytes(first)])).await? as usize;
+        let query = format!("SELECT version, checksum FROM {LEDGER} WHERE version < 1000000 ORDER BY version");
+        let applied = self.fetch(sql(query, [])).await?;
+        for (row, ours) in applied.iter().zip(migrations(self.dialect())) {
+            // The migrator checks this too, but only a user who may write can run it.
+            if row.get::<Vec<u8>>("checksum")? != *ours.checksum {
+                return Err(MigrateError::VersionMismatch(ours.version).into());
+            }
+        }
+        let version = applied.last().map_or(Ok(0), |row| row.number("version"))? as usize;
         if version > LATEST {
             return Err(needs_person(msg!("database-newer", version, latest = LATEST)));
         }
         Ok(version)
-    }
-
-    /// What version 0.1 left if its first run was killed. The ledger's index and type are named after it.
-    async fn has_only_an_empty_ledger(&self, taken: &BTreeSet<String>) -> Result<bool> {
-        Ok(taken.iter().all(|name| name.contains(LEDGER))
-            && self.count(sql(format!("SELECT COUNT(*) AS n FROM {LEDGER}"), [])).await? == 0)
     }
 
     /// Our schema's version, unless something else has a name that the remaining migrations need.
@@ -135,7 +109,7 @@ impl Store {
             return Ok(version);
         }
         let needed = &names_up_to(self.dialect(), LATEST) - &names_up_to(self.dialect(), version);
-        if needed.is_disjoint(&taken) || self.has_only_an_empty_ledger(&taken).await? {
+        if needed.is_disjoint(&taken) {
             return Ok(version);
         }
         let names = Message::list(needed.intersection(&taken));
@@ -155,20 +129,27 @@ impl Store {
 
     /// Brings the schema up to date in one transaction, and says whether it was made from nothing.
     pub(super) async fn migrate(&self) -> Result<bool> {
-        if self.version_to_upgrade().await? == LATEST {
+        let version = self.version_to_upgrade().await?;
+        if version == LATEST {
             return Ok(false);
         }
+        self.upgrade().await.map_err(|error| {
+            let lacks_rights = error.kind == DatabaseErrorKind::ReadOnly || self.dialect() == Dialect::Postgres;
+            if version > 0 && error.needs_person() && lacks_rights {
+                needs_person(msg!("database-not-upgraded", problem = error.message))
+            } else {
+                error
+            }
+        })
+    }
+
+    async fn upgrade(&self) -> Result<bool> {
+        // The migrator's own lock does nothing on SQLite.
         let lock = self.wait_for_lock("migration").await?;
         let version = self.version_to_upgrade().await?;
         // auto_vacuum takes effect only before the first table.
         self.set_in_file("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").await?;
-        let upgraded = self.transaction(|link| async { self.apply_after(link, version).await?.commit().await }).await;
-        match upgraded {
-            Err(error) if version > 0 && error.needs_person && self.dialect() == Dialect::Postgres => {
-                return Err(needs_person(msg!("database-not-upgraded", problem = error.message)));
-            }
-            other => other?,
-        }
+        self.transaction(|connection| async { self.apply_after(connection, version).await?.commit().await }).await?;
         lock.release().await?;
         Ok(version == 0)
     }
@@ -176,41 +157,36 @@ impl Store {
     /// Applies settings that a SQLite file keeps.
     pub(super) async fn set_in_file(&self, settings: &'static str) -> Result<()> {
         let Backend::Sqlite(file) = &self.backend else { return Ok(()) };
-        retry_while_locked(|| async { file.writer.lease().await?.run_script(settings).await }).await
+        retry_while_locked(|| async { Ok(sqlx::raw_sql(settings).execute(&file.writer).await.map(drop)?) }).await
     }
 
     /// Runs the remaining migrations and rolls them back.
     pub(super) async fn try_migration(&self) -> Result<()> {
         let version = self.version_to_upgrade().await?;
-        self.transaction(|link| self.apply_after(link, version)).await.map(drop)
+        self.transaction(|connection| self.apply_after(connection, version)).await.map(drop)
     }
 
     /// Returns the transaction, uncommitted.
-    async fn apply_after(&self, mut link: Link, version: usize) -> Result<Link> {
+    async fn apply_after(&self, mut connection: Connection, version: usize) -> Result<Connection> {
         if let (Backend::Postgres { server, .. }, 0) = (&self.backend, version) {
             let about = "SELECT current_setting('server_encoding') AS encoding, current_schema() IS NULL AS is_missing";
-            for row in link.fetch(sql(about, [])).await? {
+            for row in connection.fetch(sql(about, [])).await? {
                 check_encoding(&row.get::<String>("encoding")?)?;
                 // Even with IF NOT EXISTS it needs a right that the user of a ready-made schema may lack.
                 if let (true, Some(schema)) = (row.get("is_missing")?, &server.schema) {
-                    link.execute(sql(format!("CREATE SCHEMA IF NOT EXISTS {}", quoted(schema)), [])).await?;
+                    connection.execute(sql(format!("CREATE SCHEMA IF NOT EXISTS {}", quoted(schema)), [])).await?;
                 }
             }
         }
-        let remaining = migrations(self.dialect()).split_off(version);
-        let connection = match &mut link {
-            Link::Sqlite(lease) => {
-                lease.run(move |connection| Ok(apply_to_sqlite(connection, &remaining)?)).await?;
-                return Ok(link);
-            }
-            Link::Postgres(link) => &mut **link,
-            Link::PostgresWrite(link) => &mut **link,
-        };
-        connection.ensure_migrations_table(LEDGER).await?;
-        for migration in &remaining {
-            connection.apply(LEDGER, migration).await?;
+        let mut migrator = Migrator::with_migrations(migrations(self.dialect()));
+        migrator.set_locking(false).set_ignore_missing(true);
+        // `run` gives a future that is not `Send`.
+        match &mut connection.0 {
+            Held::SqliteWrite(held) => migrator.run_direct(None, &mut **held, false).await?,
+            Held::PostgresWrite(held) => migrator.run_direct(None, &mut **held, false).await?,
+            Held::Sqlite(_) | Held::Postgres(_) => {}
         }
-        Ok(link)
+        Ok(connection)
     }
 
     /// Fails if a run could not take its locks or write each of our tables. It changes nothing.

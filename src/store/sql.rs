@@ -6,22 +6,20 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
-use rusqlite::types::ToSqlOutput;
-use rusqlite::{Connection, ToSql, params_from_iter};
 use serde::Serialize;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
-use sqlx::{AssertSqlSafe, Postgres, Transaction};
+use sqlx::sqlite::SqliteArguments;
+use sqlx::{AssertSqlSafe, Postgres, Sqlite, Transaction};
 use tokio::time::Instant;
 
 pub use self::row::Row;
 use super::Result;
-use super::connect::pool::Lease;
-use super::errors::is_locked;
+use crate::domain::failure::DatabaseErrorKind;
 use crate::messages::Message;
 
-const ROWS_PER_INSERT: usize = 256;
+const ROWS_PER_INSERT: usize = 64;
 /// A server that vanishes without closing the connection must not hang the job.
 const POSTGRES_DEADLINE: Duration = Duration::from_mins(2);
 /// How long a row or a table that another program has locked in Postgres is waited for.
@@ -41,14 +39,6 @@ impl Dialect {
         match self {
             Self::Sqlite => format!("{column} IN (SELECT value FROM json_each(${number}))"),
             Self::Postgres => format!("{column} = ANY(${number})"),
-        }
-    }
-
-    /// `table WHERE` its `column` is in that list, which must have no duplicates. It spares SQLite a temporary index.
-    pub fn rows_among(self, table: &str, column: &str, number: usize) -> String {
-        match self {
-            Self::Sqlite => format!("json_each(${number}) CROSS JOIN {table} WHERE {column} = value"),
-            Self::Postgres => format!("{table} WHERE {}", self.among(column, number)),
         }
     }
 
@@ -77,7 +67,7 @@ pub enum Param {
     Text(Option<String>),
     Time(Option<DateTime<Utc>>),
     Bytes(Vec<u8>),
-    /// Only for [`Link::insert`], which casts it. Read it back with `CAST(column AS TEXT)`.
+    /// Only for [`Connection::insert`], which casts it. Read it back with `CAST(column AS TEXT)`.
     Json(String),
     List(Vec<String>),
 }
@@ -124,23 +114,6 @@ impl Param {
     }
 }
 
-impl ToSql for Param {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        match self {
-            Self::Bool(value) => value.to_sql(),
-            Self::Int(value) => value.to_sql(),
-            Self::Real(value) => value.to_sql(),
-            Self::Text(value) => value.to_sql(),
-            Self::Time(value) => {
-                Ok(ToSqlOutput::Owned(value.map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true)).into()))
-            }
-            Self::Bytes(value) => value.to_sql(),
-            Self::Json(value) => value.to_sql(),
-            Self::List(values) => Ok(serde_json::to_string(values).unwrap_or_default().into()),
-        }
-    }
-}
-
 /// Builds a row of [`Param`]s from anything that converts to one.
 macro_rules! params {
     ($($value:expr),* $(,)?) => { [$($crate::store::sql::Param::from($value)),*] };
@@ -159,21 +132,23 @@ pub fn sql(text: impl Into<String>, params: impl IntoIterator<Item = Param>) -> 
 }
 
 impl Sql {
-    pub fn fetch_from_sqlite(&self, connection: &Connection) -> rusqlite::Result<Vec<Row>> {
-        let mut statement = connection.prepare_cached(&self.text)?;
-        // SQLite takes `$2` for a name, and numbers the names as they come.
-        for index in 1..=statement.parameter_count() {
-            let name = statement.parameter_name(index).unwrap_or_default();
-            let param = name.get(1..).and_then(|number| self.params.get(number.parse::<usize>().ok()?.checked_sub(1)?));
-            let param = param.ok_or_else(|| rusqlite::Error::InvalidParameterName(name.into()))?;
-            statement.raw_bind_parameter(index, param)?;
-        }
-        Row::all_from_sqlite(statement.raw_query())
+    fn for_sqlite(self) -> Query<'static, Sqlite, SqliteArguments> {
+        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
+            Param::Bool(value) => query.bind(value),
+            Param::Int(value) => query.bind(value),
+            Param::Real(value) => query.bind(value),
+            Param::Text(value) => query.bind(value),
+            // Text of one width, so that times sort.
+            Param::Time(value) => query.bind(value.map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true))),
+            Param::Bytes(value) => query.bind(value),
+            Param::Json(value) => query.bind(value),
+            Param::List(values) => query.bind(sqlx::types::Json(values)),
+        })
     }
 
-    fn for_postgres(self, is_writing: bool) -> Query<'static, Postgres, PgArguments> {
+    fn for_postgres(self) -> Query<'static, Postgres, PgArguments> {
         // A kept plan that was made while a table was small would look for a list by scanning it, as it grows.
-        let keeps_plan = !(is_writing && self.params.iter().any(|param| matches!(param, Param::List(_))));
+        let keeps_plan = !self.params.iter().any(|param| matches!(param, Param::List(_)));
         self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)).persistent(keeps_plan), |query, param| {
             match param {
                 Param::Bool(value) => query.bind(value),
@@ -190,95 +165,75 @@ impl Sql {
 }
 
 /// A connection for reading, or a transaction that rolls back unless it is committed.
-pub(super) enum Link {
-    Sqlite(Lease),
+pub struct Connection(pub(super) Held);
+
+pub(super) enum Held {
+    Sqlite(PoolConnection<Sqlite>),
+    SqliteWrite(Transaction<'static, Sqlite>),
     Postgres(PoolConnection<Postgres>),
     PostgresWrite(Transaction<'static, Postgres>),
 }
 
-impl Link {
-    pub fn dialect(&self) -> Dialect {
-        match self {
-            Self::Sqlite(_) => Dialect::Sqlite,
-            Self::Postgres(_) | Self::PostgresWrite(_) => Dialect::Postgres,
+impl Connection {
+    pub(super) fn dialect(&self) -> Dialect {
+        match self.0 {
+            Held::Sqlite(_) | Held::SqliteWrite(_) => Dialect::Sqlite,
+            Held::Postgres(_) | Held::PostgresWrite(_) => Dialect::Postgres,
         }
-    }
-
-    /// For a write transaction, which waits for no lock. Handing its statements to a thread costs more than they do.
-    pub fn inline(mut self) -> Self {
-        if let Self::Sqlite(lease) = &mut self {
-            lease.is_inline = true;
-        }
-        self
     }
 
     /// Returns how many rows an `INSERT`, `UPDATE` or `DELETE` changed.
-    pub async fn execute(&mut self, statement: Sql) -> Result<u64> {
-        let (connection, is_writing) = match self {
-            Self::Sqlite(lease) => {
-                let execute = move |connection: &Connection| {
-                    statement.fetch_from_sqlite(connection)?;
-                    Ok(connection.changes())
-                };
-                return lease.run(execute).await;
-            }
-            Self::Postgres(link) => (&mut **link, false),
-            Self::PostgresWrite(link) => (&mut **link, true),
-        };
-        Ok(in_time(statement.for_postgres(is_writing).execute(connection)).await?.rows_affected())
+    pub(super) async fn execute(&mut self, statement: Sql) -> Result<u64> {
+        Ok(match &mut self.0 {
+            Held::Sqlite(held) => statement.for_sqlite().execute(&mut **held).await?.rows_affected(),
+            Held::SqliteWrite(held) => statement.for_sqlite().execute(&mut **held).await?.rows_affected(),
+            Held::Postgres(held) => in_time(statement.for_postgres().execute(&mut **held)).await?.rows_affected(),
+            Held::PostgresWrite(held) => in_time(statement.for_postgres().execute(&mut **held)).await?.rows_affected(),
+        })
     }
 
-    pub async fn fetch(&mut self, query: Sql) -> Result<Vec<Row>> {
-        let (connection, is_writing) = match self {
-            Self::Sqlite(lease) => return lease.run(move |connection| Ok(query.fetch_from_sqlite(connection)?)).await,
-            Self::Postgres(link) => (&mut **link, false),
-            Self::PostgresWrite(link) => (&mut **link, true),
-        };
-        Ok(in_time(query.for_postgres(is_writing).fetch_all(connection))
-            .await?
-            .into_iter()
-            .map(Row::Postgres)
-            .collect())
+    pub(super) async fn fetch(&mut self, query: Sql) -> Result<Vec<Row>> {
+        Ok(match &mut self.0 {
+            Held::Sqlite(held) => Row::all(query.for_sqlite().fetch_all(&mut **held).await?),
+            Held::SqliteWrite(held) => Row::all(query.for_sqlite().fetch_all(&mut **held).await?),
+            Held::Postgres(held) => Row::all(in_time(query.for_postgres().fetch_all(&mut **held)).await?),
+            Held::PostgresWrite(held) => Row::all(in_time(query.for_postgres().fetch_all(&mut **held)).await?),
+        })
+    }
+
+    /// The first column of each row.
+    pub(super) async fn texts(&mut self, query: Sql) -> Result<Vec<String>> {
+        self.fetch(query).await?.iter().map(Row::first).collect()
     }
 
     /// The column `n` of the first row, or 0.
-    pub async fn count(&mut self, query: Sql) -> Result<u64> {
+    pub(super) async fn count(&mut self, query: Sql) -> Result<u64> {
         self.fetch(query).await?.first().map_or(Ok(0), |row| row.number("n"))
     }
 
     /// `INSERT INTO {target} VALUES {rows} {tail}`.
-    pub async fn insert<const N: usize>(&mut self, target: &str, rows: Vec<[Param; N]>, tail: &str) -> Result<()> {
-        self.insert_flat(target, N, rows.into_flattened(), tail).await
-    }
-
-    async fn insert_flat(&mut self, target: &str, width: usize, params: Vec<Param>, tail: &str) -> Result<()> {
-        if let (Self::Sqlite(lease), false) = (&self, params.is_empty()) {
-            // A statement of many rows would be no quicker here, and would take far more memory.
-            let text = format!("INSERT INTO {target} VALUES ({}) {tail}", vec!["?"; width].join(","));
-            let insert = move |connection: &Connection| {
-                let mut statement = connection.prepare_cached(&text)?;
-                Ok(params.chunks(width).try_for_each(|row| statement.execute(params_from_iter(row)).map(drop))?)
-            };
-            return lease.run(insert).await;
-        }
-        let mut rows_left = params.len() / width;
-        let mut params = params.into_iter();
-        while rows_left > 0 {
+    pub(super) async fn insert(
+        &mut self,
+        target: &str,
+        rows: Vec<impl IntoIterator<Item = Param, IntoIter: Send> + Send>,
+        tail: &str,
+    ) -> Result<()> {
+        let mut rows = rows.into_iter();
+        while rows.len() > 0 {
             // Powers of two keep the number of prepared statements small.
-            let rows = (1 << rows_left.ilog2()).min(ROWS_PER_INSERT);
-            let params: Vec<Param> = params.by_ref().take(rows * width).collect();
-            let text = format!("INSERT INTO {target} VALUES {} {tail}", placeholders(width, &params));
-            self.execute(Sql { text, params }).await?;
-            rows_left -= rows;
+            let count = (1 << rows.len().ilog2()).min(ROWS_PER_INSERT);
+            let params: Vec<Param> = rows.by_ref().take(count).flatten().collect();
+            let values = placeholders(self.dialect(), params.len() / count, &params);
+            self.execute(Sql { text: format!("INSERT INTO {target} VALUES {values} {tail}"), params }).await?;
         }
         Ok(())
     }
 
     pub async fn commit(self) -> Result<()> {
-        match self {
-            Self::Sqlite(lease) => lease.run_script("COMMIT").await,
-            Self::PostgresWrite(transaction) => in_time(transaction.commit()).await,
-            Self::Postgres(_) => Ok(()),
+        match self.0 {
+            Held::SqliteWrite(transaction) => Ok(transaction.commit().await?),
+            Held::PostgresWrite(transaction) => in_time(transaction.commit()).await,
+            Held::Sqlite(_) | Held::Postgres(_) => Ok(()),
         }
     }
 }
@@ -290,13 +245,18 @@ pub fn or_update(key: &str, columns: &str) -> String {
     format!("ON CONFLICT {key} DO UPDATE SET {}", assignments.join(", "))
 }
 
-fn placeholders(width: usize, params: &[Param]) -> String {
+fn placeholders(dialect: Dialect, width: usize, params: &[Param]) -> String {
     let mut text = String::from("(");
     for (index, param) in params.iter().enumerate() {
         if index > 0 {
             text.push_str(if index % width == 0 { "),(" } else { "," });
         }
-        let _ = write!(text, "${}{}", index + 1, if matches!(param, Param::Json(_)) { "::jsonb" } else { "" });
+        let _ = match (dialect, param) {
+            // SQLite takes `$2` for a name, and finds names by a linear search.
+            (Dialect::Sqlite, _) => write!(text, "?"),
+            (Dialect::Postgres, Param::Json(_)) => write!(text, "${}::jsonb", index + 1),
+            (Dialect::Postgres, _) => write!(text, "${}", index + 1),
+        };
     }
     text + ")"
 }
@@ -312,7 +272,7 @@ pub async fn retry_while_locked<T, F: Future<Output = Result<T>>>(mut transactio
     let (started, mut warned) = (Instant::now(), false);
     loop {
         match transaction().await {
-            Err(error) if is_locked(&error) && started.elapsed() < LOCK_WAIT => {}
+            Err(error) if error.kind == DatabaseErrorKind::Locked && started.elapsed() < LOCK_WAIT => {}
             outcome => return outcome,
         }
         if !std::mem::replace(&mut warned, true) {
@@ -331,13 +291,13 @@ pub fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> impl Future<Ou
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::errors::temporary;
 
     #[tokio::test(start_paused = true)]
     async fn a_lock_that_lasts_is_a_temporary_failure_after_the_stated_wait() {
         let started = Instant::now();
-        let locked = || async { Err::<(), _>(temporary(msg!("database-locked", cause = "55P03"))) };
-        assert!(!retry_while_locked(locked).await.unwrap_err().needs_person);
+        let locked =
+            || async { Err::<(), _>(DatabaseErrorKind::Locked.error(msg!("database-locked", cause = "55P03"))) };
+        assert!(!retry_while_locked(locked).await.unwrap_err().needs_person());
         assert!((LOCK_WAIT..=LOCK_WAIT + LOCK_RETRY_PAUSE).contains(&started.elapsed()));
     }
 }

@@ -2,22 +2,20 @@
 
 use std::time::Duration;
 
-use rusqlite::types::ValueRef;
-use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row};
-use tokio::sync::mpsc;
+use futures_util::TryStreamExt;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, ValueRef};
 
 use super::connect::postgres::{Server, search_path};
 use super::connect::sqlite::SqliteFile;
-use super::errors::{cause_of, needs_person, sqlite_cause, sqlstate};
+use super::errors::{cause_of, needs_person};
 use super::schema::our_postgres_names;
 use super::sql::{in_time, quoted};
 use super::{Location, Result};
 use crate::domain::failure::DatabaseError;
 use crate::domain::text::pattern;
-use crate::messages::Message;
 
 const FETCH: &str = "FETCH 500 FROM list";
-const SQLITE_ROWS_AHEAD: usize = 64;
 /// The user's query may be slow, but a server that vanishes must not hang the job.
 const FETCH_DEADLINE: Duration = Duration::from_mins(30);
 
@@ -65,20 +63,15 @@ async fn read_sqlite(path: &std::path::Path, selection: &Selection, records: &mu
         Selection::Query(query) => format!("SELECT * FROM (\n{}\n)", without_ending(query)),
     };
     let file = SqliteFile::open(path, true).await?;
-    let ((sender, mut rows), selection) = (mpsc::channel(SQLITE_ROWS_AHEAD), selection.clone());
-    let send = move |connection: &rusqlite::Connection| {
-        send_sqlite_records(connection, &query, &sender)
-            .map_err(|error| blamed_on(&selection, &sqlite_cause(&error), error.into()))
-    };
-    let receive = async move {
-        let mut header = rows.recv().await.unwrap_or_default();
-        while let Some(cells) = rows.recv().await {
-            records.add(|| std::mem::take(&mut header), cells)?;
+    let read = async {
+        let mut rows = sqlx::query(AssertSqlSafe(query)).fetch(&file.readers);
+        while let Some(row) = rows.try_next().await.map_err(|error| refused(selection, error))? {
+            let cells = (0..row.len()).map(|index| sqlite_text(&row, index)).collect::<sqlx::Result<_>>()?;
+            records.add(|| row.columns().iter().map(|column| column.name().into()).collect(), cells)?;
         }
-        Ok(())
+        file.check_unchanged()
     };
-    let read = tokio::try_join!(async { file.readers.lease().await?.run(send).await }, receive);
-    let read = read.and_then(|_| file.check_unchanged());
+    let read = read.await;
     file.close().await;
     read
 }
@@ -89,33 +82,14 @@ fn without_ending(query: &str) -> &str {
     &query[..token.captures_iter(query).filter_map(|found| found.get(1)).last().map_or(0, |word| word.end())]
 }
 
-/// The header, and then each row, for as long as they are wanted.
-fn send_sqlite_records(
-    connection: &rusqlite::Connection,
-    query: &str,
-    sender: &mpsc::Sender<Vec<String>>,
-) -> rusqlite::Result<()> {
-    let mut statement = connection.prepare(query)?;
-    let mut record: Vec<String> = statement.column_names().map(Into::into).collect();
-    let (width, mut rows) = (record.len(), statement.raw_query());
-    while sender.blocking_send(record).is_ok()
-        && let Some(row) = rows.next()?
-    {
-        record = (0..width).map(|index| row.get_ref(index).map(sqlite_text)).collect::<rusqlite::Result<_>>()?;
+fn sqlite_text(row: &SqliteRow, index: usize) -> sqlx::Result<String> {
+    let value = row.try_get_raw(index)?;
+    // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
+    if !value.is_null() && value.type_info().name() == "REAL" {
+        return Ok(row.try_get::<f64, _>(index)?.to_string());
     }
-    Ok(())
-}
-
-fn sqlite_text(value: ValueRef) -> String {
-    match value {
-        ValueRef::Null => String::new(),
-        ValueRef::Integer(number) => number.to_string(),
-        // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
-        ValueRef::Real(number) => number.to_string(),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            str::from_utf8(bytes).map_or_else(|_| format!(r"\x{}", hex::encode(bytes)), Into::into)
-        }
-    }
+    let bytes = row.try_get_unchecked::<Option<Vec<u8>>, _>(index)?.unwrap_or_default();
+    Ok(String::from_utf8(bytes).unwrap_or_else(|binary| format!(r"\x{}", hex::encode(binary.as_bytes()))))
 }
 
 async fn read_postgres(server: &Server, selection: &Selection, records: &mut Records<'_, '_>) -> Result<()> {
@@ -177,15 +151,13 @@ async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String>
     Err(needs_person(msg!("loading-no-table", name)))
 }
 
-fn refused(selection: &Selection, error: sqlx::Error) -> DatabaseError {
-    if sqlstate(&error).is_empty() { error.into() } else { blamed_on(selection, &cause_of(&error), error.into()) }
-}
-
 /// Tells a fault of the table or the query from one of the database.
-fn blamed_on(selection: &Selection, cause: &Message, error: DatabaseError) -> DatabaseError {
-    match selection {
-        _ if !error.needs_person => error,
-        Selection::Table(name) => needs_person(msg!("loading-table-refused", name, cause)),
-        Selection::Query(_) => needs_person(msg!("loading-query-refused", cause)),
+fn refused(selection: &Selection, error: sqlx::Error) -> DatabaseError {
+    let cause = error.as_database_error().map(|_| cause_of(&error));
+    let error = DatabaseError::from(error);
+    match (selection, cause.filter(|_| error.needs_person())) {
+        (_, None) => error,
+        (Selection::Table(name), Some(cause)) => needs_person(msg!("loading-table-refused", name, cause)),
+        (Selection::Query(_), Some(cause)) => needs_person(msg!("loading-query-refused", cause)),
     }
 }

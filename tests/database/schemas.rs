@@ -10,7 +10,8 @@ use crate::support::scene::{FIXTURES, Ran};
 on_both_databases!(
     someone_elses_table_is_a_clash_and_nothing_is_left,
     a_name_that_an_upgrade_needs_is_a_clash_too,
-    the_empty_ledger_of_a_killed_first_run_is_no_clash
+    a_changed_migration_is_refused,
+    a_failed_migration_leaves_the_database_as_it_was
 );
 
 const FOREIGN_LEDGER: &str = "
@@ -48,16 +49,24 @@ fn someone_elses_table_is_a_clash_and_nothing_is_left(scene: &Scene) {
     assert!(!scene.path("enrich.db-locks").exists());
 }
 
-fn the_empty_ledger_of_a_killed_first_run_is_no_clash(scene: &Scene) {
-    scene.database.create();
+fn a_changed_migration_is_refused(scene: &Scene) {
+    scene.run(&["--limit", "1"]).exits(0);
     scene.rows(
-        "CREATE TABLE _sqlx_migrations (version BIGINT PRIMARY KEY, description TEXT, installed_on TIMESTAMP,
-                                        success BOOLEAN, checksum BYTEA, execution_time BIGINT);
-         CREATE TABLE users (id INT)",
+        "UPDATE _sqlx_migrations SET checksum = (SELECT checksum FROM _sqlx_migrations WHERE version = 1)
+         WHERE version = 2",
     );
-    scene.run(&[]).exits(2).logs("already holds _sqlx_migrations");
-    scene.rows("DROP TABLE users");
-    scene.run(&[]).exits(0).logs("created a new database");
+    let before = scene.database.dump();
+    scene.run(&[]).exits(2).logs("migration 2 in this database is not the one");
+    assert_eq!(scene.database.dump(), before);
+}
+
+fn a_failed_migration_leaves_the_database_as_it_was(scene: &Scene) {
+    restore_released(scene);
+    // Only a statement near the end of the upgrade needs this table.
+    scene.rows("DROP TABLE review_sources");
+    let before = (tables(scene), scene.database.dump());
+    scene.enrich(&["status"]).exits(2).logs("review_sources");
+    assert_eq!((tables(scene), scene.database.dump()), before);
 }
 
 fn a_name_that_an_upgrade_needs_is_a_clash_too(scene: &Scene) {
@@ -92,7 +101,6 @@ fn a_released_database_is_not_abandoned_for_an_earlier_schema() {
     restore_released(&scene);
     scene.rows("CREATE SCHEMA enrich");
     scene.enrich(&["status"]).exits(0).prints("released");
-    scene.run(&["--db", &format!("{}?currentSchema=enrich", scene.database.location)]).exits(2).logs("--schema public");
 }
 
 #[test]
@@ -127,7 +135,7 @@ fn someone_who_may_only_read_a_sqlite_file_gets_status_and_export() {
     current.run(&[]).exits(0);
     restore_released(&released);
     released.rows("PRAGMA journal_mode = WAL");
-    for scene in [current, released] {
+    for (scene, is_current) in [(current, true), (released, false)] {
         let before = std::fs::read(scene.path("enrich.db")).unwrap();
         let allow = |name, mode| std::fs::set_permissions(scene.path(name), PermissionsExt::from_mode(mode)).unwrap();
         allow("enrich.db", 0o444);
@@ -144,8 +152,12 @@ fn someone_who_may_only_read_a_sqlite_file_gets_status_and_export() {
             allow("", 0o755);
             return eprintln!("SKIPPED: only root may run the binary where it is");
         };
-        status.exits(0).prints("1 not found");
-        as_reader(&["export", "--output", "-", "--format", "csv"]).unwrap().exits(0).prints("青禾小馆(云杉路店)");
+        if is_current {
+            status.exits(0).prints("1 not found");
+            as_reader(&["export", "--output", "-", "--format", "csv"]).unwrap().exits(0).prints("青禾小馆(云杉路店)");
+        } else {
+            status.exits(2).logs("must run enrich once to upgrade them");
+        }
         as_reader(&["--input", "list.csv"]).unwrap().exits(2);
         allow("", 0o755);
         assert_eq!(std::fs::read(scene.path("enrich.db")).unwrap(), before);

@@ -13,9 +13,9 @@ use crate::messages::Message;
 use crate::output::report::view::{ShownPlace, on_map};
 use crate::store::Restaurant;
 
-const MOST_CELLS: usize = 30;
-const MOST_CELL_CHARACTERS: usize = 300;
-const MOST_FOUND: usize = 10;
+const MAX_CELLS: usize = 30;
+const MAX_CELL_CHARACTERS: usize = 300;
+const MAX_FOUND: usize = 10;
 
 /// The next lookups that wait for a person, and how many do in all.
 #[derive(Serialize)]
@@ -66,12 +66,12 @@ impl App {
         let matched = row.restaurant.map(Restaurant::into_place);
         let other = matched.as_ref().filter(|place| stored.iter().all(|each| each.place.id != place.id));
         candidates.extend(other.map(|place| self.offer(&query, place, None)));
-        let cut = |(column, cell): (String, String)| (column, cell.chars().take(MOST_CELL_CHARACTERS).collect());
+        let cut = |(column, cell): (String, String)| (column, cell.chars().take(MAX_CELL_CHARACTERS).collect());
         Ok(Case {
             lookup_id: lookup_id.into(),
             line: row.line,
             keyword: row.keyword,
-            cells: cells.into_iter().take(MOST_CELLS).map(cut).collect(),
+            cells: cells.into_iter().take(MAX_CELLS).map(cut).collect(),
             location: query.location.map(|point| on_map(point, self.map_datum())),
             status: row.status,
             decided_by: row.decided_by,
@@ -86,7 +86,7 @@ impl App {
     pub(crate) async fn other_places(&self, lookup_id: &str, words: &str) -> anyhow::Result<Vec<Offer>> {
         let query = self.store().await?.query_of(lookup_id).await?.context(msg!("serve-no-lookup"))?;
         let found = self.places_named(words, query.city.as_deref()).await?;
-        Ok(found.iter().take(MOST_FOUND).map(|place| self.offer(&query, place, None)).collect())
+        Ok(found.iter().take(MAX_FOUND).map(|place| self.offer(&query, place, None)).collect())
     }
 
     fn offer(&self, query: &Query, place: &Place, metres: Option<f64>) -> Offer {

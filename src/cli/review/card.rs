@@ -13,7 +13,7 @@ const WIDEST: usize = 140;
 const NARROWEST: usize = 20;
 const GUTTER: &str = " │ ";
 const LINES_PER_TEXT: usize = 3;
-const MOST_CELLS: usize = 12;
+const MAX_CELLS: usize = 12;
 
 /// Lines no wider than `width`. `progress` is such as `3 of 20`.
 pub fn render(case: &Case, state: &CaseState, progress: &str, width: usize) -> Vec<String> {
@@ -46,7 +46,7 @@ pub fn render(case: &Case, state: &CaseState, progress: &str, width: usize) -> V
 fn row(case: &Case, width: usize) -> Vec<String> {
     let mut filled: Vec<_> = case.cells.iter().filter(|(_, cell)| !cell.trim().is_empty()).collect();
     filled.sort_by_key(|(_, cell)| *cell != case.keyword);
-    filled.into_iter().take(MOST_CELLS).flat_map(|(column, cell)| wrap(&format!("{column}: {cell}"), width)).collect()
+    filled.into_iter().take(MAX_CELLS).flat_map(|(column, cell)| wrap(&format!("{column}: {cell}"), width)).collect()
 }
 
 fn candidates(state: &CaseState, width: usize) -> Vec<String> {

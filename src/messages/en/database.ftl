@@ -12,16 +12,16 @@ database-vanished = the database was removed as soon as it had been created. Run
 database-unknown = the database does not exist. Check its name in the URL ({ $cause })
 database-encoding = the encoding { $encoding } cannot hold every name of a place. Use a database made with ENCODING 'UTF8' for --db; the list can stay where it is, with --input-db
 database-no-schema = no schema of the search path ({ $path }) exists, or this user may use none of them. Correct it, or give --schema NAME, which creates the schema
-database-in-other-schema = the URL sets the search path to { $path }, but enrich's tables are in the schema { $schema }. Give --schema { $schema } to keep using them, or --schema with another name to start again there
 
 ## Its tables
 
 database-newer = the database was written by a newer version of enrich (schema { $version }; this one knows { $latest }). It was left untouched: upgrade enrich, or use another --db
+database-migration-changed = migration { $version } in this database is not the one that this enrich has, so its tables may differ. Nothing was changed. Use the build of enrich that wrote it, or restore a backup
 database-clash-in-schema = the schema { $schema } already holds { $names }, which enrich did not create and whose names it needs. Nothing was changed. Give enrich a schema of its own with --schema NAME
 database-clash-in-file = the file already holds { $names }, which enrich did not create and whose names it needs. Nothing was changed. Give enrich a file of its own with --db (SQLite has no --schema), and read this one with --input-db
 database-clash-on-upgrade = this version of enrich needs the names { $names }, which something else in the database has. Nothing was changed. Rename those
 database-clash-move = or move enrich's tables out of { $schema }, as docs/database.md shows, and give --schema
-database-not-upgraded = the tables are from an older version of enrich, and their owner must run enrich once to upgrade them: { $problem }
+database-not-upgraded = the tables are from an older version of enrich. Their owner, who may write them, must run enrich once to upgrade them, as with `enrich status`. Nothing was changed: { $problem }
 database-unreadable-value = the database holds a value in `{ $column }` that enrich did not write ({ $cause }); restore it
 
 ## Using it
@@ -33,7 +33,6 @@ database-full = the database cannot be written; the disk may be full. Free some 
 database-damaged = the database is damaged, or is not a SQLite file. Check --db, or restore a backup ({ $cause })
 database-read-only = the database cannot be opened or written. Check --db, and this user's right to write the file and its folder ({ $cause })
 database-changed = the database was written while it was being read. Run this again
-database-no-copy = the database is from an older version of enrich and this user cannot upgrade it, nor make a temporary copy ({ $cause }). Set TMPDIR to a writable folder
 database-login-refused = the database refused the user or the password. Check them, and sslmode, in the URL ({ $cause })
 database-no-right = this user lacks a right in the database. Have it granted, or give --schema a schema that this user owns ({ $cause })
 database-no-right-to-tables = this user may not read and write { $names }. Have their owner grant SELECT, INSERT, UPDATE and DELETE

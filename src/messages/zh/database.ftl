@@ -12,16 +12,16 @@ database-vanished = 数据库刚创建就被删除了。请重新运行
 database-unknown = 数据库不存在。请检查连接地址中的库名（{ $cause }）
 database-encoding = { $encoding } 编码存不下所有店名。--db 请使用以 ENCODING 'UTF8' 创建的数据库；名单可以留在原库，用 --input-db 读取
 database-no-schema = 搜索路径（{ $path }）中的模式都不存在，或当前用户无权使用。请改正，或用 --schema 指定一个模式，程序会自动创建
-database-in-other-schema = 连接地址把搜索路径设为 { $path }，但 enrich 的表在模式 { $schema } 中。要继续使用这些表，请加 --schema { $schema }；要从头开始，请用 --schema 指定别的模式
 
 ## 表
 
 database-newer = 该数据库由更新版本的 enrich 写入（结构版本 { $version }，本程序只支持到 { $latest }），未作任何改动。请升级 enrich，或换一个 --db
+database-migration-changed = 该数据库中的第 { $version } 号迁移与本程序的不一致，表结构可能不同。未作任何改动。请使用写入它的那个 enrich 版本，或恢复备份
 database-clash-in-schema = 模式 { $schema } 中已有 { $names }，并非 enrich 所建，却与 enrich 要用的名称冲突。未作任何改动。请用 --schema 给 enrich 指定单独的模式
 database-clash-in-file = 文件中已有 { $names }，并非 enrich 所建，却与 enrich 要用的名称冲突。未作任何改动。请用 --db 给 enrich 指定单独的文件（SQLite 不支持 --schema），再用 --input-db 读取本文件
 database-clash-on-upgrade = 此版本的 enrich 要用到 { $names }，但数据库中已有同名对象。未作任何改动。请给这些对象改名
 database-clash-move = 或按 docs/database.md 的做法把 enrich 的表移出 { $schema }，再加上 --schema
-database-not-upgraded = 这些表来自旧版 enrich，需要表的所有者运行一次 enrich 来升级：{ $problem }
+database-not-upgraded = 这些表来自旧版 enrich，需要有写权限的所有者先运行一次 enrich（如 `enrich status`）来升级。未作任何改动：{ $problem }
 database-unreadable-value = 数据库的 `{ $column }` 列中有不是 enrich 写入的值（{ $cause }），请将其还原
 
 ## 使用
@@ -33,7 +33,6 @@ database-full = 无法写入数据库，磁盘可能已满。请腾出空间后�
 database-damaged = 数据库已损坏，或不是 SQLite 文件。请检查 --db，或从备份恢复（{ $cause }）
 database-read-only = 无法打开或写入数据库。请检查 --db，以及当前用户对该文件和所在文件夹的写入权限（{ $cause }）
 database-changed = 读取期间数据库被改写了。请重新运行
-database-no-copy = 该数据库来自旧版 enrich，当前用户无权升级，也无法创建临时副本（{ $cause }）。请把 TMPDIR 设为可写的文件夹
 database-login-refused = 数据库拒绝了该用户或密码。请检查连接地址中的用户名、密码和 sslmode（{ $cause }）
 database-no-right = 当前用户缺少数据库权限。请申请授权，或用 --schema 指定该用户自己的模式（{ $cause }）
 database-no-right-to-tables = 当前用户无权读写 { $names }。请表的所有者授予 SELECT、INSERT、UPDATE 和 DELETE 权限

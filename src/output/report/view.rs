@@ -15,8 +15,8 @@ use crate::messages::{Locale, Message, script_wording};
 use crate::output::links::{amap_link, web_link};
 use crate::store::{BrowsedRow, FailureCount, History, OpenFailure, Restaurant, Run, Store, cuisine_of_category};
 
-const MOST_RUNS: u64 = 30;
-const MOST_FAILURES: u64 = 500;
+const MAX_RUNS: u64 = 30;
+const MAX_FAILURES: u64 = 500;
 /// The page's own messages, and the vocabularies whose codes it is handed.
 const WORDING: &str = "page- label- status- decided-by- business-status- event- fact- end-reason- answer-";
 
@@ -235,8 +235,8 @@ pub struct Activity {
 impl Activity {
     /// Of one list or census, or of all.
     pub async fn gather(store: &Store, name: Option<&str>) -> anyhow::Result<Self> {
-        let mut failures = store.each_open_failure(name, MOST_FAILURES).await?;
-        let mut runs = store.recent_runs(name, MOST_RUNS).await?;
+        let mut failures = store.each_open_failure(name, MAX_FAILURES).await?;
+        let mut runs = store.recent_runs(name, MAX_RUNS).await?;
         let lists =
             failures.iter_mut().map(|failure| &mut failure.list).chain(runs.iter_mut().map(|run| &mut run.input));
         for list in lists.flatten() {

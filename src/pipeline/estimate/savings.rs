@@ -10,7 +10,7 @@ use crate::domain::query::Query;
 use crate::jobs::lookup::resolve::Resolver;
 
 /// Each costs a query of the database.
-const MOST_ROWS_TRIED: u64 = 5000;
+const MAX_ROWS_TRIED: u64 = 5000;
 /// After so many rows of one chain, replies have held most of its other branches.
 const ROWS_BEFORE_REUSE: u64 = 25;
 const SHARE_REUSED_IN_CHAIN: f64 = 0.6;
@@ -19,7 +19,7 @@ const LEAST_ROWS_OF_CHAIN: u64 = 50;
 const LEAST_ROWS_OF_DISTRICT: u64 = 200;
 /// What a census brings in at worst.
 const PLACES_PER_SEARCH: f64 = 7.0;
-const MOST_HINTS: usize = 5;
+const MAX_HINTS: usize = 5;
 
 /// A census that may cost less than the rows that it would settle.
 #[derive(Debug, Serialize)]
@@ -41,7 +41,7 @@ pub(super) struct Savings {
 
 impl Savings {
     pub async fn add(&mut self, query: &Query, resolver: &Resolver) -> Result<(), DatabaseError> {
-        if self.tried == MOST_ROWS_TRIED {
+        if self.tried == MAX_ROWS_TRIED {
             return Ok(());
         }
         self.tried += 1;
@@ -79,7 +79,7 @@ impl Savings {
             }
         }
         hints.sort_by_key(|hint| std::cmp::Reverse(hint.rows));
-        hints.truncate(MOST_HINTS);
+        hints.truncate(MAX_HINTS);
         hints
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::place::Place;
 use crate::domain::verdict::{Candidate, Verdict};
 use crate::matching::names::same_business;
-use crate::store::sql::{Link, Param, or_update, params, sql};
+use crate::store::sql::{Connection, Param, or_update, params, sql};
 use crate::store::{Restaurant, Result, latest_credible_time, restaurants};
 
 /// A candidate within `lookups`. Its facts are stored once for all the lookups that saw it.
@@ -38,15 +38,15 @@ pub(in crate::store) struct Facts {
 }
 
 impl Facts {
-    pub async fn read(link: &mut Link, ids: Vec<String>) -> Result<Self> {
-        let among = link.dialect().among("id", 1);
+    pub async fn read(connection: &mut Connection, ids: Vec<String>) -> Result<Self> {
+        let among = connection.dialect().among("id", 1);
         let query = format!("SELECT CAST(facts AS TEXT) AS facts FROM candidate_places WHERE {among}");
         let mut runners_up = HashMap::new();
-        for row in link.fetch(sql(query, params![ids.clone()])).await? {
+        for row in connection.fetch(sql(query, params![ids.clone()])).await? {
             let place: Place = row.json("facts")?;
             runners_up.insert(place.id.clone(), place);
         }
-        Ok(Self { runners_up, restaurants: restaurants::by_id(link, ids).await? })
+        Ok(Self { runners_up, restaurants: restaurants::by_id(connection, ids).await? })
     }
 
     pub fn newest(&self, id: &str) -> Option<Place> {
@@ -72,7 +72,7 @@ impl Facts {
 }
 
 /// A matched place's facts are in `restaurants`, so only the others are stored here.
-pub(super) async fn upsert(link: &mut Link, verdicts: Vec<&Verdict>) -> Result<()> {
+pub(super) async fn upsert(connection: &mut Connection, verdicts: Vec<&Verdict>) -> Result<()> {
     let mut places: BTreeMap<&str, &Place> = BTreeMap::new();
     for verdict in verdicts {
         for Candidate { place, .. } in verdict.candidates.iter().skip(verdict.place().is_some().into()) {
@@ -88,5 +88,5 @@ pub(super) async fn upsert(link: &mut Link, verdicts: Vec<&Verdict>) -> Result<(
         "{} WHERE excluded.seen_at > candidate_places.seen_at OR candidate_places.seen_at > '{future}'",
         or_update("(id)", "facts, seen_at")
     );
-    link.insert("candidate_places (id, facts, seen_at)", rows, &if_newer).await
+    connection.insert("candidate_places (id, facts, seen_at)", rows, &if_newer).await
 }

@@ -8,7 +8,7 @@ use super::{Scope, cuisine_of_category};
 use crate::store::sql::{Param, Sql, params, sql};
 use crate::store::{Result, Store};
 
-const MOST_TERMS: usize = 12;
+const MAX_TERMS: usize = 12;
 const SEARCHED: &str = "keyword name address city district business_area cuisine category dishes phone review_summary";
 
 /// What the reader has narrowed the rows to.
@@ -48,7 +48,7 @@ impl Conditions {
         let text: Vec<_> = SEARCHED.split(' ').map(|column| format!("COALESCE({column}, '')")).collect();
         let text = text.join(" || ' ' || ");
         let mut general = vec!["TRUE".to_owned()];
-        for word in filter.words.iter().take(MOST_TERMS) {
+        for word in filter.words.iter().take(MAX_TERMS) {
             let pattern = format!("%{}%", word.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
             general.push(format!("LOWER({text}) LIKE LOWER(${}) ESCAPE '!'", bind((&pattern).into())));
         }
@@ -56,7 +56,7 @@ impl Conditions {
             .extend(filter.status.as_ref().map(|status| format!("${} IN (status, decided_by)", bind(status.into()))));
         general.extend(filter.min_rating.map(|rating| format!("rating >= ${}", bind(rating.into()))));
         general.extend(filter.max_price.map(|price| format!("price <= ${}", bind(price.into()))));
-        for (question, value) in filter.answers.iter().take(MOST_TERMS) {
+        for (question, value) in filter.answers.iter().take(MAX_TERMS) {
             let (question, value) = (bind(question.into()), bind(value.into()));
             general.push(format!(
                 "place_id IN (SELECT place_id FROM place_answers WHERE question = ${question} AND value = ${value})"

@@ -11,8 +11,8 @@ use crate::domain::place::Place;
 use crate::store::{Restaurant, Result, Store};
 
 const FACETS: [&str; 4] = ["city", "district", "brand", "cuisine"];
-const MOST_OPTIONS: usize = 400;
-const MOST_DOTS: u64 = 10_000;
+const MAX_OPTIONS: usize = 400;
+const MAX_DOTS: u64 = 10_000;
 
 /// Counts of the distinct places that pass a filter.
 #[derive(Debug, Default, Serialize)]
@@ -80,7 +80,7 @@ impl Store {
             let of_facet = options.iter().filter(|((part, _), _)| part == facet);
             let mut values: Vec<_> = of_facet.map(|((_, value), places)| (value.clone(), *places)).collect();
             values.sort_by_key(|(_, places)| Reverse(*places));
-            values.truncate(MOST_OPTIONS);
+            values.truncate(MAX_OPTIONS);
             tallies.facets.insert(facet, values);
         }
         Ok(tallies)
@@ -92,7 +92,7 @@ impl Store {
         let (passing, key) = (conditions.all(), scope.key());
         let query = format!(
             "{} WHERE {key} IN (SELECT MIN({key}) FROM {} WHERE lng IS NOT NULL AND {passing}
-                                GROUP BY place_id ORDER BY random() LIMIT {MOST_DOTS}) ORDER BY {key}",
+                                GROUP BY place_id ORDER BY random() LIMIT {MAX_DOTS}) ORDER BY {key}",
             scope.select(),
             scope.table(),
         );

@@ -12,7 +12,7 @@ use super::{CensusPass, CensusScope, drop_cells};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::place::Place;
 use crate::store::known::{self, IndexedPlace};
-use crate::store::sql::{Link, Param, Row, or_update, params, sql};
+use crate::store::sql::{Connection, Param, Row, or_update, params, sql};
 use crate::store::{Result, Store, events};
 
 /// Why a cell is not finished. A finished one is deleted.
@@ -99,16 +99,16 @@ impl Store {
     }
 }
 
-pub(in crate::store) async fn apply(link: &mut Link, run_id: u64, changes: &[CensusChange]) -> Result<()> {
+pub(in crate::store) async fn apply(connection: &mut Connection, run_id: u64, changes: &[CensusChange]) -> Result<()> {
     for CensusChange { census, step } in changes {
-        let id = link.count(sql("SELECT MAX(id) AS n FROM censuses WHERE name = $1", params![census])).await?;
-        Writer { link, census, pass_id: id, run_id }.write(step).await?;
+        let id = connection.count(sql("SELECT MAX(id) AS n FROM censuses WHERE name = $1", params![census])).await?;
+        Writer { connection, census, pass_id: id, run_id }.write(step).await?;
     }
     Ok(())
 }
 
 struct Writer<'a> {
-    link: &'a mut Link,
+    connection: &'a mut Connection,
     census: &'a str,
     pass_id: u64,
     run_id: u64,
@@ -126,10 +126,10 @@ impl Writer<'_> {
                     self.execute(reopen, params![self.pass_id]).await?;
                 }
                 let rows = parts.iter().map(|part| params![census, part]).collect();
-                self.link.insert("census_parts (census, part)", rows, "ON CONFLICT DO NOTHING").await
+                self.connection.insert("census_parts (census, part)", rows, "ON CONFLICT DO NOTHING").await
             }
             CensusStep::RemoveParts(parts) => {
-                let among = self.link.dialect().among("part", 2);
+                let among = self.connection.dialect().among("part", 2);
                 for table in ["census_members", "census_parts"] {
                     let delete = format!("DELETE FROM {table} WHERE census = $1 AND {among}");
                     self.execute(delete, params![census, parts.clone()]).await?;
@@ -138,11 +138,11 @@ impl Writer<'_> {
             }
             CensusStep::AddCells(queries) => {
                 let rows = queries.iter().map(|query| params![census, "pending", Param::json(query)]).collect();
-                self.link.insert("census_cells (census, state, query)", rows, "").await
+                self.connection.insert("census_cells (census, state, query)", rows, "").await
             }
             CensusStep::UpdateCell { id, state, query } => {
                 let row = params![*id, census, word(state), Param::json(query)];
-                self.link
+                self.connection
                     .insert("census_cells (id, census, state, query)", vec![row], &or_update("(id)", "state, query"))
                     .await
             }
@@ -154,7 +154,7 @@ impl Writer<'_> {
             CensusStep::Found(members) => self.add_members(members).await,
             CensusStep::Checked(place_ids) => self.mark_gone(place_ids).await,
             CensusStep::Unverified(place_ids) => {
-                let among = self.link.dialect().among("place_id", 3);
+                let among = self.connection.dialect().among("place_id", 3);
                 let update = format!("UPDATE census_members SET pass_id = $2 WHERE {UNSEEN} AND {among}");
                 self.execute(update, params![census, self.pass_id, place_ids.clone()]).await
             }
@@ -163,17 +163,17 @@ impl Writer<'_> {
     }
 
     async fn execute<const N: usize>(&mut self, statement: impl Into<String>, values: [Param; N]) -> Result<()> {
-        self.link.execute(sql(statement, values)).await.map(drop)
+        self.connection.execute(sql(statement, values)).await.map(drop)
     }
 
     async fn begin_pass(&mut self, scope: &CensusScope, revision: &str) -> Result<()> {
         let (CensusScope { source, types, area, adcode, around, radius }, now) = (scope, Utc::now());
-        drop_cells(self.link, self.census).await?;
+        drop_cells(self.connection, self.census).await?;
         self.execute("UPDATE censuses SET ended_at = COALESCE(ended_at, $2) WHERE id = $1", params![self.pass_id, now])
             .await?;
         let target = "censuses (name, started_at, source, types, area, adcode, around, radius, revision, first_run_id)";
         let row = params![self.census, now, source, types, area, adcode, around, *radius, revision, self.run_id];
-        self.link.insert(target, vec![row], "").await
+        self.connection.insert(target, vec![row], "").await
     }
 
     async fn add_members(&mut self, members: &[CensusMember]) -> Result<()> {
@@ -182,7 +182,7 @@ impl Writer<'_> {
             members.iter().map(|member| ((&member.place.id, &member.part), member)).collect();
         let places: Vec<_> =
             distinct.values().map(|member| Arc::new(IndexedPlace::new(&member.place, false))).collect();
-        known::upsert(self.link, &places).await?;
+        known::upsert(self.connection, &places).await?;
         let rows = distinct.into_values().map(|CensusMember { place, part, brand, metres }| {
             let (centre, seen_at) = (metres.map(|_| part.as_str()), place.seen_at);
             params![self.census, &place.id, part, brand, centre, *metres, seen_at, seen_at, self.pass_id]
@@ -190,12 +190,12 @@ impl Writer<'_> {
         let target = "census_members (census, place_id, part, brand, around_place_id, metres, first_seen_at, last_seen_at, pass_id)";
         let again =
             or_update("(census, place_id, part)", "brand, metres, last_seen_at, pass_id") + ", gone_since = NULL";
-        self.link.insert(target, rows.collect(), &again).await
+        self.connection.insert(target, rows.collect(), &again).await
     }
 
     async fn mark_gone(&mut self, place_ids: &[String]) -> Result<()> {
         let (census, pass_id) = (self.census, self.pass_id);
-        let unseen = format!("{UNSEEN} AND {}", self.link.dialect().among("place_id", 3));
+        let unseen = format!("{UNSEEN} AND {}", self.connection.dialect().among("place_id", 3));
         let values = || params![census, pass_id, place_ids.to_vec()];
         // One that left a circle and is still in another has not left the census.
         let gone = format!(
@@ -203,7 +203,7 @@ impl Writer<'_> {
              WHERE {unseen} AND counted AND NOT EXISTS (
                  SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.pass_id = $2)"
         );
-        let gone = self.link.fetch(sql(gone, values())).await?;
+        let gone = self.connection.fetch(sql(gone, values())).await?;
         self.record(EventKind::Disappeared, &gone).await?;
         self.execute(format!("DELETE FROM census_members WHERE {unseen} AND NOT counted"), values()).await?;
         let mark = format!("UPDATE census_members SET gone_since = $4, counted = FALSE WHERE {unseen}");
@@ -226,7 +226,7 @@ impl Writer<'_> {
                        SELECT MAX(CASE state WHEN 'pending' THEN 1 ELSE 0 END) FROM census_cells WHERE census = $1) = 0)";
         self.execute(end, params![census, pass_id, Utc::now()]).await?;
         let complete = "SELECT COUNT(*) AS n FROM censuses WHERE id = $1 AND complete";
-        if self.link.count(sql(complete, params![pass_id])).await? == 0 {
+        if self.connection.count(sql(complete, params![pass_id])).await? == 0 {
             return Ok(());
         }
 
@@ -235,13 +235,13 @@ impl Writer<'_> {
                    JOIN census_parts p ON p.census = m.census AND p.part = m.part JOIN known_places k ON k.id = m.place_id
                    WHERE m.census = $1 AND m.gone_since IS NULL AND NOT m.counted AND p.counted AND NOT EXISTS (
                        SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.counted)";
-        let new = self.link.fetch(sql(new, params![census])).await?;
+        let new = self.connection.fetch(sql(new, params![census])).await?;
         self.record(EventKind::Appeared, &new).await?;
         let count = "UPDATE census_members SET counted = TRUE WHERE census = $1 AND gone_since IS NULL AND NOT counted";
         self.execute(count, params![census]).await?;
         self.execute("UPDATE census_parts SET counted = TRUE WHERE census = $1 AND NOT counted", params![census])
             .await?;
-        drop_cells(self.link, census).await
+        drop_cells(self.connection, census).await
     }
 
     /// `places` have an `id` and a `name`.
@@ -251,6 +251,6 @@ impl Writer<'_> {
             let event = Event::new(kind, &place.get::<String>("id")?, &place.get::<String>("name")?, Utc::now());
             found.push(Event { census: Some(self.census.to_owned()), ..event });
         }
-        events::record(self.link, Some(self.run_id), &found).await
+        events::record(self.connection, Some(self.run_id), &found).await
     }
 }

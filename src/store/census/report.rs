@@ -11,7 +11,7 @@ use crate::store::sql::{params, sql};
 use crate::store::{Result, Store};
 
 /// A district has thousands of brands, and the view has them all.
-const MOST_TALLIES: usize = 50;
+const MAX_TALLIES: usize = 50;
 const BRANDS_SHOWN: usize = 10;
 const GAPS_SHOWN: usize = 10;
 
@@ -71,7 +71,7 @@ impl Store {
         let query = format!(
             "SELECT {column} AS label, COUNT(DISTINCT place_id) AS n FROM census_places
              WHERE census = $1 AND ($2 IS NULL OR brand = $2) AND gone_since IS NULL AND {column} IS NOT NULL
-             GROUP BY {column} ORDER BY n DESC, label LIMIT {MOST_TALLIES}"
+             GROUP BY {column} ORDER BY n DESC, label LIMIT {MAX_TALLIES}"
         );
         let rows = self.fetch(sql(query, params![census, brand])).await?;
         rows.iter().map(|row| Ok(Tally { name: row.get("label")?, places: row.number("n")? })).collect()

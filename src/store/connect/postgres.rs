@@ -163,13 +163,6 @@ impl Server {
             return Ok(ours.clone());
         }
         let path: String = in_time(sqlx::query_scalar("SHOW search_path").fetch_one(&mut *connection)).await?;
-        if self.search_path.is_some() {
-            // Version 0.1 ignored the URL's search path. Starting again beside its tables would pay for every row twice.
-            in_time(sqlx::raw_sql("RESET search_path").execute(&mut *connection)).await?;
-            if let Some((schema, _)) = search_path(connection).await?.into_iter().find(|(_, is_ours)| *is_ours) {
-                return Err(needs_person(msg!("database-in-other-schema", schema, path)));
-            }
-        }
         let first = schemas.into_iter().next().map(|(schema, _)| schema);
         first.ok_or_else(|| needs_person(msg!("database-no-schema", path)))
     }

@@ -17,17 +17,17 @@ use crate::domain::region::City;
 use crate::services::gateway::lock;
 use crate::sources::known::{Coverage, Covered, KnownPlaces};
 use crate::store::facts::PlaceFacts;
-use crate::store::sql::{Dialect, Link, Sql, params, sql};
+use crate::store::sql::{Connection, Dialect, Sql, params, sql};
 use crate::store::{Result, Store, latest_credible_time};
 
 /// With this many unwritten, they are written without waiting for a batch of results.
-const MOST_PENDING: usize = 4000;
+const MAX_PENDING: usize = 4000;
 /// So many places are remembered for comparison, because neighbouring searches return the same ones.
-const MOST_RECENT: usize = 25_000;
+const MAX_RECENT: usize = 25_000;
 /// An unchanged place is not written again within this time, so its `last_seen_at` may lag by as much.
 const REWRITE_AFTER: TimeDelta = TimeDelta::seconds(60);
 /// The most places that one lookup reads. The largest chains have about 1,500 branches in one city.
-const MOST_PER_LOOKUP: usize = 2000;
+const MAX_PER_LOOKUP: usize = 2000;
 
 pub struct KnownPlaceBuffer {
     store: Store,
@@ -72,7 +72,7 @@ impl Pending {
         // One reply that could hide no twin is enough.
         let new = sighting(place, is_doubtful && old.is_none_or(|old| old.may_have_twin));
         if old.is_none_or(|old| new.adds_to(old)) {
-            if self.recent.len() >= MOST_RECENT {
+            if self.recent.len() >= MAX_RECENT {
                 self.recent.clear();
             }
             self.recent.insert(key, new);
@@ -104,7 +104,7 @@ impl KnownPlaceBuffer {
         }
         let query = format!("SELECT * FROM known_places WHERE {}", self.store.dialect().among("id", 1));
         let mut read = Vec::new();
-        for row in self.store.fetch_by_key(sql(query, params![unread])).await? {
+        for row in self.store.fetch(sql(query, params![unread])).await? {
             let place = PlaceFacts::read(&row)?.into_place(row.get("id")?, row.get("last_seen_at")?).into();
             read.push(Stored { place, is_missing: row.get::<Option<DateTime<Utc>>>("missing_since")?.is_some() });
         }
@@ -120,9 +120,9 @@ impl KnownPlaceBuffer {
     /// Writes what is pending in a transaction of its own, which with thousands of places is no brief one.
     pub async fn flush(&self) -> Result<()> {
         if self.has_pending() {
-            let written = self.store.transaction(|mut link| async move {
-                let written = self.write_pending(&mut link).await?;
-                link.commit().await.map(|()| written)
+            let written = self.store.transaction(|mut connection| async move {
+                let written = self.write_pending(&mut connection).await?;
+                connection.commit().await.map(|()| written)
             });
             self.forget_pending(written.await?);
         }
@@ -130,16 +130,16 @@ impl KnownPlaceBuffer {
     }
 
     /// The places stay readable here until [`forget_pending`](Self::forget_pending), which follows the commit.
-    pub(in crate::store) async fn write_pending(&self, link: &mut Link) -> Result<Written> {
+    pub(in crate::store) async fn write_pending(&self, connection: &mut Connection) -> Result<Written> {
         let written = {
             let Pending { places, missing, .. } = &*lock(&self.pending);
             Written { places: places.values().cloned().collect(), missing: missing.iter().cloned().collect() }
         };
-        upsert(link, &written.places).await?;
+        upsert(connection, &written.places).await?;
         if !written.missing.is_empty() {
-            let among = link.dialect().among("id", 1);
+            let among = connection.dialect().among("id", 1);
             let mark = format!("UPDATE known_places SET missing_since = COALESCE(missing_since, $2) WHERE {among}");
-            link.execute(sql(mark, params![written.missing.clone(), Utc::now()])).await?;
+            connection.execute(sql(mark, params![written.missing.clone(), Utc::now()])).await?;
         }
         Ok(written)
     }
@@ -169,7 +169,7 @@ impl KnownPlaces for KnownPlaceBuffer {
             for place in places {
                 pending.add(place, doubtful.contains(&place.id.as_str()));
             }
-            pending.places.len() >= MOST_PENDING
+            pending.places.len() >= MAX_PENDING
         };
         if is_full { self.flush().await } else { Ok(()) }
     }
@@ -179,7 +179,7 @@ impl KnownPlaces for KnownPlaceBuffer {
             return Ok(false);
         }
         let query = "SELECT id FROM known_places WHERE id = $1 AND NOT may_have_twin";
-        Ok(self.store.fetch_by_key(sql(query, params![place_id])).await?.is_empty())
+        Ok(self.store.fetch(sql(query, params![place_id])).await?.is_empty())
     }
 
     fn forget(&self, place_ids: &[String]) {
@@ -205,8 +205,8 @@ impl KnownPlaces for KnownPlaceBuffer {
                 pending.missing.clone(),
             )
         };
-        let indexed = self.store.fetch_by_key(index_query(self.store.dialect(), brand_keys, area)).await?;
-        if indexed.len() == MOST_PER_LOOKUP {
+        let indexed = self.store.fetch(index_query(self.store.dialect(), brand_keys, area)).await?;
+        if indexed.len() == MAX_PER_LOOKUP {
             return Ok(Vec::new());
         }
         let mut all = self.read(indexed.iter().map(|row| row.get("place_id")).collect::<Result<_>>()?).await?;
@@ -233,14 +233,14 @@ fn index_query(dialect: Dialect, keys: &[String], area: Option<&City>) -> Sql {
     let beginnings = keys.iter().flat_map(|key| key.char_indices().skip(1).filter_map(|(at, _)| key.get(..at)));
     let beginnings: Vec<_> = beginnings.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
     let mut values = Vec::from(params![&low, &high, beginnings]);
-    let mut sources = vec![dialect.rows_among("known_names", "brand_key", 3)];
+    let mut sources = vec![format!("known_names WHERE {}", dialect.among("brand_key", 3))];
     for key in keys {
         values.extend(params![key, &format!("{key}{}", char::MAX)]);
         sources.push(format!("known_names WHERE brand_key BETWEEN ${} AND ${}", values.len() - 1, values.len()));
     }
     let select = |source| format!("SELECT place_id FROM {source} AND adcode BETWEEN $1 AND $2");
     let selects: Vec<_> = sources.into_iter().map(select).collect();
-    sql(format!("{} LIMIT {MOST_PER_LOOKUP}", selects.join(" UNION ALL ")), values)
+    sql(format!("{} LIMIT {MAX_PER_LOOKUP}", selects.join(" UNION ALL ")), values)
 }
 
 #[cfg(test)]

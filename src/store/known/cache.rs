@@ -10,7 +10,7 @@ use crate::domain::place::Place;
 /// A run learns this much later, at most, what another process has changed about a place.
 const KEPT_FOR: Duration = Duration::from_secs(10);
 /// About 1.5 MB, and more than the largest chains have in one city.
-const MOST_KEPT: usize = 2000;
+const MAX_KEPT: usize = 2000;
 
 /// A place as the database has it.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub(super) struct Hits {
 
 impl PlaceCache {
     pub fn get(&mut self, ids: Vec<String>, now: Instant) -> Hits {
-        if now - *self.first_read.get_or_insert(now) > KEPT_FOR || self.places.len() > MOST_KEPT {
+        if now - *self.first_read.get_or_insert(now) > KEPT_FOR || self.places.len() > MAX_KEPT {
             self.clear();
             self.first_read = Some(now);
         }

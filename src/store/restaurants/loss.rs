@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use super::Restaurant;
 use crate::domain::verdict::{Status, Verdict};
 use crate::messages::Message;
-use crate::store::sql::{Link, Param, params, sql};
+use crate::store::sql::{Connection, Param, params, sql};
 use crate::store::{Result, reason_code, stored_message};
 
 /// Sets `$1` to `$3` of [`Loss::params`], and makes the lookup due.
@@ -50,33 +50,33 @@ impl Loss {
     }
 
     /// Makes the place's lookups due for a search. They stay matched until then.
-    pub(super) async fn search_again(&self, link: &mut Link) -> Result<u64> {
-        link.execute(sql(format!("UPDATE lookups SET {REMEMBER} WHERE place_id = $1"), self.params())).await
+    pub(super) async fn search_again(&self, connection: &mut Connection) -> Result<u64> {
+        connection.execute(sql(format!("UPDATE lookups SET {REMEMBER} WHERE place_id = $1"), self.params())).await
     }
 
     /// Ends the match of one lookup or of all at once, so that no row shows the new shop even if the run stops here.
-    pub async fn unmatch(&self, link: &mut Link, lookup_id: Option<&str>) -> Result<()> {
+    pub async fn unmatch(&self, connection: &mut Connection, lookup_id: Option<&str>) -> Result<()> {
         let update = format!(
             "UPDATE lookups SET {REMEMBER}, status = 'ambiguous', place_id = NULL, confidence = NULL, decided_by = 'rules',
                  by_model = FALSE, candidates = '[]', reason = $4, reason_code = $5, reason_message = $2
              WHERE place_id = $1 AND ($6 IS NULL OR id = $6)"
         );
         let values = self.params().into_iter().chain(params![&self.reason, &reason_code(&self.reason), lookup_id]);
-        link.execute(sql(update, values)).await.map(drop)
+        connection.execute(sql(update, values)).await.map(drop)
     }
 
     /// Sets aside people's decisions for the place. Their lookups are searched again, to have candidates to choose from.
-    pub(super) async fn set_decisions_aside(&self, link: &mut Link) -> Result<()> {
+    pub(super) async fn set_decisions_aside(&self, connection: &mut Connection) -> Result<()> {
         const IN_FORCE: &str = "FROM decisions d WHERE d.place_id = $1
                                 AND NOT EXISTS (SELECT 1 FROM set_aside_decisions a WHERE a.lookup_id = d.lookup_id)";
         let update = format!("UPDATE lookups SET {REMEMBER} WHERE id IN (SELECT d.lookup_id {IN_FORCE})");
-        link.execute(sql(update, self.params())).await?;
+        connection.execute(sql(update, self.params())).await?;
         let reason = msg!("reason-decision-set-aside", what = self.reason);
         let insert = format!(
             "INSERT INTO set_aside_decisions (lookup_id, set_aside_at, reason, reason_message)
              SELECT d.lookup_id, $2, $3, $4 {IN_FORCE}"
         );
         let values = params![&self.place_id, self.found_at, &reason, stored_message(Some(&reason))];
-        link.execute(sql(insert, values)).await.map(drop)
+        connection.execute(sql(insert, values)).await.map(drop)
     }
 }

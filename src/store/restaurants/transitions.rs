@@ -4,7 +4,7 @@ use crate::domain::event::{Event, EventKind};
 use crate::domain::place::{BusinessStatus, Place, split_status_mark};
 use crate::matching::names::{same_business, same_name};
 use crate::store::Result;
-use crate::store::sql::{Link, params, sql};
+use crate::store::sql::{Connection, params, sql};
 
 /// Sources correct a shop's coordinates by less than this without its having moved.
 const SHORTEST_MOVE_METRES: f64 = 300.0;
@@ -27,15 +27,15 @@ pub(in crate::store) fn is_replaced(old: &Place, new: &Place) -> bool {
 
 /// Whether an id that seems to have moved has rivals of the very same name, as the shops of a chain without branch names
 /// do. It may then have passed to one of them, and a wrong match is worse than another search.
-pub(in crate::store) async fn may_be_namesake(link: &mut Link, old: &Place, new: &Place) -> Result<bool> {
+pub(in crate::store) async fn may_be_namesake(connection: &mut Connection, old: &Place, new: &Place) -> Result<bool> {
     if has_moved(old, new) != Some(true) {
         return Ok(false);
     }
     let lookups =
         "SELECT id FROM lookups WHERE place_id = $1 UNION SELECT lookup_id FROM decisions WHERE place_id = $1";
-    for lookup in link.fetch(sql(lookups, params![&old.id])).await? {
+    for lookup in connection.fetch(sql(lookups, params![&old.id])).await? {
         let rivals = "SELECT name FROM candidates WHERE lookup_id = $1 AND place_id <> $2 AND name IS NOT NULL";
-        for rival in link.fetch(sql(rivals, params![&lookup.get::<String>("id")?, &old.id])).await? {
+        for rival in connection.fetch(sql(rivals, params![&lookup.get::<String>("id")?, &old.id])).await? {
             if same_name(&rival.get::<String>("name")?, &new.name) {
                 return Ok(true);
             }
