@@ -32,8 +32,9 @@ pub use self::error::Error;
 pub use self::job::Job;
 pub use self::keys::Keys;
 pub use self::settings::Settings;
+pub use crate::engine::{Exit, Interrupts, Screen};
+pub use crate::jobs::Summary;
 pub use crate::jobs::lookup::agent::Approver;
-pub use crate::pipeline::{Exit, Interrupts, Screen, Summary};
 pub use crate::reader::isolate_workbooks;
 pub use crate::services::gateway::{redact, redacted};
 

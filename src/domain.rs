@@ -1,16 +1,19 @@
 //! Plain types that every other module shares.
 
+pub mod answer;
 pub mod coordinates;
 pub mod event;
 pub mod failure;
 pub mod filter;
 pub mod hours;
+pub mod lookup;
 pub mod period;
 pub mod place;
 pub mod privacy;
 pub mod query;
 pub mod region;
 pub mod review;
+pub mod run;
 pub mod shard;
 pub mod terminal;
 pub mod text;

@@ -1,5 +1,20 @@
-//! The kinds of work that a run does.
+//! The kinds of work that a run does, and what they share.
 
+mod backlog;
 pub mod census;
+mod due;
+pub mod list;
 pub mod lookup;
+pub mod places;
+mod refresh;
 pub mod research;
+mod run;
+mod setup;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod worker;
+mod writer;
+
+pub use self::setup::{Options, Services, Setup, Storage};
+pub use self::summary::Summary;

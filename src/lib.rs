@@ -31,12 +31,13 @@ mod messages;
 
 mod app;
 mod cli;
+mod decisions;
 mod domain;
+mod engine;
 mod jobs;
 mod matching;
 mod mcp;
 mod output;
-mod pipeline;
 mod reader;
 mod serve;
 mod services;
@@ -51,5 +52,5 @@ pub use self::app::settings::{
 pub use self::app::{App, Error, Job, Keys, Settings};
 pub use self::cli::run_command_line;
 pub use self::domain::verdict::{DecidedBy, Status};
+pub use self::jobs::Summary;
 pub use self::messages::Locale;
-pub use self::pipeline::Summary;

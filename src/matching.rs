@@ -13,6 +13,7 @@ mod result;
 mod stored;
 #[cfg(test)]
 mod tests;
+pub mod transitions;
 mod verdict;
 mod vetoes;
 
@@ -25,4 +26,4 @@ pub use self::verdict::Doubt;
 pub use crate::matching::names::keyword::{parse, parse_offline};
 
 /// Raised with every change to the rules, the weights or the built-in prompts, so that stored answers are judged again.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;

@@ -8,7 +8,7 @@ mod links;
 #[cfg(test)]
 mod manual;
 pub mod report;
-pub mod review;
+pub mod sheet;
 mod workbook;
 
 pub use self::destination::Destination;

@@ -82,6 +82,11 @@ pub trait PlaceSource: Send + Sync {
     /// `amap` or `local:NAME`.
     fn name(&self) -> &str;
 
+    /// Whether its calls count against a quota.
+    fn is_paid(&self) -> bool {
+        false
+    }
+
     /// Changes when the same search could answer differently.
     fn revision(&self) -> String;
 

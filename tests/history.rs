@@ -140,7 +140,7 @@ fn a_cached_reply_cannot_match_a_row_to_the_new_shop(scene: &Scene) {
 fn times_from_a_clock_that_was_ahead_are_stale(scene: &Scene) {
     scene.list(&["半山月面馆", "鲸落寿司"]);
     scene.run(&[]).exits(0);
-    for (table, column) in [("restaurants", "checked_at"), ("lookups", "checked_at"), ("reply_cache", "stored_at")] {
+    for (table, column) in [("places", "checked_at"), ("lookups", "checked_at"), ("reply_cache", "stored_at")] {
         scene.rows(&format!("UPDATE {table} SET {column} = '2099-01-01T00:00:00.000Z'"));
     }
     scene.server.edit(|atlas| {
@@ -256,8 +256,8 @@ fn limited_refreshes_reach_every_restaurant_of_a_long_list() {
     let scene = Scene::new();
     scene.samples(1100);
     scene.run(&[]).exits(0);
-    scene.rows("UPDATE restaurants SET checked_at = '2020-01-02T00:00:00.000Z'");
-    scene.rows("UPDATE restaurants SET checked_at = '2020-01-01T00:00:00.000Z' WHERE id = 'amap:B100001090'");
+    scene.rows("UPDATE places SET checked_at = '2020-01-02T00:00:00.000Z'");
+    scene.rows("UPDATE places SET checked_at = '2020-01-01T00:00:00.000Z' WHERE id = 'amap:B100001090'");
     scene.server.take_requests();
     scene.run(&["--limit", "1"]).exits(0).prints("Left to do: 1099 refreshes");
     assert_eq!(scene.server.take_searches()[0].param("id"), "B100001090");
@@ -271,7 +271,7 @@ fn a_cached_reply_cannot_match_a_row_to_a_namesake() {
     scene.run(&flags).exits(0).prints("1 matched");
     // As if a refresh had since found the id at another shop of that name.
     let now = Utc::now().format("%Y-%m-%dT%H:%M:%S%.3fZ");
-    scene.rows(&format!("UPDATE restaurants SET lng = lng + 0.1, address = '远山路1号', checked_at = '{now}'"));
+    scene.rows(&format!("UPDATE places SET lng = lng + 0.1, address = '远山路1号', checked_at = '{now}'"));
     scene.write("list.csv", "keyword,city,notes\n拾穗饺子馆,杭州,靠窗\n");
     scene.run(&flags).exits(0);
     assert_ne!(scene.rows("SELECT address FROM results"), ["远山路1号"]);

@@ -10,8 +10,9 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Each source file's code without its tests and comments, by module path such as `store::sql`.
 fn modules(folder: &Path, prefix: &str, found: &mut BTreeMap<String, String>) {
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        let name = format!("{prefix}{}", path.file_stem().unwrap().to_str().unwrap());
-        if ["tests", "lib", "main", "manual"].iter().any(|skipped| name.ends_with(skipped)) {
+        let stem = path.file_stem().unwrap().to_str().unwrap();
+        let name = format!("{prefix}{stem}");
+        if ["tests", "lib", "main", "manual"].contains(&stem) {
             continue;
         }
         if path.is_dir() {
@@ -60,6 +61,8 @@ fn each_module_uses_only_what_its_row_allows() {
     }
     let (imports, mut forbidden) = (imports(), BTreeSet::new());
     assert!(imports["cli::search"].contains("app::search") && imports["cli::search"].contains("cli"));
+    let folders: BTreeSet<_> = imports.keys().map(|file| file.split("::").next().unwrap()).collect();
+    assert_eq!(folders, allowed.keys().copied().collect());
     for (file, others) in &imports {
         let own = file.split("::").next().unwrap();
         for other in others.iter().map(|other| other.split("::").next().unwrap()) {

@@ -137,7 +137,7 @@ fn a_long_night_names_the_first_shops_and_json_has_them_all() {
     scene.samples(8);
     scene.run(&["--name", "other"]).exits(0);
     night(&scene, &[], 0);
-    scene.rows("UPDATE restaurants SET name = '老周\n麻辣烫'");
+    scene.rows("UPDATE places SET name = '老周\n麻辣烫'");
     let text = night(&scene, &NOW, 0).unwrap();
     assert_eq!((text.matches("\n- 老周 麻辣烫: replaced").count(), text.contains("and 3 more")), (5, true), "{text}");
 

@@ -21,7 +21,7 @@ fn age(scene: &Scene, days: i64) {
     let then = (Utc::now() - TimeDelta::days(days)).to_rfc3339_opts(SecondsFormat::Millis, true);
     for (table, column) in [
         ("lookups", "checked_at"),
-        ("restaurants", "checked_at"),
+        ("places", "checked_at"),
         ("reply_cache", "stored_at"),
         ("traces", "stored_at"),
     ] {

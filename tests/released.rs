@@ -33,8 +33,11 @@ fn open_whole(scene: &Scene, schema: u32, tables: usize) -> Value {
         "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name <> 'sqlite_sequence'"
     });
     assert_eq!(names.len(), tables, "{names:?}");
+    // Some of its rows were older readings of places that other tables held too.
+    let candidates = scene.rows("SELECT id FROM candidate_places");
     let sources = names
         .iter()
+        .filter(|name| *name != "candidate_places")
         .map(|name| name.replace("_sqlx_migrations", &format!("_sqlx_migrations WHERE version <= {schema}")));
     let queries: Vec<_> = sources.map(|source| query_for_present_columns(scene, &source)).collect();
     let sorted_rows = |query: &String| {
@@ -46,7 +49,15 @@ fn open_whole(scene: &Scene, schema: u32, tables: usize) -> Value {
     };
     let before: Vec<_> = queries.iter().map(sorted_rows).collect();
     let input = &scene.enrich(&["status", "--json"]).exits(0).json()["inputs"][0];
-    assert_eq!(queries.iter().map(sorted_rows).collect::<Vec<_>>(), before);
+    for (query, before) in queries.iter().zip(before) {
+        assert_eq!(sorted_rows(query), before, "{query}");
+    }
+    let kept = scene.rows("SELECT id FROM known_places WHERE lng_wgs84 IS NOT NULL AND business_status <> ''");
+    assert!(candidates.iter().all(|id| kept.contains(id)), "{kept:?}");
+    assert_eq!(
+        scene.rows("SELECT facts ->> 'name' FROM candidate_places WHERE id LIKE '%2'"),
+        ["青禾小馆(星澜广场店)"]
+    );
     json!(["name", "rows", "matched", "ambiguous", "not_found", "failed", "pending"].map(|key| &input[key]))
 }
 

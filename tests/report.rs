@@ -238,7 +238,7 @@ fn a_long_table_is_shown_a_page_at_a_time_and_printed_whole() {
     let scene = Scene::new();
     scene.samples(35);
     scene.run(&[]).exits(0);
-    scene.rows("UPDATE restaurants SET lng = 120.1, lat = 30.2");
+    scene.rows("UPDATE places SET lng = 120.1, lat = 30.2");
     open_report(&mut browser, &scene);
     let page = "[names()[0], names().length, all('#results .pager button')[1].disabled]";
     browser.shows(page, json!(["样品餐厅0号", 15, false]));

@@ -46,8 +46,9 @@ fn every_table_and_column_is_described(scene: &Scene) {
     }
     // These say that they repeat columns of `restaurants`.
     let restaurants = names_under("restaurants");
-    let repeated: [(&str, &[&str]); 4] = [
+    let repeated: [(&str, &[&str]); 5] = [
         ("results", &[]),
+        ("places", &[]),
         ("known_places", &["checked_at", "missing_since"]),
         ("census_places", &["checked_at", "missing_since"]),
         (

@@ -11,10 +11,11 @@ pub use self::uploads::{Choices, Upload};
 use super::App;
 use super::export::ExportOptions;
 use crate::domain::coordinates::Datum;
+use crate::domain::run::{Run, StatusCounts};
 use crate::messages::Locale;
 pub use crate::output::report::view::wording;
 use crate::output::report::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
-use crate::store::{CensusPass, Input, Run, StatusCounts, Store, Tallies};
+use crate::store::{CensusPass, Input, Store, Tallies};
 pub use crate::store::{Filter, RowQuery, Scope};
 
 const CHANGES_PER_PAGE: u64 = 50;
@@ -120,7 +121,7 @@ impl App {
     /// `None` where no cap applies.
     pub(crate) async fn monthly_quota(&self) -> anyhow::Result<Option<Quota>> {
         let cap = self.settings.amap_monthly_calls;
-        if cap == 0 || self.settings.places.is_some() {
+        if cap == 0 || !self.is_source_paid() {
             return Ok(None);
         }
         let used = self.rates(self.store_if_any().await?.as_ref()).await?.used_this_month;

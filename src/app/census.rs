@@ -6,10 +6,10 @@ use super::settings::OnAmbiguous;
 use super::storage::find_input;
 use super::{App, Control};
 use crate::domain::text::fold;
+pub use crate::jobs::census::CensusEstimate;
+use crate::jobs::census::{self, CensusRequest, Extent};
 use crate::jobs::lookup::resolve::AgentMode;
-pub use crate::pipeline::census::CensusEstimate;
-use crate::pipeline::census::{self, CensusRequest, Extent};
-use crate::pipeline::{Setup, Summary};
+use crate::jobs::{Setup, Summary};
 use crate::sources::WIDEST_RADIUS;
 
 const DEFAULT_RADIUS: u32 = 500;

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::App;
 use crate::domain::event::Event;
-use crate::store::{FactChange, History};
+use crate::domain::event::FactChange;
+use crate::store::History;
 
 /// Newest first.
 #[derive(Serialize)]

@@ -1,23 +1,24 @@
 //! A person's decisions: from a choice to what is stored.
 
-mod choice;
 mod import;
 
 use std::collections::HashSet;
 
 use anyhow::bail;
 
-pub use self::choice::Choice;
-use self::choice::{amap_id, not_a_choice, quoted};
 pub use self::import::Imported;
 pub(super) use self::import::has_open_choices;
 use super::App;
+use crate::decisions::cases;
+pub use crate::decisions::choice::Choice;
+use crate::decisions::choice::{amap_id, not_a_choice, quoted};
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::terminal::printable;
+use crate::engine::Exit;
+use crate::jobs::Storage;
 use crate::matching::names::same_name;
 use crate::messages::Message;
-use crate::pipeline::{Exit, Storage};
 use crate::services::gateway::Context;
 
 const AMAP: &str = "amap";
@@ -88,10 +89,10 @@ impl Decider<'_> {
     /// Writes nothing and calls nothing.
     async fn interpret(&self, lookup_id: &str, choice: Choice) -> anyhow::Result<Intent> {
         let store = &self.storage.store;
-        let Some(query) = store.query_of(lookup_id).await? else {
+        let Some(cases::Case { query, candidates, .. }) = cases::of_lookups(store, &[lookup_id.into()]).await?.pop()
+        else {
             return Err(refusal(msg!("choice-no-such-lookup", id = quoted(lookup_id))));
         };
-        let candidates = store.answer(lookup_id).await?.map(|answer| answer.candidates).unwrap_or_default();
         let typed = match choice {
             Choice::None => return Ok(Intent::None),
             Choice::Undo => return Ok(Intent::Undo),
@@ -129,7 +130,7 @@ impl Decider<'_> {
         let (changed, told) = match intent {
             Intent::Place(id) => {
                 let place = self.place(id).await?;
-                (store.decide(lookup_id, Some(&place)).await?, msg!("choice-matched", name = place.name, id))
+                (store.decide(lookup_id, Some(&place.id)).await?, msg!("choice-matched", name = place.name, id))
             }
             Intent::None => (store.decide(lookup_id, None).await?, msg!("choice-matched-none")),
             Intent::Undo if store.undo_decision(lookup_id).await? => (true, msg!("choice-undone")),
@@ -140,12 +141,15 @@ impl Decider<'_> {
     }
 
     async fn place(&mut self, place_id: &str) -> anyhow::Result<Place> {
-        if let Some(place) = self.storage.store.known_place(place_id).await? {
+        if let Some(place) = self.storage.store.place(place_id).await? {
             return Ok(place);
         }
         if !self.unknown_ids.contains(place_id) {
             match self.read(place_id).await {
-                Ok(Some(place)) => return Ok(place),
+                Ok(Some(place)) => {
+                    self.storage.known.flush(std::slice::from_ref(&place)).await?;
+                    return Ok(place);
+                }
                 Ok(None) => self.unknown_ids.insert(place_id.into()),
                 Err(fault) => {
                     let message = msg!("choice-place-unreadable", id = quoted(place_id), why = Message::of(&fault))

@@ -5,8 +5,9 @@ use serde::Serialize;
 use super::gateways::Clients;
 use super::{App, redacted};
 use crate::domain::failure::{Consequence, Failure};
+use crate::engine::Exit;
+use crate::jobs::Storage;
 use crate::messages::Message;
-use crate::pipeline::{Exit, Storage};
 
 #[derive(Serialize)]
 pub struct Check {
@@ -84,7 +85,7 @@ impl App {
     }
 }
 
-async fn check_services(Clients { source, amap, chat, web, meters }: &Clients) -> anyhow::Result<Vec<Check>> {
+async fn check_services(Clients { source, amap, chat, web, meters, .. }: &Clients) -> anyhow::Result<Vec<Check>> {
     let mut checks = Vec::new();
     if let Some(amap) = amap {
         checks.push(Check::of_service("Amap search", amap.check_search().await));

@@ -5,8 +5,8 @@ use chrono::Utc;
 use super::App;
 use super::gateways::AMAP_METER;
 use super::settings::{KnownPlaces, OnAmbiguous};
-pub use crate::pipeline::Estimate;
-use crate::pipeline::{Rates, estimate};
+pub use crate::jobs::list::estimate::Estimate;
+use crate::jobs::list::estimate::{Rates, estimate};
 use crate::services::gateway::month_of;
 use crate::store::Store;
 
@@ -28,7 +28,7 @@ impl App {
     pub(super) async fn rates(&self, store: Option<&Store>) -> anyhow::Result<Rates> {
         let (settings, prices) = (&self.settings, self.prices());
         Ok(Rates {
-            searches_per_second: settings.places.is_none().then(|| self.share_of(settings.amap_qps)),
+            searches_per_second: self.is_source_paid().then(|| self.share_of(settings.amap_qps)),
             monthly_cap: settings.amap_monthly_calls,
             used_this_month: match store {
                 Some(store) => store.quota_used(AMAP_METER, &month_of(Utc::now())).await?,

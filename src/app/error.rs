@@ -1,7 +1,7 @@
 //! The error of the public API.
 
+use crate::engine::Exit;
 use crate::messages::Message;
-use crate::pipeline::Exit;
 use crate::services::gateway::redacted;
 
 /// Why something could not be done. Its message says what to do, and holds no secret.

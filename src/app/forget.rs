@@ -2,8 +2,8 @@
 
 use super::App;
 use super::storage::find_exact_input;
+use crate::engine::Overlap;
 use crate::messages::Message;
-use crate::pipeline::Overlap;
 use crate::store::Admission;
 
 impl App {

@@ -8,12 +8,13 @@ use secrecy::SecretString;
 
 use super::App;
 use crate::domain::failure::Service;
+use crate::jobs::Storage;
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::matching::names::Aliases;
-use crate::pipeline::Storage;
 use crate::services::gateway::{Gateway, Limits, Network, Quota, RetryPolicy};
 use crate::services::llm::{Chat, ChatSettings, Endpoint, Prices};
 use crate::services::web::{Provider, WebSearch};
+use crate::sources::known::KnownPlaces;
 use crate::sources::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
 
 /// The names in `quota_usage`.
@@ -34,7 +35,9 @@ pub(super) struct SharedClients {
 #[derive(Clone)]
 pub(super) struct Clients {
     pub source: Arc<dyn PlaceSource>,
+    /// For `doctor`.
     pub amap: Option<Arc<Amap>>,
+    pub known: Option<Arc<dyn KnownPlaces>>,
     pub chat: Option<Arc<Chat>>,
     pub web: Option<Arc<WebSearch>>,
     pub meters: Meters,
@@ -88,6 +91,11 @@ impl App {
 
     pub(super) fn check_places(&self) -> anyhow::Result<()> {
         if self.clients.places.get().is_some() { Ok(()) } else { self.wiring(None).places().map(drop) }
+    }
+
+    /// A source that cannot be set up, as for want of a key, is taken for a paid one.
+    pub(super) fn is_source_paid(&self) -> bool {
+        self.wiring(None).places().map_or(true, |clients| clients.source.is_paid())
     }
 
     /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
@@ -256,19 +264,16 @@ impl Wiring<'_> {
         if let Some((path, name)) = settings.places.as_ref().zip(app.local_name()) {
             let load = || Ok(Arc::new(LocalPlaces::load(path, &name, settings.places_datum, &settings.types)?));
             let source = once(&app.clients.local_places, load)?.clone();
-            return Ok(Clients { source, amap: None, chat: None, web: None, meters: Meters::default() });
+            return Ok(Clients { source, amap: None, known: None, chat: None, web: None, meters: Meters::default() });
         }
         let amap_settings = app.amap_settings()?;
         let gateway =
             |service| self.gateway(service, &amap_settings.base_url, settings.amap_concurrency.map(Into::into));
         let (search, other) = (gateway(Service::AmapSearch)?, gateway(Service::AmapOther)?);
         let meters = Meters(vec![search.clone()]);
-        let mut amap = Amap::new(amap_settings, search, other);
-        if let Some(storage) = self.storage {
-            amap = amap.with_known(storage.known.clone());
-        }
-        let amap = Arc::new(amap);
-        Ok(Clients { source: amap.clone(), amap: Some(amap), chat: None, web: None, meters })
+        let known = self.storage.map(|storage| storage.known.clone() as Arc<dyn KnownPlaces>);
+        let amap = Arc::new(Amap::new(amap_settings, search, other).with_known(known.clone()));
+        Ok(Clients { source: amap.clone(), amap: Some(amap), known, chat: None, web: None, meters })
     }
 
     fn add_others(&self, mut clients: Clients) -> anyhow::Result<Clients> {

@@ -32,15 +32,10 @@ impl Job {
         self.setting("places", places.as_ref())
     }
 
-    /// Sets any flag of the command that takes a value, as in `setting("amap-qps", "30")`.
+    /// Sets any flag of the command, as in `setting("amap-qps", "30")` or `setting("reviews", "true")`.
     pub fn setting(mut self, flag: &str, value: impl AsRef<OsStr>) -> Self {
         self.flags.push((flag.into(), value.as_ref().into()));
         self
-    }
-
-    /// Turns on a flag that takes no value, as in `switch("reviews")`.
-    pub fn switch(self, flag: &str) -> Self {
-        self.setting(flag, "true")
     }
 
     /// Runs the job on the current tokio runtime. A run that stops early, as on a spent quota, still gives a summary.

@@ -3,9 +3,9 @@
 use anyhow::bail;
 
 use super::App;
-use crate::pipeline::{ListSource, OpenList, TableSource, default_name};
+use crate::jobs::list::load::{ListSource, OpenList, TableSource, default_name};
 use crate::reader::{ListOptions, Role, TableOptions};
-use crate::store::{Location, Selection};
+use crate::store::{Location, TableSelection};
 
 /// The list that the settings name, not yet read.
 pub(super) enum Source {
@@ -49,8 +49,8 @@ impl App {
         let (name, options, place_source) = (settings.name.clone(), self.list_options(), self.source_name());
         let selection = match (settings.input.clone(), settings.input_table.clone(), settings.input_query.clone()) {
             (Some(path), None, None) => return Ok(Source::File(ListSource { path, name, options, place_source })),
-            (None, Some(table), None) => Selection::Table(table),
-            (None, None, Some(query)) => Selection::Query(query),
+            (None, Some(table), None) => TableSelection::Table(table),
+            (None, None, Some(query)) => TableSelection::Query(query),
             (None, None, None) => bail!(msg!("list-not-given")),
             _ => bail!(msg!("loading-several-sources")),
         };

@@ -7,14 +7,16 @@ use serde::Serialize;
 
 use super::settings::{AgentMode, OnAmbiguous, Question};
 use super::{App, Control, Error, Screen};
+use crate::decisions::cases::Case;
 use crate::domain::place::Place;
 use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::jobs::lookup::resolve::is_description;
+use crate::jobs::lookup::single;
+use crate::jobs::{Options, Summary};
 use crate::messages::Message;
-pub use crate::pipeline::Found;
-use crate::pipeline::{self, Options, Summary};
 use crate::reader::typed_query;
+pub use crate::store::StoredReviews;
 
 /// What a keyword came to.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -97,25 +99,26 @@ impl App {
             let causes = summary.failures.iter().map(Message::of).chain(summary.run.message.clone());
             return Err(Error::new(Message::sentences(causes), summary.exit));
         };
-        let (advice, Found { answer, restaurant, .. }) = (self.advice_on_description(&found), found);
-        let places = answer.candidates.into_iter().map(|candidate| Arc::unwrap_or_clone(candidate.place));
+        let reason = self.advice_on_description(&found).unwrap_or_else(|| found.reason());
+        let Case { lookup_id, answer, candidates, place, .. } = found;
+        let places = candidates.into_iter().map(|candidate| Arc::unwrap_or_clone(candidate.place));
         Ok(Lookup {
             alternatives: places
                 .filter(|place| Some(&place.id) != answer.place_id.as_ref())
                 .map(Restaurant::of)
                 .collect(),
-            restaurant: restaurant.map(|restaurant| Restaurant::of(restaurant.into_place())),
-            lookup_id: answer.lookup_id,
+            restaurant: place.map(Restaurant::of),
+            lookup_id,
             status: answer.status,
             decided_by: answer.decided_by,
             confidence: answer.confidence,
-            reason: self.settings.locale.unwrap_or_default().show(advice.unwrap_or(answer.reason)),
+            reason: self.settings.locale.unwrap_or_default().show(reason),
         })
     }
 
     /// What to say in place of the reason, when a keyword describes places instead of naming one, and none was chosen.
-    pub(crate) fn advice_on_description(&self, Found { answer, restaurant, .. }: &Found) -> Option<Message> {
-        if restaurant.is_some() || answer.decided_by == Some(DecidedBy::Person) || !is_description(&answer.query) {
+    pub(crate) fn advice_on_description(&self, Case { answer, query, .. }: &Case) -> Option<Message> {
+        if answer.place_id.is_some() || answer.is_decided() || !is_description(query) {
             None
         } else if self.model_name().is_none() || self.settings.agent == AgentMode::Never {
             Some(msg!("lookup-is-description"))
@@ -124,8 +127,14 @@ impl App {
         }
     }
 
+    /// `None` unless the settings ask for research.
+    pub(crate) async fn reviews_of(&self, found: &Case) -> anyhow::Result<Option<StoredReviews>> {
+        let Some(id) = found.answer.place_id.as_ref().filter(|_| self.wants_research()) else { return Ok(None) };
+        Ok(self.store().await?.reviews(id).await?)
+    }
+
     /// The stored answers to the questions of the settings, in their order.
-    pub(crate) async fn answers_about(&self, found: &Found) -> anyhow::Result<Vec<PlaceAnswer>> {
+    pub(crate) async fn answers_about(&self, found: &Case) -> anyhow::Result<Vec<PlaceAnswer>> {
         let Some(id) = found.answer.place_id.as_ref().filter(|_| !self.settings.ask.is_empty()) else {
             return Ok(Vec::new());
         };
@@ -140,12 +149,12 @@ impl App {
         keyword: &str,
         city: Option<&str>,
         control: &Control,
-    ) -> anyhow::Result<(Option<Found>, Summary)> {
+    ) -> anyhow::Result<(Option<Case>, Summary)> {
         let query = typed_query(keyword, city.or(self.settings.city.as_deref())).map_err(anyhow::Error::msg)?;
         self.check_services()?;
         let options =
             Options { limit: None, shard: None, refresh_spares_quota: false, ..self.run_options(OnAmbiguous::Best) };
         let control = Control { screen: Screen::Nowhere, ..control.clone() };
-        pipeline::look_up(query, self.setup(options, &control).await?).await
+        single::look_up(query, self.setup(options, &control).await?).await
     }
 }

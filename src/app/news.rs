@@ -8,8 +8,9 @@ use super::settings::NotifyOn;
 use super::status::QuotaUse;
 use crate::domain::event::{Event, EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
+use crate::engine::Exit;
+use crate::jobs::Summary;
 use crate::messages::Message;
-use crate::pipeline::{Exit, Summary};
 use crate::services::gateway::refresh_ceiling;
 use crate::services::notify::Notifier;
 use crate::store::Store;
@@ -40,7 +41,7 @@ impl App {
         if let Err(error) = sent {
             let warning = msg!("news-not-sent", error = Message::of(error));
             if let Ok(summary) = &mut outcome {
-                summary.warn(warning);
+                summary.warnings.push(warning);
             } else {
                 tracing::warn!("{warning}");
             }
@@ -150,7 +151,7 @@ impl News<'_> {
 
     fn json(&self) -> serde_json::Result<Value> {
         let mut summary = self.summary.clone();
-        self.quota_warnings().for_each(|warning| summary.warn(warning));
+        self.quota_warnings().for_each(|warning| summary.warnings.push(warning));
         let mut json = serde_json::to_value(summary)?;
         json["news"] = serde_json::to_value(&self.events[..self.events.len().min(EVENTS_IN_JSON)])?;
         json["more_news"] = self.events.len().saturating_sub(EVENTS_IN_JSON).into();

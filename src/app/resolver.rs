@@ -36,8 +36,8 @@ impl App {
         let resolver = Resolver::new(clients.source.clone(), agent, mode)
             .with_aliases(self.aliases()?.clone())
             .with_min_confidence(settings.min_confidence);
-        let known =
-            clients.amap.as_ref().and_then(|amap| amap.known()).filter(|_| settings.known_places == KnownPlaces::Use);
+        let is_wanted = clients.source.is_paid() && settings.known_places == KnownPlaces::Use;
+        let known = clients.known.clone().filter(|_| is_wanted);
         Ok(match known.zip(clients.source.clone().areas()) {
             Some((known, source)) => resolver.with_known(Reuse::new(known, source, settings.refresh_after)),
             None => resolver,
@@ -55,19 +55,24 @@ impl App {
     /// A digest of the settings that could change a verdict.
     pub(super) fn judged_with(&self, clients: &Clients) -> String {
         let (settings, mode) = (&self.settings, self.agent_mode(clients));
-        let mut more = Vec::new();
+        let aliases = settings.aliases.as_ref().and_then(|_| Some(self.aliases().ok()?.digest()));
+        let mut facts = vec![
+            ("source", Some(clients.source.revision())),
+            ("min_confidence", (settings.min_confidence > 0.0).then(|| settings.min_confidence.to_string())),
+            ("aliases", aliases),
+        ];
         if mode != AgentMode::Never {
-            let prompts = &settings.prompts;
-            more.extend([
-                ("agent", prompts.agent.clone()),
-                ("formatter", prompts.formatter.clone()),
-                ("prompted_tools", prompts.prompted_tools.clone()),
+            facts.extend([
+                ("agent", Some(mode.to_string())),
+                ("model", settings.model.clone()),
+                ("prefer", settings.prefer.clone()),
+                ("agent_prompt", settings.prompts.agent.clone()),
+                ("formatter_prompt", settings.prompts.formatter.clone()),
+                ("tools_prompt", settings.prompts.prompted_tools.clone()),
                 ("web", settings.search_provider.map(|provider| provider.to_string())),
             ]);
         }
-        more.push(("min_confidence", (settings.min_confidence > 0.0).then(|| settings.min_confidence.to_string())));
-        more.push(("aliases", settings.aliases.as_ref().and_then(|_| Some(self.aliases().ok()?.digest()))));
-        digest(&clients.source.revision(), mode, settings.model.as_deref(), settings.prefer.as_deref(), &more)
+        digest(&facts)
     }
 }
 
@@ -87,23 +92,10 @@ fn read_aliases(path: &Path) -> anyhow::Result<Aliases> {
     Ok(aliases)
 }
 
-/// Its text is frozen, so that an upgrade makes no stored answer due. Each of `more` counts only when it is set.
-fn digest(
-    revision: &str,
-    mode: AgentMode,
-    model: Option<&str>,
-    prefer: Option<&str>,
-    more: &[(&str, Option<String>)],
-) -> String {
-    let optional =
-        |text: Option<&str>| text.map_or("None".into(), |text| format!("Some({})", serde_json::Value::from(text)));
-    let agent = match mode {
-        AgentMode::Never => "None".into(),
-        AgentMode::Auto => format!("Some((Auto, {}, {}))", optional(model), optional(prefer)),
-        AgentMode::Always => format!("Some((Always, {}, {}))", optional(model), optional(prefer)),
-    };
-    let more = more.iter().filter_map(|(name, value)| Some(format!(" {name}={}", value.as_ref()?)));
-    hex::encode(&Sha256::digest(format!("1 {revision} {agent}{}", more.collect::<String>()))[..8])
+/// A setting counts only when it is set, so that adding one makes no stored verdict due.
+fn digest(settings: &[(&str, Option<String>)]) -> String {
+    let set: Vec<_> = settings.iter().filter(|(_, value)| value.is_some()).collect();
+    hex::encode(&Sha256::digest(serde_json::json!(set).to_string())[..8])
 }
 
 #[cfg(test)]
@@ -111,11 +103,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_digest_of_released_settings_is_frozen() {
-        assert_eq!(digest("050000", AgentMode::Never, None, None, &[("web", None)]), "a7d518313cd53428");
-        assert_eq!(
-            digest("050000", AgentMode::Auto, Some("deepseek:flash"), Some("评分\"高\""), &[]),
-            "68318b66a744ac43"
-        );
+    fn the_digest_is_frozen_and_ignores_what_is_unset() {
+        assert_eq!(digest(&[("source", Some("050000".into())), ("web", None)]), "2ba2d1d96a7129cc");
     }
 }

@@ -5,8 +5,9 @@ use anyhow::bail;
 use super::gateways::Clients;
 use super::settings::OnAmbiguous;
 use super::{App, Control, Error};
+use crate::jobs::list;
+use crate::jobs::{Options, Services, Setup, Summary};
 use crate::matching::RULES_VERSION;
-use crate::pipeline::{self, Options, Services, Setup, Summary};
 
 impl App {
     /// Runs the main job on the list that the settings name. A run that stops early, as on a spent quota, still gives a
@@ -30,7 +31,7 @@ impl App {
         let source = self.list_source()?;
         self.check_services()?;
         let list = source.open().await?;
-        pipeline::run(list, self.setup(self.run_options(OnAmbiguous::Hold), control).await?).await
+        list::run(list, self.setup(self.run_options(OnAmbiguous::Hold), control).await?).await
     }
 
     /// Opens or creates the database.
@@ -50,17 +51,15 @@ impl App {
             judged_with: self.judged_with(clients),
             rules_version: RULES_VERSION.into(),
             capped_gateways: clients.meters.capped(),
-            is_source_free: self.settings.places.is_some(),
         })
     }
 
     pub(super) fn run_options(&self, default_on_ambiguous: OnAmbiguous) -> Options {
         let settings = &self.settings;
-        // A local file sets no pace, so only the model or the disk does.
-        let rate = if settings.places.is_some() { 8.0 } else { self.share_of(settings.amap_qps) };
         Options {
             shard: settings.shard,
-            concurrency: settings.concurrency.map_or_else(|| (rate * 2.0).clamp(4.0, 64.0) as usize, usize::from),
+            concurrency: settings.concurrency.map(usize::from),
+            searches_per_second: self.share_of(settings.amap_qps),
             limit: settings.limit,
             guessing: settings.on_ambiguous.unwrap_or(default_on_ambiguous) == OnAmbiguous::Best,
             redo: settings.redo,

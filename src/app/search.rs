@@ -1,11 +1,12 @@
 //! Finding restaurants by what they are like, instead of matching one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context as _, bail, ensure};
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use super::App;
 use super::gateways::Clients;
@@ -15,15 +16,15 @@ use crate::domain::failure::Failure;
 use crate::domain::filter::{Filter, Sort};
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::City;
+use crate::jobs::Storage;
 use crate::jobs::lookup::resolve::locate_landmark;
 use crate::matching::names::same_name;
 use crate::messages::Message;
-use crate::pipeline::Storage;
 use crate::services::gateway::{CallOptions, Context};
 use crate::sources::area::AreaSource;
 use crate::sources::known::Coverage;
 use crate::sources::{Search, WIDEST_RADIUS};
-use crate::store::{KnownPlace, PlaceFilter, Store};
+use crate::store::{PlaceFilter, Store};
 
 const DEFAULT_RADIUS: u32 = 2000;
 const BEST_RATING: f64 = 5.0;
@@ -72,13 +73,22 @@ pub fn unless_blank(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }
 
-/// A place, named like a row of `known_places`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Hit {
-    #[serde(flatten)]
-    pub place: KnownPlace,
+    pub place: Place,
     /// From the landmark, if there is one.
     pub metres: Option<f64>,
+}
+
+/// Named like a row of `known_places`.
+impl Serialize for Hit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = self.place.to_json();
+        fields.insert("first_seen_at".into(), json!(self.place.first_seen_at()));
+        fields.insert("last_seen_at".into(), json!(self.place.seen_at));
+        fields.insert("metres".into(), json!(self.metres));
+        fields.serialize(serializer)
+    }
 }
 
 /// The best places, and how much was looked at to find them.
@@ -131,12 +141,12 @@ struct Selector<'a> {
 }
 
 impl Selector<'_> {
-    fn add(&mut self, mut rows: Vec<KnownPlace>) {
+    fn add(&mut self, mut rows: Vec<Place>) {
         let (SearchRequest { filter, sort, limit, .. }, result) = (self.request, &mut self.result);
         rows.retain(|row| self.seen.insert(row.id.clone()));
         result.looked_at = self.seen.len();
-        let mut places: Vec<_> = result.hits.iter().map(|hit| hit.place.to_place()).collect();
-        for place in rows.iter().map(KnownPlace::to_place) {
+        let mut places: Vec<_> = result.hits.drain(..).map(|hit| hit.place).collect();
+        for place in rows {
             result.without_rating += u64::from(place.rating.is_none());
             result.without_price += u64::from(place.price.is_none());
             result.without_hours += u64::from(filter.open_at.as_ref().is_some_and(|at| at.is_open(&place).is_none()));
@@ -147,11 +157,9 @@ impl Selector<'_> {
         }
         let centre = result.centre.as_ref().map(|spot| spot.point);
         sort.apply(&mut places, centre);
-        let rows = result.hits.drain(..).map(|hit| hit.place).chain(rows);
-        let mut rows: HashMap<_, _> = rows.map(|row| (row.id.clone(), row)).collect();
-        let best = places.iter().take(limit.unwrap_or(DEFAULT_LIMIT)).filter_map(|place| {
+        let best = places.into_iter().take(limit.unwrap_or(DEFAULT_LIMIT)).map(|place| {
             let metres = centre.zip(place.location).map(|(centre, point)| centre.metres_to(point).round());
-            Some(Hit { place: rows.remove(&place.id)?, metres })
+            Hit { place, metres }
         });
         result.hits = best.collect();
     }
@@ -230,7 +238,7 @@ impl App {
                     let Some(last) = rows.last() else { break };
                     after = Some(last.id.clone());
                     // Searches for landmarks have left malls and car parks among the known places.
-                    rows.retain(|row| census.is_of_type(&row.to_place(), census.types()));
+                    rows.retain(|row| census.is_of_type(row, census.types()));
                     selector.add(rows);
                 }
             }
@@ -241,11 +249,11 @@ impl App {
         }
         let mut search =
             Search { keywords: words.into(), city, around: centre, radius: Some(metres), ..Search::default() };
-        let most_pages = if clients.amap.is_some() { PAID_PAGES } else { FREE_PAGES };
+        let most_pages = if clients.source.is_paid() { PAID_PAGES } else { FREE_PAGES };
         while !selector.result.is_complete && search.page < most_pages {
             let page = source.search(&search, &context).await?;
             selector.result.is_complete = !source.has_more(&page);
-            selector.add(page.into_iter().map(KnownPlace::from).collect());
+            selector.add(page);
             search.page += 1;
         }
         Ok(selector.result)
@@ -261,7 +269,7 @@ impl App {
         since: DateTime<Utc>,
     ) -> anyhow::Result<Option<Arc<dyn AreaSource>>> {
         // A file is searched whole at no cost, and may have changed since its census.
-        let is_of_use = clients.amap.is_some() && self.settings.known_places == KnownPlaces::Use;
+        let is_of_use = clients.source.is_paid() && self.settings.known_places == KnownPlaces::Use;
         let Some((area, source)) = city.filter(|_| is_of_use).zip(clients.source.clone().areas()) else {
             return Ok(None);
         };
@@ -289,5 +297,5 @@ fn with_remedy(mut error: anyhow::Error) -> anyhow::Error {
 async fn keep_what_was_paid_for(storage: &Storage, clients: &Clients) -> anyhow::Result<()> {
     clients.meters.settle().await?;
     storage.cache.flush().await?;
-    Ok(storage.known.flush().await?)
+    Ok(storage.known.flush(&[]).await?)
 }

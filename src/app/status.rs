@@ -7,10 +7,13 @@ use super::App;
 use super::gateways::{AMAP_METER, WEB_METER};
 use super::storage::find_input;
 use crate::domain::event::EventCounts;
+pub use crate::domain::run::Run;
+use crate::domain::run::{FailureCount, StatusCounts};
+use crate::jobs::census::report::CensusReport;
 use crate::messages::Message;
 use crate::services::gateway::month_of;
-pub use crate::store::{CensusPass as CensusStatus, Run};
-use crate::store::{CensusReport, FailureCount, History, StatusCounts, Store};
+pub use crate::store::CensusPass as CensusStatus;
+use crate::store::{History, Store};
 
 const RECENT_RUNS: u64 = 10;
 /// Events are counted over this many days.
@@ -100,7 +103,7 @@ impl App {
             events: store.event_counts(&History { name: chosen.clone(), since, ..History::default() }).await?,
             censuses,
             census: match &chosen {
-                Some(name) => store.census_report(name).await?,
+                Some(name) => CensusReport::read(store, name).await?,
                 None => None,
             },
         })

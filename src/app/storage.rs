@@ -6,8 +6,9 @@ use anyhow::{Context, bail};
 use tokio::sync::Mutex;
 
 use super::App;
+use crate::jobs::Storage;
+use crate::jobs::list::load::default_name;
 use crate::messages::{Message, NOTICE};
-use crate::pipeline::{Storage, default_name};
 use crate::store::{Input, Store};
 
 /// The database, once it has been opened.

@@ -7,9 +7,11 @@ use serde_json::{Map, Value, json};
 use super::Invocation;
 use super::approval::AskInTerminal;
 use super::run::log_trouble;
-use crate::app::lookup::Found;
+use crate::app::lookup::StoredReviews;
+use crate::app::review::Case;
 use crate::app::settings::Question;
 use crate::app::{Exit, Settings};
+use crate::domain::place::Place;
 use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
 
@@ -45,20 +47,22 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
             log_doubts(&found);
         }
         let answers = app.answers_about(&found).await?;
+        let reviews = app.reviews_of(&found).await?;
         invocation.print_json(&match arguments.format {
-            Format::Compact => compact(&found, &answers, app.settings()),
-            Format::Full => full(&found, &answers)?,
+            Format::Compact => compact(&found, reviews.as_ref(), &answers, app.settings()),
+            Format::Full => full(&found, reviews.as_ref(), &answers)?,
         })?;
     }
     Ok(summary.exit)
 }
 
-fn log_doubts(Found { answer, .. }: &Found) {
+fn log_doubts(found: &Case) {
+    let answer = &found.answer;
     if answer.status == Status::NotFound {
-        tracing::info!("{}", msg!("lookup-not-found", reason = answer.reason));
+        tracing::info!("{}", msg!("lookup-not-found", reason = found.reason()));
     } else if answer.status == Status::Ambiguous || answer.decided_by == Some(DecidedBy::Guess) {
-        tracing::warn!("{}", msg!("lookup-uncertain", reason = answer.reason));
-        let places = answer.candidates.iter().map(|candidate| &candidate.place);
+        tracing::warn!("{}", msg!("lookup-uncertain", reason = found.reason()));
+        let places = found.candidates.iter().map(|candidate| &candidate.place);
         for other in places.filter(|place| Some(&place.id) != answer.place_id.as_ref()) {
             tracing::warn!(
                 "{}",
@@ -69,22 +73,27 @@ fn log_doubts(Found { answer, .. }: &Found) {
 }
 
 /// An object of strings, empty when nothing was found.
-fn compact(found: &Found, answers: &[PlaceAnswer], settings: &Settings) -> Map<String, Value> {
-    let Some(restaurant) = found.restaurant.as_ref().map(|found| &found.facts) else { return Map::new() };
+fn compact(
+    found: &Case,
+    reviews: Option<&StoredReviews>,
+    answers: &[PlaceAnswer],
+    settings: &Settings,
+) -> Map<String, Value> {
+    let Some(restaurant) = &found.place else { return Map::new() };
     let mut fields = vec![
         ("name", Some(restaurant.name.clone())),
         ("address", restaurant.address.clone()),
         ("price", restaurant.price.map(|yuan| format!("¥{yuan}"))),
         ("rate", restaurant.rating.map(|rating| format!("{rating:?}"))),
-        ("location", restaurant.location().map(|point| point.to_string())),
+        ("location", restaurant.location.map(|point| point.to_string())),
         ("open_time", restaurant.opening_hours.clone()),
     ];
     if settings.reviews {
-        let summary = found.reviews.as_ref().and_then(|reviews| reviews.summary.as_ref());
+        let summary = reviews.and_then(|reviews| reviews.summary.as_ref());
         fields.push(("review_summary", summary.map(|summary| summary.summary.clone())));
     }
     if found.answer.decided_by == Some(DecidedBy::Guess) {
-        fields.push(("guess", Some(found.answer.reason.to_string())));
+        fields.push(("guess", Some(found.reason().to_string())));
     }
     let mut fields: Vec<_> = fields.into_iter().map(|(key, text)| (key.to_owned(), text)).collect();
     for Question { name, .. } in &settings.ask {
@@ -97,14 +106,19 @@ fn compact(found: &Found, answers: &[PlaceAnswer], settings: &Settings) -> Map<S
 }
 
 /// One flat object, named like a row of `results`.
-fn full(found: &Found, answers: &[PlaceAnswer]) -> anyhow::Result<Map<String, Value>> {
+fn full(found: &Case, reviews: Option<&StoredReviews>, answers: &[PlaceAnswer]) -> anyhow::Result<Map<String, Value>> {
     let mut record = Map::new();
-    let summary = found.reviews.as_ref().and_then(|reviews| reviews.summary.as_ref());
-    let reviews = found.reviews.as_ref().map(|reviews| json!({ "sources": reviews.pages, "summary": summary }));
+    let summary = reviews.and_then(|reviews| reviews.summary.as_ref());
+    let reviews = reviews.map(|reviews| json!({ "sources": reviews.pages, "summary": summary }));
     let parts = [
-        json!({ "keyword": found.answer.query.keyword }),
-        serde_json::to_value(&found.answer)?,
-        serde_json::to_value(&found.restaurant)?,
+        json!({ "keyword": found.query.keyword }),
+        serde_json::to_value(found)?,
+        json!(found.place.as_ref().map(Place::to_json)),
+        json!(
+            found.place.as_ref().map(
+                |place| json!({ "checked_at": place.checked_at(), "missing_since": place.tracking.missing_since })
+            )
+        ),
         json!({ "review_summary": summary.map(|summary| &summary.summary), "reviews": reviews, "answers": answers }),
     ];
     for part in parts {

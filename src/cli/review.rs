@@ -12,7 +12,7 @@ use serde_json::json;
 use super::keyboard::Keyboard;
 use super::{Invocation, Written, one_of};
 use crate::app::decide::{Choice, Imported, Refusal};
-use crate::app::review::{Case, Selection};
+use crate::app::review::{Case, CaseKey, Selection};
 use crate::app::{App, Exit, redact};
 use crate::domain::terminal::printable;
 use crate::domain::verdict::Status;
@@ -52,16 +52,16 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
     invocation.until_interrupted(review).await
 }
 
-async fn select(arguments: &Arguments, app: &App) -> anyhow::Result<Vec<Case>> {
+async fn select(arguments: &Arguments, app: &App) -> anyhow::Result<Vec<CaseKey>> {
     match arguments {
-        Arguments { keyword, .. } if !keyword.concat().is_empty() => app.cases_of(&keyword.join(" ")).await,
-        Arguments { decided: true, .. } => app.doubts(&Selection::Decided).await,
-        Arguments { status, .. } if !status.is_empty() => app.doubts(&Selection::Statuses(status.clone())).await,
-        _ => app.doubts(&Selection::Doubts).await,
+        Arguments { keyword, .. } if !keyword.concat().is_empty() => app.select_keyword(&keyword.join(" ")).await,
+        Arguments { decided: true, .. } => app.select(&Selection::Decided).await,
+        Arguments { status, .. } if !status.is_empty() => app.select(&Selection::Statuses(status.clone())).await,
+        _ => app.select(&Selection::Doubts).await,
     }
 }
 
-async fn ask(cases: &[Case], invocation: &Invocation) -> anyhow::Result<Exit> {
+async fn ask(cases: &[CaseKey], invocation: &Invocation) -> anyhow::Result<Exit> {
     let mut keyboard = Keyboard::open().context(msg!("review-no-terminal"))?;
     if cases.is_empty() {
         invocation.print(msg!("review-nothing"))?;
@@ -72,8 +72,9 @@ async fn ask(cases: &[Case], invocation: &Invocation) -> anyhow::Result<Exit> {
     Ok(if ending.interrupted { Exit::Interrupted } else { Exit::Done })
 }
 
-async fn choose(cases: &[Case], choice: Choice, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let [case] = cases else {
+async fn choose(cases: &[CaseKey], choice: Choice, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let cases = invocation.app.cases(cases).await?;
+    let [case] = &cases[..] else {
         let each =
             |case: &Case| msg!("review-lookup", id = format!("{:.12}", case.lookup_id), position = case.position());
         bail!(msg!("review-several-lookups", lookups = Message::list(cases.iter().map(each))));
@@ -94,7 +95,7 @@ async fn choose(cases: &[Case], choice: Choice, invocation: &Invocation) -> anyh
     Ok(Exit::Done)
 }
 
-async fn export(path: &Path, cases: &[Case], invocation: &Invocation) -> anyhow::Result<Exit> {
+async fn export(path: &Path, cases: &[CaseKey], invocation: &Invocation) -> anyhow::Result<Exit> {
     let rows = invocation.app.export_sheet(path, cases).await?;
     invocation.announce(path, Written::Rows(rows))?;
     if rows > 0 {

@@ -23,7 +23,7 @@ pub fn show(invocation: &Invocation, summary: &Summary) -> anyhow::Result<Exit> 
 }
 
 pub fn log_trouble(summary: &Summary) {
-    for warning in &summary.worded_warnings {
+    for warning in &summary.warnings {
         tracing::warn!("{warning}");
     }
     for failure in &summary.failures {

@@ -58,11 +58,11 @@ fn table(hits: &[Hit]) -> String {
         is_filled.then(|| [Message::term("search-column", name).to_string()].into_iter().chain(cells).collect())
     };
     let columns: Vec<Vec<String>> = [
-        column("name", &|hit| Some(hit.place.facts.name.clone())),
-        column("rating", &|hit| hit.place.facts.rating.map(|rating| format!("{rating:.1}"))),
-        column("price", &|hit| hit.place.facts.price.map(|yuan| format!("¥{yuan:.0}"))),
+        column("name", &|hit| Some(hit.place.name.clone())),
+        column("rating", &|hit| hit.place.rating.map(|rating| format!("{rating:.1}"))),
+        column("price", &|hit| hit.place.price.map(|yuan| format!("¥{yuan:.0}"))),
         column("metres", &|hit| hit.metres.map(|metres| metres.to_string())),
-        column("address", &|hit| hit.place.facts.address.clone()),
+        column("address", &|hit| hit.place.address.clone()),
     ]
     .into_iter()
     .flatten()

@@ -57,6 +57,6 @@ fn describe_run(run: &Run) -> Message {
     let end =
         run.end_reason.as_ref().map_or_else(|| msg!("overview-not-ended"), |code| Message::term("end-reason", code));
     let end = run.exit_code.map_or(end.clone(), |code| msg!("overview-exit", end, code));
-    let line = msg!("overview-run", name, end, used = Message::of(run.effort));
+    let line = msg!("overview-run", name, end, used = Message::of(run.usage));
     Message::join([format!("{:>4}", run.id).into(), minute(run.started_at), line], "  ")
 }

@@ -84,3 +84,26 @@ impl fmt::Display for Event {
         self.message().fmt(out)
     }
 }
+
+/// A row of `restaurant_changes`, with the name of the shop that it was about.
+#[derive(Clone, Debug, Serialize)]
+pub struct FactChange {
+    pub place_id: String,
+    pub name: String,
+    pub field: String,
+    pub old_value: Option<String>,
+    pub new_value: Option<String>,
+    pub changed_at: DateTime<Utc>,
+}
+
+impl FactChange {
+    pub fn message(&self) -> Message {
+        let value = |value: &Option<String>| match value {
+            Some(status) if self.field == "business_status" => Message::term("business-status", status),
+            Some(text) => text.into(),
+            None => msg!("history-no-value"),
+        };
+        let (field, old, new) = (Message::term("fact", &self.field), value(&self.old_value), value(&self.new_value));
+        msg!("history-fact", name = self.name, field, old, new).map_text(&printable)
+    }
+}

@@ -7,6 +7,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::messages::Message;
 
+/// Hosts that share a database disagree about the time by less than this.
+const CLOCK_TOLERANCE: TimeDelta = TimeDelta::minutes(10);
+
+/// A later time was written under a clock that was ahead. It says nothing about age, so its row counts as stale.
+pub fn latest_credible_time() -> DateTime<Utc> {
+    Utc::now() + CLOCK_TOLERANCE
+}
+
 /// `30d`, `12h`, `0s` or `never`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period(Option<Duration>);

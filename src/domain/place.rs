@@ -1,56 +1,118 @@
 //! A place as its source describes it.
 
-use std::hash::Hash;
-
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::coordinates::Point;
 
-/// Facts copied from a place source. A value that the source lacks is `None`, never empty.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    /// `amap:ID` or `local:NAME:ID`.
-    pub id: String,
-    pub name: String,
-    /// Other names, joined by `|`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub alias: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub address: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub city: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub district: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub adcode: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub business_area: Option<String>,
-    /// The source's own name for its class.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub category: Option<String>,
-    /// The source's own codes for its class. Only the source reads them, to give a [`PlaceKind`].
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub typecode: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cuisine: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub dishes: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub location: Option<Point>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rating: Option<f64>,
-    /// Yuan a person.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub price: Option<f64>,
-    /// The weekly hours, as the source wrote them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub opening_hours: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub phone: Option<String>,
-    /// When the source said so. It travels through the cache, so that old facts never replace newer ones.
-    #[serde(with = "chrono::serde::ts_milliseconds")]
-    pub seen_at: DateTime<Utc>,
+/// Declares [`Place`] with its facts. Storing, merging and comparing places all go by these two lists.
+macro_rules! place_with_facts {
+    (texts { $($(#[$text_doc:meta])* $text:ident,)* } numbers { $($(#[$number_doc:meta])* $number:ident,)* }) => {
+        /// Facts copied from a place source. A value that the source lacks is `None`, never empty.
+        ///
+        /// Its JSON is stored in the reply cache.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        pub struct Place {
+            /// `amap:ID` or `local:NAME:ID`.
+            pub id: String,
+            pub name: String,
+            $($(#[$text_doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $text: Option<String>,)*
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub location: Option<Point>,
+            $($(#[$number_doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $number: Option<f64>,)*
+            /// When the source said so. It travels through the cache, so that old facts never replace newer ones.
+            #[serde(with = "chrono::serde::ts_milliseconds")]
+            pub seen_at: DateTime<Utc>,
+            #[serde(skip)]
+            pub tracking: Tracking,
+        }
+
+        impl Place {
+            fn listed_facts(&self) -> impl Iterator<Item = (&'static str, Fact<'_>)> {
+                let texts = [$((stringify!($text), Fact::Text(self.$text.as_deref()))),*];
+                texts.into_iter().chain([$((stringify!($number), Fact::Number(self.$number))),*])
+            }
+
+            /// Sets each listed fact from its column's name.
+            pub fn read_facts<E>(
+                &mut self,
+                text: impl Fn(&str) -> Result<Option<String>, E>,
+                number: impl Fn(&str) -> Result<Option<f64>, E>,
+            ) -> Result<(), E> {
+                $(self.$text = text(stringify!($text))?;)*
+                $(self.$number = number(stringify!($number))?;)*
+                Ok(())
+            }
+
+            /// This reading, with each fact that it leaves out taken from `older`.
+            #[must_use]
+            pub fn or_facts_of(mut self, older: &Self) -> Self {
+                $(self.$text = self.$text.or_else(|| older.$text.clone());)*
+                $(self.$number = self.$number.or(older.$number);)*
+                self.location = self.location.or(older.location);
+                self
+            }
+        }
+    };
+}
+
+place_with_facts! {
+    texts {
+        /// Other names, joined by `|`.
+        alias,
+        address,
+        city,
+        district,
+        adcode,
+        business_area,
+        /// The source's own name for its class.
+        category,
+        /// The source's own codes for its class. Only the source reads them, to give a [`PlaceKind`].
+        typecode,
+        cuisine,
+        dishes,
+        /// The weekly hours, as the source wrote them.
+        opening_hours,
+        phone,
+    }
+    numbers {
+        rating,
+        /// Yuan a person.
+        price,
+    }
+}
+
+/// What the database knows of a place beside its facts. The default is that of a fresh reading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tracking {
+    pub first_seen_at: Option<DateTime<Utc>>,
+    /// When the source was last asked about it. That is later than `seen_at` while it is missing.
+    pub checked_at: Option<DateTime<Utc>>,
+    pub missing_since: Option<DateTime<Utc>>,
+    /// When its id last passed from another shop to this one.
+    pub replaced_at: Option<DateTime<Utc>>,
+    /// Whether it was ever matched. Only such a place has events and a log of changes.
+    pub is_restaurant: bool,
+    /// Whether some reply that held it would also have held any other place of the same name.
+    pub has_no_hidden_twin: bool,
+}
+
+/// The value of one of a place's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Fact<'a> {
+    Text(Option<&'a str>),
+    Number(Option<f64>),
+}
+
+impl Fact<'_> {
+    pub fn to_text(self) -> Option<String> {
+        match self {
+            Self::Text(text) => text.map(Into::into),
+            Self::Number(number) => number.map(|number| number.to_string()),
+        }
+    }
 }
 
 /// What its source files a place as, the likeliest to be a restaurant first.
@@ -107,34 +169,46 @@ impl Place {
         source_id(&self.id)
     }
 
+    /// `amap` or `local:NAME`.
+    pub fn source(&self) -> &str {
+        self.id[..self.id.len() - self.source_id().len()].trim_end_matches(':')
+    }
+
     /// Its other names.
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
         self.alias.iter().flat_map(|aliases| aliases.split(['|', ';']))
     }
 
-    /// All that the source said, without when it did.
-    pub fn facts(&self) -> impl Hash {
-        #[rustfmt::skip]
-        let Self {
-            id, name, alias, address, city, district, adcode, business_area, category, typecode, cuisine, dishes,
-            location, rating, price, opening_hours, phone, seen_at: _,
-        } = self;
-        let texts = [
-            alias,
-            address,
-            city,
-            district,
-            adcode,
-            business_area,
-            category,
-            typecode,
-            cuisine,
-            dishes,
-            opening_hours,
-            phone,
-        ];
-        let (lng, lat) = location.map(|point| (point.lng, point.lat)).unzip();
-        (id, name, texts, [lng, lat, *rating, *price].map(|number| number.map(f64::to_bits)))
+    /// Its facts as the tables name them, with those that follow from them.
+    pub fn columns(&self) -> impl Iterator<Item = (&'static str, Fact<'_>)> {
+        let (lng, lat) = self.location.map(|point| (point.lng, point.lat)).unzip();
+        let (lng_wgs84, lat_wgs84) = self.location.map(Point::to_wgs84).unzip();
+        [("name", Fact::Text(Some(&self.name)))].into_iter().chain(self.listed_facts()).chain([
+            ("lng", Fact::Number(lng)),
+            ("lat", Fact::Number(lat)),
+            ("lng_wgs84", Fact::Number(lng_wgs84)),
+            ("lat_wgs84", Fact::Number(lat_wgs84)),
+            ("business_status", Fact::Text(Some(self.business_status().into()))),
+        ])
+    }
+
+    /// Its id and [`columns`](Self::columns), for JSON output.
+    pub fn to_json(&self) -> Map<String, Value> {
+        let columns = [("id", Fact::Text(Some(&self.id)))].into_iter().chain(self.columns());
+        columns.map(|(name, fact)| (name.into(), json!(fact))).collect()
+    }
+
+    pub fn first_seen_at(&self) -> DateTime<Utc> {
+        self.tracking.first_seen_at.unwrap_or(self.seen_at)
+    }
+
+    pub fn checked_at(&self) -> DateTime<Utc> {
+        self.tracking.checked_at.unwrap_or(self.seen_at)
+    }
+
+    /// A place of which only the name is known.
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
     }
 
     pub fn business_status(&self) -> BusinessStatus {
@@ -149,6 +223,13 @@ pub fn source_id(place_id: &str) -> &str {
         Some((_, id)) => id,
         None => place_id,
     }
+}
+
+/// What stands for the cuisine of a place that has none: `浙江菜` of `餐饮服务;中餐厅;浙江菜|生活服务;洗浴推拿场所`.
+pub fn cuisine_of_category(category: &str) -> &str {
+    let food = category.split('|').find(|each| each.starts_with("餐饮"));
+    let chosen = food.or(category.split('|').next()).unwrap_or(category);
+    chosen.rsplit(';').next().unwrap_or(chosen)
 }
 
 /// Splits `海边小馆(东门店)(暂停营业)` into the name proper and what its last bracket says.

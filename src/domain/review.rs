@@ -78,5 +78,12 @@ pub struct ResearchDue {
     pub question_digests: Vec<String>,
 }
 
+impl ResearchDue {
+    /// Whether pages that were searched for at this time need no new search.
+    pub fn is_fresh(&self, checked_at: DateTime<Utc>) -> bool {
+        (self.stale_before..=super::period::latest_credible_time()).contains(&checked_at)
+    }
+}
+
 /// The value of an answer on which the pages disagree.
 pub const MIXED: &str = "mixed";

@@ -1,4 +1,4 @@
-//! The answer to one lookup.
+//! What the rules or the agent conclude about one lookup.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ pub const KEPT_CANDIDATES: usize = 5;
     Clone,
     Copy,
     Debug,
+    Default,
     PartialEq,
     Eq,
     Serialize,
@@ -36,6 +37,7 @@ pub enum Status {
     /// Never had an answer. Not a verdict's status.
     Failed,
     /// Not tried yet. Not a verdict's status.
+    #[default]
     Pending,
 }
 

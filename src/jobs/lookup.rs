@@ -1,4 +1,67 @@
-//! Finding the place that a query means.
+//! Finding the place that each query means.
 
 pub mod agent;
+pub mod record;
 pub mod resolve;
+pub mod single;
+mod task;
+
+use self::resolve::AgentMode;
+use super::backlog::{DueLookup, Finder, Survey};
+use super::due::Need;
+use super::refresh;
+use super::run::{ActiveRun, PLACE_SERVICES};
+use super::writer::Task;
+use crate::domain::failure::{DatabaseError, Service};
+
+/// Searching again can find further ids that have passed to other shops, whose rows then need a search too.
+const MAX_SEARCH_ROUNDS: usize = 4;
+const RECHECKS_PER_TASK: usize = 50;
+
+/// Does the lookups and refreshes that are due. New rows come first, so that they never wait for quota that a refresh
+/// has used.
+pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), DatabaseError> {
+    let mut survey = finder.survey().await?;
+    let worker = run.worker.clone();
+    let rechecks = finder.lookups(&[Need::Recheck], &mut survey, move |due| {
+        let task = |due: &[DueLookup]| {
+            let worker = worker.clone();
+            Task::many(due.into(), |due| task::recheck(worker, due))
+        };
+        due.chunks(RECHECKS_PER_TASK).map(task).collect()
+    });
+    run.drain_up_to(u64::MAX, "recheck", &[], rechecks).await?;
+    search(run, finder, "lookups", &[Need::New, Need::Retry, Need::Rejudge], &mut survey).await?;
+    refresh::run(run, finder).await?;
+    for round in 0..MAX_SEARCH_ROUNDS {
+        let losses = std::mem::take(&mut run.writer.losses);
+        if round > 0 && (!losses.any || run.pool.has_work_left()) {
+            break;
+        }
+        if losses.replaced && !run.worker.services.source.is_paid() && !run.pool.has_work_left() {
+            // One reused id suggests a renumbered file. Reading all of it again is free, and finds the others at once.
+            let mut all = finder.clone();
+            all.criteria.refresh_after = "0s".parse().unwrap_or(all.criteria.refresh_after);
+            refresh::run(run, &all).await?;
+        }
+        if losses.any {
+            survey = finder.survey().await?;
+        }
+        search(run, finder, "stale_lookups", &[Need::Stale], &mut survey).await?;
+    }
+    Ok(())
+}
+
+async fn search(
+    run: &mut ActiveRun,
+    finder: &Finder,
+    phase: &str,
+    needs: &'static [Need],
+    survey: &mut Survey,
+) -> Result<(), DatabaseError> {
+    let worker = run.worker.clone();
+    let mut services = PLACE_SERVICES.to_vec();
+    services.extend((worker.services.agent_mode == AgentMode::Always).then_some(Service::Model));
+    let plan = move |due: Vec<_>| due.into_iter().map(|due| Task::one(task::look_up(worker.clone(), due))).collect();
+    run.drain(phase, &services, finder.lookups(needs, survey, plan)).await
+}

@@ -116,7 +116,7 @@ impl Call for SearchRestaurants {
         let (words, limit) = (words.unwrap_or_default(), Some(page_size(limit)));
         let result = app.search(&SearchRequest { words, city, near, radius, filter, sort, limit }).await?;
         let places =
-            result.hits.iter().map(|hit| Nearby { place: Restaurant::of(hit.place.to_place()), metres: hit.metres });
+            result.hits.iter().map(|hit| Nearby { place: Restaurant::of(hit.place.clone()), metres: hit.metres });
         Ok(Places { places: places.collect(), coverage: result.coverage() })
     }
 }
@@ -214,18 +214,19 @@ impl Call for ListDoubts {
 
     async fn run(self, app: &App) -> anyhow::Result<Doubts> {
         let app = app.with(|settings| settings.name = unless_blank(self.list.as_deref()).map(Into::into));
-        let cases = app.doubts(&Selection::Doubts).await?;
+        let cases = app.select(&Selection::Doubts).await?;
         let total = cases.len();
         let cases: Vec<_> = cases.into_iter().skip(self.offset.unwrap_or(0)).take(page_size(self.limit)).collect();
-        let doubts = app.case_states(&cases).await?.into_iter().zip(cases).map(|(state, case)| {
-            let candidates = state.candidates.into_iter();
+        let doubts = app.cases(&cases).await?.into_iter().map(|case| {
+            let reason = case.reason();
+            let candidates = case.candidates.into_iter();
             let filled = case.cells.iter().filter(|(_, cell)| !cell.is_empty());
             Doubt {
                 row: filled.map(|(column, cell)| format!("{column}: {cell}")).collect(),
                 lookup_id: case.lookup_id,
                 keyword: case.keyword,
-                status: state.status.to_string(),
-                reason: state.reason,
+                status: case.answer.status.to_string(),
+                reason,
                 candidates: candidates
                     .map(|candidate| Nearby {
                         place: Restaurant::of(Arc::unwrap_or_clone(candidate.place)),

@@ -2,17 +2,17 @@
 
 use std::fmt::Display;
 
+use crate::decisions::cases::Case;
 use crate::domain::terminal::printable;
 use crate::domain::trace::{Scored, Step};
 use crate::messages::{Locale, Message};
-use crate::store::StoredAnswer;
 
 const LONGEST_LABEL: usize = 90;
 
 /// `steps` is `None` when the trace has expired.
-pub fn as_text(answer: &StoredAnswer, steps: Option<&[Step]>, locale: Locale) -> String {
+pub fn as_text(case: &Case, steps: Option<&[Step]>, locale: Locale) -> String {
     let candidate = |score: f64, name: &str, id: &str| Message::from(format!("  {score:.2}  {name}  {id}"));
-    let mut lines = vec![msg!("explain-title", keyword = answer.query.keyword, id = answer.lookup_id)];
+    let mut lines = vec![msg!("explain-title", keyword = case.query.keyword, id = case.lookup_id)];
     for step in steps.unwrap_or_default() {
         match step {
             Step::Parsed { parts } => lines.push(msg!("explain-parsed", parts = labelled(parts))),
@@ -32,19 +32,19 @@ pub fn as_text(answer: &StoredAnswer, steps: Option<&[Step]>, locale: Locale) ->
     }
     if steps.is_none() {
         lines.extend([msg!("explain-expired"), msg!("explain-candidates")]);
-        lines.extend(answer.candidates.iter().map(|kept| candidate(kept.score, &kept.place.name, &kept.place.id)));
+        lines.extend(case.candidates.iter().map(|kept| candidate(kept.score, &kept.place.name, &kept.place.id)));
     }
-    lines.extend([msg!("explain-verdict", verdict = verdict(answer)), msg!("explain-reason", reason = answer.reason)]);
-    if answer.tokens > 0 {
-        lines.push(msg!("explain-usage", tokens = answer.tokens, cost = format!("{:.6}", answer.cost)));
+    lines.extend([msg!("explain-verdict", verdict = verdict(case)), msg!("explain-reason", reason = case.reason())]);
+    if case.tokens > 0 {
+        lines.push(msg!("explain-usage", tokens = case.tokens, cost = format!("{:.6}", case.cost)));
     }
     lines.iter().map(|line| printable(&locale.show(line)) + "\n").collect()
 }
 
-pub fn as_mermaid(answer: &StoredAnswer, steps: Option<&[Step]>, locale: Locale) -> String {
+pub fn as_mermaid(case: &Case, steps: Option<&[Step]>, locale: Locale) -> String {
     let label = |text: &dyn Display| label(&locale.show(text));
     let note = |text: &dyn Display| format!("Note over enrich: {}", label(text));
-    let mut lines = vec!["participant enrich".into(), note(&answer.query.keyword)];
+    let mut lines = vec!["participant enrich".into(), note(&case.query.keyword)];
     for step in steps.unwrap_or_default() {
         match step {
             Step::Parsed { parts } => lines.push(note(&labelled(parts))),
@@ -65,7 +65,7 @@ pub fn as_mermaid(answer: &StoredAnswer, steps: Option<&[Step]>, locale: Locale)
         }
     }
     lines.extend(steps.is_none().then(|| note(&msg!("explain-expired"))));
-    lines.push(format!("{}<br/>{}", note(&verdict(answer)), label(&answer.reason)));
+    lines.push(format!("{}<br/>{}", note(&verdict(case)), label(&case.reason())));
     format!("sequenceDiagram\n    {}\n", lines.join("\n    "))
 }
 
@@ -77,13 +77,10 @@ fn labelled(parts: &[(Message, String)]) -> Message {
     Message::phrases(parts.iter().map(|(label, text)| Message::join([label.clone(), text.into()], " = ")))
 }
 
-fn verdict(answer: &StoredAnswer) -> Message {
-    let place = answer.place_id.as_ref().map(|id| {
-        let chosen = answer.candidates.iter().find(|candidate| candidate.place.id == *id);
-        chosen.map_or_else(|| id.clone(), |candidate| format!("{} ({id})", candidate.place.name)).into()
-    });
-    let verdict = Message::join([Message::term("status", answer.status.into())].into_iter().chain(place), " ");
-    let Some((by, confidence)) = answer.decided_by.zip(answer.confidence) else { return verdict };
+fn verdict(case: &Case) -> Message {
+    let place = case.place.as_ref().map(|place| format!("{} ({})", place.name, place.id).into());
+    let verdict = Message::join([Message::term("status", case.answer.status.into())].into_iter().chain(place), " ");
+    let Some((by, confidence)) = case.answer.decided_by.zip(case.answer.confidence) else { return verdict };
     msg!(
         "explain-decided",
         verdict,

@@ -5,16 +5,18 @@ use std::path::Path;
 
 use anyhow::Context;
 use chrono::{DateTime, SecondsFormat, Utc};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::formats::RowWriter;
 use super::links::amap_link;
 use super::{Destination, Format};
+use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
 use crate::domain::review::{PlaceAnswer, StoredQuestion};
 use crate::domain::verdict::Status;
 use crate::messages::{Locale, Message};
 use crate::reader::{Table, TableOptions};
-use crate::store::{CensusPlace, Input, ResultRow, Store};
+use crate::store::{Input, Store};
 
 /// A list's reader ignores columns that start with it.
 const PREFIX: &str = "enrich_";
@@ -22,51 +24,33 @@ const PREFIX: &str = "enrich_";
 const SIDES: &str = " | ";
 const CENSUS_ROWS_PER_READ: u64 = 2000;
 
-/// A column's name in `results`, and its value.
-type Column = (&'static str, fn(&ResultRow) -> Value);
-
-macro_rules! fact {
-    ($name:ident) => {
-        (stringify!($name), |row| row.restaurant.as_ref().map(|place| place.facts.$name.clone()).into())
-    };
-}
-
 /// What people look for first comes first. New columns go at the end.
-const COLUMNS: [Column; 31] = [
-    ("status", |row| row.status.to_string().into()),
-    fact!(name),
-    fact!(address),
-    fact!(rating),
-    fact!(price),
-    fact!(opening_hours),
-    fact!(phone),
-    fact!(city),
-    fact!(district),
-    fact!(business_area),
-    fact!(category),
-    fact!(cuisine),
-    fact!(dishes),
-    fact!(business_status),
-    ("review_summary", |row| row.review_summary.clone().into()),
-    fact!(lng),
-    fact!(lat),
-    fact!(lng_wgs84),
-    fact!(lat_wgs84),
-    ("confidence", |row| row.confidence.into()),
-    ("decided_by", |row| row.decided_by.map(|by| by.to_string()).into()),
-    ("reason", |row| row.reason.as_ref().map(ToString::to_string).into()),
-    ("place_id", |row| row.restaurant.as_ref().map(|place| place.id.clone()).into()),
-    ("amap_url", |row| {
-        row.restaurant.as_ref().and_then(|place| amap_link(&place.id, &place.facts.name, place.facts.location())).into()
-    }),
-    ("checked_at", |row| row.restaurant.as_ref().map(|place| timestamp(place.checked_at)).into()),
-    ("missing_since", |row| row.restaurant.as_ref().and_then(|place| place.missing_since).map(timestamp).into()),
-    ("line", |row| row.line.into()),
-    ("lookup_id", |row| row.lookup_id.clone().into()),
-    ("row_id", |row| row.row_id.clone().into()),
-    ("reason_code", |row| row.reason_code.clone().into()),
-    ("former_place_id", |row| row.former_place_id.clone().into()),
-];
+const COLUMNS: &str = "status name address rating price opening_hours phone city district business_area category cuisine \
+    dishes business_status review_summary lng lat lng_wgs84 lat_wgs84 confidence decided_by reason place_id amap_url \
+    checked_at missing_since line lookup_id row_id reason_code former_place_id";
+/// Those of the view `census_places`, in its order, and the link.
+const CENSUS_COLUMNS: &str = "census place_id brand around_place_id metres first_seen_at last_seen_at gone_since name \
+    address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price opening_hours \
+    phone business_status typecode adcode alias amap_url";
+
+/// Ours of a row or a census's place, by their names in `results`.
+fn fields(place: Option<&Place>, others: impl IntoIterator<Item = Value>) -> Map<String, Value> {
+    let mut fields = place.map(Place::to_json).unwrap_or_default();
+    let of_place = place.map(|place| {
+        json!({
+            "place_id": place.id,
+            "amap_url": amap_link(&place.id, &place.name, place.location),
+            "checked_at": timestamp(place.checked_at()),
+            "missing_since": place.tracking.missing_since.map(timestamp),
+        })
+    });
+    for more in others.into_iter().chain(of_place) {
+        if let Value::Object(more) = more {
+            fields.extend(more);
+        }
+    }
+    fields
+}
 
 fn timestamp(time: DateTime<Utc>) -> String {
     time.to_rfc3339_opts(SecondsFormat::Secs, true)
@@ -91,6 +75,13 @@ impl Translation {
             _ => return cell,
         };
         locale.show(term).into()
+    }
+
+    fn cells(self, columns: &str, mut fields: Map<String, Value>) -> Vec<Value> {
+        columns
+            .split(' ')
+            .map(|name| self.cell(name, fields.get_mut(name).map(Value::take).unwrap_or_default()))
+            .collect()
     }
 
     fn question_headers(self, question: &StoredQuestion) -> [String; 3] {
@@ -124,26 +115,30 @@ pub async fn write_list(
 ) -> anyhow::Result<u64> {
     let questions = store.questions(Some(&input.name)).await?;
     let asked = questions.iter().flat_map(|question| translation.question_headers(question));
-    let ours = COLUMNS.map(|(name, _)| translation.header(name)).into_iter().chain(asked);
+    let ours = COLUMNS.split(' ').map(|name| translation.header(name)).chain(asked);
     let header = input.columns.iter().cloned().chain(ours.map(|name| format!("{PREFIX}{name}")));
     let mut writer = RowWriter::new(format, header.collect(), destination)?;
     let mut pages = store.results(input);
     while let Some(mut page) = pages.next().await? {
-        page.retain(|row| statuses.is_empty() || statuses.contains(&row.status));
+        page.retain(|row| statuses.is_empty() || statuses.contains(&row.answer.status));
         let mut answers = HashMap::new();
         if !questions.is_empty() {
-            let place_ids = page.iter().filter_map(|row| Some(row.restaurant.as_ref()?.id.clone())).collect();
+            let place_ids = page.iter().filter_map(|row| row.answer.place_id.clone()).collect();
             answers = store.place_answers(place_ids).await?;
         }
-        for mut row in page {
-            let mut cells: Vec<_> = std::mem::take(&mut row.cells).into_iter().map(Value::from).collect();
-            let ours = COLUMNS.iter().map(|(name, value)| translation.cell(name, value(&row)));
-            translation.0.unwrap_or_default().scope(|| cells.extend(ours));
-            let answers =
-                row.restaurant.as_ref().and_then(|place| answers.get(&place.id)).map_or(&[][..], Vec::as_slice);
+        for row in page {
+            let of_row = json!({
+                "review_summary": row.review_summary, "line": row.line, "lookup_id": row.lookup_id, "row_id": row.row_id,
+            });
+            let answer = translation.0.unwrap_or_default().scope(|| json!(row.answer));
+            let mut cells: Vec<_> = row.cells.into_iter().map(|(_, cell)| Value::from(cell)).collect();
+            cells.extend(translation.cells(COLUMNS, fields(row.place.as_ref(), [answer, of_row])));
+            let answers = row.answer.place_id.and_then(|id| answers.get(&id)).map_or(&[][..], Vec::as_slice);
             cells.extend(questions.iter().flat_map(|question| translation.answer_cells(question, answers)));
-            let wgs84 = row.restaurant.as_ref().and_then(|place| place.facts.lng_wgs84.zip(place.facts.lat_wgs84));
-            writer.write(&cells, wgs84).with_context(|| msg!("export-line-failed", line = row.line))?;
+            let wgs84 = row.place.and_then(|place| place.location).map(Point::to_wgs84);
+            writer
+                .write(&cells, wgs84)
+                .with_context(|| msg!("export-line-failed", line = row.line.unwrap_or_default()))?;
         }
     }
     writer.finish()
@@ -157,19 +152,19 @@ pub async fn write_census(
     format: Format,
     destination: Destination,
 ) -> anyhow::Result<u64> {
-    let header = CensusPlace::COLUMNS.iter().chain(&["amap_url"]).map(|name| translation.header(name));
+    let header = CENSUS_COLUMNS.split(' ').map(|name| translation.header(name));
     let mut writer = RowWriter::new(format, header.collect(), destination)?;
     let mut last = None;
     loop {
         let mut page = store.census_places(name, last.as_ref(), CENSUS_ROWS_PER_READ).await?;
         for row in &page {
-            let mut fields = serde_json::to_value(row)?;
-            fields["first_seen_at"] = timestamp(row.first_seen_at).into();
-            fields["last_seen_at"] = timestamp(row.last_seen_at).into();
-            fields["gone_since"] = row.gone_since.map(timestamp).into();
-            let mut cells = CensusPlace::COLUMNS.map(|name| translation.cell(name, fields[name].take())).to_vec();
-            cells.push(amap_link(&row.place_id, &row.facts.name, row.facts.location()).into());
-            writer.write(&cells, row.facts.lng_wgs84.zip(row.facts.lat_wgs84))?;
+            let membership = json!({
+                "census": row.census, "brand": row.brand, "around_place_id": row.around_place_id, "metres": row.metres,
+                "first_seen_at": timestamp(row.first_seen_at), "last_seen_at": timestamp(row.last_seen_at),
+                "gone_since": row.gone_since.map(timestamp),
+            });
+            let cells = translation.cells(CENSUS_COLUMNS, fields(Some(&row.place), [membership]));
+            writer.write(&cells, row.place.location.map(Point::to_wgs84))?;
         }
         last = page.pop();
         if last.is_none() {

@@ -9,12 +9,7 @@ use crate::messages::{Locale, script_wording};
 
 const MANUAL: &str = include_str!("../../docs/tables.md");
 /// The code that writes a `runs.end_reason` which is not a kind of failure.
-const ENDINGS: [&str; 4] = [
-    include_str!("../pipeline/ending.rs"),
-    include_str!("../pipeline/pool/finish.rs"),
-    include_str!("../pipeline/summary.rs"),
-    include_str!("../store/runs.rs"),
-];
+const ENDINGS: [&str; 2] = [include_str!("../engine/ending.rs"), include_str!("../store/runs.rs")];
 
 /// Each value under a heading, with the last cell of its row.
 fn listed(heading: &str) -> BTreeSet<(&'static str, &'static str)> {

@@ -16,9 +16,11 @@ use sha2::{Digest, Sha256};
 
 use self::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
 use super::Destination;
+use crate::decisions::cases;
 use crate::domain::coordinates::Datum;
+use crate::domain::run::StatusCounts;
 use crate::messages::{Locale, Message};
-use crate::store::{BrowsedRow, Input, Scope, StatusCounts, Store};
+use crate::store::{Input, ResultRow, Scope, Store};
 
 const STYLE: &str = include_str!("../serve/page/components/style.css");
 /// Each comes after those that it imports.
@@ -158,17 +160,17 @@ impl Report {
 }
 
 /// Each row's values, in the order of [`Report::fields`].
-async fn report_rows(store: &Store, batch: Vec<BrowsedRow>, list: Option<&str>) -> anyhow::Result<Vec<Vec<Value>>> {
-    let ids = batch.iter().filter(|row| row.is_doubt()).filter_map(|row| row.lookup_id.clone());
+async fn report_rows(store: &Store, batch: Vec<ResultRow>, list: Option<&str>) -> anyhow::Result<Vec<Vec<Value>>> {
+    let ids = batch.iter().filter(|row| row.needs_person).filter_map(|row| row.lookup_id.clone());
     let mut doubts = HashMap::new();
-    for answer in store.answers(ids.collect()).await? {
-        let candidates = answer.candidates.iter().map(|candidate| {
+    for case in cases::of_lookups(store, &ids.collect::<Vec<_>>()).await? {
+        let candidates = case.candidates.iter().map(|candidate| {
             let ShownPlace { name, link, district, address, .. } = ShownPlace::new(&candidate.place, Datum::Gcj02);
             json!({ "name": name, "link": link, "district": district, "address": address, "metres": candidate.distance })
         });
         doubts.insert(
-            answer.lookup_id,
-            json!({ "address": answer.query.address, "candidates": candidates.collect::<Value>() }),
+            case.lookup_id,
+            json!({ "address": case.query.address, "candidates": candidates.collect::<Value>() }),
         );
     }
     let values = |mut row: ShownRow| {

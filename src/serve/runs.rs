@@ -68,7 +68,7 @@ impl Runs {
         let task = tokio::spawn(async move {
             let ended = AssertUnwindSafe(Box::pin(app.run_upload(&upload, &control))).catch_unwind().await;
             let (error, warnings) = match ended.unwrap_or_else(|_| Err(msg!("serve-run-broke"))) {
-                Ok(summary) => (None, summary.worded_warnings),
+                Ok(summary) => (None, summary.warnings),
                 Err(error) => (Some(error), Vec::new()),
             };
             if let Some(run) = runs.lock().get_mut(upload.list_name()) {

@@ -16,7 +16,7 @@ use tokio::sync::OnceCell;
 use self::call::{Call, Params};
 use self::wire::{Areas, Geocodes, IpCity, Pois};
 use super::area::AreaSource;
-use super::known::KnownPlaces;
+use super::known::{KnownPlaces, may_have_twins};
 use super::{Extent, PAGE_SIZE, PlaceSource, Search, Spot, describe_locating};
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::place::{Place, source_id};
@@ -107,17 +107,14 @@ impl Amap {
 
     /// Keeps every place of every reply in `known`.
     #[must_use]
-    pub fn with_known(self, known: Arc<dyn KnownPlaces>) -> Self {
-        Self { known: Some(known), ..self }
+    pub fn with_known(self, known: Option<Arc<dyn KnownPlaces>>) -> Self {
+        Self { known, ..self }
     }
 
-    pub fn known(&self) -> Option<Arc<dyn KnownPlaces>> {
-        self.known.clone()
-    }
-
-    async fn remember(&self, places: &[Place]) -> Result<(), Failure> {
-        let Some(known) = &self.known else { return Ok(()) };
-        known.remember(places).await.map_err(|error| error.into_failure(Stage::Search))
+    fn remember(&self, places: &[Place], may_have_twins: &[&str]) {
+        if let Some(known) = &self.known {
+            known.remember(places, may_have_twins);
+        }
     }
 
     /// Makes one uncached search.
@@ -177,6 +174,10 @@ impl PlaceSource for Amap {
         "amap"
     }
 
+    fn is_paid(&self) -> bool {
+        true
+    }
+
     fn revision(&self) -> String {
         self.settings.types.clone()
     }
@@ -189,7 +190,8 @@ impl PlaceSource for Amap {
         let path = self.place_path(if search.around.is_some() { "around" } else { "text" });
         let call = Call::new(self, Stage::Search, path, self.search_params(search, keywords), search.describe());
         let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
-        self.remember_results(search, &places).await?;
+        let is_ranked = search.around.is_none() && self.has_more(&places);
+        self.remember(&places, &if is_ranked { may_have_twins(&places, &search.keywords) } else { Vec::new() });
         // Amap drops a limit that it does not understand, and does not say so.
         if let Some(city) = search.city.as_ref().filter(|_| !search.may_leave_city) {
             places.retain(|place| city.contains(place));
@@ -259,12 +261,8 @@ impl PlaceSource for Amap {
         let params = vec![("id", ids), (fields, all.into())];
         let call = Call::new(self, Stage::Refresh, self.place_path("detail"), params, description).uncached();
         let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
-        self.remember(&places).await?;
+        self.remember(&places, &[]);
         places.retain(|place| place_ids.contains(&place.id));
-        if let Some(known) = &self.known {
-            let gone = place_ids.iter().filter(|id| places.iter().all(|place| place.id != **id));
-            known.forget(&gone.cloned().collect::<Vec<_>>());
-        }
         Ok(places)
     }
 }

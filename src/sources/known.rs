@@ -30,24 +30,14 @@ pub struct Covered {
 /// Where the places of a paid source are kept.
 #[async_trait]
 pub trait KnownPlaces: Send + Sync {
-    /// They are readable at once, and durable with the next batch of results.
-    async fn remember(&self, places: &[Place]) -> Result<(), DatabaseError> {
-        self.remember_ranked(places, &[]).await
-    }
+    /// They are readable at once, and durable with the next batch of results. See [`may_have_twins`] for the ids.
+    fn remember(&self, places: &[Place], may_have_twins: &[&str]);
 
-    /// The same for a search's results, of which `doubtful` has the ids that [`may_have_twins`] gives.
-    async fn remember_ranked(&self, places: &[Place], doubtful: &[&str]) -> Result<(), DatabaseError>;
-
-    /// Whether every reply that held this place may have left out another of the same name.
-    async fn may_have_twin(&self, place_id: &str) -> Result<bool, DatabaseError>;
-
-    /// Notes ids that the source no longer returns.
-    fn forget(&self, place_ids: &[String]);
-
-    /// Every place seen since `since` whose brand key starts with one of `brand_keys`, or is the start of one.
+    /// Every place of `source` seen since `since` whose brand key starts with one of `brand_keys`, or is the start of one.
     /// Empty if there are too many to read, because a part of them could hide a rival.
     async fn of_brands(
         &self,
+        source: &str,
         brand_keys: &[String],
         area: Option<&City>,
         since: DateTime<Utc>,

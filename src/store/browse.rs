@@ -1,7 +1,6 @@
 //! A list's rows or a census's places, filtered, sorted and paged for the page and the report.
 
 mod conditions;
-mod doubts;
 mod figures;
 
 use serde::Deserialize;
@@ -9,18 +8,16 @@ use serde::Deserialize;
 use self::conditions::Conditions;
 pub use self::conditions::Filter;
 pub use self::figures::Tallies;
+use super::places::FACTS;
+use super::results::NEEDS_PERSON;
 use super::sql::{Row, params, sql};
-use super::{Restaurant, Result, Store, read_message};
-use crate::domain::verdict::{DecidedBy, Status};
-use crate::messages::Message;
+use super::{Result, ResultRow, Store};
 
 const ROWS_PER_BATCH: u64 = 500;
 /// Longer text is cut, so that a batch stays small whatever the cells hold.
 const MAX_CHARACTERS: usize = 2000;
-const TEXTS: &str =
-    "name, alias, address, city, district, business_area, category, cuisine, dishes, opening_hours, phone";
-const OTHER_FACTS: &str =
-    "place_id, typecode, adcode, lng, lat, lng_wgs84, lat_wgs84, rating, price, business_status, missing_since";
+const TEXTS: &str = "name, alias, address, city, district, business_area, category, cuisine, dishes, opening_hours, phone, \
+    keyword, reason, review_summary";
 
 /// What is being browsed, by its name.
 #[derive(Clone, Debug, Deserialize)]
@@ -38,27 +35,28 @@ impl Scope {
 
     /// Its rows as the table `shown`, with the same columns for either kind. The name is bound as `$1`.
     fn table(&self) -> String {
+        let facts = &*FACTS;
         match self {
-            Self::List(_) => format!(
-                "(SELECT line, lookup_id, keyword, status, decided_by, reason, reason_message, review_summary,
-                         CAST(NULL AS TEXT) AS brand, CAST(NULL AS DOUBLE PRECISION) AS metres,
-                         {TEXTS}, {OTHER_FACTS}, checked_at
-                  FROM results WHERE input = $1) shown"
-            ),
+            Self::List(_) => "(SELECT *, CAST(NULL AS TEXT) AS brand, CAST(NULL AS DOUBLE PRECISION) AS metres
+                               FROM results WHERE input = $1) shown"
+                .into(),
             // A place that is near several centres shows once, with the nearest.
-            Self::Census(_) => format!(
-                "(SELECT CAST(NULL AS BIGINT) AS line, CAST(NULL AS TEXT) AS lookup_id,
-                         (SELECT name FROM restaurants WHERE id = m.around_place_id) AS keyword,
-                         'matched' AS status, CAST(NULL AS TEXT) AS decided_by, CAST(NULL AS TEXT) AS reason,
-                         CAST(NULL AS TEXT) AS reason_message, CAST(NULL AS TEXT) AS review_summary,
-                         NULLIF(brand, '') AS brand, metres,
-                         {TEXTS}, {OTHER_FACTS}, k.last_seen_at AS checked_at
-                  FROM census_members m JOIN known_places k ON k.id = m.place_id
-                  WHERE census = $1 AND gone_since IS NULL AND NOT EXISTS (
-                      SELECT 1 FROM census_members o
-                      WHERE o.census = m.census AND o.place_id = m.place_id AND o.gone_since IS NULL
-                      AND (COALESCE(o.metres, 0), o.part) < (COALESCE(m.metres, 0), m.part))) shown"
-            ),
+            Self::Census(_) => {
+                let blank =
+                    "lookup_id row_id decided_by reason reason_code reason_message former_place_id review_summary";
+                let blank: Vec<_> = blank.split(' ').map(|column| format!("CAST(NULL AS TEXT) AS {column}")).collect();
+                format!(
+                    "(SELECT CAST(NULL AS BIGINT) AS line, CAST(NULL AS DOUBLE PRECISION) AS confidence, {},
+                             (SELECT name FROM places WHERE id = m.around_place_id) AS keyword, 'matched' AS status,
+                             NULLIF(brand, '') AS brand, metres, place_id, {facts}, checked_at, missing_since
+                      FROM census_members m JOIN places ON id = m.place_id
+                      WHERE census = $1 AND gone_since IS NULL AND NOT EXISTS (
+                          SELECT 1 FROM census_members o
+                          WHERE o.census = m.census AND o.place_id = m.place_id AND o.gone_since IS NULL
+                          AND (COALESCE(o.metres, 0), o.part) < (COALESCE(m.metres, 0), m.part))) shown",
+                    blank.join(", ")
+                )
+            }
         }
     }
 
@@ -70,25 +68,19 @@ impl Scope {
         }
     }
 
-    /// `SELECT … FROM shown`, for [`BrowsedRow::read`].
+    /// `SELECT … FROM shown`, for [`read`].
     fn select(&self) -> String {
-        let texts = TEXTS.split(", ").chain(["keyword", "reason", "review_summary"]);
-        let cut: Vec<_> = texts.map(|column| format!("SUBSTR({column}, 1, {MAX_CHARACTERS}) AS {column}")).collect();
+        let texts: Vec<_> = TEXTS.split(", ").collect();
+        let mut columns: Vec<_> = FACTS.split(", ").filter(|fact| !texts.contains(fact)).map(str::to_owned).collect();
+        columns.extend(texts.iter().map(|column| format!("SUBSTR({column}, 1, {MAX_CHARACTERS}) AS {column}")));
         format!(
-            "SELECT line, lookup_id, status, decided_by, CAST(reason_message AS TEXT) AS reason_message, brand, metres,
-                    {OTHER_FACTS}, checked_at, {}
+            "SELECT line, lookup_id, row_id, status, place_id, confidence, decided_by, reason_code, reason_message,
+                    former_place_id, checked_at, missing_since, brand, metres, {NEEDS_PERSON} AS needs_person, {}
              FROM {}",
-            cut.join(", "),
+            columns.join(", "),
             self.table()
         )
     }
-}
-
-/// What stands for the cuisine of a place that has none: `浙江菜` of `餐饮服务;中餐厅;浙江菜|生活服务;洗浴推拿场所`.
-pub fn cuisine_of_category(category: &str) -> &str {
-    let food = category.split('|').find(|each| each.starts_with("餐饮"));
-    let chosen = food.or(category.split('|').next()).unwrap_or(category);
-    chosen.rsplit(';').next().unwrap_or(chosen)
 }
 
 /// A column to sort by.
@@ -130,50 +122,13 @@ pub struct RowQuery {
     pub limit: u64,
 }
 
-/// A row without the user's own cells, which may be large.
-#[derive(Clone, Debug)]
-pub struct BrowsedRow {
-    /// `None` in a census.
-    pub line: Option<i64>,
-    pub lookup_id: Option<String>,
-    /// In a census around a list, the name of the restaurant that `metres` is measured from.
-    pub keyword: Option<String>,
-    pub status: Status,
-    pub decided_by: Option<DecidedBy>,
-    pub reason: Option<Message>,
-    pub review_summary: Option<String>,
-    pub brand: Option<String>,
-    pub metres: Option<f64>,
-    pub restaurant: Option<Restaurant>,
-}
-
-impl BrowsedRow {
-    fn read(row: &Row) -> Result<Self> {
-        let place_id: Option<String> = row.get("place_id")?;
-        Ok(Self {
-            line: row.get("line")?,
-            lookup_id: row.get("lookup_id")?,
-            keyword: row.get("keyword")?,
-            status: row.word("status")?.unwrap_or(Status::Pending),
-            decided_by: row.word("decided_by")?,
-            reason: read_message(row, "reason_message", "reason")?,
-            review_summary: row.get("review_summary")?,
-            brand: row.get("brand")?,
-            metres: row.get("metres")?,
-            restaurant: place_id.map(|_| Restaurant::read(row, "place_id")).transpose()?,
-        })
-    }
-
-    /// Whether it waits for a person. `IS_DOUBT` says the same in SQL.
-    pub fn is_doubt(&self) -> bool {
-        let is_unmatched = matches!(self.status, Status::Ambiguous | Status::NotFound);
-        is_unmatched && self.decided_by != Some(DecidedBy::Person) || self.decided_by == Some(DecidedBy::Guess)
-    }
+fn read(row: &Row) -> Result<ResultRow> {
+    Ok(ResultRow { brand: row.get("brand")?, metres: row.get("metres")?, ..ResultRow::read(row)? })
 }
 
 impl Store {
     /// The page's rows, and how many pass the filter in all.
-    pub async fn browse(&self, scope: &Scope, query: &RowQuery) -> Result<(Vec<BrowsedRow>, u64)> {
+    pub async fn browse(&self, scope: &Scope, query: &RowQuery) -> Result<(Vec<ResultRow>, u64)> {
         let conditions = Conditions::new(self, scope, &query.filter).await?;
         let direction = if query.descending { "DESC" } else { "ASC" };
         let order =
@@ -183,11 +138,11 @@ impl Store {
         let page = format!("{select} WHERE {passing} ORDER BY {order}{key} LIMIT {limit} OFFSET {offset}");
         let count = format!("SELECT COUNT(*) AS n FROM {} WHERE {passing}", scope.table());
         let (rows, total) = tokio::try_join!(self.fetch(conditions.bind(page)), self.count(conditions.bind(count)))?;
-        Ok((rows.iter().map(BrowsedRow::read).collect::<Result<_>>()?, total))
+        Ok((rows.iter().map(read).collect::<Result<_>>()?, total))
     }
 
     /// The next rows in the scope's own order. There are none after the last.
-    pub async fn rows_after(&self, scope: &Scope, last: Option<&BrowsedRow>) -> Result<Vec<BrowsedRow>> {
+    pub async fn rows_after(&self, scope: &Scope, last: Option<&ResultRow>) -> Result<Vec<ResultRow>> {
         let select = scope.select();
         let query = match scope {
             // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
@@ -199,14 +154,14 @@ impl Store {
                 sql(format!("{select} WHERE line >= $2 AND line < $3 ORDER BY line"), params![name, first, end])
             }
             Scope::Census(name) => {
-                let after = last.and_then(|row| row.restaurant.as_ref()).map_or("", |place| &place.id);
+                let after = last.and_then(|row| row.place.as_ref()).map_or("", |place| &place.id);
                 sql(
                     format!("{select} WHERE place_id > $2 ORDER BY place_id LIMIT {ROWS_PER_BATCH}"),
                     params![name, after],
                 )
             }
         };
-        self.fetch(query).await?.iter().map(BrowsedRow::read).collect()
+        self.fetch(query).await?.iter().map(read).collect()
     }
 
     /// How many different restaurants these lists are matched to.

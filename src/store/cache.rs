@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
 use super::sql::{Connection, Param, or_update, params, sql};
-use super::{Result, Store, latest_credible_time};
-use crate::domain::period::Period;
+use super::{Result, Store};
+use crate::domain::period::{Period, latest_credible_time};
 use crate::services::gateway::{Cache, CacheKey, lock};
 
 /// With this many replies unwritten, the next call writes them first. That bounds what a kill makes the next run pay for.
@@ -29,7 +29,7 @@ impl ReplyCache {
         Self { store, keep_for, pending: Mutex::default(), flushing: tokio::sync::Mutex::default() }
     }
 
-    pub fn is_on(&self) -> bool {
+    fn is_on(&self) -> bool {
         !self.keep_for.is_zero()
     }
 
@@ -54,10 +54,12 @@ impl ReplyCache {
     }
 
     /// The entries stay readable here until [`forget_pending`](Self::forget_pending), which follows the commit.
-    pub(super) async fn write_pending(&self, connection: &mut Connection) -> Result<Vec<CacheKey>> {
+    pub async fn write_pending(&self, connection: &mut Connection) -> Result<Vec<(CacheKey, DateTime<Utc>)>> {
         let (keys, rows) = lock(&self.pending)
             .iter()
-            .map(|(key, (at, answer))| (*key, params![Param::Bytes(key.0.into()), *at, Param::Bytes(answer.clone())]))
+            .map(|(key, (at, answer))| {
+                ((*key, *at), params![Param::Bytes(key.0.into()), *at, Param::Bytes(answer.clone())])
+            })
             .unzip();
         connection
             .insert("reply_cache (digest, stored_at, answer)", rows, &or_update("(digest)", "stored_at, answer"))
@@ -65,8 +67,9 @@ impl ReplyCache {
         Ok(keys)
     }
 
-    pub(super) fn forget_pending(&self, written: &[CacheKey]) {
-        lock(&self.pending).retain(|key, _| !written.contains(key));
+    /// A newer reply that came during the commit stays.
+    pub fn forget_pending(&self, written: &[(CacheKey, DateTime<Utc>)]) {
+        lock(&self.pending).retain(|key, (at, _)| !written.contains(&(*key, *at)));
     }
 }
 

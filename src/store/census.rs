@@ -6,15 +6,14 @@ mod report;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-pub(super) use self::progress::apply;
-pub use self::progress::{CellState, CensusChange, CensusMember, CensusStep};
+pub use self::progress::{CellState, CensusMember};
 pub use self::report::*;
-use super::facts::PlaceFacts;
+use super::places::read_facts;
 use super::sql::{Connection, Row, params, sql};
 use super::{Result, Store};
 use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
 use crate::domain::region::City;
-use crate::messages::Message;
 use crate::sources::known::{Coverage, Covered};
 
 /// What stays the same in every pass of a census. Its brands and the centres of its circles may change.
@@ -45,53 +44,30 @@ pub struct CensusPass {
 }
 
 /// A row of `census_places`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct CensusPlace {
     pub census: String,
-    pub place_id: String,
     pub brand: String,
     pub around_place_id: Option<String>,
     pub metres: Option<f64>,
     pub first_seen_at: DateTime<Utc>,
     pub last_seen_at: DateTime<Utc>,
     pub gone_since: Option<DateTime<Utc>>,
-    #[serde(flatten)]
-    pub facts: PlaceFacts,
+    pub place: Place,
 }
 
 impl CensusPlace {
-    /// The view's columns, in its order.
-    #[rustfmt::skip]
-    pub const COLUMNS: [&str; 28] = [
-        "census", "place_id", "brand", "around_place_id", "metres", "first_seen_at", "last_seen_at", "gone_since",
-        "name", "address", "city", "district", "business_area", "category", "cuisine", "dishes", "lng", "lat",
-        "lng_wgs84", "lat_wgs84", "rating", "price", "opening_hours", "phone", "business_status", "typecode", "adcode",
-        "alias",
-    ];
-
     fn read(row: &Row) -> Result<Self> {
         Ok(Self {
             census: row.get("census")?,
-            place_id: row.get("place_id")?,
             brand: row.get("brand")?,
             around_place_id: row.get("around_place_id")?,
             metres: row.get("metres")?,
             first_seen_at: row.get("first_seen_at")?,
             last_seen_at: row.get("last_seen_at")?,
             gone_since: row.get("gone_since")?,
-            facts: PlaceFacts::read(row)?,
+            place: read_facts(row, "place_id", "last_seen_at")?,
         })
-    }
-}
-
-impl CensusScope {
-    pub fn message(&self) -> Message {
-        let Self { source, types, area, around, radius, .. } = self;
-        let extent = match around.as_ref().zip(*radius) {
-            Some((list, radius)) => msg!("census-scope-around", list, radius),
-            None => area.clone().unwrap_or_default().into(),
-        };
-        msg!("census-scope", extent, types, source)
     }
 }
 
@@ -137,7 +113,7 @@ impl Store {
         let query = "SELECT * FROM census_places
                      WHERE census = $1 AND place_id >= $2 AND (place_id > $2 OR around_place_id > $3)
                      ORDER BY place_id, around_place_id LIMIT $4";
-        let (place_id, centre) = after.map_or(("", None), |row| (&row.place_id, row.around_place_id.as_deref()));
+        let (place_id, centre) = after.map_or(("", None), |row| (&row.place.id, row.around_place_id.as_deref()));
         self.fetch(sql(query, params![name, place_id, centre, limit])).await?.iter().map(CensusPlace::read).collect()
     }
 
@@ -166,14 +142,6 @@ impl Store {
         rows.iter()
             .map(|row| Ok((row.get("place_id")?, Point { lng: row.get("lng")?, lat: row.get("lat")? })))
             .collect()
-    }
-
-    /// Those of the ids that a lookup is matched to.
-    pub async fn matched_among(&self, place_ids: Vec<String>) -> Result<Vec<String>> {
-        let among = self.dialect().among("place_id", 1);
-        let query =
-            format!("SELECT place_id FROM lookups WHERE {among} UNION SELECT place_id FROM decisions WHERE {among}");
-        self.fetch(sql(query, params![place_ids])).await?.iter().map(|row| row.get("place_id")).collect()
     }
 
     /// Removes a census, if there is one of that name. Its events stay, and its places expire like any others.

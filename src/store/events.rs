@@ -1,13 +1,11 @@
 //! What happened to places: the tables `place_events` and `restaurant_changes`, and what was sent to a chat.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
 
 use super::sql::{Connection, Param, Row, or_update, params, sql};
 use super::{Lock, Result, Store};
-use crate::domain::event::{Event, EventCounts, EventKind};
-use crate::domain::terminal::printable;
-use crate::messages::Message;
+use crate::domain::event::{Event, EventCounts, EventKind, FactChange};
+use crate::domain::run::Run;
 
 /// Which part of the history to read. The default is all of it.
 #[derive(Clone, Debug, Default)]
@@ -20,29 +18,6 @@ pub struct History {
     pub offset: u64,
 }
 
-/// A row of `restaurant_changes`, with the name of the shop that it was about.
-#[derive(Clone, Debug, Serialize)]
-pub struct FactChange {
-    pub place_id: String,
-    pub name: String,
-    pub field: String,
-    pub old_value: Option<String>,
-    pub new_value: Option<String>,
-    pub changed_at: DateTime<Utc>,
-}
-
-impl FactChange {
-    pub fn message(&self) -> Message {
-        let value = |value: &Option<String>| match value {
-            Some(status) if self.field == "business_status" => Message::term("business-status", status),
-            Some(text) => text.into(),
-            None => msg!("history-no-value"),
-        };
-        let (field, old, new) = (Message::term("fact", &self.field), value(&self.old_value), value(&self.new_value));
-        msg!("history-fact", name = self.name, field, old, new).map_text(&printable)
-    }
-}
-
 /// The events of a list or census that no notification has delivered.
 #[derive(Debug, Default)]
 pub struct UnsentEvents {
@@ -51,32 +26,21 @@ pub struct UnsentEvents {
     last_id: u64,
 }
 
-/// Whether a row of the list `$1` is matched to `e.place_id`, or lost it no earlier than the column `time` of `e`.
-/// `CROSS JOIN` fixes SQLite's join order.
+/// Whether a row of the list `$1` shows `e.place_id`, or lost it no earlier than the column `time` of `e`.
 fn concerns_list(time: &str) -> String {
-    let through = |(table, lookup, place, still): (&str, &str, &str, &str)| {
-        format!(
-            "EXISTS (SELECT 1 FROM {table} x CROSS JOIN input_lookups k CROSS JOIN inputs i
-                     WHERE x.{place} = e.place_id AND {still}
-                       AND k.lookup_id = x.{lookup} AND i.load_id = k.load_id AND i.name = $1)"
-        )
-    };
-    let not_yet_lost = format!("e.{time} <= x.former_until");
-    let in_force = format!(
-        "NOT EXISTS (SELECT 1 FROM set_aside_decisions a WHERE a.lookup_id = x.lookup_id AND a.set_aside_at < e.{time})"
-    );
-    let ways = [
-        ("lookups", "id", "place_id", "TRUE"),
-        ("lookups", "id", "former_place_id", not_yet_lost.as_str()),
-        ("decisions", "lookup_id", "place_id", in_force.as_str()),
-    ];
-    ways.map(through).join(" OR ")
+    format!(
+        "(e.place_id IN (SELECT place_id FROM results WHERE input = $1)
+          OR e.place_id IN (SELECT former_place_id FROM results WHERE input = $1) AND EXISTS (
+              SELECT 1 FROM lookups l JOIN results r ON r.lookup_id = l.id
+              WHERE r.input = $1 AND l.former_place_id = e.place_id AND e.{time} <= l.former_until))"
+    )
 }
 
-/// Whether the event `e` belongs to the list or census `$1`.
+/// Whether the event `e` belongs to the list or census `$1`. A list's run also notices what happened to other lists' shops.
 fn belongs_to_name() -> String {
     format!(
-        "(e.census = $1 OR e.run_id IN (SELECT id FROM runs WHERE input = $1) OR e.census IS NULL AND ({}))",
+        "(e.census = $1 OR e.run_id IN (SELECT id FROM runs WHERE input = $1 AND input IN (SELECT name FROM censuses))
+          OR e.census IS NULL AND {})",
         concerns_list("seen_at")
     )
 }
@@ -109,9 +73,13 @@ impl Store {
         self.fetch(sql(query, values)).await?.iter().map(read_count).collect()
     }
 
-    pub async fn event_counts_of_run(&self, run_id: u64) -> Result<EventCounts> {
-        let query = "SELECT kind, COUNT(*) AS n FROM place_events WHERE run_id = $1 GROUP BY kind";
-        self.fetch(sql(query, params![run_id])).await?.iter().map(read_count).collect()
+    /// Those that a run found, and that concern its list or census.
+    pub async fn event_counts_of_run(&self, run: &Run) -> Result<EventCounts> {
+        let query = format!(
+            "SELECT kind, COUNT(*) AS n FROM place_events e WHERE run_id = $2 AND ($1 IS NULL OR {}) GROUP BY kind",
+            belongs_to_name()
+        );
+        self.fetch(sql(query, params![&run.input, run.id])).await?.iter().map(read_count).collect()
     }
 
     /// Newest first.
@@ -202,11 +170,21 @@ fn read_event(row: &Row) -> Result<Event> {
     })
 }
 
-/// Stores events as found by this run.
-pub(super) async fn record(connection: &mut Connection, run_id: Option<u64>, events: &[Event]) -> Result<()> {
-    let rows = events.iter().map(|Event { place_id, name, kind, old_value, new_value, census, seen_at, .. }| {
-        params![place_id, name, <&str>::from(*kind), old_value, new_value, census, run_id, *seen_at]
-    });
-    let target = "place_events (place_id, name, kind, old_value, new_value, census, run_id, seen_at)";
-    connection.insert(target, rows.collect(), "").await
+impl Connection {
+    /// Stores events as found by this run.
+    pub async fn add_events(&mut self, run_id: Option<u64>, events: &[Event]) -> Result<()> {
+        let rows =
+            events.iter().map(|Event { place_id, name, kind, old_value, new_value, census, seen_at, .. }| {
+                params![place_id, name, <&str>::from(*kind), old_value, new_value, census, run_id, *seen_at]
+            });
+        let target = "place_events (place_id, name, kind, old_value, new_value, census, run_id, seen_at)";
+        self.insert(target, rows.collect(), "").await
+    }
+
+    pub async fn add_fact_changes(&mut self, changes: &[FactChange]) -> Result<()> {
+        let rows = changes.iter().map(|FactChange { place_id, field, old_value, new_value, changed_at, .. }| {
+            params![place_id, field, old_value, new_value, *changed_at]
+        });
+        self.insert("restaurant_changes (place_id, field, old_value, new_value, changed_at)", rows.collect(), "").await
+    }
 }

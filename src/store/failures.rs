@@ -1,12 +1,11 @@
 //! The `failures` table. A subject has at most one open failure, which each new try updates or resolves.
 
-use chrono::{DateTime, Utc};
-use serde::Serialize;
+use chrono::Utc;
 
 use super::sql::{Connection, or_update, params, sql};
 use super::{Result, Store, read_message, stored_message};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
-use crate::messages::Message;
+use crate::domain::run::FailureCount;
 
 const COLUMNS: &str = "run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, failed_at, message_json";
 
@@ -20,8 +19,12 @@ pub enum Subject {
 }
 
 impl Subject {
-    /// The backlog's queries build the same keys in SQL.
-    fn key(&self) -> String {
+    /// A lookup, where only its id matters.
+    pub fn lookup(id: &str) -> Self {
+        Self::Lookup { id: id.into(), line: None, keyword: String::new() }
+    }
+
+    pub(super) fn key(&self) -> String {
         match self {
             Self::Lookup { id, .. } => format!("lookup:{id}"),
             Self::Refresh { place_id } => format!("refresh:{place_id}"),
@@ -38,32 +41,7 @@ pub struct LoggedFailure {
     pub failure: Failure,
 }
 
-/// Open failures of one stage and kind.
-#[derive(Clone, Debug, Serialize)]
-pub struct FailureCount {
-    pub stage: String,
-    pub kind: String,
-    pub count: u64,
-    /// One of their messages.
-    pub example: Message,
-    pub remedy: Message,
-}
-
-impl std::fmt::Display for FailureCount {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { stage, kind, count, example, remedy } = self;
-        let (stage, kind) = (Message::term("run-stage", stage), Message::term("run-kind", kind));
-        msg!("run-failures", count, kind, stage, example, remedy).fmt(out)
-    }
-}
-
 impl Store {
-    /// When the subject's open failure happened, if that is a permanent one.
-    pub async fn failed_for_good_at(&self, subject: &Subject) -> Result<Option<DateTime<Utc>>> {
-        let query = "SELECT failed_at FROM failures WHERE subject = $1 AND resolved_at IS NULL AND permanent";
-        self.fetch(sql(query, params![&subject.key()])).await?.first().map(|row| row.get("failed_at")).transpose()
-    }
-
     /// Unresolved failures, most frequent first: of one input or all, and of one run or all.
     pub async fn open_failures(&self, input: Option<&str>, run_id: Option<u64>) -> Result<Vec<FailureCount>> {
         let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS message, MIN(message_json) AS message_json
@@ -85,46 +63,43 @@ impl Store {
     }
 }
 
-pub(super) async fn log(
-    connection: &mut Connection,
-    run_id: u64,
-    input: Option<&str>,
-    failures: &[LoggedFailure],
-) -> Result<()> {
-    let rows = failures.iter().map(|LoggedFailure { subject, failure }| {
-        let (lookup_id, place_id, line, keyword) = match subject {
-            Subject::Lookup { id, line, keyword } => (Some(id.as_str()), None, *line, Some(keyword.as_str())),
-            Subject::Refresh { place_id } | Subject::Reviews { place_id } => {
-                (None, Some(place_id.as_str()), None, None)
-            }
-            Subject::Census { name, .. } => (None, None, None, Some(name.as_str())),
-        };
-        let (stage, kind): (&str, &str) = (failure.stage.into(), failure.kind.into());
-        let permanent = failure.kind.consequence() == Consequence::Permanent;
-        let (key, message, attempts, now) = (subject.key(), &failure.message, u64::from(failure.attempts), Utc::now());
-        let stored = stored_message(Some(message));
-        params![
-            &key, run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts, now,
-            stored
-        ]
-    });
-    let again = or_update(
-        "(subject) WHERE resolved_at IS NULL",
-        "run_id, stage, kind, permanent, message, message_json, failed_at",
-    ) + ", attempts = failures.attempts + excluded.attempts,
+impl Connection {
+    pub async fn log_failures(&mut self, run_id: u64, input: Option<&str>, failures: &[LoggedFailure]) -> Result<()> {
+        let rows = failures.iter().map(|LoggedFailure { subject, failure }| {
+            let (lookup_id, place_id, line, keyword) = match subject {
+                Subject::Lookup { id, line, keyword } => (Some(id.as_str()), None, *line, Some(keyword.as_str())),
+                Subject::Refresh { place_id } | Subject::Reviews { place_id } => {
+                    (None, Some(place_id.as_str()), None, None)
+                }
+                Subject::Census { name, .. } => (None, None, None, Some(name.as_str())),
+            };
+            let (stage, kind): (&str, &str) = (failure.stage.into(), failure.kind.into());
+            let permanent = failure.kind.consequence() == Consequence::Permanent;
+            let (key, message, attempts, now) =
+                (subject.key(), &failure.message, u64::from(failure.attempts), Utc::now());
+            let stored = stored_message(Some(message));
+            params![
+                &key, run_id, lookup_id, place_id, input, line, keyword, stage, kind, permanent, message, attempts,
+                now, stored
+            ]
+        });
+        let again = or_update(
+            "(subject) WHERE resolved_at IS NULL",
+            "run_id, stage, kind, permanent, message, message_json, failed_at",
+        ) + ", attempts = failures.attempts + excluded.attempts,
            input = COALESCE(excluded.input, failures.input), line = COALESCE(excluded.line, failures.line)";
-    connection.insert(&format!("failures (subject, {COLUMNS})"), rows.collect(), &again).await
-}
-
-pub(super) async fn resolve(connection: &mut Connection, subjects: &[Subject]) -> Result<()> {
-    if !subjects.is_empty() {
-        let among = connection.dialect().among("subject", 2);
-        let update = format!("UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND {among}");
-        connection
-            .execute(sql(update, params![Utc::now(), subjects.iter().map(Subject::key).collect::<Vec<_>>()]))
-            .await?;
+        self.insert(&format!("failures (subject, {COLUMNS})"), rows.collect(), &again).await
     }
-    Ok(())
+
+    pub async fn resolve_failures(&mut self, subjects: &[Subject]) -> Result<()> {
+        if !subjects.is_empty() {
+            let among = self.dialect().among("subject", 2);
+            let update = format!("UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND {among}");
+            self.execute(sql(update, params![Utc::now(), subjects.iter().map(Subject::key).collect::<Vec<_>>()]))
+                .await?;
+        }
+        Ok(())
+    }
 }
 
 /// What no row of any list leads to has nothing left to retry.

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::answers::LOOKUP_COLUMNS;
 use super::loading::INPUT_LOOKUPS;
+use super::lookups::LOOKUP_COLUMNS;
 use super::sql::{Connection, Param, or_update, params, sql};
-use super::{Input, Result, Store, restaurants};
+use super::{Input, Result, Store};
 use crate::domain::place::Place;
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, Status};
@@ -66,10 +66,9 @@ impl Store {
                 edited.push((row_id, lookup_id, row.get::<String>("place_id")?, row.json::<Option<Query>>("query")?));
             }
         }
-        let places =
-            restaurants::by_id(&mut connection, edited.iter().map(|(_, _, id, _)| id.clone()).collect()).await?;
+        let places = connection.places(&edited.iter().map(|(_, _, id, _)| id.clone()).collect::<Vec<_>>()).await?;
         let matches = edited.into_iter().filter_map(|(row_id, lookup_id, place_id, query)| {
-            let place = places.get(&place_id)?.clone().into_place();
+            let place = places.get(&place_id)?.clone();
             Some((row_id, EarlierMatch { lookup_id, query: query?, place }))
         });
         Ok(matches.collect())

@@ -50,6 +50,10 @@ impl Store {
         self.reader().await?.fetch(query).await
     }
 
+    pub(super) async fn fetch_among(&self, select: &str, column: &str, values: &[String]) -> Result<Vec<Row>> {
+        self.reader().await?.fetch_among(select, column, values).await
+    }
+
     pub(super) async fn texts(&self, query: Sql) -> Result<Vec<String>> {
         self.reader().await?.texts(query).await
     }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
 
 use super::sql::{Row, params, sql};
 use super::{Result, Store};
+use crate::domain::run::{Filled, StatusCounts};
 use crate::domain::verdict::Status;
 
 /// A loaded list.
@@ -29,48 +29,6 @@ impl Input {
     pub(super) fn cells_of(&self, row: &Row) -> Result<Vec<(String, String)>> {
         let mut cells: HashMap<String, String> = row.json("cells")?;
         Ok(self.columns.iter().filter_map(|column| cells.remove_entry(column)).collect())
-    }
-}
-
-/// Input rows by status.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct StatusCounts {
-    pub matched: u64,
-    pub ambiguous: u64,
-    pub not_found: u64,
-    pub failed: u64,
-    pub pending: u64,
-}
-
-/// How many of a list's matched rows have each fact.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Filled {
-    pub rating: u64,
-    pub price: u64,
-    pub opening_hours: u64,
-    pub phone: u64,
-}
-
-impl StatusCounts {
-    pub fn add(&mut self, status: Status, rows: u64) {
-        *match status {
-            Status::Matched => &mut self.matched,
-            Status::Ambiguous => &mut self.ambiguous,
-            Status::NotFound => &mut self.not_found,
-            Status::Failed => &mut self.failed,
-            Status::Pending => &mut self.pending,
-        } += rows;
-    }
-
-    pub fn total(&self) -> u64 {
-        self.matched + self.ambiguous + self.not_found + self.failed + self.pending
-    }
-}
-
-impl std::fmt::Display for StatusCounts {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { matched, ambiguous, not_found, failed, pending } = self;
-        msg!("database-status-counts", matched, ambiguous, not_found, failed, pending).fmt(out)
     }
 }
 

@@ -1,35 +1,108 @@
 //! The `results` view, read a page at a time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::errors::temporary;
-use super::sql::{Row, params, sql};
-use super::{Input, Restaurant, Result, Store, read_message};
-use crate::domain::verdict::{DecidedBy, Status};
-use crate::messages::Message;
+use super::places::read_facts;
+use super::sql::{Connection, Param, Row, params, sql};
+use super::{Input, Result, Store, read_message, stored_message};
+use crate::domain::answer::Answer;
+use crate::domain::place::Place;
+use crate::domain::verdict::Status;
 
+/// The one definition of a row that needs a person.
+pub(super) const NEEDS_PERSON: &str =
+    "COALESCE(status IN ('ambiguous', 'not_found') AND decided_by <> 'person' OR decided_by = 'guess', FALSE)";
+/// The order in which rows are put before a person: choices among candidates first, and of those the likeliest.
+const REVIEW_ORDER: &str = "CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN 0 ELSE 1 END,
+    CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN confidence END DESC NULLS LAST, input, line";
 const ROWS_PER_PAGE: u64 = 2000;
 /// Of the user's cells. A larger row is a page by itself.
 const BYTES_PER_PAGE: u64 = 2 << 20;
 
-/// A row of `results`.
-#[derive(Clone, Debug)]
+/// A row of `results`, or a census's place in the same form.
+#[derive(Clone, Debug, Default)]
 pub struct ResultRow {
-    pub line: u64,
+    /// `None` in a census.
+    pub line: Option<u64>,
     /// `None` for a row that cannot be looked up.
     pub lookup_id: Option<String>,
+    /// In a census around a list, the name of the restaurant that `metres` is measured from.
     pub keyword: Option<String>,
-    /// One for each of the input's columns, in their order.
-    pub cells: Vec<String>,
-    pub status: Status,
-    pub confidence: Option<f64>,
-    pub decided_by: Option<DecidedBy>,
-    pub reason: Option<Message>,
-    pub review_summary: Option<String>,
-    pub restaurant: Option<Restaurant>,
     pub row_id: Option<String>,
-    pub reason_code: Option<String>,
-    pub former_place_id: Option<String>,
+    /// Each of the list's columns with its cell, in the file's order. Browsing leaves them out, since they may be large.
+    pub cells: Vec<(String, String)>,
+    pub answer: Answer,
+    pub needs_person: bool,
+    pub place: Option<Place>,
+    pub review_summary: Option<String>,
+    /// In a census.
+    pub brand: Option<String>,
+    pub metres: Option<f64>,
+}
+
+impl ResultRow {
+    /// Reads all but the cells, the brand and the distance.
+    pub(super) fn read(row: &Row) -> Result<Self> {
+        let answer = read_answer(row)?;
+        let mut place = answer.place_id.as_ref().map(|_| read_facts(row, "place_id", "checked_at")).transpose()?;
+        if let Some(place) = &mut place {
+            place.tracking.missing_since = row.get("missing_since")?;
+        }
+        Ok(Self {
+            line: row.get::<Option<i64>>("line")?.map(i64::unsigned_abs),
+            lookup_id: row.get("lookup_id")?,
+            keyword: row.get("keyword")?,
+            row_id: row.get("row_id")?,
+            needs_person: row.get("needs_person")?,
+            review_summary: row.get("review_summary")?,
+            answer,
+            place,
+            ..Self::default()
+        })
+    }
+}
+
+pub(super) fn read_answer(row: &Row) -> Result<Answer> {
+    Ok(Answer {
+        status: row.word("status")?.unwrap_or_default(),
+        place_id: row.get("place_id")?,
+        confidence: row.get("confidence")?,
+        decided_by: row.word("decided_by")?,
+        reason: read_message(row, "reason_message", "reason")?,
+        reason_code: row.get("reason_code")?,
+        former_place_id: row.get("former_place_id")?,
+    })
+}
+
+/// The columns from `status` to `reason_message`.
+pub(super) fn answer_values(answer: &Answer) -> [Param; 7] {
+    params![
+        <&str>::from(answer.status),
+        &answer.place_id,
+        answer.confidence,
+        answer.decided_by.map(<&str>::from),
+        answer.reason.as_ref().map(ToString::to_string),
+        &answer.reason_code,
+        stored_message(answer.reason.as_ref()),
+    ]
+}
+
+/// Which rows to put before a person.
+pub enum Selection {
+    /// What is ambiguous, not found or guessed, and not yet decided.
+    Doubts,
+    Statuses(Vec<Status>),
+    Decided,
+    Lookups(Vec<String>),
+}
+
+/// A lookup, and the first row that asks for it if any does.
+#[derive(Clone, Debug)]
+pub struct CaseKey {
+    pub lookup_id: String,
+    /// The list and the line.
+    pub origin: Option<(String, u64)>,
 }
 
 /// An input's rows in the file's order. No transaction is held between pages, so a slow reader hinders no run.
@@ -42,6 +115,43 @@ pub struct ResultPages<'a> {
 }
 
 impl Store {
+    /// The selected lookups of these lists, each once, in the order in which a person should see them.
+    pub async fn case_keys(&self, lists: &[String], selection: &Selection) -> Result<Vec<CaseKey>> {
+        let dialect = self.dialect();
+        let (condition, values) = match selection {
+            Selection::Doubts => (NEEDS_PERSON.into(), None),
+            Selection::Statuses(statuses) => {
+                (dialect.among("status", 2), Some(statuses.iter().map(Status::to_string).collect()))
+            }
+            Selection::Decided => ("decided_by = 'person'".into(), None),
+            Selection::Lookups(ids) => (dialect.among("lookup_id", 2), Some(ids.clone())),
+        };
+        let query = format!(
+            "SELECT lookup_id, input, line FROM results
+             WHERE {} AND lookup_id IS NOT NULL AND {condition} ORDER BY {REVIEW_ORDER}",
+            dialect.among("input", 1)
+        );
+        let rows = self.fetch(sql(query, [lists.into()].into_iter().chain(values.map(Param::List)))).await?;
+        let read = |row: &Row| {
+            Ok(CaseKey { lookup_id: row.get("lookup_id")?, origin: Some((row.get("input")?, row.number("line")?)) })
+        };
+        let (mut keys, mut seen) = (rows.iter().map(read).collect::<Result<Vec<_>>>()?, HashSet::new());
+        keys.retain(|key| seen.insert(key.lookup_id.clone()));
+        Ok(keys)
+    }
+
+    /// A repeated row counts once.
+    pub async fn doubt_count(&self, list: &str) -> Result<u64> {
+        let query = format!("SELECT COUNT(DISTINCT lookup_id) AS n FROM results WHERE input = $1 AND {NEEDS_PERSON}");
+        self.count(sql(query, params![list])).await
+    }
+
+    /// The rows of a list at these lines.
+    pub async fn results_at(&self, input: &Input, lines: &[u64]) -> Result<Vec<ResultRow>> {
+        let query = format!("{} AND {}", select(), self.dialect().among_numbers("line", 2));
+        self.fetch(sql(query, params![&input.name, lines])).await?.iter().map(|row| read(row, &input.columns)).collect()
+    }
+
     pub fn results<'a>(&'a self, input: &'a Input) -> ResultPages<'a> {
         ResultPages { store: self, input, next_line: 0, rows_to_measure: ROWS_PER_PAGE / 8 }
     }
@@ -64,33 +174,30 @@ impl ResultPages<'_> {
         }
         self.rows_to_measure = (count * 2).clamp(1, ROWS_PER_PAGE);
         // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
-        let page = "SELECT *, CAST(cells AS TEXT) AS cells_text FROM results
-                    WHERE input = $1 AND line >= $2 AND line < $3 ORDER BY line";
+        let page = format!("{} AND line >= $2 AND line < $3 ORDER BY line", select());
         let rows = connection.fetch(sql(page, params![name, first, self.next_line])).await?;
         // Load ids are never used again, so one that is current after the read was current during it.
         if connection.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
             return Err(temporary(msg!("results-replaced", name)));
         }
-        (count > 0).then(|| rows.into_iter().map(|row| read(&row, columns)).collect()).transpose()
+        (count > 0).then(|| rows.iter().map(|row| read(row, columns)).collect()).transpose()
     }
+}
+
+impl Connection {
+    /// By id, what the rows of these lookups show, whether or not a list holds them.
+    pub async fn answers(&mut self, lookup_ids: &[String]) -> Result<HashMap<String, Answer>> {
+        let rows = self.fetch_among("SELECT * FROM answers", "lookup_id", lookup_ids).await?;
+        rows.iter().map(|row| Ok((row.get("lookup_id")?, read_answer(row)?))).collect()
+    }
+}
+
+fn select() -> String {
+    format!("SELECT *, CAST(cells AS TEXT) AS cells_text, {NEEDS_PERSON} AS needs_person FROM results WHERE input = $1")
 }
 
 fn read(row: &Row, columns: &[String]) -> Result<ResultRow> {
     let mut cells: HashMap<String, String> = row.json("cells_text")?;
-    let place_id: Option<String> = row.get("place_id")?;
-    Ok(ResultRow {
-        line: row.number("line")?,
-        lookup_id: row.get("lookup_id")?,
-        keyword: row.get("keyword")?,
-        cells: columns.iter().map(|column| cells.remove(column).unwrap_or_default()).collect(),
-        status: row.word("status")?.unwrap_or(Status::Pending),
-        confidence: row.get("confidence")?,
-        decided_by: row.word("decided_by")?,
-        reason: read_message(row, "reason_message", "reason")?,
-        review_summary: row.get("review_summary")?,
-        restaurant: place_id.map(|_| Restaurant::read(row, "place_id")).transpose()?,
-        row_id: row.get("row_id")?,
-        reason_code: row.get("reason_code")?,
-        former_place_id: row.get("former_place_id")?,
-    })
+    let cells = columns.iter().map(|column| (column.clone(), cells.remove(column).unwrap_or_default())).collect();
+    Ok(ResultRow { cells, ..ResultRow::read(row)? })
 }

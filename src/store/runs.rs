@@ -1,76 +1,14 @@
 //! The `runs` table, and who may start a run.
 
-use chrono::{DateTime, TimeDelta, Utc};
-use serde::Serialize;
+use chrono::{TimeDelta, Utc};
 
 use super::sql::{Connection, Row, params, sql};
-use super::{Lock, Result, StatusCounts, Store, read_message, stored_message};
-use crate::domain::failure::Service;
+use super::{Lock, Result, Store, read_message, stored_message};
+use crate::domain::run::{Run, RunUsage, StatusCounts};
 use crate::domain::shard::Shard;
-use crate::messages::Message;
-use crate::services::gateway::{Meter, Usage};
 
 /// Locks are probed only under this one, so that a probe is never mistaken for a live run.
 const ADMISSION: &str = "admission";
-
-/// What a run has done and used.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Effort {
-    pub lookups: u64,
-    pub refreshed: u64,
-    pub reviewed: u64,
-    /// Attempts at `/place/*`, which is what the monthly cap counts.
-    pub amap_calls: u64,
-    pub amap_other_calls: u64,
-    pub model_calls: u64,
-    pub web_calls: u64,
-    pub tokens: u64,
-    pub cost: f64,
-}
-
-impl Effort {
-    pub fn count_calls(&mut self, meter: &Meter) {
-        [self.amap_calls, self.amap_other_calls, self.model_calls, self.web_calls] =
-            [Service::AmapSearch, Service::AmapOther, Service::Model, Service::Web].map(|service| meter.calls(service));
-        Usage { tokens: self.tokens, cost: self.cost } = meter.usage();
-    }
-}
-
-impl std::fmt::Display for Effort {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let others = [
-            (self.refreshed, msg!("run-refreshed", count = self.refreshed)),
-            (self.reviewed, msg!("run-reviewed", count = self.reviewed)),
-            (self.amap_calls, msg!("run-searches", count = self.amap_calls)),
-            (self.amap_other_calls, msg!("run-other-calls", count = self.amap_other_calls)),
-            (self.web_calls, msg!("run-web-calls", count = self.web_calls)),
-            (self.model_calls, msg!("run-model-calls", count = self.model_calls)),
-            (self.tokens, msg!("run-tokens", count = self.tokens)),
-        ];
-        let others = others.into_iter().filter(|(count, _)| *count > 0).map(|(_, phrase)| phrase);
-        let effort = Message::phrases([msg!("run-lookups", count = self.lookups)].into_iter().chain(others));
-        if self.cost > 0.0 { msg!("run-cost", effort, cost = format!("{:.4}", self.cost)) } else { effort }.fmt(out)
-    }
-}
-
-/// A row of `runs`.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Run {
-    pub id: u64,
-    /// `None` for `enrich lookup`.
-    pub input: Option<String>,
-    pub shard: Option<String>,
-    pub started_at: DateTime<Utc>,
-    pub ended_at: Option<DateTime<Utc>>,
-    pub end_reason: Option<String>,
-    pub exit_code: Option<u8>,
-    /// Why it stopped early.
-    pub message: Option<Message>,
-    #[serde(flatten)]
-    pub counts: StatusCounts,
-    #[serde(flatten)]
-    pub effort: Effort,
-}
 
 /// Whether something may go ahead on an input.
 pub enum Admission<T> {
@@ -192,7 +130,7 @@ impl Store {
             sql(update, ending.into_iter().chain(params![matched, ambiguous, not_found, failed, pending, stored]));
         self.transaction(|mut connection| async {
             connection.execute(statement.clone()).await?;
-            record_effort(&mut connection, run.id, &run.effort).await?;
+            connection.record_usage(run).await?;
             connection.commit().await
         })
         .await
@@ -211,25 +149,17 @@ impl Store {
     }
 }
 
-/// Written with every batch, so that a killed run still shows what it used.
-pub(super) async fn record_effort(connection: &mut Connection, run_id: u64, effort: &Effort) -> Result<()> {
-    let update = "UPDATE runs SET lookups = $2, refreshed = $3, reviewed = $4, amap_calls = $5, amap_other_calls = $6,
-                  model_calls = $7, web_calls = $8, tokens = $9, cost = $10 WHERE id = $1";
-    let Effort { lookups, refreshed, reviewed, amap_calls, amap_other_calls, model_calls, web_calls, tokens, cost } =
-        *effort;
-    let values = params![
-        run_id,
-        lookups,
-        refreshed,
-        reviewed,
-        amap_calls,
-        amap_other_calls,
-        model_calls,
-        web_calls,
-        tokens,
-        cost
-    ];
-    connection.execute(sql(update, values)).await.map(drop)
+impl Connection {
+    /// Written with every batch, so that a killed run still shows what it used.
+    pub async fn record_usage(&mut self, Run { id, usage, .. }: &Run) -> Result<()> {
+        let update =
+            "UPDATE runs SET lookups = $2, refreshed = $3, reviewed = $4, amap_calls = $5, amap_other_calls = $6,
+                      model_calls = $7, web_calls = $8, tokens = $9, cost = $10 WHERE id = $1";
+        let work = params![*id, usage.lookups, usage.refreshed, usage.reviewed];
+        let calls = params![usage.amap_calls, usage.amap_other_calls, usage.model_calls, usage.web_calls];
+        let values = work.into_iter().chain(calls).chain(params![usage.tokens, usage.cost]);
+        self.execute(sql(update, values)).await.map(drop)
+    }
 }
 
 fn read_run(row: &Row) -> Result<Run> {
@@ -249,7 +179,7 @@ fn read_run(row: &Row) -> Result<Run> {
             failed: row.number("failed")?,
             pending: row.number("pending")?,
         },
-        effort: Effort {
+        usage: RunUsage {
             lookups: row.number("lookups")?,
             refreshed: row.number("refreshed")?,
             reviewed: row.number("reviewed")?,

@@ -18,7 +18,7 @@ use crate::messages::Message;
 const LEDGER: &str = "_sqlx_migrations";
 
 /// Description, then the text for SQLite and for Postgres. The version is the position, from 1.
-const MIGRATIONS: [(&str, &str, &str); 2] = [
+const MIGRATIONS: [(&str, &str, &str); 3] = [
     (
         "initial",
         include_str!("../../migrations/sqlite/0001_initial.sql"),
@@ -28,6 +28,11 @@ const MIGRATIONS: [(&str, &str, &str); 2] = [
         "changes and censuses",
         include_str!("../../migrations/sqlite/0002_changes_and_censuses.sql"),
         include_str!("../../migrations/postgres/0002_changes_and_censuses.sql"),
+    ),
+    (
+        "places and rows",
+        include_str!("../../migrations/sqlite/0003_places_and_rows.sql"),
+        include_str!("../../migrations/postgres/0003_places_and_rows.sql"),
     ),
 ];
 const LATEST: usize = MIGRATIONS.len();
@@ -185,6 +190,9 @@ impl Store {
             Held::SqliteWrite(held) => migrator.run_direct(None, &mut **held, false).await?,
             Held::PostgresWrite(held) => migrator.run_direct(None, &mut **held, false).await?,
             Held::Sqlite(_) | Held::Postgres(_) => {}
+        }
+        if version < 3 {
+            super::upgrade::finish_schema_3(&mut connection).await?;
         }
         Ok(connection)
     }

@@ -1,5 +1,6 @@
 //! One way to run a statement on either database.
 
+mod message;
 mod row;
 
 use std::fmt::Write;
@@ -14,9 +15,11 @@ use sqlx::sqlite::SqliteArguments;
 use sqlx::{AssertSqlSafe, Postgres, Sqlite, Transaction};
 use tokio::time::Instant;
 
+pub(super) use self::message::{read_message, stored_message};
 pub use self::row::Row;
 use super::Result;
 use crate::domain::failure::DatabaseErrorKind;
+use crate::domain::place::Fact;
 use crate::messages::Message;
 
 const ROWS_PER_INSERT: usize = 64;
@@ -47,6 +50,14 @@ impl Dialect {
         match self {
             Self::Sqlite => format!("json_each(${number})"),
             Self::Postgres => format!("unnest(${number}) AS list (value)"),
+        }
+    }
+
+    /// `column` is in the list of numbers bound as `$number`.
+    pub fn among_numbers(self, column: &str, number: usize) -> String {
+        match self {
+            Self::Sqlite => format!("{column} IN (SELECT CAST(value AS INTEGER) FROM json_each(${number}))"),
+            Self::Postgres => format!("{column} = ANY(CAST(${number} AS BIGINT[]))"),
         }
     }
 
@@ -101,6 +112,12 @@ params_from! {
     DateTime<Utc>: value => Some(value).into();
     Option<DateTime<Utc>>: value => Self::Time(value.map(|time| time.trunc_subsecs(3)));
     Vec<String>: value => Self::List(value);
+    &[u64]: value => Self::List(value.iter().map(u64::to_string).collect());
+    &[String]: value => value.to_vec().into();
+    Fact<'_>: value => match value {
+        Fact::Text(text) => text.into(),
+        Fact::Number(number) => number.into(),
+    };
 }
 
 impl Param {
@@ -204,6 +221,19 @@ impl Connection {
     /// The first column of each row.
     pub(super) async fn texts(&mut self, query: Sql) -> Result<Vec<String>> {
         self.fetch(query).await?.iter().map(Row::first).collect()
+    }
+
+    /// The rows of `select` whose `column` is one of `values`. No values cost no query.
+    pub(super) async fn fetch_among(&mut self, select: &str, column: &str, values: &[String]) -> Result<Vec<Row>> {
+        if values.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.fetch(sql(format!("{select} WHERE {}", self.dialect().among(column, 1)), params![values])).await
+    }
+
+    /// Runs `statement` on the rows whose `column` is one of `values`.
+    pub(super) async fn execute_among(&mut self, statement: &str, column: &str, values: &[String]) -> Result<()> {
+        self.fetch_among(statement, column, values).await.map(drop)
     }
 
     /// The column `n` of the first row, or 0.

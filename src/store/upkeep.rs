@@ -1,6 +1,6 @@
 //! The age of what is stored: which times to believe, and pruning what has expired.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 
 use super::sql::{Dialect, params, sql};
 use super::{Result, Store};
@@ -8,13 +8,6 @@ use super::{Result, Store};
 /// Small enough that other writers never wait long.
 const ROWS_PER_DELETE: u64 = 2000;
 const PAGES_PER_VACUUM: u64 = 4000;
-/// Hosts that share a database disagree about the time by less than this.
-const CLOCK_TOLERANCE: TimeDelta = TimeDelta::minutes(10);
-
-/// A later time was written under a clock that was ahead. It says nothing about age, so its row counts as stale.
-pub fn latest_credible_time() -> DateTime<Utc> {
-    Utc::now() + CLOCK_TOLERANCE
-}
 
 impl Store {
     /// Deletes cached replies, traces and unneeded places stored before `cutoff`. SQLite then gives the space back.

@@ -21,7 +21,7 @@ const FETCH_DEADLINE: Duration = Duration::from_mins(30);
 
 /// Which rows make the list.
 #[derive(Clone, Debug)]
-pub enum Selection {
+pub enum TableSelection {
     Table(String),
     Query(String),
 }
@@ -31,7 +31,7 @@ pub type RecordSink<'a> = dyn FnMut(Vec<String>) -> std::io::Result<()> + Send +
 
 impl Location {
     /// Streams the rows as text, in one read-only transaction. NULL is empty. With no row, there is no header either.
-    pub async fn read_records(&self, selection: &Selection, sink: &mut RecordSink<'_>) -> Result<()> {
+    pub async fn read_records(&self, selection: &TableSelection, sink: &mut RecordSink<'_>) -> Result<()> {
         let mut records = Records { sink, has_header: false };
         let read = match self {
             Self::Sqlite(path) if !path.is_file() => Err(needs_person(msg!("loading-no-database"))),
@@ -56,11 +56,11 @@ impl Records<'_, '_> {
     }
 }
 
-async fn read_sqlite(path: &std::path::Path, selection: &Selection, records: &mut Records<'_, '_>) -> Result<()> {
+async fn read_sqlite(path: &std::path::Path, selection: &TableSelection, records: &mut Records<'_, '_>) -> Result<()> {
     // Only a SELECT parses as a subquery, and the file is opened read-only besides.
     let query = match selection {
-        Selection::Table(name) => format!("SELECT * FROM {}", quoted(name)),
-        Selection::Query(query) => format!("SELECT * FROM (\n{}\n)", without_ending(query)),
+        TableSelection::Table(name) => format!("SELECT * FROM {}", quoted(name)),
+        TableSelection::Query(query) => format!("SELECT * FROM (\n{}\n)", without_ending(query)),
     };
     let file = SqliteFile::open(path, true).await?;
     let read = async {
@@ -92,18 +92,18 @@ fn sqlite_text(row: &SqliteRow, index: usize) -> sqlx::Result<String> {
     Ok(String::from_utf8(bytes).unwrap_or_else(|binary| format!(r"\x{}", hex::encode(binary.as_bytes()))))
 }
 
-async fn read_postgres(server: &Server, selection: &Selection, records: &mut Records<'_, '_>) -> Result<()> {
+async fn read_postgres(server: &Server, selection: &TableSelection, records: &mut Records<'_, '_>) -> Result<()> {
     let mut connection = server.clone().connect().await?;
     // Without synchronised scans every shard reads a table that has no key in the same order.
     let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL synchronize_seqscans = off";
     in_time(sqlx::raw_sql(begin).execute(&mut connection)).await?;
-    let (Selection::Table(text) | Selection::Query(text)) = selection;
+    let (TableSelection::Table(text) | TableSelection::Query(text)) = selection;
     if our_postgres_names().iter().any(|name| text.to_lowercase().contains(name)) {
         put_our_schema_last(&mut connection).await?;
     }
     let query = match selection {
-        Selection::Table(name) => select_all(&mut connection, name).await?,
-        Selection::Query(query) => query.clone(),
+        TableSelection::Table(name) => select_all(&mut connection, name).await?,
+        TableSelection::Query(query) => query.clone(),
     };
     // A prepared statement is one statement, so the query cannot end the transaction and go on to write.
     let declare = sqlx::query(AssertSqlSafe(format!("DECLARE list NO SCROLL CURSOR FOR {query}")));
@@ -145,19 +145,19 @@ async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String>
         match in_time(async { Ok(finding.await) }).await? {
             Ok(Some(query)) => return Ok(query),
             Ok(None) => {}
-            Err(error) => return Err(refused(&Selection::Table(name.into()), error)),
+            Err(error) => return Err(refused(&TableSelection::Table(name.into()), error)),
         }
     }
     Err(needs_person(msg!("loading-no-table", name)))
 }
 
 /// Tells a fault of the table or the query from one of the database.
-fn refused(selection: &Selection, error: sqlx::Error) -> DatabaseError {
+fn refused(selection: &TableSelection, error: sqlx::Error) -> DatabaseError {
     let cause = error.as_database_error().map(|_| cause_of(&error));
     let error = DatabaseError::from(error);
     match (selection, cause.filter(|_| error.needs_person())) {
         (_, None) => error,
-        (Selection::Table(name), Some(cause)) => needs_person(msg!("loading-table-refused", name, cause)),
-        (Selection::Query(_), Some(cause)) => needs_person(msg!("loading-query-refused", cause)),
+        (TableSelection::Table(name), Some(cause)) => needs_person(msg!("loading-table-refused", name, cause)),
+        (TableSelection::Query(_), Some(cause)) => needs_person(msg!("loading-query-refused", cause)),
     }
 }

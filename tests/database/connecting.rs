@@ -120,7 +120,7 @@ fn a_locked_row_is_warned_of_and_holds_up_no_other_run() {
     let Some(scene) = Scene::on_postgres() else { return };
     scene.samples(3);
     scene.run(&[]).exits(0);
-    let analyst = scene.database.hold("UPDATE restaurants SET phone = phone");
+    let analyst = scene.database.hold("UPDATE places SET phone = phone");
     let mut waiting = scene.start(&["--refresh-after", "0s"]);
     let mut log = BufReader::new(waiting.stderr.take().unwrap()).lines();
     assert!(log.any(|line| line.unwrap().contains("Waiting up to 20 seconds")));

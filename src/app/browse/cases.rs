@@ -5,16 +5,18 @@ use serde::Serialize;
 
 use super::exact_list;
 use crate::app::App;
+use crate::decisions::cases;
 use crate::domain::place::Place;
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::matching::{Comparison, compare, distance_origin};
 use crate::messages::Message;
 use crate::output::report::view::{ShownPlace, on_map};
-use crate::store::Restaurant;
+use crate::store::Selection;
 
 const MAX_CELLS: usize = 30;
 const MAX_CELL_CHARACTERS: usize = 300;
+const QUEUE_LENGTH: usize = 50;
 const MAX_FOUND: usize = 10;
 
 /// The next lookups that wait for a person, and how many do in all.
@@ -25,9 +27,9 @@ pub struct Doubts {
 }
 
 #[derive(Serialize)]
-pub struct Case {
+pub struct ShownCase {
     lookup_id: String,
-    line: Option<i64>,
+    line: Option<u64>,
     keyword: Option<String>,
     cells: Vec<(String, String)>,
     /// Where the row itself says it is.
@@ -52,33 +54,39 @@ pub struct Offer {
 impl App {
     /// The likeliest first, without those in `except`.
     pub(crate) async fn next_doubts(&self, list: &str, except: Vec<String>) -> anyhow::Result<Doubts> {
-        let (lookups, total) = self.store().await?.next_doubts(list, except).await?;
-        Ok(Doubts { lookups, total })
+        let mut keys = self.store().await?.case_keys(&[list.into()], &Selection::Doubts).await?;
+        keys.retain(|key| !except.contains(&key.lookup_id));
+        Ok(Doubts {
+            total: keys.len() as u64,
+            lookups: keys.into_iter().take(QUEUE_LENGTH).map(|key| key.lookup_id).collect(),
+        })
     }
 
-    pub(crate) async fn case(&self, list: &str, lookup_id: &str) -> anyhow::Result<Case> {
+    pub(crate) async fn case(&self, list: &str, lookup_id: &str) -> anyhow::Result<ShownCase> {
         let store = self.store().await?;
-        let found = store.first_row_of(&exact_list(&store, list).await?, lookup_id).await?;
-        let ((row, cells), query) = found.zip(store.query_of(lookup_id).await?).context(msg!("serve-no-lookup"))?;
-        let stored = store.answer(lookup_id).await?.map(|answer| answer.candidates).unwrap_or_default();
-        let mut candidates: Vec<_> = stored.iter().map(|each| self.offer(&query, &each.place, each.distance)).collect();
+        let keys = store
+            .case_keys(&[exact_list(&store, list).await?.name], &Selection::Lookups(vec![lookup_id.into()]))
+            .await?;
+        let cases::Case { lookup_id, query, answer, candidates, place, keyword, origin, mut cells, .. } =
+            cases::read(&store, &keys).await?.pop().context(msg!("serve-no-lookup"))?;
+        let mut offers: Vec<_> = candidates.iter().map(|each| self.offer(&query, &each.place, each.distance)).collect();
         // A person may have chosen a place that was never a candidate.
-        let matched = row.restaurant.map(Restaurant::into_place);
-        let other = matched.as_ref().filter(|place| stored.iter().all(|each| each.place.id != place.id));
-        candidates.extend(other.map(|place| self.offer(&query, place, None)));
+        let other = place.filter(|place| candidates.iter().all(|each| each.place.id != place.id));
+        offers.extend(other.map(|place| self.offer(&query, &place, None)));
+        cells.retain(|(_, cell)| !cell.trim().is_empty());
         let cut = |(column, cell): (String, String)| (column, cell.chars().take(MAX_CELL_CHARACTERS).collect());
-        Ok(Case {
-            lookup_id: lookup_id.into(),
-            line: row.line,
-            keyword: row.keyword,
+        Ok(ShownCase {
+            lookup_id,
+            line: origin.map(|(_, line)| line),
+            keyword: Some(keyword),
             cells: cells.into_iter().take(MAX_CELLS).map(cut).collect(),
             location: query.location.map(|point| on_map(point, self.map_datum())),
-            status: row.status,
-            decided_by: row.decided_by,
-            reason: row.reason,
-            place_id: matched.map(|place| place.id),
+            status: answer.status,
+            decided_by: answer.decided_by,
+            reason: answer.reason,
+            place_id: answer.place_id,
             distance_from: distance_origin(&query),
-            candidates,
+            candidates: offers,
         })
     }
 

@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::{Quota, is_among};
 use crate::app::{App, Control, Summary};
+use crate::jobs::list::estimate::Estimate;
 use crate::messages::Message;
-use crate::pipeline::Estimate;
 use crate::reader::{List, ListOptions, NO_COLUMN, Role};
 use crate::store::{Input, Location};
 

@@ -8,12 +8,11 @@ use serde::Serialize;
 
 use super::{Choice, Decider, Intent, Refusal, no_such_candidate, only_one_named, refusal};
 use crate::app::App;
-use crate::domain::place::Place;
 use crate::domain::terminal::printable;
-use crate::domain::verdict::{DecidedBy, KEPT_CANDIDATES};
-use crate::matching::names::same_business;
+use crate::domain::verdict::KEPT_CANDIDATES;
+use crate::matching::transitions::was_another_shop;
 use crate::messages::{Locale, Message};
-use crate::output::review::sheet::{candidate_columns, column};
+use crate::output::sheet::{candidate_columns, column};
 use crate::reader::{Record, Table, TableOptions, cell_text, is_header};
 use crate::store::Store;
 
@@ -98,8 +97,8 @@ impl Columns {
         let mut shown = self.candidates.iter().filter_map(|&[name, id]| name.zip(id));
         let name = shown.find(|&(_, at)| cell(record, at) == *id).map(|(at, _)| cell(record, at));
         if let Some(name) = name.filter(|name| !name.is_empty())
-            && let Some(now) = store.known_place(id).await?
-            && !same_business(&Place { name: name.clone(), ..Place::default() }, &now)
+            && let Some(now) = store.place(id).await?
+            && was_another_shop(&name, &now)
         {
             return Err(refusal(msg!("history-sheet-outdated", old = name, new = now.name).map_text(&printable)));
         }
@@ -148,7 +147,7 @@ pub async fn has_open_choices(path: &Path, store: &Store) -> anyhow::Result<bool
                 .collect()
         },
     );
-    Ok(store.answers(chosen).await?.iter().any(|answer| answer.decided_by != Some(DecidedBy::Person)))
+    Ok(store.reader().await?.answers(&chosen).await?.values().any(|answer| !answer.is_decided()))
 }
 
 /// Applies every good row. Nothing is applied before the whole file has been read.

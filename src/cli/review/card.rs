@@ -2,7 +2,8 @@
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use crate::app::review::{Case, CaseState, whereabouts};
+use crate::app::review::{Case, whereabouts};
+use crate::domain::place::Place;
 use crate::domain::terminal::printable;
 use crate::domain::verdict::Candidate;
 use crate::messages::Message;
@@ -16,26 +17,26 @@ const LINES_PER_TEXT: usize = 3;
 const MAX_CELLS: usize = 12;
 
 /// Lines no wider than `width`. `progress` is such as `3 of 20`.
-pub fn render(case: &Case, state: &CaseState, progress: &str, width: usize) -> Vec<String> {
+pub fn render(case: &Case, progress: &str, width: usize) -> Vec<String> {
     let width = width.clamp(NARROWEST, WIDEST);
-    let mut status = Message::term("status", state.status.into());
-    if let Some(by) = state.decided_by {
+    let mut status = Message::term("status", case.answer.status.into());
+    if let Some(by) = case.answer.decided_by {
         status = msg!("review-status-by", status, by = Message::term("decided-by", by.into()));
     }
     let title = format!("{progress} · {} · {status}", case.position());
     let mut lines = vec![style("─".repeat(width)).dim().to_string()];
     lines.extend(wrap(&title, width).into_iter().map(|line| style(line).bold().to_string()));
-    lines.extend(wrap(&state.reason.to_string(), width));
-    if let Some((id, name)) = &state.place {
+    lines.extend(wrap(&case.reason().to_string(), width));
+    if let Some(Place { id, name, .. }) = &case.place {
         lines.extend(wrap(&msg!("review-now", name, id).to_string(), width));
     }
     lines.push(String::new());
     if width < SIDE_BY_SIDE_FROM {
-        lines.extend([row(case, width), vec![String::new()], candidates(state, width)].concat());
+        lines.extend([row(case, width), vec![String::new()], candidates(case, width)].concat());
         return lines;
     }
     let left_width = width * 2 / 5;
-    let (left, right) = (row(case, left_width), candidates(state, width - left_width - measure_text_width(GUTTER)));
+    let (left, right) = (row(case, left_width), candidates(case, width - left_width - measure_text_width(GUTTER)));
     for index in 0..left.len().max(right.len()) {
         let [left, right] = [&left, &right].map(|side| side.get(index).map_or("", String::as_str));
         lines.push(format!("{}{}{right}", pad_str(left, left_width, Alignment::Left, None), style(GUTTER).dim()));
@@ -49,12 +50,12 @@ fn row(case: &Case, width: usize) -> Vec<String> {
     filled.into_iter().take(MAX_CELLS).flat_map(|(column, cell)| wrap(&format!("{column}: {cell}"), width)).collect()
 }
 
-fn candidates(state: &CaseState, width: usize) -> Vec<String> {
-    if state.candidates.is_empty() {
+fn candidates(case: &Case, width: usize) -> Vec<String> {
+    if case.candidates.is_empty() {
         return wrap(&msg!("review-no-candidates").to_string(), width);
     }
     let mut lines = Vec::new();
-    for (number, candidate) in (1..).zip(&state.candidates) {
+    for (number, candidate) in (1..).zip(&case.candidates) {
         for (index, name) in wrap(&candidate.place.name, width - 3).into_iter().enumerate() {
             let key = if index == 0 { format!("{number:<3}") } else { "   ".into() };
             lines.push(format!("{}{}", style(key).cyan().bold(), style(name).bold()));
@@ -100,13 +101,13 @@ mod tests {
     use console::strip_ansi_codes;
 
     use super::*;
-    use crate::domain::place::Place;
+    use crate::domain::answer::Answer;
 
     fn card(text: &str, width: usize) -> Vec<String> {
         let place = Place { id: "amap:B01".into(), name: text.into(), address: Some(text.into()), ..Place::default() };
         let candidates = vec![Candidate { place: place.into(), score: 0.5, distance: Some(1234.0) }; 2];
         let case = Case { cells: vec![("店名".into(), text.into()), ("id".into(), "7".into())], ..Case::default() };
-        render(&case, &CaseState { reason: text.into(), candidates, ..CaseState::default() }, "1 of 1", width)
+        render(&Case { answer: Answer::default().because(text.into()), candidates, ..case }, "1 of 1", width)
     }
 
     #[test]

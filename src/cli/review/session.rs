@@ -8,7 +8,7 @@ use console::{Key, style};
 use super::card;
 use crate::app::App;
 use crate::app::decide::{Choice, Refusal, no_such_candidate, refusal};
-use crate::app::review::{Case, CaseState};
+use crate::app::review::{Case, CaseKey};
 use crate::messages::{Locale, Message};
 
 /// A keyboard and a screen.
@@ -53,13 +53,13 @@ impl Action {
     }
 }
 
-pub async fn run(cases: &[Case], app: &App, locale: Locale, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
+pub async fn run(cases: &[CaseKey], app: &App, locale: Locale, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
     let mut decider = app.decider().await?;
     let (mut index, mut decided) = (0, HashSet::new());
-    'cases: while let Some(case) = cases.get(index) {
-        let state = app.case_states(std::slice::from_ref(case)).await?.pop().unwrap_or_default();
+    'cases: while let Some(key) = cases.get(index) {
+        let case = app.cases(std::slice::from_ref(key)).await?.pop().unwrap_or_default();
         let progress = msg!("review-progress", number = index + 1, total = cases.len());
-        locale.scope(|| present(case, &state, &progress, terminal))?;
+        locale.scope(|| present(&case, &progress, terminal))?;
         loop {
             let choice = match Action::of(&terminal.key().await?) {
                 None => continue,
@@ -74,7 +74,7 @@ pub async fn run(cases: &[Case], app: &App, locale: Locale, terminal: &mut impl 
                 },
             };
             let is_undo = matches!(choice, Ok(Choice::Undo));
-            match async { decider.choose(&case.lookup_id, as_shown(choice?, &state)?).await }.await {
+            match async { decider.choose(&case.lookup_id, as_shown(choice?, &case)?).await }.await {
                 Ok(outcome) => {
                     terminal.show(&style(format!("→ {}", locale.show(&outcome.told))).green().to_string())?;
                     if !is_undo {
@@ -92,21 +92,21 @@ pub async fn run(cases: &[Case], app: &App, locale: Locale, terminal: &mut impl 
     Ok(Ending { decided: decided.len(), interrupted: false })
 }
 
-fn present(case: &Case, state: &CaseState, progress: &Message, terminal: &mut impl Terminal) -> io::Result<()> {
-    let keys = match state.candidates.len() {
+fn present(case: &Case, progress: &Message, terminal: &mut impl Terminal) -> io::Result<()> {
+    let keys = match case.candidates.len() {
         0 => msg!("review-keys"),
         count => Message::join([msg!("review-number-keys", count), msg!("review-keys")], " · "),
     };
-    let mut lines = card::render(case, state, &progress.to_string(), terminal.width());
+    let mut lines = card::render(case, &progress.to_string(), terminal.width());
     lines.extend([String::new(), style(keys).cyan().to_string()]);
     lines.iter().try_for_each(|line| terminal.show(line))
 }
 
 /// A number means the candidate on the screen, even if a run has ranked them anew since.
-fn as_shown(choice: Choice, state: &CaseState) -> anyhow::Result<Choice> {
+fn as_shown(choice: Choice, case: &Case) -> anyhow::Result<Choice> {
     let Choice::Candidate(number) = choice else { return Ok(choice) };
-    let shown = number.checked_sub(1).and_then(|index| state.candidates.get(index));
-    let shown = shown.ok_or_else(|| no_such_candidate(number, state.candidates.len()))?;
+    let shown = number.checked_sub(1).and_then(|index| case.candidates.get(index));
+    let shown = shown.ok_or_else(|| no_such_candidate(number, case.candidates.len()))?;
     Ok(Choice::Place(shown.place.id.clone()))
 }
 

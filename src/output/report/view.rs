@@ -8,12 +8,14 @@ use serde_json::{Value, json};
 
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::event::EventCounts;
-use crate::domain::place::Place;
+use crate::domain::place::cuisine_of_category;
+use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::review::ReviewPoint;
+use crate::domain::run::{FailureCount, Run};
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::messages::{Locale, Message, script_wording};
 use crate::output::links::{amap_link, web_link};
-use crate::store::{BrowsedRow, FailureCount, History, OpenFailure, Restaurant, Run, Store, cuisine_of_category};
+use crate::store::{History, OpenFailure, ResultRow, Store};
 
 const MAX_RUNS: u64 = 30;
 const MAX_FAILURES: u64 = 500;
@@ -89,7 +91,7 @@ type Quote = (Option<String>, Option<String>);
 #[derive(Debug, Default, Serialize)]
 pub struct ShownRow {
     pub list: Option<String>,
-    line: Option<i64>,
+    line: Option<u64>,
     pub lookup_id: Option<String>,
     keyword: Option<String>,
     status: Option<Status>,
@@ -112,15 +114,14 @@ pub struct ShownRow {
 }
 
 impl ShownRow {
-    pub async fn gather(store: &Store, rows: Vec<BrowsedRow>, datum: Datum) -> anyhow::Result<Vec<Self>> {
-        let ids: Vec<_> = rows.iter().filter_map(|row| Some(row.restaurant.as_ref()?.id.clone())).collect();
+    pub async fn gather(store: &Store, rows: Vec<ResultRow>, datum: Datum) -> anyhow::Result<Vec<Self>> {
+        let ids: Vec<_> = rows.iter().filter_map(|row| row.answer.place_id.clone()).collect();
         let (evidence, answers) = (store.review_evidence(ids.clone()).await?, store.place_answers(ids).await?);
-        let show = |row: BrowsedRow| {
-            let is_unsure = row.restaurant.is_none() || row.is_doubt();
-            let marks = row.restaurant.as_ref().map(marks_of).unwrap_or_default();
-            let place = row.restaurant.map(Restaurant::into_place);
-            let shown_place = place.as_ref().map(|place| ShownPlace::new(place, datum)).unwrap_or_default();
-            let place = place.unwrap_or_default();
+        let show = |row: ResultRow| {
+            let is_unsure = row.place.is_none() || row.needs_person;
+            let marks = row.place.as_ref().map(marks_of).unwrap_or_default();
+            let shown_place = row.place.as_ref().map(|place| ShownPlace::new(place, datum)).unwrap_or_default();
+            let place = row.place.unwrap_or_default();
             let evidence = evidence.get(&place.id).cloned().unwrap_or_default();
             let point = |ReviewPoint { aspect, sentiment, quote, url }| (aspect, sentiment, quote, web_link(&url));
             let answers = answers.get(&place.id).into_iter().flatten().cloned().map(|answer| {
@@ -137,9 +138,9 @@ impl ShownRow {
                 line: row.line,
                 lookup_id: row.lookup_id,
                 keyword: row.keyword,
-                status: Some(row.status),
-                decided_by: row.decided_by,
-                reason: row.reason.filter(|_| is_unsure),
+                status: Some(row.answer.status),
+                decided_by: row.answer.decided_by,
+                reason: row.answer.reason.filter(|_| is_unsure),
                 place: shown_place,
                 area: place.business_area,
                 dishes: place.dishes,
@@ -158,9 +159,9 @@ impl ShownRow {
 }
 
 /// What is not as usual about a restaurant.
-fn marks_of(restaurant: &Restaurant) -> Vec<String> {
-    let closure = Some(restaurant.facts.business_status.clone()).filter(|status| status != "open");
-    closure.into_iter().chain(restaurant.missing_since.map(|_| "missing".into())).collect()
+fn marks_of(place: &Place) -> Vec<String> {
+    let closure = Some(place.business_status()).filter(|status| *status != BusinessStatus::Open).map(<&str>::from);
+    closure.into_iter().chain(place.tracking.missing_since.map(|_| "missing")).map(Into::into).collect()
 }
 
 /// One of the user's own questions.

@@ -8,28 +8,16 @@ use super::call::Call;
 use super::wire::{Answer, Body, Pois};
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::failure::{Failure, Stage};
-use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::messages::Message;
 use crate::services::gateway::Context;
 use crate::sources::area::{AreaSource, ListedPage, Listing, Outline, RowCap};
-use crate::sources::known::may_have_twins;
-use crate::sources::{FOOD_TYPES, PAGE_SIZE, PlaceSource, Search, describe_places, type_list};
+use crate::sources::{FOOD_TYPES, PAGE_SIZE, Search, describe_places, type_list};
 
 /// Amap serves 200 or 225 rows of one query.
 const LEAST_CAP: usize = 200;
 /// Food has the classes 0501 to 0509.
 const FOOD_CLASSES: u8 = 9;
-
-impl Amap {
-    /// Keeps the places that `search` returned.
-    pub(super) async fn remember_results(&self, search: &Search, places: &[Place]) -> Result<(), Failure> {
-        let Some(known) = &self.known else { return Ok(()) };
-        let is_ranked = search.around.is_none() && self.has_more(places);
-        let doubtful = if is_ranked { may_have_twins(places, &search.keywords) } else { Vec::new() };
-        known.remember_ranked(places, &doubtful).await.map_err(|error| error.into_failure(Stage::Search))
-    }
-}
 
 #[async_trait]
 impl AreaSource for Amap {
@@ -67,7 +55,7 @@ impl AreaSource for Amap {
         let path = self.place_path(if listing.rectangle.is_some() { "polygon" } else { "text" });
         let call = Call::new(self, Stage::Census, path, params, msg!("census-call-list", listing, page = page + 1));
         let listed: ListedPage = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
-        self.remember(&listed.places).await?;
+        self.remember(&listed.places, &[]);
         Ok(listed)
     }
 

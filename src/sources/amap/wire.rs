@@ -133,6 +133,7 @@ impl Poi {
             opening_hours: v5.opentime_week.0.or(v3.opentime2.0),
             phone: v5.tel.0.or(self.tel.0),
             seen_at,
+            ..Place::default()
         })
     }
 }

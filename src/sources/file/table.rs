@@ -98,6 +98,7 @@ impl PlaceTable {
             rating: record.rating,
             price: record.price,
             seen_at: Utc::now().trunc_subsecs(3),
+            ..Place::default()
         })
     }
 

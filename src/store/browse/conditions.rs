@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Scope, cuisine_of_category};
+use super::Scope;
+use crate::domain::place::cuisine_of_category;
 use crate::store::sql::{Param, Sql, params, sql};
 use crate::store::{Result, Store};
 
@@ -89,7 +90,6 @@ impl Conditions {
 async fn categories_of(store: &Store, scope: &Scope, cuisine: &str) -> Result<Vec<String>> {
     let query =
         format!("SELECT DISTINCT category FROM {} WHERE cuisine IS NULL AND category IS NOT NULL", scope.table());
-    let rows = store.fetch(sql(query, params![scope.name()])).await?;
-    let categories: Vec<String> = rows.iter().map(|row| row.get("category")).collect::<Result<_>>()?;
+    let categories = store.texts(sql(query, params![scope.name()])).await?;
     Ok(categories.into_iter().filter(|category| cuisine_of_category(category) == cuisine).collect())
 }

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::conditions::Conditions;
-use super::{Filter, Scope, cuisine_of_category};
-use crate::domain::place::Place;
-use crate::store::{Restaurant, Result, Store};
+use super::{Filter, Scope};
+use crate::domain::place::{Place, cuisine_of_category};
+use crate::store::places::read_facts;
+use crate::store::{Result, Store};
 
 const FACETS: [&str; 4] = ["city", "district", "brand", "cuisine"];
 const MAX_OPTIONS: usize = 400;
@@ -97,6 +98,6 @@ impl Store {
             scope.table(),
         );
         let rows = self.fetch(conditions.bind(query)).await?;
-        rows.iter().map(|row| Ok(Restaurant::read(row, "place_id")?.into_place())).collect()
+        rows.iter().map(|row| read_facts(row, "place_id", "checked_at")).collect()
     }
 }

@@ -1,19 +1,15 @@
 //! What a pass of a census has left to do, and the writes that move it on.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{CensusPass, CensusScope, drop_cells};
-use crate::domain::event::{Event, EventKind};
-use crate::domain::place::Place;
-use crate::store::known::{self, IndexedPlace};
 use crate::store::sql::{Connection, Param, Row, or_update, params, sql};
-use crate::store::{Result, Store, events};
+use crate::store::{Result, Store};
 
 /// Why a cell is not finished. A finished one is deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString, strum::IntoStaticStr)]
@@ -32,44 +28,12 @@ pub enum CellState {
 /// A place that belongs to one part of a census.
 #[derive(Clone, Debug)]
 pub struct CensusMember {
-    pub place: Place,
+    pub place_id: String,
+    pub seen_at: DateTime<Utc>,
     pub part: String,
     pub brand: String,
     /// Set when the part is a circle.
     pub metres: Option<f64>,
-}
-
-/// One write for the latest pass of a census.
-#[derive(Debug)]
-pub struct CensusChange {
-    pub census: String,
-    pub step: CensusStep,
-}
-
-#[derive(Debug)]
-pub enum CensusStep {
-    BeginPass {
-        scope: CensusScope,
-        revision: String,
-    },
-    AddParts(Vec<String>),
-    RemoveParts(Vec<String>),
-    AddCells(Vec<Value>),
-    UpdateCell {
-        id: u64,
-        state: CellState,
-        query: Value,
-    },
-    FinishCell(u64),
-    /// Makes the cells in this state pending again.
-    Retry(CellState),
-    Found(Vec<CensusMember>),
-    /// These places were read by id. Where this pass has not found one, it is gone.
-    Checked(Vec<String>),
-    /// These places cannot be read by id, so they stay as they are.
-    Unverified(Vec<String>),
-    /// Counts the places and calls. Once no cell is pending it ends the pass, as complete if nothing else is open.
-    Conclude,
 }
 
 const UNSEEN: &str = "census = $1 AND pass_id < $2 AND gone_since IS NULL";
@@ -99,93 +63,92 @@ impl Store {
     }
 }
 
-pub(in crate::store) async fn apply(connection: &mut Connection, run_id: u64, changes: &[CensusChange]) -> Result<()> {
-    for CensusChange { census, step } in changes {
-        let id = connection.count(sql("SELECT MAX(id) AS n FROM censuses WHERE name = $1", params![census])).await?;
-        Writer { connection, census, pass_id: id, run_id }.write(step).await?;
-    }
-    Ok(())
-}
-
-struct Writer<'a> {
+/// Writes to the latest pass of one census, within a transaction.
+pub struct PassWriter<'a> {
     connection: &'a mut Connection,
     census: &'a str,
     pass_id: u64,
-    run_id: u64,
 }
 
-impl Writer<'_> {
-    async fn write(&mut self, step: &CensusStep) -> Result<()> {
-        let (census, word) = (self.census, |state: &CellState| <&str>::from(*state));
-        match step {
-            CensusStep::BeginPass { scope, revision } => self.begin_pass(scope, revision).await,
-            CensusStep::AddParts(parts) => {
-                if !parts.is_empty() {
-                    // A run that is killed before it has counted them must not leave the pass complete.
-                    let reopen = "UPDATE censuses SET complete = FALSE WHERE id = $1";
-                    self.execute(reopen, params![self.pass_id]).await?;
-                }
-                let rows = parts.iter().map(|part| params![census, part]).collect();
-                self.connection.insert("census_parts (census, part)", rows, "ON CONFLICT DO NOTHING").await
-            }
-            CensusStep::RemoveParts(parts) => {
-                let among = self.connection.dialect().among("part", 2);
-                for table in ["census_members", "census_parts"] {
-                    let delete = format!("DELETE FROM {table} WHERE census = $1 AND {among}");
-                    self.execute(delete, params![census, parts.clone()]).await?;
-                }
-                Ok(())
-            }
-            CensusStep::AddCells(queries) => {
-                let rows = queries.iter().map(|query| params![census, "pending", Param::json(query)]).collect();
-                self.connection.insert("census_cells (census, state, query)", rows, "").await
-            }
-            CensusStep::UpdateCell { id, state, query } => {
-                let row = params![*id, census, word(state), Param::json(query)];
-                self.connection
-                    .insert("census_cells (id, census, state, query)", vec![row], &or_update("(id)", "state, query"))
-                    .await
-            }
-            CensusStep::FinishCell(id) => self.execute("DELETE FROM census_cells WHERE id = $1", params![*id]).await,
-            CensusStep::Retry(state) => {
-                let update = "UPDATE census_cells SET state = 'pending' WHERE census = $1 AND state = $2";
-                self.execute(update, params![census, word(state)]).await
-            }
-            CensusStep::Found(members) => self.add_members(members).await,
-            CensusStep::Checked(place_ids) => self.mark_gone(place_ids).await,
-            CensusStep::Unverified(place_ids) => {
-                let among = self.connection.dialect().among("place_id", 3);
-                let update = format!("UPDATE census_members SET pass_id = $2 WHERE {UNSEEN} AND {among}");
-                self.execute(update, params![census, self.pass_id, place_ids.clone()]).await
-            }
-            CensusStep::Conclude => self.conclude().await,
-        }
+impl Connection {
+    pub async fn latest_pass<'a>(&'a mut self, census: &'a str) -> Result<PassWriter<'a>> {
+        let pass_id = self.count(sql("SELECT MAX(id) AS n FROM censuses WHERE name = $1", params![census])).await?;
+        Ok(PassWriter { connection: self, census, pass_id })
+    }
+}
+
+impl PassWriter<'_> {
+    /// Runs a statement in which `$1` is the census, `$2` the pass, and `more` follows.
+    async fn run<const N: usize>(&mut self, statement: impl Into<String>, more: [Param; N]) -> Result<Vec<Row>> {
+        self.connection.fetch(sql(statement, params![self.census, self.pass_id].into_iter().chain(more))).await
     }
 
-    async fn execute<const N: usize>(&mut self, statement: impl Into<String>, values: [Param; N]) -> Result<()> {
-        self.connection.execute(sql(statement, values)).await.map(drop)
+    async fn write<const N: usize>(&mut self, statement: impl Into<String>, more: [Param; N]) -> Result<()> {
+        self.run(statement, more).await.map(drop)
     }
 
-    async fn begin_pass(&mut self, scope: &CensusScope, revision: &str) -> Result<()> {
+    /// The id and name of each place that `query` selects.
+    async fn places<const N: usize>(&mut self, query: &str, more: [Param; N]) -> Result<Vec<(String, String)>> {
+        self.run(query, more).await?.iter().map(|row| Ok((row.get("id")?, row.get("name")?))).collect()
+    }
+
+    /// Ends this pass, drops its cells, and adds the next.
+    pub async fn begin_next(&mut self, scope: &CensusScope, revision: &str, run_id: u64) -> Result<()> {
         let (CensusScope { source, types, area, adcode, around, radius }, now) = (scope, Utc::now());
         drop_cells(self.connection, self.census).await?;
-        self.execute("UPDATE censuses SET ended_at = COALESCE(ended_at, $2) WHERE id = $1", params![self.pass_id, now])
+        self.write("UPDATE censuses SET ended_at = COALESCE(ended_at, $3) WHERE name = $1 AND id = $2", params![now])
             .await?;
         let target = "censuses (name, started_at, source, types, area, adcode, around, radius, revision, first_run_id)";
-        let row = params![self.census, now, source, types, area, adcode, around, *radius, revision, self.run_id];
+        let row = params![self.census, now, source, types, area, adcode, around, *radius, revision, run_id];
         self.connection.insert(target, vec![row], "").await
     }
 
-    async fn add_members(&mut self, members: &[CensusMember]) -> Result<()> {
+    /// The pass is no longer complete, even if the run is killed before it has counted them.
+    pub async fn add_parts(&mut self, parts: &[String]) -> Result<()> {
+        if !parts.is_empty() {
+            self.write("UPDATE censuses SET complete = FALSE WHERE name = $1 AND id = $2", []).await?;
+        }
+        let rows = parts.iter().map(|part| params![self.census, part]).collect();
+        self.connection.insert("census_parts (census, part)", rows, "ON CONFLICT DO NOTHING").await
+    }
+
+    pub async fn remove_parts(&mut self, parts: &[String]) -> Result<()> {
+        let among = self.connection.dialect().among("part", 3);
+        for table in ["census_members", "census_parts"] {
+            self.write(format!("DELETE FROM {table} WHERE census = $1 AND {among}"), params![parts]).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn add_cells(&mut self, queries: &[Value]) -> Result<()> {
+        let rows = queries.iter().map(|query| params![self.census, "pending", Param::json(query)]).collect();
+        self.connection.insert("census_cells (census, state, query)", rows, "").await
+    }
+
+    pub async fn update_cell(&mut self, id: u64, state: CellState, query: &Value) -> Result<()> {
+        let row = params![id, self.census, <&str>::from(state), Param::json(query)];
+        self.connection
+            .insert("census_cells (id, census, state, query)", vec![row], &or_update("(id)", "state, query"))
+            .await
+    }
+
+    pub async fn finish_cell(&mut self, id: u64) -> Result<()> {
+        self.write("DELETE FROM census_cells WHERE id = $3", params![id]).await
+    }
+
+    /// Makes the cells in this state pending again.
+    pub async fn retry_cells(&mut self, state: CellState) -> Result<()> {
+        let update = "UPDATE census_cells SET state = 'pending' WHERE census = $1 AND state = $3";
+        self.write(update, params![<&str>::from(state)]).await
+    }
+
+    pub async fn add_members(&mut self, members: &[CensusMember]) -> Result<()> {
         // A listing may repeat a place, and Postgres refuses to update a row twice in one statement.
         let distinct: BTreeMap<_, _> =
-            members.iter().map(|member| ((&member.place.id, &member.part), member)).collect();
-        let places: Vec<_> =
-            distinct.values().map(|member| Arc::new(IndexedPlace::new(&member.place, false))).collect();
-        known::upsert(self.connection, &places).await?;
-        let rows = distinct.into_values().map(|CensusMember { place, part, brand, metres }| {
-            let (centre, seen_at) = (metres.map(|_| part.as_str()), place.seen_at);
-            params![self.census, &place.id, part, brand, centre, *metres, seen_at, seen_at, self.pass_id]
+            members.iter().map(|member| ((&member.place_id, &member.part), member)).collect();
+        let rows = distinct.into_values().map(|CensusMember { place_id, seen_at, part, brand, metres }| {
+            let centre = metres.map(|_| part.as_str());
+            params![self.census, place_id, part, brand, centre, *metres, *seen_at, *seen_at, self.pass_id]
         });
         let target = "census_members (census, place_id, part, brand, around_place_id, metres, first_seen_at, last_seen_at, pass_id)";
         let again =
@@ -193,64 +156,77 @@ impl Writer<'_> {
         self.connection.insert(target, rows.collect(), &again).await
     }
 
-    async fn mark_gone(&mut self, place_ids: &[String]) -> Result<()> {
-        let (census, pass_id) = (self.census, self.pass_id);
-        let unseen = format!("{UNSEEN} AND {}", self.connection.dialect().among("place_id", 3));
-        let values = || params![census, pass_id, place_ids.to_vec()];
-        // One that left a circle and is still in another has not left the census.
+    fn unseen_among(&self) -> String {
+        format!("{UNSEEN} AND {}", self.connection.dialect().among("place_id", 3))
+    }
+
+    /// Takes these places into this pass as they are.
+    pub async fn carry_over(&mut self, place_ids: &[String]) -> Result<()> {
+        self.write(format!("UPDATE census_members SET pass_id = $2 WHERE {}", self.unseen_among()), params![place_ids])
+            .await
+    }
+
+    /// Marks as gone those that this pass has not found. Returns the counted ones that are now in no part at all.
+    pub async fn mark_gone(&mut self, place_ids: &[String]) -> Result<Vec<(String, String)>> {
+        let unseen = self.unseen_among();
         let gone = format!(
-            "SELECT DISTINCT k.id, k.name FROM census_members m JOIN known_places k ON k.id = m.place_id
+            "SELECT DISTINCT id, name FROM census_members m JOIN places ON id = m.place_id
              WHERE {unseen} AND counted AND NOT EXISTS (
                  SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.pass_id = $2)"
         );
-        let gone = self.connection.fetch(sql(gone, values())).await?;
-        self.record(EventKind::Disappeared, &gone).await?;
-        self.execute(format!("DELETE FROM census_members WHERE {unseen} AND NOT counted"), values()).await?;
+        let gone = self.places(&gone, params![place_ids]).await?;
+        self.write(format!("DELETE FROM census_members WHERE {unseen} AND NOT counted"), params![place_ids]).await?;
         let mark = format!("UPDATE census_members SET gone_since = $4, counted = FALSE WHERE {unseen}");
-        self.execute(mark, params![census, pass_id, place_ids.to_vec(), Utc::now()]).await
+        self.write(mark, params![place_ids, Utc::now()]).await?;
+        Ok(gone)
     }
 
-    async fn conclude(&mut self) -> Result<()> {
-        let (census, pass_id) = (self.census, self.pass_id);
-        let update = format!(
-            "UPDATE censuses SET
-                 places = (SELECT COUNT(DISTINCT place_id) FROM census_members WHERE census = $1 AND pass_id = $2),
-                 calls = (SELECT COALESCE(SUM(amap_calls), 0) FROM runs WHERE input = $1 AND id >= censuses.first_run_id),
-                 complete = NOT EXISTS (SELECT 1 FROM census_cells WHERE census = $1)
-                     AND NOT EXISTS (SELECT 1 FROM census_members WHERE {UNSEEN})
-             WHERE id = $2"
+    pub async fn open_work(&mut self) -> Result<OpenWork> {
+        let query = format!(
+            "SELECT EXISTS (SELECT 1 FROM census_cells WHERE census = $1) AS has_cells,
+                    EXISTS (SELECT 1 FROM census_cells WHERE census = $1 AND state = 'pending') AS has_pending_cells,
+                    EXISTS (SELECT 1 FROM census_members WHERE {UNSEEN}) AS has_unseen_places"
         );
-        self.execute(update, params![census, pass_id]).await?;
-        // Without cells an incomplete pass still has places to check. The first end stands, so that a pass ages.
-        let end = "UPDATE censuses SET ended_at = $3 WHERE id = $2 AND ended_at IS NULL AND (complete OR (
-                       SELECT MAX(CASE state WHEN 'pending' THEN 1 ELSE 0 END) FROM census_cells WHERE census = $1) = 0)";
-        self.execute(end, params![census, pass_id, Utc::now()]).await?;
-        let complete = "SELECT COUNT(*) AS n FROM censuses WHERE id = $1 AND complete";
-        if self.connection.count(sql(complete, params![pass_id])).await? == 0 {
-            return Ok(());
-        }
+        let Some(row) = self.run(query, []).await?.pop() else { return Ok(OpenWork::default()) };
+        Ok(OpenWork {
+            has_cells: row.get("has_cells")?,
+            has_pending_cells: row.get("has_pending_cells")?,
+            has_unseen_places: row.get("has_unseen_places")?,
+        })
+    }
 
-        // A part's first count is the baseline, so nothing appears in it.
-        let new = "SELECT DISTINCT k.id, k.name FROM census_members m
-                   JOIN census_parts p ON p.census = m.census AND p.part = m.part JOIN known_places k ON k.id = m.place_id
+    /// Stores its counts of places and calls. The first end stands, so that a pass ages.
+    pub async fn sum_up(&mut self, is_complete: bool, ended_at: Option<DateTime<Utc>>) -> Result<()> {
+        let update = "UPDATE censuses SET complete = $3, ended_at = COALESCE(ended_at, $4),
+                 places = (SELECT COUNT(DISTINCT place_id) FROM census_members WHERE census = $1 AND pass_id = $2),
+                 calls = (SELECT COALESCE(SUM(amap_calls), 0) FROM runs WHERE input = $1 AND id >= censuses.first_run_id)
+             WHERE id = $2";
+        self.write(update, params![is_complete, ended_at]).await
+    }
+
+    /// Marks every part and present member as counted. Returns the places that are new to a part that was counted before.
+    pub async fn count_members(&mut self) -> Result<Vec<(String, String)>> {
+        let new = "SELECT DISTINCT id, name FROM census_members m
+                   JOIN census_parts p ON p.census = m.census AND p.part = m.part JOIN places ON id = m.place_id
                    WHERE m.census = $1 AND m.gone_since IS NULL AND NOT m.counted AND p.counted AND NOT EXISTS (
                        SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.counted)";
-        let new = self.connection.fetch(sql(new, params![census])).await?;
-        self.record(EventKind::Appeared, &new).await?;
-        let count = "UPDATE census_members SET counted = TRUE WHERE census = $1 AND gone_since IS NULL AND NOT counted";
-        self.execute(count, params![census]).await?;
-        self.execute("UPDATE census_parts SET counted = TRUE WHERE census = $1 AND NOT counted", params![census])
-            .await?;
-        drop_cells(self.connection, census).await
+        let new = self.places(new, []).await?;
+        self.write(
+            "UPDATE census_members SET counted = TRUE WHERE census = $1 AND gone_since IS NULL AND NOT counted",
+            [],
+        )
+        .await?;
+        self.write("UPDATE census_parts SET counted = TRUE WHERE census = $1 AND NOT counted", []).await?;
+        drop_cells(self.connection, self.census).await?;
+        Ok(new)
     }
+}
 
-    /// `places` have an `id` and a `name`.
-    async fn record(&mut self, kind: EventKind, places: &[Row]) -> Result<()> {
-        let mut found = Vec::new();
-        for place in places {
-            let event = Event::new(kind, &place.get::<String>("id")?, &place.get::<String>("name")?, Utc::now());
-            found.push(Event { census: Some(self.census.to_owned()), ..event });
-        }
-        events::record(self.connection, Some(self.run_id), &found).await
-    }
+/// What a pass has not finished.
+#[derive(Clone, Copy, Default)]
+pub struct OpenWork {
+    pub has_cells: bool,
+    pub has_pending_cells: bool,
+    /// Places of earlier passes that this one has neither found nor checked.
+    pub has_unseen_places: bool,
 }

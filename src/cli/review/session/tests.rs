@@ -5,6 +5,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::app::review::Selection;
 use crate::app::{Keys, Settings};
+use crate::domain::place::Place;
 
 const CTRL_C: char = '\u{3}';
 
@@ -49,19 +50,19 @@ async fn typing_in(locale: Locale, keys: &str) -> (Ending, String, Vec<String>) 
     };
     let app = App::new(settings, Keys::default()).unwrap();
     app.run().await.unwrap();
-    let cases = app.doubts(&Selection::Doubts).await.unwrap();
+    let cases = app.select(&Selection::Doubts).await.unwrap();
 
     let mut terminal = Scripted { typed: keys.chars().collect(), shown: String::new() };
     let ending = run(&cases, &app, locale, &mut terminal).await.unwrap();
     assert_eq!(terminal.typed.len(), 0);
-    let describe = |state: CaseState| {
-        let place = state.place.map(|(id, name)| {
+    let describe = |state: Case| {
+        let place = state.place.map(|Place { id, name, .. }| {
             let number = state.candidates.iter().position(|candidate| candidate.place.id == id);
             number.map_or(format!(" {name}"), |index| format!(" #{}", index + 1))
         });
-        format!("{} by {}{}", state.status, state.decided_by.unwrap(), place.unwrap_or_default())
+        format!("{} by {}{}", state.answer.status, state.answer.decided_by.unwrap(), place.unwrap_or_default())
     };
-    (ending, terminal.shown, app.case_states(&cases).await.unwrap().into_iter().map(describe).collect())
+    (ending, terminal.shown, app.cases(&cases).await.unwrap().into_iter().map(describe).collect())
 }
 
 #[tokio::test]

@@ -59,7 +59,10 @@ impl Reuse {
         context: &Context,
     ) -> Result<Option<MatchResult>, DatabaseError> {
         let since = self.refresh_after.before(Utc::now());
-        let mut known = self.known.of_brands(keys, matcher.city.as_ref().or(matcher.preferred.as_ref()), since).await?;
+        let mut known = self
+            .known
+            .of_brands(self.source.name(), keys, matcher.city.as_ref().or(matcher.preferred.as_ref()), since)
+            .await?;
         // A search for a landmark also brings in places that this row's search would have left out.
         known.retain(|place| self.source.is_of_type(place, self.source.types()));
         let places = known.len();
@@ -75,7 +78,7 @@ impl Reuse {
         let result = trial.finish(Vec::new());
         let Some(place) = result.verdict.place() else { return Ok(None) };
         // Two branches can have the very same name. An address, a phone number or coordinates would tell them apart.
-        if is_positive && (matcher.parsed.has_cells() || !self.known.may_have_twin(&place.id).await?) {
+        if is_positive && (matcher.parsed.has_cells() || place.tracking.has_no_hidden_twin) {
             context.note(msg!("known-settled", places));
         } else if self.is_covered(matcher, place, since).await? {
             context.note(msg!("known-settled-by-census", places));

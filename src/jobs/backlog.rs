@@ -1,0 +1,274 @@
+//! Finds this shard's share of what is due, and reads it from the database a page at a time.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::BuildHasher;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures_util::stream::{self, StreamExt, TryStreamExt};
+
+use super::due::{Criteria, Need};
+use crate::domain::failure::DatabaseError;
+use crate::domain::query::Query;
+use crate::domain::shard::Shard;
+use crate::engine::{Task, Tasks};
+use crate::store::{LookupProgress, OpenTry, RowWork, Store, Subject};
+
+type Result<T> = std::result::Result<T, DatabaseError>;
+
+const ROWS_PER_PAGE: usize = 1000;
+
+/// Whose work it is.
+#[derive(Clone)]
+pub enum Scope {
+    Load(u64),
+    /// A lookup outside any list.
+    One {
+        lookup_id: String,
+        query: Box<Query>,
+    },
+}
+
+/// A lookup that is due.
+#[derive(Clone, Debug)]
+pub struct DueLookup {
+    pub id: String,
+    /// Its first row. 0 outside a list.
+    pub line: u64,
+    pub query: Query,
+    pub need: Need,
+    /// The default if it was never tried.
+    pub progress: LookupProgress,
+    pub failure: Option<OpenTry>,
+}
+
+impl DueLookup {
+    fn waiting_since(&self) -> Option<DateTime<Utc>> {
+        match self.need {
+            Need::Stale => self.progress.state.checked_at,
+            Need::Retry => self.failure.map(|failure| failure.failed_at),
+            Need::New | Need::Rejudge | Need::Recheck => None,
+        }
+    }
+}
+
+/// Work that belongs to a restaurant, however many rows lead to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlaceTask {
+    Refresh,
+    Research,
+}
+
+impl PlaceTask {
+    pub fn subject(self, place_id: &str) -> Subject {
+        match self {
+            Self::Refresh => Subject::Refresh { place_id: place_id.into() },
+            Self::Research => Subject::Reviews { place_id: place_id.into() },
+        }
+    }
+}
+
+/// A restaurant that is due.
+#[derive(Clone, Debug, Default)]
+pub struct DuePlace {
+    pub id: String,
+    /// A row that leads to it.
+    pub line: u64,
+    /// That row's lookup. The list's first such row decides the restaurant's shard.
+    pub lookup_id: String,
+    pub failure: Option<OpenTry>,
+    /// When this work was last done for it.
+    pub checked_at: Option<DateTime<Utc>>,
+}
+
+/// The first moment after a permanent failure. A retry ignores the model's replies from before it.
+pub fn after_refusal(failure: Option<OpenTry>) -> Option<DateTime<Utc>> {
+    failure.filter(|failure| failure.is_permanent).map(|failure| failure.failed_at + TimeDelta::milliseconds(1))
+}
+
+/// The due lookups of these rows, in their order.
+pub async fn due_lookups(store: &Store, criteria: &Criteria, mut rows: Vec<RowWork>) -> Result<Vec<DueLookup>> {
+    rows.retain(|row| row.needs_verdict);
+    let ids: Vec<_> = rows.iter().map(|row| row.lookup_id.clone()).collect();
+    let progress = store.lookup_progress(&ids).await?;
+    let failures = store.open_tries(ids.iter().map(|id| Subject::lookup(id)).collect()).await?;
+    let due = rows.into_iter().zip(failures).filter_map(|(row, failure)| {
+        let progress = progress.get(&row.lookup_id);
+        let need = criteria.need(progress, failure)?;
+        let progress = progress.cloned().unwrap_or_default();
+        Some(DueLookup { id: row.lookup_id, line: row.line, query: row.query, need, progress, failure })
+    });
+    Ok(due.collect())
+}
+
+/// The due restaurants of these rows, once for each row.
+pub async fn due_places(
+    store: &Store,
+    criteria: &Criteria,
+    task: PlaceTask,
+    rows: &[RowWork],
+) -> Result<Vec<DuePlace>> {
+    let ids: Vec<_> = rows.iter().filter_map(|row| row.place_id.clone()).collect();
+    let failures = store.open_tries(ids.iter().map(|id| task.subject(id)).collect()).await?;
+    let (mut refreshed, mut researched) = Default::default();
+    match task {
+        PlaceTask::Refresh => refreshed = store.places_checked_at(&ids).await?,
+        PlaceTask::Research => researched = store.research_progress(&ids).await?,
+    }
+    let matched = rows.iter().filter(|row| row.place_id.is_some()).zip(ids).zip(failures);
+    let due = matched.filter_map(|((row, id), failure)| {
+        let (is_due, checked_at) = match (task, refreshed.get(&id), researched.get(&id)) {
+            (PlaceTask::Refresh, time, _) => (criteria.needs_refresh(*time?, failure), time.copied()),
+            (PlaceTask::Research, _, progress) => {
+                (criteria.needs_research(progress, failure), progress.map(|progress| progress.checked_at))
+            }
+        };
+        is_due.then(|| DuePlace { id, line: row.line, lookup_id: row.lookup_id.clone(), failure, checked_at })
+    });
+    Ok(due.collect())
+}
+
+/// Lines to be taken longest waiting first, so that limited runs still reach each. They are sorted here, at 16 bytes
+/// each, because a database would have to pass over the whole list for every page.
+#[derive(Default)]
+pub struct Queue(Vec<(i64, u64)>);
+
+impl Queue {
+    fn push(&mut self, since: Option<DateTime<Utc>>, line: u64) {
+        self.0.push((since.unwrap_or_default().timestamp_millis(), line));
+    }
+
+    fn into_lines(mut self) -> impl Iterator<Item = u64> {
+        self.0.sort_unstable();
+        self.0.into_iter().map(|(_, line)| line)
+    }
+}
+
+/// What one pass over the list found to be due.
+pub type Survey = BTreeMap<Need, Queue>;
+
+/// Finds what is due within one scope.
+#[derive(Clone)]
+pub struct Finder {
+    pub store: Store,
+    pub scope: Scope,
+    pub shard: Shard,
+    pub criteria: Criteria,
+}
+
+impl Finder {
+    pub async fn survey(&self) -> Result<Survey> {
+        let (mut survey, mut seen, mut after) = (Survey::new(), Seen::default(), None);
+        while let Some(mut rows) = self.next_rows(&mut after).await? {
+            rows.retain(|row| self.shard.owns(&row.lookup_id));
+            for due in due_lookups(&self.store, &self.criteria, rows).await? {
+                if seen.is_new(&due.id) {
+                    survey.entry(due.need).or_default().push(due.waiting_since(), due.line);
+                }
+            }
+        }
+        Ok(survey)
+    }
+
+    /// Takes the lookups with these needs out of `survey`. `plan` makes the tasks for a page of them.
+    pub fn lookups<C: 'static>(
+        &self,
+        needs: &'static [Need],
+        survey: &mut Survey,
+        plan: impl Fn(Vec<DueLookup>) -> Vec<Task<C>> + Clone + Send + Sync + 'static,
+    ) -> Tasks<C> {
+        let lines = needs.iter().filter_map(|need| survey.remove(need)).flat_map(Queue::into_lines).collect();
+        self.tasks(lines, move |finder, rows| {
+            let plan = plan.clone();
+            async move {
+                // Another run may have done some of them since the survey.
+                let mut due = due_lookups(&finder.store, &finder.criteria, rows).await?;
+                due.retain(|due| needs.contains(&due.need));
+                Ok(plan(due))
+            }
+        })
+    }
+
+    /// The restaurants that are due for `task`, longest unchecked first. `plan` makes the tasks for a page of them.
+    pub async fn places<C: 'static>(
+        &self,
+        task: PlaceTask,
+        plan: impl Fn(Vec<DuePlace>) -> Vec<Task<C>> + Clone + Send + Sync + 'static,
+    ) -> Result<Tasks<C>> {
+        let (mut queue, mut seen, mut after) = (Queue::default(), Seen::default(), None);
+        while let Some(rows) = self.next_rows(&mut after).await? {
+            for due in due_places(&self.store, &self.criteria, task, &rows).await? {
+                if seen.is_new(&due.id) && self.shard.owns(&due.lookup_id) {
+                    queue.push(due.checked_at, due.line);
+                }
+            }
+        }
+        Ok(self.tasks(queue.into_lines().collect(), move |finder, rows| {
+            let plan = plan.clone();
+            async move { Ok(plan(due_places(&finder.store, &finder.criteria, task, &rows).await?)) }
+        }))
+    }
+
+    fn tasks<C: 'static, F>(
+        &self,
+        lines: Vec<u64>,
+        plan: impl Fn(Self, Vec<RowWork>) -> F + Clone + Send + Sync + 'static,
+    ) -> Tasks<C>
+    where
+        F: Future<Output = Result<Vec<Task<C>>>> + Send,
+    {
+        let (total, finder) = (lines.len() as u64, self.clone());
+        let pages = stream::iter(lines).chunks(ROWS_PER_PAGE).then(move |lines| {
+            let (finder, plan) = (finder.clone(), plan.clone());
+            async move {
+                let rows = finder.rows_at(&lines).await?;
+                let tasks = plan(finder, rows);
+                Result::Ok(stream::iter(tasks.await?).map(Ok))
+            }
+        });
+        Tasks { total, stream: pages.try_flatten().boxed() }
+    }
+
+    /// The page that follows the line `after`, which it moves on. `None` after the last.
+    async fn next_rows(&self, after: &mut Option<u64>) -> Result<Option<Vec<RowWork>>> {
+        let rows = match (&self.scope, *after) {
+            (Scope::Load(load_id), line) => self.store.work_after(*load_id, line.unwrap_or(0), ROWS_PER_PAGE).await?,
+            (Scope::One { .. }, None) => self.rows_at(&[]).await?,
+            (Scope::One { .. }, Some(_)) => Vec::new(),
+        };
+        *after = rows.last().map(|row| row.line);
+        Ok(after.map(|_| rows))
+    }
+
+    /// In the order of `lines`.
+    async fn rows_at(&self, lines: &[u64]) -> Result<Vec<RowWork>> {
+        match &self.scope {
+            Scope::Load(load_id) => {
+                let rows = self.store.work_at(*load_id, lines).await?;
+                let mut rows: BTreeMap<_, _> = rows.into_iter().map(|row| (row.line, row)).collect();
+                Ok(lines.iter().filter_map(|line| rows.remove(line)).collect())
+            }
+            Scope::One { lookup_id, query } => work_of(&self.store, vec![(lookup_id.clone(), (**query).clone())]).await,
+        }
+    }
+}
+
+/// These lookups as rows, whether or not a list holds them.
+pub async fn work_of(store: &Store, lookups: Vec<(String, Query)>) -> Result<Vec<RowWork>> {
+    let ids: Vec<_> = lookups.iter().map(|(id, _)| id.clone()).collect();
+    let mut answers = store.reader().await?.answers(&ids).await?;
+    let rows = lookups.into_iter().map(|(lookup_id, query)| {
+        let answer = answers.remove(&lookup_id).unwrap_or_default();
+        RowWork { line: 0, lookup_id, needs_verdict: !answer.is_decided(), place_id: answer.place_id, query }
+    });
+    Ok(rows.collect())
+}
+
+/// Ids that have been met. Their hashes take far less memory than they do.
+#[derive(Default)]
+pub struct Seen(HashSet<u64>);
+
+impl Seen {
+    pub fn is_new(&mut self, id: &str) -> bool {
+        self.0.insert(self.0.hasher().hash_one(id))
+    }
+}

@@ -1,0 +1,255 @@
+//! What a run would do and cost, worked out with no paid call and no write.
+
+mod savings;
+mod wording;
+
+use std::collections::{BTreeMap, HashSet};
+
+use chrono::Utc;
+use serde::Serialize;
+
+use self::savings::{CensusHint, Savings};
+pub use self::wording::time;
+use super::load::OpenList;
+use crate::domain::failure::DatabaseError;
+use crate::domain::query::Query;
+use crate::jobs::backlog::{PlaceTask, Seen, due_lookups, due_places, work_of};
+use crate::jobs::due::{Criteria, Need};
+use crate::jobs::lookup::resolve::AgentMode;
+use crate::jobs::{Options, Services};
+use crate::messages::Message;
+use crate::services::gateway::refresh_ceiling;
+use crate::store::{NewRow, Store};
+
+const SAMPLE_ROWS: usize = 3;
+const UNUSABLE_ROWS_SHOWN: usize = 10;
+// Planning figures, on the safe side of those in docs/matching.md and docs/agent.md.
+const SEARCHES_PER_LOOKUP: f64 = 1.5;
+const TOKENS_PER_LOOKUP_ALWAYS: u64 = 1500;
+const TOKENS_PER_LOOKUP_AUTO: u64 = 300;
+const OUTPUT_SHARE_OF_TOKENS: f64 = 0.1;
+
+/// The limits and prices that an estimate is held against.
+#[derive(Clone, Copy, Debug)]
+pub struct Rates {
+    /// `None` when the source's searches are free.
+    pub searches_per_second: Option<f64>,
+    /// 0 is no cap.
+    pub monthly_cap: u64,
+    pub used_this_month: u64,
+    /// The price of a search beyond the cap.
+    pub yuan_per_extra_search: f64,
+    pub uses_known_places: bool,
+    pub web_searches_per_second: f64,
+    /// Of a million tokens of input, and of output.
+    pub token_prices: (f64, f64),
+}
+
+impl Rates {
+    /// `None` when no cap applies.
+    pub fn quota_left(self) -> Option<u64> {
+        let is_capped = self.searches_per_second.is_some() && self.monthly_cap > 0;
+        is_capped.then(|| self.monthly_cap.saturating_sub(self.used_this_month))
+    }
+
+    pub fn price_beyond_quota(self, searches: u64) -> f64 {
+        self.quota_left().map_or(0, |left| searches.saturating_sub(left)) as f64 * self.yuan_per_extra_search
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct UnusableRow {
+    pub line: u64,
+    pub problem: Message,
+}
+
+/// A row as it was understood.
+#[derive(Debug, Serialize)]
+pub struct Sample {
+    pub line: u64,
+    pub keyword: String,
+    pub parts: Vec<(Message, String)>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Estimate {
+    pub input: String,
+    pub layout: Message,
+    pub recognised_columns: Vec<(&'static str, String)>,
+    pub ignored_columns: Vec<String>,
+    pub warnings: Vec<Message>,
+    pub samples: Vec<Sample>,
+    pub rows: u64,
+    pub invalid_rows: u64,
+    /// Within this shard, as are the figures below.
+    pub distinct: u64,
+    pub already_done: u64,
+    pub lookups: u64,
+    pub searches_for_new_rows: u64,
+    pub searches_for_refreshes: u64,
+    /// At most: a reply that is still cached costs nothing.
+    pub searches_for_judging_again: u64,
+    pub web_searches: u64,
+    pub tokens: u64,
+    pub model_cost: f64,
+    pub seconds: u64,
+    /// `None` without a cap.
+    pub quota_left: Option<u64>,
+    pub fits_quota: bool,
+    /// What the searches that do not fit would cost if they were bought.
+    pub extra_searches_yuan: f64,
+    /// The first few of `invalid_rows`.
+    pub unusable_rows: Vec<UnusableRow>,
+    /// New lookups that known places are expected to settle.
+    pub reused: u64,
+    pub cheaper_censuses: Vec<CensusHint>,
+}
+
+/// What the database says is due.
+#[derive(Default)]
+struct Due {
+    lookups: BTreeMap<Need, u64>,
+    refreshes: HashSet<String>,
+    reviews: HashSet<String>,
+    /// Those of `reviews` whose stored pages need no new search.
+    with_fresh_pages: u64,
+    savings: Savings,
+}
+
+impl Due {
+    /// Notes the due restaurants of these lookups, and returns those that are due themselves.
+    async fn read(
+        &mut self,
+        store: &Store,
+        lookups: Vec<(String, Query)>,
+        criteria: &Criteria,
+    ) -> Result<Vec<(Query, Need)>, DatabaseError> {
+        let rows = work_of(store, lookups).await?;
+        self.refreshes
+            .extend(due_places(store, criteria, PlaceTask::Refresh, &rows).await?.into_iter().map(|due| due.id));
+        if let Some(research) = &criteria.research {
+            let due = due_places(store, criteria, PlaceTask::Research, &rows).await?.into_iter();
+            let new: Vec<_> = due.map(|due| due.id).filter(|id| self.reviews.insert(id.clone())).collect();
+            let progress = store.research_progress(&new).await?.into_values();
+            let fresh = progress.filter(|progress| research.is_fresh(progress.checked_at) && !progress.needs_search);
+            self.with_fresh_pages += fresh.count() as u64;
+        }
+        Ok(due_lookups(store, criteria, rows).await?.into_iter().map(|due| (due.query, due.need)).collect())
+    }
+}
+
+/// `store` is `None` when there is no database yet.
+pub async fn estimate(
+    mut list: OpenList,
+    store: Option<&Store>,
+    services: &Services,
+    options: &Options,
+    rates: Rates,
+) -> anyhow::Result<Estimate> {
+    let criteria = Criteria::new(0, Utc::now(), options, services);
+    let (mut estimate, mut due) = (Estimate::default(), Due::default());
+    let mut seen = Seen::default();
+    let earlier = if let Some(store) = store { store.input(&list.name).await? } else { None };
+    let mut follower = store.zip(earlier.as_ref()).map(|(store, earlier)| list.follower(store, earlier));
+    while let Some(mut rows) = list.next_rows().await? {
+        if let Some(follower) = &mut follower {
+            follower.mark(&mut rows).await?;
+        }
+        estimate.rows += rows.len() as u64;
+        let mut lookups = Vec::new();
+        for NewRow { line, keyword, lookup, earlier_lookup_id, .. } in rows {
+            let (id, query) = match lookup {
+                // An edited row that would keep its answer counts as that answer's lookup.
+                Ok((id, query)) => (earlier_lookup_id.unwrap_or(id), query),
+                Err(problem) => {
+                    estimate.invalid_rows += 1;
+                    if estimate.unusable_rows.len() < UNUSABLE_ROWS_SHOWN {
+                        estimate.unusable_rows.push(UnusableRow { line, problem });
+                    }
+                    continue;
+                }
+            };
+            if estimate.samples.len() < SAMPLE_ROWS {
+                estimate.samples.push(Sample { line, keyword, parts: services.resolver.preview(&query).await?.parts });
+            }
+            if options.shard.is_none_or(|shard| shard.owns(&id)) && seen.is_new(&id) {
+                lookups.push((id, query));
+            }
+        }
+        estimate.distinct += lookups.len() as u64;
+        let needs = match store {
+            Some(store) => due.read(store, lookups, &criteria).await?,
+            None => lookups.into_iter().map(|(_, query)| (query, Need::New)).collect(),
+        };
+        for (query, need) in needs {
+            *due.lookups.entry(need).or_default() += 1;
+            if matches!(need, Need::New | Need::Retry) && rates.searches_per_second.is_some() && rates.uses_known_places
+            {
+                due.savings.add(&query, &services.resolver).await?;
+            }
+        }
+    }
+    estimate.layout = Message::of(&list.layout);
+    estimate.input = list.name;
+    estimate.recognised_columns = list.layout.recognised;
+    estimate.ignored_columns = list.layout.ignored;
+    estimate.warnings = list.layout.warnings;
+    estimate.add_costs(&due, services, options, rates);
+    Ok(estimate)
+}
+
+impl Estimate {
+    fn add_costs(&mut self, due: &Due, services: &Services, options: &Options, rates: Rates) {
+        let mut allowance = options.limit.unwrap_or(u64::MAX);
+        let mut take = |wanted: u64| {
+            let taken = wanted.min(allowance);
+            allowance -= taken;
+            taken
+        };
+        let of = |need| due.lookups.get(&need).copied().unwrap_or_default();
+        self.already_done = self.distinct - of(Need::New) - of(Need::Retry) - of(Need::Rejudge);
+        let (new, rejudged) = (take(of(Need::New) + of(Need::Retry)), take(of(Need::Rejudge)));
+        let (refreshed, stale) = (take(due.refreshes.len() as u64), take(of(Need::Stale)));
+        self.lookups = new + rejudged + stale;
+
+        let mut seconds = 0.0;
+        if let Some(rate) = rates.searches_per_second {
+            let searches = |lookups: u64| (lookups as f64 * SEARCHES_PER_LOOKUP).ceil() as u64;
+            (self.reused, self.cheaper_censuses) = (due.savings.reused(new), due.savings.hints());
+            self.searches_for_new_rows = searches(new - self.reused);
+            self.searches_for_judging_again = searches(rejudged);
+            self.searches_for_refreshes =
+                searches(stale) + refreshed.div_ceil(services.source.ids_per_call().max(1) as u64);
+            seconds += (self.searches_for_new_rows + self.searches_for_judging_again + self.searches_for_refreshes)
+                as f64
+                / rate;
+        }
+        (self.quota_left, self.fits_quota) = (rates.quota_left(), true);
+        if self.quota_left.is_some() {
+            let after_new_rows = rates.used_this_month + self.searches_for_new_rows + self.searches_for_judging_again;
+            let in_all = after_new_rows + self.searches_for_refreshes;
+            let ceiling = if in_all > after_new_rows { refresh_ceiling(rates.monthly_cap) } else { rates.monthly_cap };
+            self.fits_quota = in_all <= ceiling.max(rates.used_this_month);
+            self.extra_searches_yuan = rates.price_beyond_quota(in_all - rates.used_this_month);
+        }
+
+        self.tokens = self.lookups
+            * match services.agent_mode {
+                AgentMode::Always => TOKENS_PER_LOOKUP_ALWAYS,
+                AgentMode::Auto => TOKENS_PER_LOOKUP_AUTO,
+                AgentMode::Never => 0,
+            };
+        if let Some(reviewer) = &services.reviewer {
+            // At most: it takes every new row for a new restaurant.
+            let restaurants = (new + due.reviews.len() as u64).min(options.limit.unwrap_or(u64::MAX));
+            let (web_searches, tokens) =
+                reviewer.estimate(restaurants, restaurants.saturating_sub(due.with_fresh_pages));
+            (self.web_searches, self.tokens) = (web_searches, self.tokens + tokens);
+            seconds += self.web_searches as f64 / rates.web_searches_per_second;
+        }
+        let (input, output) = rates.token_prices;
+        let per_million = input * (1.0 - OUTPUT_SHARE_OF_TOKENS) + output * OUTPUT_SHARE_OF_TOKENS;
+        self.model_cost = self.tokens as f64 * per_million / 1e6;
+        self.seconds = seconds.ceil() as u64;
+    }
+}

@@ -1,0 +1,158 @@
+//! Storing what a source says of places, and what follows for the lookups that lead to them.
+
+mod buffer;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::BitOrAssign;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+
+pub use self::buffer::{KnownPlaceBuffer, Sighting};
+use crate::domain::answer::Answer;
+use crate::domain::event::{Event, EventKind};
+use crate::domain::failure::DatabaseError;
+use crate::domain::lookup::{Loss, StoredLookup};
+use crate::domain::period::latest_credible_time;
+use crate::domain::place::Place;
+use crate::domain::verdict::{DecidedBy, Status};
+use crate::matching::names::split_name;
+use crate::matching::transitions::{compare, has_moved};
+use crate::store::{Connection, Subject};
+
+type Result<T> = std::result::Result<T, DatabaseError>;
+
+/// What a write found out about matches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Losses {
+    /// Some lookups have become due for a search.
+    pub any: bool,
+    /// An id has passed to another shop.
+    pub replaced: bool,
+}
+
+impl BitOrAssign for Losses {
+    fn bitor_assign(&mut self, more: Self) {
+        self.any |= more.any;
+        self.replaced |= more.replaced;
+    }
+}
+
+/// Stores readings of places. Those in `sightings` are also indexed, so that they can settle lookups.
+pub async fn record(
+    transaction: &mut Connection,
+    run_id: Option<u64>,
+    sightings: &[Arc<Sighting>],
+    readings: &[Place],
+) -> Result<Losses> {
+    let readings: Vec<&Place> = sightings.iter().map(|sighting| &*sighting.place).chain(readings).collect();
+    let ids: BTreeSet<_> = readings.iter().map(|place| place.id.clone()).collect();
+    let mut stored = transaction.places(&Vec::from_iter(ids)).await?;
+    let (mut touched, mut events, mut changes, mut replaced) = (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
+    for reading in readings {
+        let mut place = reading.clone();
+        if let Some(old) = stored.get(&reading.id) {
+            let rivals = rivals_if_moved(transaction, old, reading).await?;
+            let Some(update) = compare(old, reading, &rivals, latest_credible_time()) else { continue };
+            replaced.extend(update.is_replaced.then(|| replacement(&old.name, reading)));
+            events.extend(update.events);
+            changes.extend(update.changes);
+            place = update.place;
+        }
+        touched.insert(&reading.id);
+        stored.insert(reading.id.clone(), place);
+    }
+    transaction.put_places(&touched.into_iter().map(|id| &stored[id]).collect::<Vec<_>>()).await?;
+    transaction.index_places(sightings.iter().map(Sighting::index_entry).collect()).await?;
+    transaction.add_fact_changes(&changes).await?;
+    transaction.add_events(run_id, &events).await?;
+
+    let mut losses = Losses::default();
+    for loss in &replaced {
+        losses.replaced |= end_matches(transaction, loss).await?;
+    }
+    // Without a branch name, a shop that moved cannot be told from a namesake that got its id. A new search can tell.
+    for moved in events.iter().filter(|event| event.kind == EventKind::Moved && split_name(&event.name).1.is_none()) {
+        let ids = transaction.lookups_matched_to(&moved.place_id).await?;
+        losses.replaced |= change_lookups(transaction, &ids, |lookup| lookup.state.search_again = true).await?;
+    }
+    Ok(Losses { any: losses.replaced, ..losses })
+}
+
+/// What [`compare`] needs to tell a move from a namesake. Most places have not moved, and cost no query.
+pub async fn rivals_if_moved(transaction: &mut Connection, old: &Place, new: &Place) -> Result<Vec<String>> {
+    if has_moved(old, new) == Some(true) { transaction.rival_names(&old.id).await } else { Ok(Vec::new()) }
+}
+
+/// Notes ids that the source no longer returns. The lookups of one that was missing already are searched again.
+pub async fn record_missing(transaction: &mut Connection, run_id: u64, place_ids: &[String]) -> Result<Losses> {
+    let mut places: Vec<_> = transaction.places(place_ids).await?.into_values().collect();
+    places.sort_by(|one, other| one.id.cmp(&other.id));
+    let (now, mut events, mut losses) = (Utc::now(), Vec::new(), Losses::default());
+    for place in &mut places {
+        if let Some(since) = place.tracking.missing_since {
+            let reason = msg!("reason-place-missing", name = place.name, date = date(since));
+            let loss = Loss { place_id: place.id.clone(), reason, found_at: now };
+            // They stay matched until that search.
+            let ids = transaction.lookups_matched_to(&place.id).await?;
+            losses.any |= change_lookups(transaction, &ids, |lookup| remember(lookup, &loss)).await?;
+        } else if place.tracking.is_restaurant {
+            events.push(Event::new(EventKind::Missing, &place.id, &place.name, now));
+        }
+        place.tracking.missing_since.get_or_insert(now);
+        place.tracking.checked_at = Some(now);
+    }
+    transaction.put_places(&places.iter().collect::<Vec<_>>()).await?;
+    transaction.add_events(Some(run_id), &events).await?;
+    Ok(losses)
+}
+
+/// The loss of the shop called `old_name`, whose id is now that of `new`.
+pub fn replacement(old_name: &str, new: &Place) -> Loss {
+    let reason = msg!("reason-place-replaced", old = old_name, new = new.name, date = date(new.seen_at));
+    Loss { place_id: new.id.clone(), reason, found_at: new.seen_at }
+}
+
+fn date(time: DateTime<Utc>) -> String {
+    time.format("%Y-%m-%d").to_string()
+}
+
+/// The id was reused: unmatch its lookups, set decisions aside, delete reviews. Says whether any lookup led to it.
+async fn end_matches(transaction: &mut Connection, loss: &Loss) -> Result<bool> {
+    let place_id = &loss.place_id;
+    let matched = transaction.lookups_matched_to(place_id).await?;
+    change_lookups(transaction, &matched, |lookup| unmatch(lookup, loss)).await?;
+    // These are searched again, to have candidates to choose from.
+    let decided = transaction.set_decisions_aside(loss, &msg!("reason-decision-set-aside", what = loss.reason)).await?;
+    change_lookups(transaction, &decided, |lookup| remember(lookup, loss)).await?;
+    transaction.forget_reviews(std::slice::from_ref(place_id)).await?;
+    let subjects = [Subject::Refresh { place_id: place_id.clone() }, Subject::Reviews { place_id: place_id.clone() }];
+    transaction.resolve_failures(&subjects).await?;
+    Ok(!(matched.is_empty() && decided.is_empty()))
+}
+
+/// Says whether there were any.
+async fn change_lookups(
+    transaction: &mut Connection,
+    ids: &[String],
+    change: impl Fn(&mut StoredLookup),
+) -> Result<bool> {
+    let mut lookups: HashMap<_, _> = transaction.lookups(ids).await?;
+    lookups.values_mut().for_each(change);
+    transaction.put_lookups(lookups.values().collect()).await?;
+    Ok(!lookups.is_empty())
+}
+
+fn remember(lookup: &mut StoredLookup, loss: &Loss) {
+    lookup.loss = Some(loss.clone());
+    lookup.state.search_again = true;
+}
+
+/// Ends a match at once, so that no row shows the new shop even if the run stops here.
+pub fn unmatch(lookup: &mut StoredLookup, loss: &Loss) {
+    remember(lookup, loss);
+    let open = Answer { status: Status::Ambiguous, decided_by: Some(DecidedBy::Rules), ..Answer::default() };
+    lookup.outcome = open.because(loss.reason.clone());
+    lookup.ranking.clear();
+    lookup.state.by_model = false;
+}

@@ -1,0 +1,132 @@
+//! A run from its start to its summary.
+
+use std::sync::Arc;
+
+use chrono::Utc;
+
+use super::backlog::{Finder, Scope};
+use super::due::Criteria;
+use super::worker::Worker;
+use super::writer::{Changes, Writer};
+use super::{Setup, Summary};
+use crate::domain::failure::{DatabaseError, Service};
+use crate::domain::run::Run;
+use crate::engine::{Ending, GRACE, Overlap, Phase, Pool, Tasks, Writer as _};
+use crate::messages::Message;
+use crate::store::Admission;
+
+/// What every search and refresh needs.
+pub const PLACE_SERVICES: [Service; 2] = [Service::AmapSearch, Service::AmapOther];
+/// A free source sets no pace, so only the model or the disk does.
+const FREE_CONCURRENCY: usize = 16;
+
+/// A run under way.
+pub struct ActiveRun {
+    pub worker: Arc<Worker>,
+    pub pool: Pool,
+    pub writer: Writer,
+    pub summary: Summary,
+    /// What is left of `--limit`.
+    allowance: u64,
+}
+
+/// Registers a run of the list or census `name`, holds its lock during `work`, and records how it ended.
+pub async fn run_job(
+    name: &str,
+    setup: Setup,
+    work: impl AsyncFnOnce(&mut ActiveRun) -> anyhow::Result<()>,
+) -> anyhow::Result<Summary> {
+    let (run, mut lock) = match setup.storage.store.begin_run(name, setup.options.shard).await? {
+        Admission::Granted(granted) => granted,
+        Admission::Overlaps(rival) => return Err(Overlap(rival).into()),
+    };
+    let mut run = ActiveRun::new(run, setup);
+    let worked = tokio::select! {
+        worked = work(&mut run) => worked,
+        lost = lock.lost() => Err(lost.into()),
+    };
+    let ((), summary) = run.end(worked).await?;
+    lock.release().await?;
+    Ok(summary)
+}
+
+impl ActiveRun {
+    pub fn new(run: Run, Setup { services, storage, options, interrupts, screen }: Setup) -> Self {
+        let paced = (options.searches_per_second * 2.0).clamp(4.0, 64.0) as usize;
+        let concurrency =
+            options.concurrency.unwrap_or(if services.source.is_paid() { paced } else { FREE_CONCURRENCY });
+        let pool = Pool::new(concurrency, interrupts, screen, options.locale);
+        let allowance = options.limit.unwrap_or(u64::MAX);
+        let criteria = Criteria::new(run.id, run.started_at, &options, &services);
+        let summary = Summary::new(!criteria.has_model);
+        let worker = Arc::new(Worker { services, storage, options, criteria, meter: Arc::default() });
+        Self { writer: Writer::new(run, worker.clone()), worker, pool, summary, allowance }
+    }
+
+    pub fn finder(&self, scope: Scope) -> Finder {
+        let Worker { storage, options, criteria, .. } = &*self.worker;
+        Finder {
+            store: storage.store.clone(),
+            scope,
+            shard: options.shard.unwrap_or_default(),
+            criteria: criteria.clone(),
+        }
+    }
+
+    /// Works through tasks that count towards `--limit`. `name` is the phase's code.
+    pub async fn drain(&mut self, name: &str, needs: &[Service], tasks: Tasks<Changes>) -> Result<(), DatabaseError> {
+        self.allowance -= self.drain_up_to(self.allowance, name, needs, tasks).await?;
+        Ok(())
+    }
+
+    /// The same with an allowance of their own. Returns how many items were dealt with.
+    pub async fn drain_up_to(
+        &mut self,
+        allowance: u64,
+        name: &str,
+        needs: &[Service],
+        tasks: Tasks<Changes>,
+    ) -> Result<u64, DatabaseError> {
+        let phase = Phase { name: Message::term("run-phase", name), needs: needs.into(), allowance, tasks };
+        self.pool.drain(phase, &mut self.writer).await
+    }
+
+    pub async fn write(&mut self, changes: Changes) -> Result<(), DatabaseError> {
+        self.writer.add(changes);
+        self.writer.commit().await
+    }
+
+    /// Deletes what has outlived `--cache-for`.
+    pub async fn prune(&mut self) -> Result<(), DatabaseError> {
+        let pruning = self.worker.storage.store.prune(self.worker.options.cache_for.before(Utc::now()));
+        self.pool.unless_interrupted(pruning).await.transpose().map(drop)
+    }
+
+    /// Records how the work ended, and sums it up.
+    pub async fn end<T>(self, worked: anyhow::Result<T>) -> anyhow::Result<(T, Summary)> {
+        let Self { worker, pool, mut writer, mut summary, .. } = self;
+        writer.count_usage();
+        summary.run = writer.run;
+        match worked {
+            Ok(value) => {
+                summary.count(&worker.storage.store, writer.tally).await?;
+                summary.end(pool.ending(!summary.failures.is_empty()));
+                record_end(&worker, &summary.run).await?;
+                Ok((value, summary))
+            }
+            Err(error) => {
+                // If the database no longer allows this, the next run marks this one dead.
+                summary.end(Ending::of_error(&error));
+                let _ = tokio::time::timeout(GRACE, record_end(&worker, &summary.run)).await;
+                Err(error)
+            }
+        }
+    }
+}
+
+async fn record_end(worker: &Worker, run: &Run) -> anyhow::Result<()> {
+    for gateway in &worker.services.capped_gateways {
+        gateway.settle().await?;
+    }
+    Ok(worker.storage.store.end_run(run).await?)
+}

@@ -1,0 +1,91 @@
+//! The `places` table: every place that a source has described, once.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::sql::{Connection, Param, Row, or_update, params, sql};
+use super::{Result, Store};
+use crate::domain::coordinates::Point;
+use crate::domain::hours::weekly_intervals;
+use crate::domain::place::{Place, Tracking};
+
+/// The columns that `places` and the views on it have in common.
+pub(super) static FACTS: LazyLock<String> =
+    LazyLock::new(|| Place::default().columns().map(|(name, _)| name).collect::<Vec<_>>().join(", "));
+const TRACKING: &str =
+    "first_seen_at, last_seen_at, checked_at, missing_since, replaced_at, is_restaurant, may_have_twin";
+
+/// Reads [`FACTS`], and takes the id from `id_column` and the time from `time_column`.
+pub(super) fn read_facts(row: &Row, id_column: &str, time_column: &str) -> Result<Place> {
+    let location = row.get::<Option<f64>>("lng")?.zip(row.get("lat")?).map(|(lng, lat)| Point { lng, lat });
+    let seen_at = row.get(time_column)?;
+    let mut place = Place { id: row.get(id_column)?, name: row.get("name")?, location, seen_at, ..Place::default() };
+    place.read_facts(|column| row.get(column), |column| row.get(column))?;
+    Ok(place)
+}
+
+/// Reads a whole row of `places`.
+pub(super) fn read_place(row: &Row) -> Result<Place> {
+    let tracking = Tracking {
+        first_seen_at: row.get("first_seen_at")?,
+        checked_at: row.get("checked_at")?,
+        missing_since: row.get("missing_since")?,
+        replaced_at: row.get("replaced_at")?,
+        is_restaurant: row.get("is_restaurant")?,
+        has_no_hidden_twin: !row.get("may_have_twin")?,
+    };
+    Ok(Place { tracking, ..read_facts(row, "id", "last_seen_at")? })
+}
+
+fn values(place: &Place) -> Vec<Param> {
+    let Tracking { missing_since, replaced_at, is_restaurant, has_no_hidden_twin, .. } = place.tracking;
+    let times = params![place.first_seen_at(), place.seen_at, place.checked_at(), missing_since, replaced_at];
+    let facts = place.columns().map(|(_, fact)| fact.into());
+    facts.chain(times).chain(params![is_restaurant, !has_no_hidden_twin, &place.id]).collect()
+}
+
+impl Store {
+    pub async fn place(&self, id: &str) -> Result<Option<Place>> {
+        Ok(self.reader().await?.places(&[id.into()]).await?.remove(id))
+    }
+}
+
+impl Connection {
+    /// By id.
+    pub async fn places(&mut self, ids: &[String]) -> Result<HashMap<String, Place>> {
+        let rows = self.fetch_among("SELECT * FROM places", "id", ids).await?;
+        rows.iter().map(|row| read_place(row).map(|place| (place.id.clone(), place))).collect()
+    }
+
+    /// Stores distinct places as they are given, with the opening intervals of the restaurants among them.
+    pub async fn put_places(&mut self, places: &[&Place]) -> Result<()> {
+        let columns = format!("{}, {TRACKING}", *FACTS);
+        let rows = places.iter().copied().map(values).collect();
+        self.insert(&format!("places ({columns}, id)"), rows, &or_update("(id)", &columns)).await?;
+
+        // Even unchanged hours are read again, so that a better parser reaches old rows.
+        let (mut ids, mut intervals) = (Vec::new(), Vec::new());
+        for place in places.iter().filter(|place| place.tracking.is_restaurant) {
+            ids.push(place.id.clone());
+            for span in place.opening_hours.as_deref().map(weekly_intervals).unwrap_or_default() {
+                intervals.push(params![&place.id, u64::from(span.weekday), &span.opens, &span.closes]);
+            }
+        }
+        self.execute_among("DELETE FROM opening_intervals", "place_id", &ids).await?;
+        self.insert("opening_intervals (place_id, weekday, opens, closes)", intervals, "ON CONFLICT DO NOTHING").await
+    }
+
+    /// Lists these places in `restaurants`.
+    pub async fn mark_restaurants(&mut self, ids: &[String]) -> Result<()> {
+        let mut places = self.places(ids).await?;
+        places.retain(|_, place| !std::mem::replace(&mut place.tracking.is_restaurant, true));
+        self.put_places(&places.values().collect::<Vec<_>>()).await
+    }
+
+    /// The names of the other candidates of the lookups that lead to this place.
+    pub async fn rival_names(&mut self, place_id: &str) -> Result<Vec<String>> {
+        let query = "SELECT name FROM candidates WHERE place_id <> $1 AND name IS NOT NULL AND lookup_id IN (
+                         SELECT id FROM lookups WHERE place_id = $1 UNION SELECT lookup_id FROM decisions WHERE place_id = $1)";
+        self.texts(sql(query, params![place_id])).await
+    }
+}
