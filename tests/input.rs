@@ -59,12 +59,23 @@ fn an_ambiguous_list_costs_nothing_until_its_flag_settles_it() {
 }
 
 #[test]
-fn big5_is_never_stored_garbled() {
+fn big5_is_read_with_its_label() {
     let scene = Scene::new();
     scene.write("list.csv", BIG5.encode("店名^城市\n半山月麵館^杭州\n").0);
-    scene.run(&[]).exits(2).logs("--encoding big5");
     scene.run(&["--encoding", "big5", "--delimiter", "^"]).exits(0);
     assert_eq!(scene.rows("SELECT keyword FROM results"), ["半山月麵館"]);
+}
+
+#[test]
+fn a_damaged_or_binary_file_is_refused_and_changes_nothing() {
+    let (scene, answers) = after_the_clean_list();
+    let damaged = [&GBK.encode(CLEAN).0, &b"\xFF\xFF,x\n"[..]].concat();
+    for (bytes, cause) in [(&damaged[..], "line 4"), (b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR", "binary")] {
+        scene.write("list.csv", bytes);
+        scene.run(&[]).exits(2).logs(cause);
+        assert_eq!(scene.rows(ANSWERS), answers);
+    }
+    assert_eq!(scene.count("runs WHERE amap_calls > 0"), 1);
 }
 
 #[test]

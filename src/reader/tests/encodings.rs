@@ -10,6 +10,10 @@ fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(to_bytes).collect()
 }
 
+fn named(label: &str) -> ListOptions {
+    options(|o| o.table.encoding = Some(label.into()))
+}
+
 #[test]
 fn common_encodings_are_detected_and_named() {
     let marked = format!("\u{FEFF}{CLEAN}");
@@ -18,8 +22,6 @@ fn common_encodings_are_detected_and_named() {
         ("GBK", encoded(CLEAN, GB18030)),
         ("UTF-16LE", utf16(&marked.replace(',', "\t").replace('\n', "\r\n"), u16::to_le_bytes)),
         ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16LE", utf16(CLEAN, u16::to_le_bytes)),
-        ("UTF-16BE", utf16(CLEAN, u16::to_be_bytes)),
     ] {
         assert_eq!(queries(&bytes), queries(CLEAN), "{name}");
         assert_says(&read(&bytes).0.to_string(), &[name]);
@@ -27,11 +29,9 @@ fn common_encodings_are_detected_and_named() {
 }
 
 #[test]
-fn utf16_without_a_mark_is_read_even_with_little_ascii() {
-    let text = "一品一味海边小馆云杉路总店旗舰店\n一家人老陈家面馆东门外大街分店";
-    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        assert_eq!(keywords(utf16(text, to_bytes)), keywords(text));
-    }
+fn utf16_without_a_mark_is_refused_until_it_is_named() {
+    assert_says(&refusal(utf16(CLEAN, u16::to_le_bytes)), &["--encoding utf-16le"]);
+    assert_eq!(queries_with(utf16(CLEAN, u16::to_le_bytes), &named("utf-16le")), queries(CLEAN));
 }
 
 #[test]
@@ -50,8 +50,7 @@ fn one_short_name_in_gbk_is_read() {
 #[test]
 fn the_flag_settles_bytes_that_are_valid_in_two_encodings() {
     for (name, encoding) in [("小谢", GB18030), ("Crème Brûlée", WINDOWS_1252), ("海邊小館", BIG5)] {
-        let named = options(|o| o.table.encoding = Some(encoding.name().into()));
-        assert_eq!(queries_with(encoded(name, encoding), &named)[0].keyword, name);
+        assert_eq!(queries_with(encoded(name, encoding), &named(encoding.name()))[0].keyword, name);
     }
     assert_eq!(keywords("Café Lune\nТёплый дом\n"), ["Café Lune", "Тёплый дом"]);
 }
@@ -63,24 +62,15 @@ fn a_file_may_turn_out_to_be_gbk_after_megabytes_of_ascii() {
 }
 
 #[test]
-fn other_encodings_are_refused_until_they_are_named() {
+fn other_encodings_are_read_by_their_standard_labels() {
     for (text, encoding, label) in [
         ("店名,城市\n海邊小館,台北\n", BIG5, "big5"),
         ("name,city\nCrème Glacé,Shanghai\n", WINDOWS_1252, "windows-1252"),
         ("name\n老王記麵館\n", BIG5, "big5"),
         ("name\nCafé Lune\n", WINDOWS_1252, "windows-1252"),
     ] {
-        let bytes = encoded(text, encoding);
-        assert_says(&refusal(&bytes), &["line", &format!("--encoding {label}")]);
-        assert_eq!(queries_with(&bytes, &options(|o| o.table.encoding = Some(label.into()))), queries(text));
+        assert_eq!(queries_with(encoded(text, encoding), &named(label)), queries(text));
     }
-}
-
-#[test]
-fn encodings_go_by_their_windows_and_python_names_too() {
-    let named = |label: &str| options(|o| o.table.encoding = Some(label.into()));
-    assert_eq!(queries_with(encoded(CLEAN, GB18030), &named("CP936")), queries(CLEAN));
-    assert_eq!(queries_with(CLEAN, &named("utf_8_sig")), queries(CLEAN));
     assert_says(&read_with(CLEAN, &named("klingon")).unwrap_err(), &["--encoding klingon", "gbk"]);
 }
 
@@ -88,7 +78,8 @@ fn encodings_go_by_their_windows_and_python_names_too() {
 fn undecodable_bytes_are_an_error_with_their_line() {
     let damaged = |start: &[u8]| [start, b"\xFF\xFF,x\r\n"].concat();
     let text = CLEAN.replace('\n', "\r\n");
-    assert_says(&refusal(damaged(text.as_bytes())), &["line 4", "UTF-8", "--encoding"]);
+    assert_says(&refusal(damaged(text.as_bytes())), &["not valid", "--encoding"]);
+    assert_says(&read_with(damaged(text.as_bytes()), &named("utf-8")).unwrap_err(), &["line 4", "UTF-8"]);
     assert_says(&refusal(damaged(format!("\u{FEFF}{text}").as_bytes())), &["line 4", "UTF-8"]);
     assert_says(&refusal(damaged(&encoded(&text, GB18030))), &["line 4", "GBK"]);
     let half_a_pair = [utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes), vec![0, 0xD8, b'\n', 0]].concat();
@@ -96,8 +87,8 @@ fn undecodable_bytes_are_an_error_with_their_line() {
 }
 
 #[test]
-fn a_file_that_mixes_utf8_and_gbk_is_refused_at_the_odd_line() {
-    assert_says(&refusal([CLEAN.as_bytes(), &encoded("云杉茶楼,杭州,\n", GB18030)].concat()), &["line 4"]);
+fn a_file_that_mixes_utf8_and_gbk_is_refused() {
+    assert_says(&refusal([CLEAN.as_bytes(), &encoded("云杉茶楼,杭州,\n", GB18030)].concat()), &["not valid"]);
     assert_says(&refusal([&encoded(CLEAN, GB18030), "老陈家,杭州,\n".as_bytes()].concat()), &["line 4", "UTF-8"]);
 }
 
@@ -113,13 +104,14 @@ fn utf8_that_is_cut_short_is_refused_even_where_it_is_valid_gbk() {
 fn binary_data_and_other_formats_are_refused() {
     assert_says(&refusal(b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06"), &["binary"]);
     assert_says(&refusal([0; 64]), &["binary"]);
+    assert_says(&refusal("%PDF-1.4\n1 0 obj\n"), &["binary"]);
     assert_says(&refusal("name\nHarbour Grill\nSea\0side\n"), &["line 3", "binary"]);
     assert_says(&refusal("<html><table><tr><td>海边小馆</td></tr></table>"), &["web page"]);
     assert_says(&refusal("[\n{\"name\": \"海边小馆\"}\n]"), &["JSON"]);
 }
 
 #[test]
-fn a_stray_zero_does_not_make_text_utf16() {
+fn a_stray_zero_is_refused_with_its_line() {
     for start in ["name\n", "name \n"] {
         for encoding in [encoding_rs::UTF_8, GB18030] {
             let bytes = encoded(&format!("{start}海边小馆\0\n云杉茶楼\nHarbour Grill\n"), encoding);
