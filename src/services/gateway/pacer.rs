@@ -1,10 +1,12 @@
 //! Spaces calls evenly, across processes too, and further apart while the service says that they come too fast.
 
-use std::collections::VecDeque;
+use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use governor::state::{InMemoryState, NotKeyed};
+use governor::{Quota, RateLimiter, clock::Clock, middleware::NoOpMiddleware};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep_until};
 
@@ -15,16 +17,18 @@ use crate::domain::failure::Service;
 const JITTER_MARGIN: f64 = 1.02;
 /// A turn that is taken this much late does not delay the next. Otherwise the timer's errors would add up.
 const TOLERANCE: Duration = Duration::from_millis(5);
+/// A call costs many of governor's cells, so that its burst can be one call plus [`TOLERANCE`] rather than two calls.
+const CELLS_PER_CALL: NonZeroU32 = NonZeroU32::new(100).unwrap();
 /// A booking covers at least this long, which limits the writes to the database at a high rate.
-const SHORTEST_BOOKING: Duration = Duration::from_millis(20);
+const MIN_BOOKING: Duration = Duration::from_millis(20);
 /// A booking covers at most this long, so that other processes get their turns.
-const LONGEST_BOOKING: Duration = Duration::from_millis(250);
+const MAX_BOOKING: Duration = Duration::from_millis(250);
 /// The next booking starts this long before it is needed, so that a busy or distant database costs no turns.
 const BOOK_AHEAD: Duration = Duration::from_millis(100);
 /// Bounds a booking at a rate that is set too high to matter.
-const MOST_SLOTS: u32 = 1000;
-const SHORTEST_DELAY: Duration = Duration::from_millis(25);
-const LONGEST_DELAY: Duration = Duration::from_secs(20);
+const MAX_SLOTS: u32 = 1000;
+const MIN_DELAY: Duration = Duration::from_millis(25);
+const MAX_DELAY: Duration = Duration::from_secs(20);
 /// One throttled call undoes ten answered ones, which holds the rate just under a limit that we were not told.
 const GROWTH: f64 = 1.5;
 const DECAY: f64 = 0.96;
@@ -38,107 +42,102 @@ pub trait Schedule: Send + Sync {
 
 pub(super) struct Pacer {
     service: Service,
-    /// Zero is unpaced.
     period: Duration,
+    /// `None` is unpaced.
+    limiter: Option<RateLimiter<NotKeyed, InMemoryState, TokioClock, NoOpMiddleware<std::time::Instant>>>,
+    burst: NonZeroU32,
     pub schedule: Option<Arc<dyn Schedule>>,
-    /// Callers queue here in order, and only the first one sleeps.
-    queue: tokio::sync::Mutex<Turns>,
-    /// Each caller in the queue holds a clone, so the reference count is the queue's length.
-    waiting: Arc<()>,
+    /// Callers queue here in order, and only the first one sleeps. Each holds a clone, which counts them.
+    queue: Arc<tokio::sync::Mutex<Slots>>,
     throttle: Mutex<Throttle>,
 }
 
-struct Turns {
-    last: Option<Instant>,
-    /// The earliest that this process's own rate allows.
-    next: Instant,
-    /// Booked in the schedule, and not yet used.
-    slots: VecDeque<Instant>,
-    /// The slots that follow those.
-    booking: Option<Booking>,
-}
-
-type Booking = JoinHandle<anyhow::Result<VecDeque<Instant>>>;
-
-impl Turns {
-    fn drop_missed_slots(&mut self) {
-        while self.slots.pop_front_if(|slot| slot.elapsed() > TOLERANCE).is_some() {}
-    }
-}
-
+/// This process's unused times in the schedule, and the booking of those that follow.
 #[derive(Default)]
+struct Slots {
+    booked: Vec<Instant>,
+    next: Option<JoinHandle<anyhow::Result<Vec<Instant>>>>,
+}
+
 struct Throttle {
     delay: Duration,
-    raised_at: Option<Instant>,
-    not_before: Option<Instant>,
+    raised_at: Instant,
+    not_before: Instant,
+}
+
+/// Unlike governor's own clock, it can be paused in tests.
+struct TokioClock;
+
+impl Clock for TokioClock {
+    type Instant = std::time::Instant;
+
+    fn now(&self) -> Self::Instant {
+        Instant::now().into_std()
+    }
 }
 
 impl Pacer {
     pub fn new(service: Service, calls_per_second: Option<f64>) -> Self {
         let period = calls_per_second.and_then(|rate| Duration::try_from_secs_f64(JITTER_MARGIN / rate).ok());
-        Self {
-            service,
-            // No wait is longer than a day, which keeps the sums of instants in range.
-            period: period.unwrap_or_default().min(Duration::from_hours(24)),
-            schedule: None,
-            queue: Turns { last: None, next: Instant::now(), slots: VecDeque::new(), booking: None }.into(),
-            waiting: Arc::default(),
-            throttle: Mutex::default(),
-        }
+        // No wait is longer than a day, which keeps the sums of instants in range.
+        let period = period.unwrap_or_default().min(Duration::from_hours(24));
+        let cell = period / CELLS_PER_CALL.get();
+        let burst = CELLS_PER_CALL.saturating_add(TOLERANCE.div_duration_f64(cell).ceil() as u32);
+        let quota = Quota::with_period(cell).map(|quota| quota.allow_burst(burst));
+        let limiter = quota.map(|quota| RateLimiter::direct_with_clock(quota, TokioClock));
+        let throttle = Throttle { delay: Duration::ZERO, raised_at: Instant::now(), not_before: Instant::now() }.into();
+        Self { service, period, limiter, burst, schedule: None, queue: Arc::default(), throttle }
     }
 
     /// Fails only if the schedule cannot be reached.
     pub async fn wait_turn(&self) -> anyhow::Result<()> {
-        let _waiting = self.waiting.clone();
-        let mut turns = self.queue.lock().await;
-        let due = loop {
-            if let Some(until) = self.held_until(turns.last) {
-                sleep_until(until).await;
-                continue;
+        let mut slots = self.queue.clone().lock_owned().await;
+        loop {
+            let not_before = lock(&self.throttle).not_before;
+            wait_until(not_before).await;
+            if let Some(limiter) = &self.limiter {
+                wait_until(self.next_slot(&mut slots).await?).await;
+                // After a pause a call takes the whole burst, so that the next one waits a whole period.
+                let was_idle = limiter.check_n(self.burst) == Ok(Ok(()));
+                while !was_idle && let Ok(Err(refusal)) = limiter.check_n(CELLS_PER_CALL) {
+                    sleep_until(refusal.earliest_possible().into()).await;
+                }
             }
-            let due = self.next_slot(&mut turns).await?.max(turns.next);
-            wait_until(due).await;
             // The service may have asked for a pause meanwhile.
-            if self.held_until(turns.last).is_none() {
-                break due;
+            let mut throttle = lock(&self.throttle);
+            if throttle.not_before <= Instant::now() {
+                // At a slow rate, book late: a slot booked long ahead holds up the others even if this process stops.
+                throttle.not_before = Instant::now() + throttle.delay.max(self.period.saturating_sub(MAX_BOOKING));
+                return Ok(());
             }
-        };
-        let now = Instant::now();
-        turns.last = Some(now);
-        turns.next = due.max(now.checked_sub(TOLERANCE).unwrap_or(now)) + self.period;
-        Ok(())
+        }
     }
 
-    async fn next_slot(&self, turns: &mut Turns) -> anyhow::Result<Instant> {
-        let Some(schedule) = self.schedule.as_ref().filter(|_| !self.period.is_zero()) else {
-            return Ok(Instant::now().max(turns.next));
-        };
-        turns.drop_missed_slots();
-        if turns.slots.is_empty()
-            && let Some(booking) = turns.booking.take()
-        {
+    async fn next_slot(&self, Slots { booked, next }: &mut Slots) -> anyhow::Result<Instant> {
+        let Some(schedule) = &self.schedule else { return Ok(Instant::now()) };
+        let is_usable = |slot: &Instant| slot.elapsed() <= TOLERANCE;
+        booked.retain(is_usable);
+        if let Some(booking) = next.take_if(|_| booked.is_empty()) {
             // An error here may be from long ago. One that lasts is met again below.
-            turns.slots = booking.await.ok().and_then(Result::ok).unwrap_or_default();
-            turns.drop_missed_slots();
+            booked.extend(booking.await.into_iter().flatten().flatten().filter(is_usable));
         }
-        let waiting = || Arc::strong_count(&self.waiting) - 1;
-        if turns.slots.is_empty() {
-            // A slot booked long ahead would hold up the others even if this process were stopped.
-            wait_until(turns.next.checked_sub(LONGEST_BOOKING).unwrap_or(turns.next)).await;
-            turns.slots = self.book(schedule.clone(), waiting()).await??;
+        let waiting = || Arc::strong_count(&self.queue) - 1;
+        if booked.is_empty() {
+            *booked = self.book(schedule.clone(), waiting()).await??;
         }
-        let without_slot = waiting().saturating_sub(turns.slots.len());
-        let ends_soon = turns.slots.back().is_some_and(|&last| last + self.period <= Instant::now() + BOOK_AHEAD);
-        if ends_soon && without_slot > 0 && turns.booking.is_none() {
-            turns.booking = Some(self.book(schedule.clone(), without_slot));
+        let without_slot = waiting().saturating_sub(booked.len());
+        let ends_soon = booked.last().is_some_and(|&last| last + self.period <= Instant::now() + BOOK_AHEAD);
+        if ends_soon && without_slot > 0 && next.is_none() {
+            *next = Some(self.book(schedule.clone(), without_slot));
         }
-        Ok(turns.slots.pop_front().unwrap_or(turns.next))
+        Ok(booked.remove(0))
     }
 
-    fn book(&self, schedule: Arc<dyn Schedule>, callers: usize) -> Booking {
-        let (service, period) = (self.service, self.period);
-        let calls_in = |span: Duration| (span.div_duration_f64(period) as u32).clamp(1, MOST_SLOTS);
-        let calls = (callers as u32).clamp(calls_in(SHORTEST_BOOKING), calls_in(LONGEST_BOOKING));
+    /// Books at least one slot.
+    fn book(&self, schedule: Arc<dyn Schedule>, callers: usize) -> JoinHandle<anyhow::Result<Vec<Instant>>> {
+        let Self { service, period, .. } = *self;
+        let calls_in = |span: Duration| (span.div_duration_f64(period) as u32).clamp(1, MAX_SLOTS);
+        let calls = (callers as u32).clamp(calls_in(MIN_BOOKING), calls_in(MAX_BOOKING));
         tokio::spawn(async move {
             let wait = schedule.book(service, calls, period).await?;
             let first = Instant::now() + wait;
@@ -146,20 +145,15 @@ impl Pacer {
         })
     }
 
-    fn held_until(&self, last_turn: Option<Instant>) -> Option<Instant> {
-        let throttle = lock(&self.throttle);
-        last_turn.map(|last| last + throttle.delay).max(throttle.not_before).filter(|&until| until > Instant::now())
-    }
-
     pub fn slow_down(&self, sent_at: Instant, wait: Option<Duration>) {
         let mut throttle = lock(&self.throttle);
-        let now = Instant::now();
         // A call sent before the last rise says nothing about the new pace.
-        if throttle.raised_at.is_none_or(|raised| sent_at >= raised) {
-            throttle.delay = throttle.delay.max(self.period).mul_f64(GROWTH).clamp(SHORTEST_DELAY, LONGEST_DELAY);
-            throttle.raised_at = Some(now);
+        if sent_at >= throttle.raised_at {
+            throttle.delay = throttle.delay.max(self.period).mul_f64(GROWTH).clamp(MIN_DELAY, MAX_DELAY);
+            throttle.raised_at = Instant::now();
         }
-        throttle.not_before = throttle.not_before.max(wait.map(|wait| now + wait));
+        let resume_at = (sent_at + throttle.delay).max(Instant::now() + wait.unwrap_or_default());
+        throttle.not_before = throttle.not_before.max(resume_at);
     }
 
     pub fn ease(&self) {
@@ -198,7 +192,7 @@ mod tests {
         let pacer = unpaced();
         assert_eq!(gap_between_turns(&pacer).await, Duration::ZERO);
         pacer.slow_down(Instant::now(), None);
-        assert_eq!(gap_between_turns(&pacer).await, SHORTEST_DELAY);
+        assert_eq!(gap_between_turns(&pacer).await, MIN_DELAY);
         (0..100).for_each(|_| pacer.ease());
         assert_eq!(gap_between_turns(&pacer).await, Duration::ZERO);
     }
@@ -209,7 +203,7 @@ mod tests {
         let sent_at = Instant::now();
         tokio::time::advance(Duration::from_millis(80)).await;
         (0..20).for_each(|_| pacer.slow_down(sent_at, None));
-        assert_eq!(gap_between_turns(&pacer).await, SHORTEST_DELAY);
+        assert_eq!(gap_between_turns(&pacer).await, MIN_DELAY);
     }
 
     #[tokio::test(start_paused = true)]
@@ -254,7 +248,7 @@ mod tests {
         check_rates(40, 0.95).await;
     }
 
-    async fn check_rates(booking_millis: u64, least_share: f64) {
+    async fn check_rates(booking_millis: u64, min_share: f64) {
         for (processes, callers, rate) in [(1, 6, 3), (1, 64, 100), (2, 6, 3), (2, 60, 30), (3, 64, 100), (20, 1, 3)] {
             let schedule: Arc<dyn Schedule> = Arc::new(Slow(Mutex::default(), booking_millis));
             let pacer = |_| Pacer { schedule: Some(schedule.clone()), ..Pacer::new(Service::Web, Some(rate as f64)) };
@@ -269,7 +263,7 @@ mod tests {
             let times = times.into_inner().unwrap();
             assert!(times.windows(rate + 1).all(|calls| calls[rate] - calls[0] >= Duration::from_secs(1)));
             let achieved = (times.len() - 1) as f64 / times[0].elapsed().as_secs_f64();
-            assert!(achieved >= least_share * rate as f64, "{processes} processes reached {achieved} of {rate}");
+            assert!(achieved >= min_share * rate as f64, "{processes} processes reached {achieved} of {rate}");
         }
     }
 }
