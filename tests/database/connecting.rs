@@ -84,7 +84,7 @@ fn a_stock_pgbouncer_in_session_mode_serves_a_run() {
         .into_iter()
         .find(|program| Command::new(program).arg("-V").output().is_ok())
     else {
-        return eprintln!("SKIPPED: install pgbouncer");
+        return crate::support::postgres::skip("install pgbouncer");
     };
     scene.database.create();
     let mut url = Url::parse(&scene.database.location).unwrap();

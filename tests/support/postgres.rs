@@ -28,12 +28,16 @@ pub fn server_url() -> Option<&'static str> {
         Err(_) => programs().map(|folder| start(&folder)),
     });
     if server.is_none() {
-        let advice = "install Postgres (initdb), or set ENRICH_TEST_POSTGRES_URL";
-        assert!(std::env::var("ENRICH_REQUIRE_POSTGRES").as_deref() != Ok("1"), "Postgres is required: {advice}");
-        // Straight to the stream, since the test runner hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "SKIPPED {}: {advice}", std::thread::current().name().unwrap_or_default());
+        skip("install Postgres (initdb), or set ENRICH_TEST_POSTGRES_URL");
     }
     server.as_ref().map(|(url, _)| url.as_str())
+}
+
+/// Says that this test is skipped, or fails it if the tests on Postgres are required.
+pub fn skip(advice: &str) {
+    assert!(std::env::var("ENRICH_REQUIRE_POSTGRES").as_deref() != Ok("1"), "ENRICH_REQUIRE_POSTGRES is set: {advice}");
+    // Straight to the stream, since the test runner hides what a passing test prints.
+    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {advice}", std::thread::current().name().unwrap_or_default());
 }
 
 /// The folder of `initdb`: on the path, or where Debian keeps it.
