@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fits the weights of the match probability, and validates them by holding out each city in turn.
 
-    examples/fit_weights.py target/release/enrich fixtures/accuracy/*/ > src/matching/weights.txt
+    examples/fit_weights.py target/release/enrich fixtures/accuracy/fit/*/ > src/matching/weights.txt
 
 Each folder is one city. It holds places.csv, and cases.csv with a list's columns and `expect`: the right place's id,
 several joined by |, or nothing if it is not among the places. The binary judges the cases and logs its evidence, which

@@ -1,10 +1,7 @@
-//! Accuracy and calibration on the invented cities of `fixtures/accuracy`, which the weights were fitted on.
+//! Accuracy and calibration on the invented cities of `fixtures/accuracy/held-out`, which the weights never saw.
 
 use crate::support::Scene;
 use crate::support::scene::FIXTURES;
-
-/// A part of the cases is enough, and keeps the test quick.
-const SAMPLE_EVERY: usize = 4;
 
 struct Outcome {
     status: String,
@@ -14,9 +11,8 @@ struct Outcome {
 }
 
 fn outcomes(city: &str) -> Vec<Outcome> {
-    let (scene, folder) = (Scene::new(), format!("{FIXTURES}/accuracy/{city}"));
+    let (scene, folder) = (Scene::new(), format!("{FIXTURES}/accuracy/held-out/{city}"));
     let cases = std::fs::read_to_string(format!("{folder}/cases.csv")).unwrap();
-    let cases = cases.lines().step_by(SAMPLE_EVERY).collect::<Vec<_>>().join("\n");
     scene.write("list.csv", &cases);
     scene.run(&["--places", &format!("{folder}/places.csv")]).exits(0);
     let rows = scene.rows(
