@@ -84,7 +84,7 @@ pub enum Position {
 /// Which of the row's other cells speaks for a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Cell {
+pub enum RowField {
     #[default]
     LocatedAddress,
     Coordinates,
@@ -104,7 +104,7 @@ pub struct Evidence {
     /// Whether it lies in the district that the row's address names. `None` if either is unknown.
     pub in_district: Option<bool>,
     /// The best that the address, phone and coordinates give, and which of them does.
-    pub cells: (Strength, Cell),
+    pub cells: (Strength, RowField),
     pub position: Position,
     pub from_coordinates: Option<f64>,
     pub distances: Distances,
@@ -118,17 +118,17 @@ impl Evidence {
         let Entry { place, name, agreement: address, .. } = entry;
         let from_coordinates = parsed.location.zip(place.location).map(|(wanted, point)| point.metres_to(wanted));
         let from_own = from_coordinates.map(|metres| (metres, Extent::Point)).or(distances.address);
-        let is_distinctive = is_distinctive(&name.reading.brand.whole);
+        let is_distinctive = is_distinctive(&name.cut.brand.whole);
         let cells = [
-            (by_address(parsed, *address), Cell::Address),
-            (by_located_address(distances.address, *address, is_distinctive), Cell::LocatedAddress),
-            (by_coordinates(parsed, place), Cell::Coordinates),
-            (if has_own_phone { Strength::Decisive } else { Strength::None }, Cell::Phone),
+            (by_address(parsed, *address), RowField::Address),
+            (by_located_address(distances.address, *address, is_distinctive), RowField::LocatedAddress),
+            (by_coordinates(parsed, place), RowField::Coordinates),
+            (if has_own_phone { Strength::Decisive } else { Strength::None }, RowField::Phone),
         ];
         // The row's own address or coordinates say where it is better than its branch name does.
         let from_branch = distances.branch.filter(|_| parsed.address.is_none() && from_own.is_none());
         let on_map =
-            |fit| by_branch_location(&name.reading.rest, fit, from_branch.filter(|_| name.brand >= Likeness::Same));
+            |fit| by_branch_location(&name.cut.rest, fit, from_branch.filter(|_| name.brand >= Likeness::Same));
         Self {
             brand: name.brand,
             is_distinctive,

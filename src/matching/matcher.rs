@@ -16,10 +16,10 @@ use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::{Likeness, is_common_among};
+use crate::matching::names::cut::Cut;
 use crate::matching::names::fit::Synonym;
 use crate::matching::names::keyword::Parsed;
 use crate::matching::names::overlap::{is_homophone, longest_common};
-use crate::matching::names::reading::Reading;
 use crate::matching::names::vocabulary::{DOTS, own_part};
 use crate::matching::names::{index_keys, split_name};
 
@@ -49,10 +49,10 @@ impl Matcher {
     }
 
     pub fn with_options(parsed: Parsed, city: Option<City>, options: MatchOptions) -> Self {
-        let aliases = parsed.readings.iter().flat_map(|reading| {
-            let others = options.aliases.others(reading.brand.first());
+        let aliases = parsed.cuts.iter().flat_map(|cut| {
+            let others = options.aliases.others(cut.brand.first());
             // An alias is not proof by itself, so something else has to agree.
-            others.into_iter().map(|other| (Reading::new(other, reading.rest.clone()), Likeness::Likely))
+            others.into_iter().map(|other| (Cut::new(other, cut.rest.clone()), Likeness::Likely))
         });
         Self { synonyms: aliases.collect(), parsed, city, options, ..Self::default() }
     }
@@ -84,7 +84,7 @@ impl Matcher {
     fn learn_synonyms(&mut self) {
         let known = self.synonyms.len();
         for entry in self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Same) {
-            let learned = entry.name.other_script().map(|reading| (reading, Likeness::Equal));
+            let learned = entry.name.other_script().map(|cut| (cut, Likeness::Equal));
             let learned = learned.filter(|synonym| !self.synonyms.contains(synonym));
             self.synonyms.extend(learned);
         }
@@ -106,7 +106,7 @@ impl Matcher {
     pub fn has_in_name(&self, city: &City) -> bool {
         let word = city.short_name();
         self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Likely).any(|entry| {
-            let in_brand = entry.name.reading.brand.whole.contains(&word) && entry.name.listed.whole.contains(&word);
+            let in_brand = entry.name.cut.brand.whole.contains(&word) && entry.name.listed.whole.contains(&word);
             let in_branch = entry.name.branch >= Some(BranchFit::Area) && fold(&entry.place.name).contains(&word);
             in_brand || in_branch && !city.contains(&entry.place)
         })
@@ -155,9 +155,9 @@ impl Matcher {
 
     /// The index keys of the wanted brand, its own first. A place's key may be longer or shorter than these.
     pub fn brand_keys(&self) -> Vec<String> {
-        let readings = self.parsed.readings.iter().chain(self.synonyms.iter().map(|(reading, _)| reading));
+        let cuts = self.parsed.cuts.iter().chain(self.synonyms.iter().map(|(cut, _)| cut));
         let mut keys = Vec::new();
-        for key in readings.flat_map(|reading| index_keys(reading.brand.first())) {
+        for key in cuts.flat_map(|cut| index_keys(cut.brand.first())) {
             if !keys.contains(&key) {
                 keys.push(key);
             }
@@ -167,15 +167,14 @@ impl Matcher {
 
     /// What to search for under the brand's other name: the one that a bilingual listing gave, else its first alias.
     pub fn alias_words(&self) -> Option<String> {
-        let learned =
-            self.synonyms.iter().find(|(reading, most)| *most > Likeness::Likely && !reading.brand.whole.is_ascii());
-        let learned = learned.map(|(reading, _)| (reading.brand.whole.as_str(), reading));
+        let learned = self.synonyms.iter().find(|(cut, most)| *most > Likeness::Likely && !cut.brand.whole.is_ascii());
+        let learned = learned.map(|(cut, _)| (cut.brand.whole.as_str(), cut));
         let listed = || {
-            let mut readings = self.parsed.readings.iter();
-            readings.find_map(|reading| Some((*self.options.aliases.others(reading.brand.first()).first()?, reading)))
+            let mut cuts = self.parsed.cuts.iter();
+            cuts.find_map(|cut| Some((*self.options.aliases.others(cut.brand.first()).first()?, cut)))
         };
-        let (name, reading) = learned.or_else(listed)?;
-        Some(if reading.rest.is_empty() { self.parsed.with_branch(name) } else { format!("{name} {}", reading.rest) })
+        let (name, cut) = learned.or_else(listed)?;
+        Some(if cut.rest.is_empty() { self.parsed.with_branch(name) } else { format!("{name} {}", cut.rest) })
     }
 
     /// Metres from `centre` to the nearest open place of the wanted brand.
@@ -195,7 +194,7 @@ impl Matcher {
         let ranked = self.ranked();
         let best =
             ranked.iter().find(|one| one.is_like(Likeness::Likely)).filter(|one| one.evidence.branch.is_some())?;
-        self.parsed.branch_to_locate(&best.entry.name.reading)
+        self.parsed.branch_to_locate(&best.entry.name.cut)
     }
 
     pub(super) fn conclude<'a>(&self, ranked: &[Judged<'a>]) -> Conclusion<'a> {
@@ -221,7 +220,7 @@ impl Matcher {
             return;
         }
         // A word that several businesses have in their names does not make two names alike.
-        let (wanted, listed) = (&name.reading.brand.whole, &name.listed.whole);
+        let (wanted, listed) = (&name.cut.brand.whole, &name.listed.whole);
         if evidence.brand < Likeness::Same
             && !is_homophone(wanted, listed)
             && is_common_among(
@@ -234,9 +233,9 @@ impl Matcher {
         }
         // A keyword that is some place's brand, whole, holds no branch for other places to find in it.
         if !self.parsed.names_branch()
-            && !name.reading.rest.is_empty()
+            && !name.cut.rest.is_empty()
             && evidence.branch.is_some()
-            && names().any(|other| other.brand == Likeness::Identical && other.reading.rest.is_empty())
+            && names().any(|other| other.brand == Likeness::Identical && other.cut.rest.is_empty())
         {
             (evidence.brand, evidence.branch) = (evidence.brand.min(Likeness::Faint), Some(BranchFit::Other));
         }

@@ -5,6 +5,7 @@ mod aliases;
 pub mod branch;
 pub mod brand;
 mod chain;
+pub mod cut;
 pub mod fit;
 pub mod keyword;
 pub mod landmark;
@@ -14,7 +15,6 @@ pub mod name;
 mod numerals;
 pub mod overlap;
 pub mod phone;
-pub mod reading;
 pub mod sentence;
 pub mod vocabulary;
 

@@ -34,7 +34,7 @@ static WEIGHTS: LazyLock<HashMap<Feature, f64>> = LazyLock::new(|| {
 
 /// What the rules, or the agent, made of a candidate.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum Standing {
     Chosen,
     /// One of the places that a doubt is between.
     Contender,
@@ -54,7 +54,7 @@ pub struct Setting {
     pub by_distance: bool,
 }
 
-pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
+pub fn features(one: &Judged, standing: Standing, setting: Setting) -> Vec<Feature> {
     fn levels<T>(group: &'static str, above: T, level: T) -> impl Iterator<Item = Feature>
     where
         T: VariantArray + Ord + Copy + Into<&'static str>,
@@ -64,23 +64,26 @@ pub fn features(one: &Judged, role: Role, setting: Setting) -> Vec<Feature> {
     }
     let evidence = &one.evidence;
     let base = ("base", "candidate");
-    if role == Role::SecondListing || evidence.brand == Likeness::Unrelated && role == Role::Other {
+    if standing == Standing::SecondListing || evidence.brand == Likeness::Unrelated && standing == Standing::Other {
         return vec![base];
     }
     let has_label = one.entry.name.label.is_some();
     let misses_branch = evidence.branch.is_some_and(|fit| fit < BranchFit::Area);
     // The more branches a chain has, the less likely each is on its name alone.
-    let is_one_among = |branches| role != Role::Chosen && setting.branches >= branches;
+    let is_one_among = |branches| standing != Standing::Chosen && setting.branches >= branches;
     let flags = [
-        (("for", "chosen"), role == Role::Chosen),
-        (("for", "contender"), role != Role::Other),
-        (("for", "nearest"), setting.by_distance && role == Role::Chosen),
-        (("against", "farther"), setting.by_distance && role == Role::Other),
+        (("for", "chosen"), standing == Standing::Chosen),
+        (("for", "contender"), standing != Standing::Other),
+        (("for", "nearest"), setting.by_distance && standing == Standing::Chosen),
+        (("against", "farther"), setting.by_distance && standing == Standing::Other),
         (("against", "one_of_several"), is_one_among(SEVERAL_BRANCHES)),
         (("against", "one_of_many"), is_one_among(MANY_BRANCHES)),
         (("for", "own_phone"), evidence.by_cells() == Strength::Decisive),
         (("for", "whole_name"), one.entry.name.literal),
-        (("for", "only_of_brand"), role != Role::Chosen && setting.branches == 1 && evidence.brand >= Likeness::Likely),
+        (
+            ("for", "only_of_brand"),
+            standing != Standing::Chosen && setting.branches == 1 && evidence.brand >= Likeness::Likely,
+        ),
         (("for", "nothing_else_asked"), evidence.branch.is_none() && !setting.says_where),
         (("against", "common_name"), !evidence.is_distinctive),
         (("against", "other_branch_name"), misses_branch && has_label),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::contenders::{Judged, is_listed_twice};
 use super::evidence::Strength;
 use super::matcher::Matcher;
-use super::probability::{Feature, Role, Setting, features, is_chosen, probabilities};
+use super::probability::{Feature, Setting, Standing, features, is_chosen, probabilities};
 use super::verdict::Doubt;
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
@@ -58,16 +58,16 @@ impl Matcher {
         let judged = self.ranked();
         let conclusion = self.conclude(&judged);
         let (doubt, by_distance) = (conclusion.doubt, conclusion.by_distance);
-        let role =
+        let standing =
             |one: &Judged| match conclusion.contenders.iter().any(|other| other.entry.place.id == one.entry.place.id) {
-                true if doubt.is_none() => Role::Chosen,
-                true => Role::Contender,
+                true if doubt.is_none() => Standing::Chosen,
+                true => Standing::Contender,
                 false if conclusion.matched_place().is_some_and(|best| is_listed_twice(best, one)) => {
-                    Role::SecondListing
+                    Standing::SecondListing
                 }
-                false => Role::Other,
+                false => Standing::Other,
             };
-        let (ranked, evidence) = by_probability(&self.parsed, &judged, by_distance, role);
+        let (ranked, evidence) = by_probability(&self.parsed, &judged, by_distance, standing);
         let candidates: Vec<_> = ranked.iter().take(KEPT_CANDIDATES).cloned().collect();
         // A doubt that lies in the row itself needs a person however many places share the probability.
         let status = match doubt {
@@ -142,13 +142,13 @@ impl MatchResult {
             let mut known = self.ranked.iter().zip(&self.evidence);
             known.any(|(one, features)| one.place.id == id && features.contains(&("for", "contender")))
         };
-        let role = |one: &Judged| match &one.entry.place.id {
-            id if *id == pick.id && is_chosen => Role::Chosen,
-            _ if is_chosen && judged.first().is_some_and(|best| is_listed_twice(best, one)) => Role::SecondListing,
-            id if was_contender(id) => Role::Contender,
-            _ => Role::Other,
+        let standing = |one: &Judged| match &one.entry.place.id {
+            id if *id == pick.id && is_chosen => Standing::Chosen,
+            _ if is_chosen && judged.first().is_some_and(|best| is_listed_twice(best, one)) => Standing::SecondListing,
+            id if was_contender(id) => Standing::Contender,
+            _ => Standing::Other,
         };
-        let (mut ranked, _) = by_probability(self.parsed(), &judged, self.by_distance, role);
+        let (mut ranked, _) = by_probability(self.parsed(), &judged, self.by_distance, standing);
         ranked.sort_by_key(|one| one.place.id != pick.id);
         ranked.truncate(KEPT_CANDIDATES);
         ranked
@@ -160,11 +160,11 @@ fn by_probability(
     parsed: &Parsed,
     judged: &[Judged],
     by_distance: bool,
-    role: impl Fn(&Judged) -> Role,
+    standing: impl Fn(&Judged) -> Standing,
 ) -> (Vec<Candidate>, Vec<Vec<Feature>>) {
     let branches = judged.iter().filter(|one| one.is_like(Likeness::Likely)).count();
     let setting = Setting { branches, says_where: parsed.says_where(), by_distance };
-    let evidence: Vec<_> = judged.iter().map(|one| features(one, role(one), setting)).collect();
+    let evidence: Vec<_> = judged.iter().map(|one| features(one, standing(one), setting)).collect();
     let mut scored: Vec<_> = probabilities(&evidence).into_iter().zip(judged).zip(evidence).collect();
     scored.sort_by(|((p, _), one), ((q, _), other)| q.total_cmp(p).then_with(|| is_chosen(other).cmp(&is_chosen(one))));
     let candidate = |probability: f64, one: &Judged| Candidate {

@@ -165,7 +165,7 @@ impl<'a> Judge<'a, '_> {
             Position::Unknown if branch.is_some() => branch >= Some(BranchFit::Partly) && is_distinctive,
             // A branch name shows a chain, of which a name cut down to its first word says too little.
             Position::Unknown if is_chain && brand == Likeness::Same => {
-                let wanted = &only.entry.name.reading.brand.whole;
+                let wanted = &only.entry.name.cut.brand.whole;
                 is_distinctive && (ends_in_food(wanted) || !ends_in_food(only.entry.name.listed.first()))
             }
             Position::Unknown => {
@@ -280,6 +280,6 @@ impl<'a> Judge<'a, '_> {
 
     fn wanted_branch<'c>(&'c self, one: &'c Judged) -> &'c str {
         let name = &self.parsed.name;
-        name.branch.as_deref().or(name.hotel.as_deref()).unwrap_or(&one.entry.name.reading.rest)
+        name.branch.as_deref().or(name.hotel.as_deref()).unwrap_or(&one.entry.name.cut.rest)
     }
 }

@@ -28,7 +28,7 @@ pub enum Veto {
 
 impl Veto {
     pub fn of(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> Option<Self> {
-        let rest = entry.name.reading.rest.as_str();
+        let rest = entry.name.cut.rest.as_str();
         let names_place = parsed.names_branch() || is_place_like(rest) || words("annex").contains(&rest);
         let has_other_label = entry.name.label.is_some() && names_place && evidence.misses_branch();
         let is_unconfirmed = evidence.by_cells() < Strength::Good;

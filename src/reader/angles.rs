@@ -10,7 +10,7 @@ use crate::domain::coordinates::Datum;
 use crate::domain::text::pattern;
 
 /// The columns of one longitude and latitude.
-pub struct Position {
+pub struct PointColumns {
     pub lng: usize,
     /// `None` when `lng` holds both.
     pub lat: Option<usize>,
@@ -19,7 +19,7 @@ pub struct Position {
     pub datum: Option<Datum>,
 }
 
-impl Position {
+impl PointColumns {
     /// The longitude and latitude, or the text that is none. `None` when a cell is blank.
     pub fn angles(&self, cells: &[String]) -> Option<Result<(f64, f64), String>> {
         let hint = |index: usize| cells::hint(cells.get(index)?);

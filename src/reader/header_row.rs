@@ -13,7 +13,7 @@ const TITLE_WORDS: [&str; 9] = ["名单", "清单", "列表", "一览", "汇总"
 
 /// The leading record that is most like a header, if any is.
 pub fn find_header(records: &[Record], choices: &[(Role, String)]) -> Option<usize> {
-    let candidates = (0..records.len()).filter_map(|index| Candidate::at(index, records, choices));
+    let candidates = (0..records.len()).filter_map(|index| HeaderCandidate::at(index, records, choices));
     candidates.reduce(|best, later| if later.displaces(&best) { later } else { best }).map(|best| best.index)
 }
 
@@ -26,7 +26,7 @@ pub fn is_title(record: &Record) -> bool {
 }
 
 /// A row that could be the header.
-struct Candidate {
+struct HeaderCandidate {
     index: usize,
     /// Its cells that are not blank.
     filled: usize,
@@ -36,7 +36,7 @@ struct Candidate {
     plain: usize,
 }
 
-impl Candidate {
+impl HeaderCandidate {
     fn at(index: usize, records: &[Record], choices: &[(Role, String)]) -> Option<Self> {
         let (above, record, below) = (&records[..index], &records[index], &records[index + 1..]);
         let cells: Vec<_> = record.cells.iter().filter(|cell| !is_blank(cell)).collect();

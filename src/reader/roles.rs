@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use strum::IntoEnumIterator;
 
-use super::angles::Position;
+use super::angles::PointColumns;
 use super::error::quoted;
 use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
 use super::headers::{Header, Sample};
@@ -12,7 +12,7 @@ use super::{Record, Role, angles, cells};
 use crate::domain::coordinates::Datum;
 use crate::messages::Message;
 
-type Choice = (Role, Option<usize>);
+type ColumnChoice = (Role, Option<usize>);
 
 /// The roles of a file's columns.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Roles {
     are_places: bool,
     /// A place file may have several columns of a role. The first that has a value counts.
     pub(super) columns: Vec<(Role, usize)>,
-    pub(super) positions: Vec<Position>,
+    pub(super) positions: Vec<PointColumns>,
     /// Whether the first rows' coordinates show the file to be about China.
     pub(super) is_in_china: bool,
     /// Whether the column that is headed like the name holds only the branch.
@@ -42,7 +42,7 @@ impl Roles {
     }
 
     /// `chosen` are the user's choices, where `None` gives a role to no column.
-    pub(super) fn recognise(sample: &Sample, chosen: &[Choice], datum: Option<Datum>, are_places: bool) -> Self {
+    pub(super) fn recognise(sample: &Sample, chosen: &[ColumnChoice], datum: Option<Datum>, are_places: bool) -> Self {
         let columns = chosen.iter().filter_map(|&(role, index)| Some((role, index?))).collect();
         let mut roles = Self { are_places, columns, ..Self::default() };
         let is_closed = |role| chosen.contains(&(role, None));
@@ -188,7 +188,7 @@ impl Roles {
                 self.warnings.push(msg!("tables-datum-overruled", name, named, used));
             }
             let (latitude_first, datum) = (starts_with_latitude(name), given.or(named));
-            self.positions.push(Position { lng, lat, latitude_first, datum });
+            self.positions.push(PointColumns { lng, lat, latitude_first, datum });
             self.columns
                 .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
         }

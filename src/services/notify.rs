@@ -20,7 +20,7 @@ const DEADLINE: Duration = Duration::from_secs(10);
 const ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A run has ended by now, so it does not wait out a longer rate limit.
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+const MAX_WAIT: Duration = Duration::from_secs(10);
 
 /// Sends messages to one URL.
 pub struct Notifier {
@@ -70,7 +70,7 @@ impl Notifier {
                 Fault::Temporary { .. } => may_repeat.then_some(backoff),
                 Fault::Refused { .. } => None,
             };
-            match wait.filter(|&wait| attempt < ATTEMPTS && wait <= LONGEST_WAIT) {
+            match wait.filter(|&wait| attempt < ATTEMPTS && wait <= MAX_WAIT) {
                 Some(wait) => tokio::time::sleep(wait).await,
                 None => return Err(redacted(fault.message().clone())),
             }

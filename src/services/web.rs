@@ -20,10 +20,10 @@ use crate::services::gateway::{Context, Exchange, Fault, Gateway, Reply, is_loop
 
 /// A search costs the same for one result as for this many.
 const RESULTS: usize = 15;
-const LONGEST_QUERY: usize = 200;
+const MAX_QUERY_CHARS: usize = 200;
 const HARMLESS_QUERY: &str = "餐厅";
 /// More blocked searches in a row than this are an outage, which asking on would only prolong.
-const MOST_BLOCKS: u32 = 5;
+const MAX_BLOCKS: u32 = 5;
 
 /// Whether any of the pages is about what was searched for.
 type Relevance<'a> = &'a (dyn Fn(&[Page]) -> bool + Sync);
@@ -55,7 +55,7 @@ impl WebSearch {
         has_relevant: Relevance<'_>,
         context: &Context,
     ) -> Result<Vec<Page>, Failure> {
-        let query = safe_line(query, LONGEST_QUERY);
+        let query = safe_line(query, MAX_QUERY_CHARS);
         self.gateway.call(&WebCall { web: self, query: &query, has_relevant, cacheable: true }, context).await
     }
 
@@ -96,7 +96,7 @@ impl Exchange for WebCall<'_> {
         let blocks = &self.web.blocks_in_a_row;
         match self.web.provider.read(reply, self.has_relevant) {
             Err(Fault::Refused { kind: FailureKind::Blocked, message, .. })
-                if blocks.fetch_add(1, Ordering::Relaxed) >= MOST_BLOCKS =>
+                if blocks.fetch_add(1, Ordering::Relaxed) >= MAX_BLOCKS =>
             {
                 Err(Fault::refused(FailureKind::Outage, msg!("web-all-blocked", problem = message)))
             }

@@ -2,7 +2,7 @@
 
 mod circles;
 mod cost;
-mod reading;
+mod pages;
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 pub use self::circles::Circles;
-use self::reading::{Progress, Reading};
+use self::pages::{PageReader, Progress};
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::region::City;
@@ -19,7 +19,7 @@ use crate::services::gateway::Context;
 use crate::sources::area::{AreaSource, Listing, Outline, Rectangle};
 
 /// A rectangle with no side longer than this many metres is one building, and is not halved again.
-const SMALLEST_CELL: f64 = 20.0;
+const MIN_CELL_METRES: f64 = 20.0;
 /// Metres beyond an area's outline, which is approximate, in which its places are still looked for.
 const BORDER_MARGIN: f64 = 150.0;
 
@@ -178,10 +178,10 @@ impl Census {
         }
         let is_divisible = cell.listing.rectangle.is_none_or(|rectangle| {
             let (width, height) = rectangle.size();
-            width.max(height) > SMALLEST_CELL
+            width.max(height) > MIN_CELL_METRES
         });
-        let reading = Reading { source: &*self.source, area: self.area(), chain, is_divisible, context };
-        reading.read(&cell.listing, &mut cell.progress, found).await?;
+        let reader = PageReader { source: &*self.source, area: self.area(), chain, is_divisible, context };
+        reader.read(&cell.listing, &mut cell.progress, found).await?;
         let end = match cell.progress.is_cut_off() {
             None => return Ok(CellEnd::Paused),
             Some(false) => CellEnd::Finished(Vec::new()),

@@ -30,7 +30,7 @@ const AGENT: &str = include_str!("agent/agent.txt");
 const FORMATTER: &str = include_str!("agent/formatter.txt");
 /// The second is told what was wrong with the first.
 const FORMATTER_ATTEMPTS: u32 = 2;
-const LONGEST_TRACED_REPLY: usize = 2000;
+const MAX_TRACED_REPLY_CHARS: usize = 2000;
 
 /// The `[prompts]` table of `enrich.toml`: texts that replace the built-in ones.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -192,7 +192,7 @@ impl Lookup<'_> {
         self.model_calls += 1;
         self.tokens += turn.tokens;
         let said = if turn.calls.is_empty() { &turn.text } else { &turn.calls_as_text() };
-        self.trace(role, safe_line(said, LONGEST_TRACED_REPLY));
+        self.trace(role, safe_line(said, MAX_TRACED_REPLY_CHARS));
         Ok(turn)
     }
 

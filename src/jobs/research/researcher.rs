@@ -30,7 +30,7 @@ use crate::services::web::WebSearch;
 
 const SUMMARISER: &str = include_str!("researcher/summariser.txt");
 const LANGUAGE_PLACEHOLDER: &str = "{language}";
-const LONGEST_ADDRESS: usize = 30;
+const MAX_ADDRESS_CHARS: usize = 30;
 // Planning figures for the dry run.
 const TOKENS_PER_CALL: u64 = 3000;
 const TOKENS_PER_QUESTION: u64 = 150;
@@ -135,7 +135,7 @@ impl Researcher {
         let Subject { place, mentions } = subject;
         // Without a branch in its name, only the address tells a shop from its namesakes.
         let address = place.address.as_deref().filter(|_| split_name(&place.name).1.is_none());
-        let address = safe_line(address.unwrap_or_default(), LONGEST_ADDRESS);
+        let address = safe_line(address.unwrap_or_default(), MAX_ADDRESS_CHARS);
         let query = format!("{} {address} {words}", subject.name_and_city());
         let has_relevant = |pages: &[Page]| pages.iter().any(|page| relevance::is_relevant(mentions, page));
         Ok(relevance::select(mentions, self.web.search_relevant(&query, &has_relevant, context).await?, stored))

@@ -32,7 +32,7 @@ static FLOOR: LazyLock<Regex> = LazyLock::new(|| {
 static UNIT_FLOOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[^a-z0-9-])[fl]([1-9])(?:[0-9]{2}|-)"));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern("[a-z]+|[0-9]+"));
 /// Longer runs of letters are words, and not a unit's code.
-const LONGEST_CODE: usize = 3;
+const MAX_CODE_CHARS: usize = 3;
 
 /// An address in the parts that can be compared.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,7 +65,7 @@ impl Address {
         }
         let codes = TOKEN.find_iter(&rest).filter(|token| !rest[token.end()..].starts_with(['米', '公']));
         let codes = codes.map(|token| token.as_str().trim_start_matches('0'));
-        let unit = codes.filter(|code| code.len() <= LONGEST_CODE || !code.starts_with(char::is_alphabetic));
+        let unit = codes.filter(|code| code.len() <= MAX_CODE_CHARS || !code.starts_with(char::is_alphabetic));
         let unit = unit.map(str::to_owned).collect();
         Self { buildings: building_names(&rest), local: fold(&local), text, areas, roads, floors, unit }
     }
@@ -133,6 +133,6 @@ fn building_names(text: &str) -> Vec<String> {
     let present = words_in(text, "address filler");
     let text = present.fold(text.to_owned(), |text, word| text.replace(word, " "));
     let chinese = text.split(|c| !is_han(c)).filter(|name| name.chars().count() > 1);
-    let latin = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|name| name.len() > LONGEST_CODE);
+    let latin = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|name| name.len() > MAX_CODE_CHARS);
     chinese.chain(latin).map(fold).collect()
 }

@@ -39,7 +39,7 @@ use BranchFit::{Area, Exact, Mentioned, Named, Other, Partly, Sibling};
 pub struct Surroundings<'a> {
     branch: String,
     /// The source cut the branch name short.
-    is_cut: bool,
+    is_truncated: bool,
     /// With the hotel, and without directions.
     address: String,
     /// The directions from a station that a source adds to an address.
@@ -65,7 +65,7 @@ impl<'s> Surroundings<'s> {
         cities.sort_by_key(|name| std::cmp::Reverse(name.len()));
         Self {
             branch: folded(branch),
-            is_cut: name.is_cut,
+            is_truncated: name.is_truncated,
             address: folded(Some(address)) + &folded(name.hotel.as_deref()),
             directions: folded(Some(directions)),
             business_area: folded(place.business_area.as_deref()),
@@ -88,7 +88,7 @@ impl<'s> Surroundings<'s> {
         if wanted == self.branch && !wanted.is_empty() {
             return Some(Exact);
         }
-        if self.is_cut && self.branch.chars().count() > 1 && wanted.starts_with(&self.branch) {
+        if self.is_truncated && self.branch.chars().count() > 1 && wanted.starts_with(&self.branch) {
             return Some(Mentioned);
         }
         let (mine, theirs) = (self.without_city(wanted), self.without_city(&self.branch));

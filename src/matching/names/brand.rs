@@ -3,7 +3,8 @@
 use super::numerals::{in_digits, numbers};
 use super::overlap::{common_prefix, is_homophone, is_subsequence, longest_common, shares_pair, surplus};
 use super::vocabulary::{
-    DOTS, ends_in_food, is_common, is_descriptor, is_distinctive, is_house, is_place_like, mentions_dish, own_part,
+    DOTS, ends_in_food, is_common, is_descriptor, is_distinctive, is_generic_suffix, is_place_like, mentions_dish,
+    own_part,
 };
 use crate::domain::text::{fold, fold_char, is_han, sound, tidy};
 
@@ -173,8 +174,8 @@ fn compare_scripts(wanted: &str, offered: &str, words: Words) -> Likeness {
 /// Latin names are compared by whole words, since unrelated words often begin alike.
 fn compare_latin(wanted: &str, offered: &str, (my_words, their_words): Words) -> Likeness {
     /// A name proper of fewer letters, such as an initial, is many shops'.
-    const SHORTEST_NAME: usize = 3;
-    const SHORTEST_WITH_A_SLIP: usize = 6;
+    const MIN_NAME_CHARS: usize = 3;
+    const MIN_CHARS_FOR_TYPO: usize = 6;
     let split = |text: &str, words: &[String]| {
         let (common, own): (Vec<_>, Vec<_>) =
             words.iter().filter(|word| text.contains(*word)).cloned().partition(|word| is_common(word));
@@ -186,7 +187,7 @@ fn compare_latin(wanted: &str, offered: &str, (my_words, their_words): Words) ->
     let length = my_own.len().min(their_own.len());
     match () {
         () if wanted == offered && !wanted.is_empty() => Identical,
-        () if length < SHORTEST_NAME => Unrelated,
+        () if length < MIN_NAME_CHARS => Unrelated,
         () if my_own == their_own && (my_common.is_empty() || their_common.is_empty()) => Same,
         () if my_own == their_own => {
             if my_common.contains(&their_common) || their_common.contains(&my_common) {
@@ -195,8 +196,8 @@ fn compare_latin(wanted: &str, offered: &str, (my_words, their_words): Words) ->
                 Likely
             }
         }
-        () if length >= SHORTEST_WITH_A_SLIP && strsim::damerau_levenshtein(my_own, their_own) == 1 => Likely,
-        () if theirs.starts_with(&mine) && length >= SHORTEST_WITH_A_SLIP => Likely,
+        () if length >= MIN_CHARS_FOR_TYPO && strsim::damerau_levenshtein(my_own, their_own) == 1 => Likely,
+        () if theirs.starts_with(&mine) && length >= MIN_CHARS_FOR_TYPO => Likely,
         () if theirs.starts_with(&mine) || mine.starts_with(&theirs) => Faint,
         () => Unrelated,
     }
@@ -249,7 +250,7 @@ fn by_endings(stem: &str, mine: &str, theirs: &str) -> Likeness {
     let is_long = stem.chars().count() > 2;
     let both_describe = is_descriptor(mine) && is_descriptor(theirs);
     let likeness = match () {
-        () if is_house(mine) && is_house(theirs) => Equal,
+        () if is_generic_suffix(mine) && is_generic_suffix(theirs) => Equal,
         () if shorter.is_empty() && is_descriptor(longer) => Same,
         // The place may be a line of the chain.
         () if mine.is_empty() && is_long => Likely,
@@ -269,7 +270,9 @@ fn by_endings(stem: &str, mine: &str, theirs: &str) -> Likeness {
                 Related
             }
         }
-        () if both_describe && (is_house(mine) || is_house(theirs) || shares_pair(mine, theirs)) => Likely,
+        () if both_describe && (is_generic_suffix(mine) || is_generic_suffix(theirs) || shares_pair(mine, theirs)) => {
+            Likely
+        }
         () if both_describe => Related,
         () if own_part(stem).chars().count() > 2 && ends_in_food(mine) && ends_in_food(theirs) => Related,
         () if is_long && (is_descriptor(mine) || is_descriptor(theirs)) => Faint,
@@ -280,7 +283,9 @@ fn by_endings(stem: &str, mine: &str, theirs: &str) -> Likeness {
         () if is_distinctive(stem) => likeness,
         () if likeness >= Same => Related,
         // 王记烧烤 is not 王记面馆, while 王记烧烤 and 王记烧烤海鲜 may be one shop.
-        () if is_common(stem) || !(shorter.is_empty() || shares_pair(mine, theirs) || is_house(shorter)) => Unrelated,
+        () if is_common(stem) || !(shorter.is_empty() || shares_pair(mine, theirs) || is_generic_suffix(shorter)) => {
+            Unrelated
+        }
         () => likeness.min(Faint),
     }
 }

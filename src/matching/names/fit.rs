@@ -1,10 +1,10 @@
-//! How a place's name answers a keyword, under the reading that suits it best.
+//! How a place's name answers a keyword, under the cut that suits it best.
 
 use super::branch::{BranchFit, Surroundings, without_shop};
 use super::brand::{Brand, Likeness, scripts};
+use super::cut::{Cut, cuts_shown_by};
 use super::keyword::Parsed;
 use super::name::{FoldedName, Name};
-use super::reading::{Reading, cuts_shown_by};
 use super::vocabulary::{continues_road, is_common, is_distinctive, is_place_like};
 use crate::domain::place::Place;
 use crate::domain::text::fold;
@@ -19,7 +19,7 @@ pub struct NameFit {
     pub literal: bool,
     /// The place is the brand's car park, office, delivery kitchen or hatch, and the keyword does not ask for that.
     pub is_annex: bool,
-    pub reading: Reading,
+    pub cut: Cut,
     /// The place's own brand.
     pub listed: Brand,
     /// The place's own branch name, folded.
@@ -27,7 +27,7 @@ pub struct NameFit {
 }
 
 /// Another name of the keyword's brand, and the most that it counts for.
-pub type Synonym = (Reading, Likeness);
+pub type Synonym = (Cut, Likeness);
 
 /// Compares the keyword and its synonyms with a place's name, and the keyword with each of the place's aliases.
 pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Synonym]) -> NameFit {
@@ -54,7 +54,7 @@ pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Synonym]) -> NameFit {
             brand: Likeness::Identical,
             branch: has_branch.then_some(BranchFit::Exact),
             literal: true,
-            reading: Reading { brand: name.brand.clone(), ..Reading::default() },
+            cut: Cut { brand: name.brand.clone(), ..Cut::default() },
             label: name.branch.clone(),
             ..best
         };
@@ -65,18 +65,18 @@ pub fn fit(parsed: &Parsed, place: &Place, synonyms: &[Synonym]) -> NameFit {
 
 fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synonym]) -> NameFit {
     let mut best = NameFit { label: name.branch.clone(), ..NameFit::default() };
-    let Some(whole) = parsed.readings.first().map(|reading| &reading.brand.whole) else { return best };
+    let Some(whole) = parsed.cuts.first().map(|cut| &cut.brand.whole) else { return best };
     let shares_nothing = !whole.chars().any(|c| c.is_ascii() || name.brand.whole.contains(c));
     if shares_nothing && synonyms.is_empty() {
         return best;
     }
     let shown = cuts_shown_by(whole, name);
-    let own = parsed.readings.iter().chain(&shown).map(|reading| (reading, Likeness::Identical));
+    let own = parsed.cuts.iter().chain(&shown).map(|cut| (cut, Likeness::Identical));
     let mut usual = None;
-    for (reading, most) in own.chain(synonyms.iter().map(|(reading, most)| (reading, *most))) {
-        let (brand, label) = match unbracketed_branch(&reading.brand, name) {
+    for (cut, most) in own.chain(synonyms.iter().map(|(cut, most)| (cut, *most))) {
+        let (brand, label) = match unbracketed_branch(&cut.brand, name) {
             Some(label) => (Likeness::Equal, Some(label)),
-            None => (reading.brand.likeness(&name.brand), name.branch.as_deref()),
+            None => (cut.brand.likeness(&name.brand), name.branch.as_deref()),
         };
         // Only the very name is a synonym's: what merely resembles it is two steps from the keyword.
         if brand == Likeness::Unrelated || most < Likeness::Identical && brand < Likeness::Same {
@@ -84,28 +84,26 @@ fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synon
         }
         let surroundings = || Surroundings::new(place, name, label, &parsed.city_words);
         let (branch, has_spare_words) = match () {
-            () if reading.rest.is_empty() && !parsed.names_branch() => (None, false),
-            () if label == name.branch.as_deref() => {
-                fit_branch(parsed, reading, usual.get_or_insert_with(surroundings))
-            }
-            () => fit_branch(parsed, reading, &surroundings()),
+            () if cut.rest.is_empty() && !parsed.names_branch() => (None, false),
+            () if label == name.branch.as_deref() => fit_branch(parsed, cut, usual.get_or_insert_with(surroundings)),
+            () => fit_branch(parsed, cut, &surroundings()),
         };
-        if reading.is_loose && branch < Some(BranchFit::Area) {
+        if cut.is_loose && branch < Some(BranchFit::Area) {
             continue;
         }
         let brand =
-            brand.min(most).min(if has_spare_words { Likeness::Faint } else { ceiling(parsed, reading, name, branch) });
-        if rank(brand, branch, reading) > best.rank() {
+            brand.min(most).min(if has_spare_words { Likeness::Faint } else { ceiling(parsed, cut, name, branch) });
+        if rank(brand, branch, cut) > best.rank() {
             let label = label.map(str::to_owned);
-            best = NameFit { brand, branch, reading: reading.clone(), label, ..NameFit::default() };
+            best = NameFit { brand, branch, cut: cut.clone(), label, ..NameFit::default() };
         }
     }
     best
 }
 
 /// The most that a brand of common words can count for, since many shops end in it.
-fn ceiling(parsed: &Parsed, reading: &Reading, name: &FoldedName, branch: Option<BranchFit>) -> Likeness {
-    let (brand, rest) = (&reading.brand.whole, &reading.rest);
+fn ceiling(parsed: &Parsed, cut: &Cut, name: &FoldedName, branch: Option<BranchFit>) -> Likeness {
+    let (brand, rest) = (&cut.brand.whole, &cut.rest);
     let stands_before = || !rest.is_empty() && !is_place_like(rest) && !parsed.literal.starts_with(brand);
     let most = match branch {
         // Another hotel's 中餐厅, or a dish after words that name no place and so name another shop.
@@ -118,16 +116,16 @@ fn ceiling(parsed: &Parsed, reading: &Reading, name: &FoldedName, branch: Option
 }
 
 /// The fit of the branch, and whether words beside the brand are left that neither name nor branch accounts for.
-fn fit_branch(parsed: &Parsed, reading: &Reading, surroundings: &Surroundings) -> (Option<BranchFit>, bool) {
+fn fit_branch(parsed: &Parsed, cut: &Cut, surroundings: &Surroundings) -> (Option<BranchFit>, bool) {
     let fit = |text: &Option<String>| surroundings.fit(&fold(text.as_deref()?));
     let (bracketed, hotel) = (fit(&parsed.name.branch), fit(&parsed.name.hotel));
     let named = match bracketed.zip(hotel) {
         // Every hotel has a 中餐厅, so then the hotel must be the right one.
-        Some(_) if is_common(&reading.brand.whole) => hotel,
+        Some(_) if is_common(&cut.brand.whole) => hotel,
         Some((bracketed, hotel)) => Some(bracketed.max(hotel)),
         None => bracketed.or(hotel),
     };
-    let rest = surroundings.fit(&reading.rest);
+    let rest = surroundings.fit(&cut.rest);
     (named.or(rest), named.is_some() && rest.is_some_and(|fit| fit < BranchFit::Area))
 }
 
@@ -140,14 +138,14 @@ pub fn unbracketed_branch<'a>(wanted: &Brand, name: &'a FoldedName) -> Option<&'
 
 impl NameFit {
     /// The place's brand in the script that the keyword does not use, if it is listed in both.
-    pub fn other_script(&self) -> Option<Reading> {
+    pub fn other_script(&self) -> Option<Cut> {
         if !self.listed.first().bytes().any(|byte| byte.is_ascii_alphabetic()) {
             return None;
         }
         let (han, latin) = scripts(self.listed.first());
-        let other = if self.reading.brand.whole.is_ascii() { han } else { latin };
-        let is_new = !self.literal && is_distinctive(&other) && !self.reading.brand.whole.contains(&other);
-        is_new.then(|| Reading::new(&other, self.reading.rest.clone()))
+        let other = if self.cut.brand.whole.is_ascii() { han } else { latin };
+        let is_new = !self.literal && is_distinctive(&other) && !self.cut.brand.whole.contains(&other);
+        is_new.then(|| Cut::new(&other, self.cut.rest.clone()))
     }
 
     /// Whether the row names a branch for a road, and this one is only on that road, under another name.
@@ -163,21 +161,21 @@ impl NameFit {
     }
 
     fn rank(&self) -> Rank {
-        rank(self.brand, self.branch, &self.reading)
+        rank(self.brand, self.branch, &self.cut)
     }
 }
 
 type Rank = (bool, bool, bool, Likeness, Option<BranchFit>);
 
-/// How much of the keyword the reading accounts for.
-fn rank(brand: Likeness, branch: Option<BranchFit>, reading: &Reading) -> Rank {
+/// How much of the keyword the cut accounts for.
+fn rank(brand: Likeness, branch: Option<BranchFit>, cut: &Cut) -> Rank {
     let explains_all = match branch {
         None => brand >= Likeness::Equal,
         Some(fit) => {
             brand >= Likeness::Likely && fit >= BranchFit::Area || brand >= Likeness::Related && fit >= BranchFit::Named
         }
     };
-    let leaves_nothing = brand >= Likeness::Likely && (branch.is_none() || reading.rest.is_empty());
+    let leaves_nothing = brand >= Likeness::Likely && (branch.is_none() || cut.rest.is_empty());
     let is_named = branch >= Some(BranchFit::Named) && brand >= Likeness::Same;
     (explains_all, is_named, leaves_nothing && !explains_all, brand, branch)
 }

@@ -3,10 +3,10 @@
 use super::address::Address;
 use super::branch::{without_particles, without_shop};
 use super::brand::scripts;
+use super::cut::{Cut, cuts_at_gaps};
 use super::locality::{city_of_address, city_of_district, district_in, glued_city, named_district, take_city};
 use super::name::Name;
 use super::phone::own_numbers;
-use super::reading::{Reading, readings};
 use super::sentence::{self, Closeness};
 use super::vocabulary::{DOTS, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words_in};
 use crate::domain::coordinates::Point;
@@ -23,7 +23,7 @@ pub struct Parsed {
     /// The keyword's traditional characters, each after its simplified form.
     traditional: Vec<(char, char)>,
     pub name: Name,
-    pub readings: Vec<Reading>,
+    pub cuts: Vec<Cut>,
     /// Set when the keyword itself asks by distance.
     pub closeness: Option<Closeness>,
     /// From the keyword, else the `near` cell.
@@ -86,7 +86,7 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
     Parsed {
         literal: fold(&text),
         traditional: text.chars().zip(typed.chars()).filter(|(simple, typed)| simple != typed).collect(),
-        readings: readings(&parts),
+        cuts: cuts_at_gaps(&parts),
         name: parts,
         closeness: request.closeness,
         landmark,
@@ -192,10 +192,9 @@ impl Parsed {
     }
 
     /// The branch, mall or road to geocode, when the keyword is read so.
-    pub fn branch_to_locate(&self, reading: &Reading) -> Option<String> {
+    pub fn branch_to_locate(&self, cut: &Cut) -> Option<String> {
         let place = self.name.hotel.clone().unwrap_or_else(|| {
-            let unbracketed =
-                || without_particles(&reading.rest).find(|form| is_place_like(form)).unwrap_or(&reading.rest);
+            let unbracketed = || without_particles(&cut.rest).find(|form| is_place_like(form)).unwrap_or(&cut.rest);
             let text = self.name.branch.as_deref().map_or_else(|| unbracketed().to_owned(), fold);
             if text.ends_with("酒店") { text } else { without_shop(&text).to_owned() }
         });

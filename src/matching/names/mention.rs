@@ -7,8 +7,8 @@ use crate::domain::region::{City, Gazetteer, Level, short_name};
 use crate::domain::text::{fold, fold_char, is_han, tidy};
 
 /// Characters between a name and the end of its branch.
-const LONGEST_BRANCH: usize = 24;
-const LONGEST_BARE_BRANCH: usize = 10;
+const MAX_BRANCH_CHARS: usize = 24;
+const MAX_BARE_BRANCH_CHARS: usize = 10;
 
 /// Endings that say what kind of shop it is, and that writers leave out.
 const SHOP_KINDS: &str = "烤鸭店 火锅店 烧烤店 咖啡馆 咖啡店 私房菜 大酒店 大饭店 茶餐厅 餐厅 饭店 酒店 酒楼 酒家 菜馆 \
@@ -173,13 +173,13 @@ fn mention(mentions_are_ours: impl Iterator<Item = bool>) -> Option<Mention> {
 
 /// The branch that `text`, which follows a restaurant's name, starts with: `(东门店)` or `东门店`.
 fn branch_at(text: &str) -> Option<&str> {
-    let end = text.char_indices().nth(LONGEST_BRANCH).map_or(text.len(), |(at, _)| at);
+    let end = text.char_indices().nth(MAX_BRANCH_CHARS).map_or(text.len(), |(at, _)| at);
     let clause = text[..end].split(',').next()?;
     let bracketed = clause.split_once('(').and_then(|(_, rest)| Some(rest.split_once(')')?.0));
     bracketed.filter(|branch| branch.ends_with('店')).or_else(|| {
         let bare = clause.split_inclusive('店').next()?;
         let stem = bare.strip_suffix('店')?;
-        let is_branch = (2..=LONGEST_BARE_BRANCH).contains(&stem.chars().count())
+        let is_branch = (2..=MAX_BARE_BRANCH_CHARS).contains(&stem.chars().count())
             && !NOT_A_BRANCH.split_whitespace().any(|word| bare.contains(word))
             && !SHOP_KINDS.split_whitespace().any(|kind| stem.ends_with(kind));
         is_branch.then_some(bare)

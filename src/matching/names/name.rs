@@ -1,7 +1,7 @@
 //! Takes a name apart: the hotel that it is in, its brand and taglines, and its branch.
 
 use super::brand::Brand;
-use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_house, words_in};
+use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_generic_suffix, words_in};
 use crate::domain::place::split_status_mark;
 use crate::domain::text::{fold, is_han, tidy};
 
@@ -84,7 +84,7 @@ fn split_hotel(head: &str) -> Option<(&str, &str)> {
         let restaurant = after.trim_start_matches(is_gap);
         let own = fold(restaurant.split(DOTS).next()?);
         // Most 饭店 are restaurants themselves, and what follows them is a tagline or a branch.
-        let is_room = own.ends_with(ROOMS) && !without_house(&own).is_empty();
+        let is_room = own.ends_with(ROOMS) && !without_generic_suffix(&own).is_empty();
         let fits = if *word == "饭店" { is_room } else { is_room || !is_place_like(&own) };
         (fits && hotel.len() > word.len() && own.chars().count() > 1).then_some((hotel, restaurant))
     })
@@ -99,7 +99,7 @@ pub struct FoldedName {
     pub branch: Option<String>,
     pub hotel: Option<String>,
     /// The source cut the name short, and ended it in dots.
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
 impl FoldedName {
@@ -110,7 +110,7 @@ impl FoldedName {
             brand: Brand::new(&parts.head),
             branch: parts.branch.as_deref().map(fold),
             hotel: parts.hotel.as_deref().map(fold),
-            is_cut: name.ends_with("...") || name.ends_with('…'),
+            is_truncated: name.ends_with("...") || name.ends_with('…'),
         }
     }
 

@@ -2,9 +2,9 @@
 
 use crate::domain::text::tidy;
 
-const SHORTEST: usize = 7;
+const MIN_DIGITS: usize = 7;
 /// An area code without its zero, and eight digits; or a mobile number.
-const LONGEST: usize = 11;
+const MAX_DIGITS: usize = 11;
 
 /// The numbers in a cell that could be one shop's own, without country code or trunk zero. Hotlines are left out.
 pub fn own_numbers(cell: &str) -> Vec<String> {
@@ -22,7 +22,7 @@ pub fn own_numbers(cell: &str) -> Vec<String> {
         }
         numbers.push(national(&digits).to_owned());
     }
-    numbers.retain(|number| (SHORTEST..=LONGEST).contains(&number.len()) && !is_hotline(number));
+    numbers.retain(|number| (MIN_DIGITS..=MAX_DIGITS).contains(&number.len()) && !is_hotline(number));
     numbers
 }
 
@@ -34,7 +34,7 @@ pub fn same_number(one: &str, other: &str) -> bool {
 
 fn is_whole(digits: &str, next_group: &str) -> bool {
     let length = national(digits).len();
-    length >= SHORTEST && !next_group.is_empty() && (length >= 10 || length + next_group.len() > LONGEST)
+    length >= MIN_DIGITS && !next_group.is_empty() && (length >= 10 || length + next_group.len() > MAX_DIGITS)
 }
 
 fn national(digits: &str) -> &str {

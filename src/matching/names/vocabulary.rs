@@ -77,7 +77,7 @@ static LEXICON: LazyLock<HashMap<(u32, char), Node>> = LazyLock::new(|| {
         add(&area.name, Word::Style);
         add(&area.short_name(), Word::Style);
     }
-    for (list, class) in [("style", Word::Style), ("house", Word::Food), ("room", Word::Food), ("dish", Word::Food)] {
+    for (list, class) in [("style", Word::Style), ("generic", Word::Food), ("room", Word::Food), ("dish", Word::Food)] {
         for word in words(list) {
             add(word, class);
         }
@@ -86,19 +86,19 @@ static LEXICON: LazyLock<HashMap<(u32, char), Node>> = LazyLock::new(|| {
 });
 
 /// `text` without the last word, if that only says "restaurant".
-pub fn without_house(text: &str) -> &str {
-    stems(text, "house").next().unwrap_or(text)
+pub fn without_generic_suffix(text: &str) -> &str {
+    stems(text, "generic").next().unwrap_or(text)
 }
 
 /// Whether folded `text` says no more than "restaurant".
-pub fn is_house(text: &str) -> bool {
-    without_house(without_house(text)).is_empty()
+pub fn is_generic_suffix(text: &str) -> bool {
+    without_generic_suffix(without_generic_suffix(text)).is_empty()
 }
 
 /// Whether folded `text` is a class of eatery, such as 火锅店.
 pub fn is_kind(text: &str) -> bool {
-    let stem = without_house(text);
-    without_house(stem).is_empty() || [text, stem].iter().any(|text| stems(text, "kind").any(str::is_empty))
+    let stem = without_generic_suffix(text);
+    without_generic_suffix(stem).is_empty() || [text, stem].iter().any(|text| stems(text, "kind").any(str::is_empty))
 }
 
 /// Whether folded `text` is made of common words alone, such as 正宗牛肉面馆.
@@ -123,7 +123,7 @@ pub fn is_distinctive(text: &str) -> bool {
     match (letters.next(), letters.next(), letters.next()) {
         (None, ..) => false,
         // One character and a dish can be a brand, but not one character and 店.
-        (Some(first), None, _) => text.chars().count() > 1 && !first.is_ascii() && without_house(text) != own,
+        (Some(first), None, _) => text.chars().count() > 1 && !first.is_ascii() && without_generic_suffix(text) != own,
         (Some(first), Some(second), None) => {
             !(first.is_ascii_alphabetic() || "老小阿".contains(first) || "记氏家姐哥嫂州县".contains(second))
         }
@@ -184,7 +184,7 @@ pub fn mentions_dish(text: &str) -> bool {
 
 fn ends_in_food_character(text: &str) -> bool {
     let last = text.char_indices().next_back().and_then(|(at, _)| text.get(at..));
-    last.is_some_and(|last| is_descriptor(last) && !is_house(last))
+    last.is_some_and(|last| is_descriptor(last) && !is_generic_suffix(last))
 }
 
 /// Whether `rest`, following the name of an area, makes a road of it, as in 南京西路.

@@ -14,8 +14,8 @@ use crate::domain::failure::FailureKind;
 use crate::messages::Message;
 
 /// No real reply of these services comes near this, unpacked.
-const LARGEST_REPLY: usize = 4 << 20;
-const LONGEST_CONNECT: Duration = Duration::from_secs(10);
+const MAX_REPLY_BYTES: usize = 4 << 20;
+const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
 /// How an HTTP and a SOCKS proxy refuse a login. Their error types are private.
 const PROXY_REFUSALS: [&str; 2] = ["proxy authorization required", "credentials not accepted"];
 
@@ -54,7 +54,7 @@ impl Network {
         Ok(Self {
             proxies,
             certificates: certificates.transpose()?.unwrap_or_default(),
-            connect_timeout: LONGEST_CONNECT.min(shortest_deadline.mul_f64(0.9)),
+            connect_timeout: MAX_CONNECT_TIME.min(shortest_deadline.mul_f64(0.9)),
             loopback: OnceLock::new(),
             remote: OnceLock::new(),
         })
@@ -117,8 +117,8 @@ pub async fn send(request: RequestBuilder, deadline: Duration) -> Result<Reply, 
         let headers = std::mem::take(response.headers_mut());
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await? {
-            if body.len() + chunk.len() > LARGEST_REPLY {
-                let message = msg!("call-reply-too-large", megabytes = LARGEST_REPLY >> 20);
+            if body.len() + chunk.len() > MAX_REPLY_BYTES {
+                let message = msg!("call-reply-too-large", megabytes = MAX_REPLY_BYTES >> 20);
                 let fault = Fault::Refused { kind: FailureKind::BadReply, message, retries: 1 };
                 return Err(NoReply { fault, connected: true });
             }
@@ -184,7 +184,7 @@ mod tests {
     #[test]
     fn a_bad_proxy_is_named_without_its_value() {
         let error = |address: &str| {
-            let network = Network::new(|name| (name == "HTTPS_PROXY").then(|| address.into()), LONGEST_CONNECT);
+            let network = Network::new(|name| (name == "HTTPS_PROXY").then(|| address.into()), MAX_CONNECT_TIME);
             network.err().map(|error| format!("{error:#}"))
         };
         assert_eq!(error("proxy.example:7890"), None);

@@ -9,7 +9,7 @@ use super::{database_failure, lock};
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 
 /// However high the rate, a kill overcounts by no more than this.
-const LARGEST_BLOCK: f64 = 100.0;
+const MAX_BLOCK_CALLS: f64 = 100.0;
 
 /// Calls set aside for this process.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ impl Quota {
             meter,
             cap: (cap > 0).then_some(cap),
             cap_flag,
-            block: rate.clamp(1.0, LARGEST_BLOCK) as u64,
+            block: rate.clamp(1.0, MAX_BLOCK_CALLS) as u64,
             unused: Mutex::default(),
             refilling: tokio::sync::Mutex::new(()),
         }

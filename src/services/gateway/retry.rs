@@ -8,7 +8,7 @@ use super::{Context, Exchange, Fault, Gateway, NoReply, database_failure, send};
 use crate::domain::failure::{Failure, FailureKind};
 use crate::messages::Message;
 
-const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
+const MAX_BACKOFF: Duration = Duration::from_secs(5);
 /// So many calls refused in a row are more likely the service's fault than the rows'.
 const SUSPICIOUS_REFUSALS: u32 = 10;
 /// The user's own server is taken to be stopped if it has taken no connection for this long, and never answered.
@@ -201,6 +201,6 @@ impl Gateway {
 
 /// Doubles with each fault, and is jittered so that calls that failed together do not return together.
 fn backoff(first: Duration, faults: u32) -> Duration {
-    let ceiling = first.saturating_mul(1 << faults.saturating_sub(1).min(16)).min(LONGEST_BACKOFF);
+    let ceiling = first.saturating_mul(1 << faults.saturating_sub(1).min(16)).min(MAX_BACKOFF);
     ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
 }

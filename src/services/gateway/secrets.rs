@@ -8,9 +8,9 @@ use serde_json::Value;
 use crate::messages::Message;
 
 /// Anything shorter is a placeholder, and blanking it would garble ordinary words.
-const SHORTEST_SECRET: usize = 8;
+const MIN_SECRET_BYTES: usize = 8;
 /// A shorter secret of only letters or only digits can also be a word or a phone number in a reply.
-const SHORTEST_PLAIN_SECRET: usize = 16;
+const MIN_PLAIN_SECRET_BYTES: usize = 16;
 
 /// Process-wide, because the log is: other crates' lines pass through it too. Longest first, as one may hold another.
 static SECRETS: RwLock<Vec<String>> = RwLock::new(Vec::new());
@@ -18,7 +18,7 @@ static SECRETS: RwLock<Vec<String>> = RwLock::new(Vec::new());
 /// From now on, [`redact`] removes `secret`.
 pub fn keep_secret(secret: &str) {
     let mut secrets = SECRETS.write().unwrap_or_else(PoisonError::into_inner);
-    if secret.len() >= SHORTEST_SECRET && !secrets.iter().any(|known| known == secret) {
+    if secret.len() >= MIN_SECRET_BYTES && !secrets.iter().any(|known| known == secret) {
         secrets.push(secret.to_owned());
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     }
@@ -48,7 +48,7 @@ fn redact_if(text: &str, applies: fn(&str) -> bool) -> Cow<'_, str> {
 fn redact_keys(text: &str) -> Cow<'_, str> {
     redact_if(text, |secret| {
         let is_plain = secret.bytes().all(|c| c.is_ascii_digit()) || secret.bytes().all(|c| c.is_ascii_alphabetic());
-        !is_plain || secret.len() >= SHORTEST_PLAIN_SECRET
+        !is_plain || secret.len() >= MIN_PLAIN_SECRET_BYTES
     })
 }
 

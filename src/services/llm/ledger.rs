@@ -18,7 +18,7 @@ const USUAL_REPLY_TOKENS: u64 = 300;
 /// What a thinking model may write even after many short replies.
 const LONG_REPLY_TOKENS: u64 = 8192;
 /// A count above this is a server's mistake, and must not overflow the sums.
-const MOST_TOKENS_A_CALL: u64 = 100_000_000;
+const MAX_TOKENS_PER_CALL: u64 = 100_000_000;
 
 /// What a million tokens cost, in any one currency.
 #[derive(Clone, Copy, Debug, Default)]
@@ -202,5 +202,5 @@ fn refusal(limit: &str, spent: Usage, wanted: Usage) -> Message {
 
 /// Some servers send zeros in place of counts.
 fn count(value: Option<&Value>) -> Option<u64> {
-    value?.as_u64().filter(|count| (1..=MOST_TOKENS_A_CALL).contains(count))
+    value?.as_u64().filter(|count| (1..=MAX_TOKENS_PER_CALL).contains(count))
 }

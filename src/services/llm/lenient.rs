@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 
 /// Deeper than any answer, and shallow enough for the recursive JSON5 parser.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// Keeps the search linear in a text full of braces.
-const MOST_ATTEMPTS: usize = 64;
+const MAX_ATTEMPTS: usize = 64;
 
 /// The outermost JSON objects in `text`, in order.
 pub fn json_objects(text: &str) -> Vec<Map<String, Value>> {
@@ -14,7 +14,7 @@ pub fn json_objects(text: &str) -> Vec<Map<String, Value>> {
     }
     let mut objects = Vec::new();
     let mut rest = text;
-    for _ in 0..MOST_ATTEMPTS {
+    for _ in 0..MAX_ATTEMPTS {
         let Some(start) = rest.find('{') else { break };
         rest = &rest[start..];
         let Some(span) = balanced(rest) else {
@@ -29,7 +29,7 @@ pub fn json_objects(text: &str) -> Vec<Map<String, Value>> {
 
 /// Comments could hide a quote from [`balanced`], and with it any depth of nesting, so brackets are counted again.
 fn relaxed(span: &str) -> Option<Map<String, Value>> {
-    (span.matches(['{', '[']).count() <= DEEPEST * 4).then(|| json5::from_str(span).ok())?
+    (span.matches(['{', '[']).count() <= MAX_DEPTH * 4).then(|| json5::from_str(span).ok())?
 }
 
 /// The start of `text`, up to the bracket that closes its first.
@@ -42,7 +42,7 @@ fn balanced(text: &str) -> Option<&str> {
             (Some(_), b'\\') => drop(bytes.next()),
             (Some(open), _) if open == byte => quote = None,
             (None, b'"' | b'\'') => quote = Some(byte),
-            (None, b'{' | b'[') if depth == DEEPEST => return None,
+            (None, b'{' | b'[') if depth == MAX_DEPTH => return None,
             (None, b'{' | b'[') => depth += 1,
             (None, b'}' | b']') if depth <= 1 => return text.get(..=at),
             (None, b'}' | b']') => depth -= 1,

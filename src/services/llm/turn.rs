@@ -12,7 +12,7 @@ use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 use crate::domain::privacy::{safe_error, safe_line};
 use crate::services::gateway::Fault;
 
-const LONGEST_TOOL_NAME: usize = 64;
+const MAX_TOOL_NAME_CHARS: usize = 64;
 
 /// One reply of a model.
 #[derive(Debug, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ fn native_calls(message: &mut Map<String, Value>, round: usize) -> Vec<ToolCall>
                 function["arguments"] = Value::Object(lenient.clone().unwrap_or_default()).to_string().into();
                 lenient
             });
-            let name = safe_line(function["name"].as_str().unwrap_or_default(), LONGEST_TOOL_NAME);
+            let name = safe_line(function["name"].as_str().unwrap_or_default(), MAX_TOOL_NAME_CHARS);
             calls.push(ToolCall { id: Some(id), name, arguments });
         }
     }
@@ -143,7 +143,7 @@ fn arguments_of(given: &Value) -> Option<Map<String, Value>> {
 
 /// Calls in the text: as JSON, bare or in any tags, or in the markup that DeepSeek's models leak.
 fn written_calls(text: &str, toolbox: &Toolbox) -> Vec<ToolCall> {
-    let call = |name: &str, arguments| ToolCall { id: None, name: safe_line(name, LONGEST_TOOL_NAME), arguments };
+    let call = |name: &str, arguments| ToolCall { id: None, name: safe_line(name, MAX_TOOL_NAME_CHARS), arguments };
     let in_markup = text.split("｜invoke name=\"").skip(1).filter_map(|invocation| {
         let arguments = invocation.split("｜parameter name=\"").skip(1).filter_map(|parameter| {
             let (name, rest) = parameter.split_once('"')?;

@@ -9,9 +9,9 @@ use crate::domain::privacy::{mask_mobiles, safe_line};
 use crate::domain::review::Page;
 use crate::domain::text::pattern;
 
-const LONGEST_URL: usize = 600;
-const LONGEST_TITLE: usize = 150;
-const LONGEST_EXCERPT: usize = 1000;
+const MAX_URL_BYTES: usize = 600;
+const MAX_TITLE_CHARS: usize = 150;
+const MAX_EXCERPT_CHARS: usize = 1000;
 /// Each round undoes one layer of escaping.
 const ROUNDS: usize = 3;
 
@@ -30,10 +30,10 @@ pub(super) fn clean(url: &str, title: &str, text: &str) -> Option<Page> {
     let mut url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
     url.set_username("").and(url.set_password(None)).ok()?;
     let url = String::from(url);
-    (url.len() <= LONGEST_URL && mask_mobiles(&url) == url).then(|| Page {
+    (url.len() <= MAX_URL_BYTES && mask_mobiles(&url) == url).then(|| Page {
         url,
-        title: plain_text(title, LONGEST_TITLE),
-        excerpt: plain_text(text, LONGEST_EXCERPT),
+        title: plain_text(title, MAX_TITLE_CHARS),
+        excerpt: plain_text(text, MAX_EXCERPT_CHARS),
     })
 }
 

@@ -106,7 +106,7 @@ fn an_answer_starts_the_count_of_blocks_again() {
     assert_eq!(call.cache_key().unwrap(), "searxng\nhttp://127.0.0.1:1\n面", "databases hold replies under this key");
     let blocked = [["x", "CAPTCHA"]];
     for _ in 0..2 {
-        assert!(!is_outage(&[]) && (0..MOST_BLOCKS).all(|_| !is_outage(&blocked)));
+        assert!(!is_outage(&[]) && (0..MAX_BLOCKS).all(|_| !is_outage(&blocked)));
     }
     assert!(is_outage(&blocked));
 }

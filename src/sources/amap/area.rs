@@ -17,7 +17,7 @@ use crate::sources::known::may_have_twins;
 use crate::sources::{FOOD_TYPES, PAGE_SIZE, PlaceSource, Search, describe_places, type_list};
 
 /// Amap serves 200 or 225 rows of one query.
-const LEAST_CAP: usize = 200;
+const MIN_ROW_CAP: usize = 200;
 /// Food has the classes 0501 to 0509.
 const FOOD_CLASSES: u8 = 9;
 
@@ -46,7 +46,7 @@ impl AreaSource for Amap {
     }
 
     fn row_cap(&self) -> Option<RowCap> {
-        let last_page = (LEAST_CAP / PAGE_SIZE - 1) as u32;
+        let last_page = (MIN_ROW_CAP / PAGE_SIZE - 1) as u32;
         // The `count` of version 5 is only that of the page.
         Some(RowCap { page_size: PAGE_SIZE, last_page, has_total_hint: self.settings.version == AmapVersion::V3 })
     }

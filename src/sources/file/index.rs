@@ -11,7 +11,7 @@ use crate::domain::text::{fold, is_han, sound};
 use crate::services::gateway::lock;
 
 /// Once the rarest terms have brought in this many places, commoner ones only add to their scores.
-const MOST_CANDIDATES: usize = 3_000;
+const MAX_CANDIDATES: usize = 3_000;
 /// So many of the best are looked at closely.
 const SHORTLIST: usize = 200;
 /// Around a point, places count as found if they score this share of the best.
@@ -118,7 +118,7 @@ impl Index {
     }
 
     fn by_likeness(&self, keywords: &str, admits: impl Fn(usize) -> bool, count: usize) -> Vec<(f32, usize)> {
-        let mut found = self.score(keywords, &[Part::Brand, Part::Surroundings], admits, MOST_CANDIDATES);
+        let mut found = self.score(keywords, &[Part::Brand, Part::Surroundings], admits, MAX_CANDIDATES);
         keep_best(&mut found, count.max(SHORTLIST));
         let typed = fold(keywords);
         for (score, place) in &mut found {

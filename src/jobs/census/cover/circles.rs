@@ -4,7 +4,7 @@ use crate::domain::coordinates::Point;
 use crate::sources::area::Rectangle;
 
 /// A rectangle is queried as it is when the circles' squares add up to this share of it.
-const LEAST_FILLED: f64 = 0.6;
+const MIN_FILLED_SHARE: f64 = 0.6;
 
 pub struct Circles {
     /// Each centre's id and position, from south to north.
@@ -50,7 +50,7 @@ impl Circles {
                 .or_else(|| split_at_gaps(&mut group, |square| (square.south, square.north)));
             match apart {
                 Some(apart) => groups.extend(apart),
-                None if group.iter().map(area).sum::<f64>() >= LEAST_FILLED * area(&bounds) => cover.push(bounds),
+                None if group.iter().map(area).sum::<f64>() >= MIN_FILLED_SHARE * area(&bounds) => cover.push(bounds),
                 None => groups.extend(bounds.halves().map(|half| within(&group, half))),
             }
         }
@@ -97,6 +97,6 @@ mod tests {
         }
         let square_kilometres: f64 = cover.iter().map(|cell| cell.size().0 * cell.size().1 / 1e6).sum();
         // Each circle's square is just over 1 km², and one rectangle around the string would be 290.
-        assert!(square_kilometres < 41.0 * 1.01 / LEAST_FILLED, "{square_kilometres}");
+        assert!(square_kilometres < 41.0 * 1.01 / MIN_FILLED_SHARE, "{square_kilometres}");
     }
 }

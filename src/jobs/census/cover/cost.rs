@@ -5,10 +5,10 @@ use crate::domain::region::Level;
 
 /// Dividing costs calls of its own, so a search brings in fewer places than a page holds.
 const PLACES_PER_SEARCH: (u64, u64) = (15, 7);
-const LEAST_SEARCHES_PER_CELL: u64 = 2;
-const MOST_SEARCHES_PER_CELL: u64 = 9;
+const MIN_SEARCHES_PER_CELL: u64 = 2;
+const MAX_SEARCHES_PER_CELL: u64 = 9;
 /// Eateries in a square kilometre of a city's centre.
-const DENSEST: f64 = 800.0;
+const MAX_DENSITY: f64 = 800.0;
 
 impl Census {
     /// The fewest and the most searches for the parts that are `wanted`.
@@ -29,13 +29,13 @@ impl Census {
             }
             Target::Around(_) => {
                 let sizes = cells.iter().filter_map(|cell| Some(cell.listing.rectangle?.size()));
-                (0, (sizes.map(|(width, height)| width * height / 1e6).sum::<f64>() * DENSEST) as u64)
+                (0, (sizes.map(|(width, height)| width * height / 1e6).sum::<f64>() * MAX_DENSITY) as u64)
             }
         };
         let cells = cells.len() as u64;
         (
-            cells * LEAST_SEARCHES_PER_CELL + fewest_places / PLACES_PER_SEARCH.0,
-            cells * MOST_SEARCHES_PER_CELL + most_places / PLACES_PER_SEARCH.1,
+            cells * MIN_SEARCHES_PER_CELL + fewest_places / PLACES_PER_SEARCH.0,
+            cells * MAX_SEARCHES_PER_CELL + most_places / PLACES_PER_SEARCH.1,
         )
     }
 }

@@ -10,8 +10,8 @@ use crate::domain::privacy::safe_line;
 use crate::messages::Message;
 use crate::services::llm::{Turn, json_objects};
 
-const LONGEST_REASON: usize = 200;
-const LONGEST_ID: usize = 40;
+const MAX_REASON_CHARS: usize = 200;
+const MAX_ID_CHARS: usize = 40;
 
 /// What a model decided.
 #[derive(Debug)]
@@ -44,8 +44,8 @@ pub(super) fn read(turn: &Turn, findings: &Findings) -> Result<Choice, Message> 
     let place = match findings.place(&id) {
         Some(place) => Some(place.clone()),
         None if matches!(id.to_lowercase().as_str(), "" | "null" | "none") => None,
-        None => return Err(msg!("agent-reply-unknown-id", id = safe_line(&id, LONGEST_ID))),
+        None => return Err(msg!("agent-reply-unknown-id", id = safe_line(&id, MAX_ID_CHARS))),
     };
-    let reason = safe_line(answer.get("reason").and_then(Value::as_str).unwrap_or_default(), LONGEST_REASON);
+    let reason = safe_line(answer.get("reason").and_then(Value::as_str).unwrap_or_default(), MAX_REASON_CHARS);
     Ok(Choice { place, reason })
 }

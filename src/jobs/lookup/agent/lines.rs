@@ -7,10 +7,10 @@ use crate::domain::privacy::safe_line;
 use crate::domain::review::Page;
 use crate::services::llm::{as_data, estimate_tokens};
 
-const LONGEST_NAME: usize = 60;
-const LONGEST_FIELD: usize = 50;
-const LONGEST_DISHES: usize = 30;
-const LONGEST_EXCERPT: usize = 160;
+const MAX_NAME_CHARS: usize = 60;
+const MAX_FIELD_CHARS: usize = 50;
+const MAX_DISHES_CHARS: usize = 30;
+const MAX_EXCERPT_CHARS: usize = 160;
 
 /// The facts of a place that are worth their tokens only for some rows.
 #[derive(Clone, Copy)]
@@ -52,20 +52,20 @@ pub(super) fn shown_id(place: &Place) -> String {
 
 pub(super) fn place_line(listed: &Listed, fields: Fields) -> String {
     let place = listed.place;
-    let field = |text: &Option<String>| text.as_deref().map(|text| safe_line(text, LONGEST_FIELD));
+    let field = |text: &Option<String>| text.as_deref().map(|text| safe_line(text, MAX_FIELD_CHARS));
     let area =
         [place.city.as_deref().filter(|_| fields.city), place.district.as_deref(), place.business_area.as_deref()];
     let location = area.into_iter().chain([place.address.as_deref()]).flatten().collect::<Vec<_>>().join(" ");
     let kind = place.cuisine.as_deref().or_else(|| place.category.as_deref()?.rsplit(';').next());
     let parts = [
         Some(shown_id(place)),
-        Some(safe_line(&place.name, LONGEST_NAME)),
+        Some(safe_line(&place.name, MAX_NAME_CHARS)),
         field(&place.alias).map(|alias| format!("also {alias}")),
-        Some(safe_line(&location, LONGEST_NAME)),
-        kind.map(|kind| safe_line(kind, LONGEST_FIELD)),
+        Some(safe_line(&location, MAX_NAME_CHARS)),
+        kind.map(|kind| safe_line(kind, MAX_FIELD_CHARS)),
         place.rating.map(|rating| format!("rated {rating}")),
         place.price.map(|price| format!("¥{price}")),
-        place.dishes.as_deref().filter(|_| fields.offer).map(|dishes| safe_line(dishes, LONGEST_DISHES)),
+        place.dishes.as_deref().filter(|_| fields.offer).map(|dishes| safe_line(dishes, MAX_DISHES_CHARS)),
         fields.offer.then(|| field(&place.opening_hours)).flatten(),
         fields.phone.then(|| field(&place.phone)).flatten(),
         listed.metres.map(|metres| format!("{metres:.0} m away")),
@@ -75,7 +75,7 @@ pub(super) fn place_line(listed: &Listed, fields: Fields) -> String {
 
 /// Without its URL, which the agent cannot open.
 pub(super) fn page_line(page: &Page) -> String {
-    format!("{}: {}", safe_line(&page.title, LONGEST_NAME), safe_line(&page.excerpt, LONGEST_EXCERPT))
+    format!("{}: {}", safe_line(&page.title, MAX_NAME_CHARS), safe_line(&page.excerpt, MAX_EXCERPT_CHARS))
 }
 
 #[cfg(test)]

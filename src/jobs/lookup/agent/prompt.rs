@@ -13,8 +13,8 @@ use crate::matching::MatchResult;
 use crate::matching::names::brand::Likeness;
 use crate::services::llm::as_data;
 
-const LONGEST_HINT: usize = 300;
-const LONGEST_DRAFT: usize = 400;
+const MAX_HINT_CHARS: usize = 300;
+const MAX_DRAFT_CHARS: usize = 400;
 /// Tokens for a list of candidates.
 const LIST_BUDGET: u64 = 400;
 /// The formatter gets one list in place of all the others, and a preference needs all the branches to choose from.
@@ -92,7 +92,7 @@ impl<'a> Prompt<'a> {
             parts.push(format!("The assistant looked up:\n{}", findings.background.join("\n")));
         }
         if !draft.is_empty() {
-            parts.push(format!("The assistant's last words:\n{}", as_data(&safe_line(draft, LONGEST_DRAFT))));
+            parts.push(format!("The assistant's last words:\n{}", as_data(&safe_line(draft, MAX_DRAFT_CHARS))));
         }
         parts.join("\n")
     }
@@ -121,11 +121,12 @@ impl<'a> Prompt<'a> {
             ("notes", notes.as_ref()),
             ("already searched", Some(&searched).filter(|searched| !searched.is_empty())),
         ];
-        let lines = hints.map(|(label, hint)| hint.map(|hint| format!("{label}: {}\n", safe_line(hint, LONGEST_HINT))));
+        let lines =
+            hints.map(|(label, hint)| hint.map(|hint| format!("{label}: {}\n", safe_line(hint, MAX_HINT_CHARS))));
         let row = format!("Row:\n{}", as_data(&lines.into_iter().flatten().collect::<String>()));
         match self.prefer {
             Some(prefer) => {
-                format!("{row}\nAmong branches that fit, the user prefers: {}", safe_line(prefer, LONGEST_HINT))
+                format!("{row}\nAmong branches that fit, the user prefers: {}", safe_line(prefer, MAX_HINT_CHARS))
             }
             None => row,
         }

@@ -28,8 +28,8 @@ const LOCATE: &str = "locate_place";
 const FORMAT: &str = "format_restaurant_data";
 const WEB_SEARCH: &str = "web_search";
 
-const LONGEST_ARGUMENT: usize = 100;
-const LONGEST_SHOWN_ARGUMENTS: usize = 600;
+const MAX_ARGUMENT_CHARS: usize = 100;
+const MAX_SHOWN_ARGUMENTS_CHARS: usize = 600;
 const SPOTS_SHOWN: usize = 2;
 const NEIGHBOURS_SHOWN: usize = 3;
 /// Tokens for one result that is not a list of candidates.
@@ -128,7 +128,7 @@ impl Tools {
     async fn is_approved(&self, call: &ToolCall) -> bool {
         let Some(approver) = &self.approver else { return true };
         let arguments = serde_json::json!(call.arguments).to_string();
-        approver.approve(&call.name, &safe_line(&arguments, LONGEST_SHOWN_ARGUMENTS)).await
+        approver.approve(&call.name, &safe_line(&arguments, MAX_SHOWN_ARGUMENTS_CHARS)).await
     }
 
     /// What `call` asks for, or the reply to a call that runs nothing.
@@ -274,7 +274,7 @@ fn required(name: &str, text: String) -> Result<String, String> {
 }
 
 fn optional(text: Option<String>) -> Option<String> {
-    text.map(|text| safe_line(&text, LONGEST_ARGUMENT)).filter(|text| !text.is_empty())
+    text.map(|text| safe_line(&text, MAX_ARGUMENT_CHARS)).filter(|text| !text.is_empty())
 }
 
 /// Distances are worked out here, because a model cannot do it from coordinates.
@@ -285,6 +285,6 @@ fn spot_line(spot: &Spot, candidates: &[Arc<Place>]) -> String {
     let neighbours =
         nearest.iter().take(NEIGHBOURS_SHOWN).map(|(metres, place)| format!("{metres:.0} m to {}", shown_id(place)));
     let parts: Vec<_> =
-        [safe_line(&spot.name, LONGEST_ARGUMENT), spot.point.to_string()].into_iter().chain(neighbours).collect();
+        [safe_line(&spot.name, MAX_ARGUMENT_CHARS), spot.point.to_string()].into_iter().chain(neighbours).collect();
     parts.join(" | ")
 }

@@ -12,25 +12,25 @@ use crate::domain::review::{MIXED, Page, PlaceAnswer};
 use crate::matching::names::{Mention, PlaceMentions};
 use crate::services::llm::json_objects;
 
-const LONGEST_TEXT: usize = 100;
+const MAX_TEXT_CHARS: usize = 100;
 /// Two numbers agree when the smaller is at least this share of the larger: diners round what they paid.
 const AGREEING_SHARE: f64 = 0.9;
 const SENTENCE_ENDS: [char; 7] = ['。', '！', '？', '；', '!', '?', ';'];
 
 /// One answer whose quote and value have been checked.
-struct Evidence<'a> {
-    value: Reading<'a>,
+struct CheckedClaim<'a> {
+    value: ClaimedValue<'a>,
     quote: &'a str,
     url: &'a str,
 }
 
-enum Reading<'a> {
+enum ClaimedValue<'a> {
     YesNo(bool),
     Number(f64),
     Text(&'a str),
 }
 
-impl Reading<'_> {
+impl ClaimedValue<'_> {
     fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::YesNo(one), Self::YesNo(other)) => one == other,
@@ -61,7 +61,7 @@ pub(super) fn check(
     let claims = claims.ok_or("it is not a JSON object with the list `answers`")?;
     let answer = |question: &&Question| {
         let named = claims.iter().filter(|claim| claim["name"].as_str().map(str::trim) == Some(&question.name));
-        let mut checked = named.filter_map(|claim| evidence(claim, question, pages, mentions));
+        let mut checked = named.filter_map(|claim| check_claim(claim, question, pages, mentions));
         let first = checked.next()?;
         let other = checked.find(|other| other.quote != first.quote && !other.value.agrees_with(&first.value));
         Some(PlaceAnswer {
@@ -76,12 +76,12 @@ pub(super) fn check(
     Ok(questions.iter().filter_map(answer).collect())
 }
 
-fn evidence<'a>(
+fn check_claim<'a>(
     claim: &Value,
     question: &Question,
     pages: &'a [Page],
     mentions: &PlaceMentions,
-) -> Option<Evidence<'a>> {
+) -> Option<CheckedClaim<'a>> {
     let (page, range) = cited(claim, pages)?;
     let (text, quote) = (&page.excerpt, &page.excerpt[range.clone()]);
     // A page about this branch may still compare it with another.
@@ -89,23 +89,24 @@ fn evidence<'a>(
         return None;
     }
     let value = match question.kind {
-        QuestionKind::YesNo => {
-            Reading::YesNo(yes_or_no(&claim["value"]).filter(|&answer| allows(answer, &question.ask, text, &range))?)
-        }
+        QuestionKind::YesNo => ClaimedValue::YesNo(
+            yes_or_no(&claim["value"]).filter(|&answer| allows(answer, &question.ask, text, &range))?,
+        ),
         QuestionKind::Number => {
             let claimed = number(&claim["value"])?;
             // Read in the page, since a quote could cut 20 out of 120.
             let is_quoted = |(at, number): &(Range<usize>, f64)| {
                 range.start <= at.start && at.end <= range.end && (number - claimed).abs() < 1e-9
             };
-            Reading::Number(numbers_in(text).iter().any(is_quoted).then_some(claimed)?)
+            ClaimedValue::Number(numbers_in(text).iter().any(is_quoted).then_some(claimed)?)
         }
         QuestionKind::Text => {
-            let words = claim["value"].as_str().map(str::trim).filter(|words| words.chars().count() <= LONGEST_TEXT)?;
-            Reading::Text(&quote[locate(quote, words)?])
+            let words =
+                claim["value"].as_str().map(str::trim).filter(|words| words.chars().count() <= MAX_TEXT_CHARS)?;
+            ClaimedValue::Text(&quote[locate(quote, words)?])
         }
     };
-    Some(Evidence { value, quote, url: &page.url })
+    Some(CheckedClaim { value, quote, url: &page.url })
 }
 
 /// The quote, from the start of its sentence.

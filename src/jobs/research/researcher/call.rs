@@ -14,7 +14,7 @@ const QUESTIONS: &str = include_str!("questions.txt");
 const QUESTIONS_ALONE: &str = include_str!("questions_alone.txt");
 const QUESTIONS_TOO: &str =
     "Also answer the questions that come with the pages. Add this field to the same JSON object:\n";
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_CHARS: usize = 100;
 
 /// A restaurant, with what tells it from the other branches of its chain.
 pub struct Subject<'a> {
@@ -30,7 +30,7 @@ impl<'a> Subject<'a> {
 
     pub(super) fn name_and_city(&self) -> String {
         let name = split_status_mark(&self.place.name).0;
-        safe_line(&format!("{name} {}", self.place.city.as_deref().unwrap_or_default()), LONGEST_NAME)
+        safe_line(&format!("{name} {}", self.place.city.as_deref().unwrap_or_default()), MAX_NAME_CHARS)
     }
 }
 

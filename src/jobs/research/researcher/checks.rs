@@ -8,10 +8,10 @@ use crate::domain::review::{DishSource, Page, ReviewPoint, ReviewSummary};
 use crate::domain::text::fold;
 use crate::services::llm::json_objects;
 
-const LONGEST_SUMMARY: usize = 600;
-const LONGEST_DISH: usize = 40;
-const MOST_POINTS: usize = 20;
-const MOST_DISHES: usize = 12;
+const MAX_SUMMARY_CHARS: usize = 600;
+const MAX_DISH_CHARS: usize = 40;
+const MAX_POINTS: usize = 20;
+const MAX_DISHES: usize = 12;
 
 /// Each stored label, and the words that a model's own label for it may hold.
 const ASPECTS: [&[&str]; 6] = [
@@ -30,11 +30,11 @@ pub(super) fn summary(reply: &str, pages: &[Page], model: &str) -> Result<Option
     let answer = Value::Object(answer.ok_or("it is not a JSON object with `summary`, `dishes` and `points`")?);
     let list = |field: &str| answer[field].as_array().into_iter().flatten();
 
-    let points = distinct(list("points").filter_map(|claim| point(claim, pages)), MOST_POINTS);
+    let points = distinct(list("points").filter_map(|claim| point(claim, pages)), MAX_POINTS);
     if points.is_empty() {
         return Ok(None);
     }
-    let summary = safe_line(answer["summary"].as_str().unwrap_or_default(), LONGEST_SUMMARY);
+    let summary = safe_line(answer["summary"].as_str().unwrap_or_default(), MAX_SUMMARY_CHARS);
     if summary.is_empty() {
         return Err("its `summary` is empty");
     }
@@ -44,7 +44,7 @@ pub(super) fn summary(reply: &str, pages: &[Page], model: &str) -> Result<Option
     if summary.is_empty() {
         return Err("its `summary` names a dish that no page recommends");
     }
-    let dish_sources = distinct(kept.into_iter().filter_map(|(_, dish)| dish), MOST_DISHES);
+    let dish_sources = distinct(kept.into_iter().filter_map(|(_, dish)| dish), MAX_DISHES);
     let dishes = dish_sources.iter().map(|source| source.dish.clone()).collect();
     Ok(Some(ReviewSummary { summary, dishes, points, pages: pages.len(), model: model.to_owned(), dish_sources }))
 }
@@ -52,7 +52,7 @@ pub(super) fn summary(reply: &str, pages: &[Page], model: &str) -> Result<Option
 /// A page's own words for the dish. Punctuation inside them makes them a piece of a sentence.
 fn dish(name: &str, pages: &[Page]) -> Option<DishSource> {
     let name = Some(name.trim_matches(|letter: char| !letter.is_alphanumeric()));
-    let name = name.filter(|name| name.chars().count() <= LONGEST_DISH)?;
+    let name = name.filter(|name| name.chars().count() <= MAX_DISH_CHARS)?;
     let is_name = |words: &&str| {
         words
             .chars()

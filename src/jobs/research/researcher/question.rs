@@ -9,9 +9,9 @@ use crate::domain::review::StoredQuestion;
 use crate::messages::Message;
 
 /// One reply must hold all their answers.
-const MOST_QUESTIONS: usize = 30;
-const LONGEST_NAME: usize = 64;
-const LONGEST_QUESTION: usize = 200;
+const MAX_QUESTIONS: usize = 30;
+const MAX_NAME_CHARS: usize = 64;
+const MAX_QUESTION_CHARS: usize = 200;
 
 /// `--ask NAME[:TYPE]=QUESTION`, or one `[[questions]]` table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,19 +54,19 @@ impl FromStr for Question {
 impl Question {
     /// Refuses questions that could not be asked, or told apart in an export.
     pub(crate) fn check_all(questions: &[Self]) -> Result<(), Message> {
-        if questions.len() > MOST_QUESTIONS {
-            return Err(msg!("question-too-many", most = MOST_QUESTIONS));
+        if questions.len() > MAX_QUESTIONS {
+            return Err(msg!("question-too-many", most = MAX_QUESTIONS));
         }
         for (index, question) in questions.iter().enumerate() {
-            let (name, lower) = (safe_line(&question.name, LONGEST_NAME), question.name.to_lowercase());
+            let (name, lower) = (safe_line(&question.name, MAX_NAME_CHARS), question.name.to_lowercase());
             if name.is_empty() || name != question.name {
-                return Err(msg!("question-bad-name", name, most = LONGEST_NAME));
+                return Err(msg!("question-bad-name", name, most = MAX_NAME_CHARS));
             } else if lower.ends_with("_quote") || lower.ends_with("_source") {
                 return Err(msg!("question-reserved-name", name));
             } else if questions[..index].iter().any(|earlier| earlier.name.to_lowercase() == lower) {
                 return Err(msg!("question-repeated", name));
-            } else if !(1..=LONGEST_QUESTION).contains(&question.ask.trim().chars().count()) {
-                return Err(msg!("question-bad-length", name, most = LONGEST_QUESTION));
+            } else if !(1..=MAX_QUESTION_CHARS).contains(&question.ask.trim().chars().count()) {
+                return Err(msg!("question-bad-length", name, most = MAX_QUESTION_CHARS));
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::domain::review::Page;
 use crate::domain::text::{fold, simplify, tidy};
 use crate::matching::names::{Mention, PlaceMentions};
 
-const MOST_PAGES: usize = 8;
+const MAX_PAGES: usize = 8;
 /// The share of a page's three-letter runs that another page must have for the two to be one.
 const DUPLICATE_OVERLAP: f64 = 0.8;
 /// A title with one of these is one shop's own page.
@@ -25,7 +25,7 @@ pub(super) fn select(mentions: &PlaceMentions, found: Vec<Page>, stored: &[Page]
             runs.intersection(others).count() as f64 >= DUPLICATE_OVERLAP * runs.len().min(others.len()) as f64
         };
         let is_new = !seen.iter().any(repeats) && kept.iter().all(|other| other.url != page.url);
-        if !runs.is_empty() && kept.len() < MOST_PAGES && is_new {
+        if !runs.is_empty() && kept.len() < MAX_PAGES && is_new {
             seen.push(runs);
             kept.push(page);
         }

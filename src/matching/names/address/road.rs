@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::domain::text::{fold, pattern, sound};
 
 /// A row of houses, such as 811-815, spans fewer numbers than this. 491-5 is a part of one house.
-const LONGEST_ROW: u32 = 30;
+const MAX_NUMBER_RANGE: u32 = 30;
 const SIDES: [char; 5] = ['东', '西', '南', '北', '中'];
 /// Each ending, and the one that people use for it in short. Longest first.
 const ENDINGS: [(&str, char); 10] = [
@@ -81,7 +81,7 @@ fn number(found: &Captures, name: &str) -> Option<u32> {
 
 fn row_of_houses(found: &Captures) -> Option<(u32, u32)> {
     let low = number(found, "low").or_else(|| number(found, "late"))?;
-    Some((low, number(found, "high").filter(|high| (low..low + LONGEST_ROW).contains(high)).unwrap_or(low)))
+    Some((low, number(found, "high").filter(|high| (low..low + MAX_NUMBER_RANGE).contains(high)).unwrap_or(low)))
 }
 
 /// The road, and the matched text that is not a part of it.

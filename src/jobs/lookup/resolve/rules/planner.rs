@@ -11,7 +11,7 @@ use crate::sources::{PlaceSource, Search, WIDEST_RADIUS};
 /// Metres around a row's address or coordinates, or around the spot that a branch is named for.
 const LOCAL_RADIUS: u32 = 2_000;
 /// Each page is a paid search.
-const MOST_PAGES: u32 = 4;
+const MAX_PAGES: u32 = 4;
 
 /// Makes one row's searches.
 pub(super) struct SearchPlanner<'a> {
@@ -23,7 +23,7 @@ pub(super) struct SearchPlanner<'a> {
 
 /// What a page of results was like.
 #[derive(Clone, Copy, Default)]
-struct Page {
+struct PageSummary {
     is_full: bool,
     /// The wanted brand fills so much of it that it may have more branches than were shown.
     is_crowded: bool,
@@ -73,7 +73,7 @@ impl<'a> SearchPlanner<'a> {
     }
 
     /// Searches under the brand's other name, if the source may list it so.
-    async fn find_by_alias(&mut self) -> Result<Option<Page>, Failure> {
+    async fn find_by_alias(&mut self) -> Result<Option<PageSummary>, Failure> {
         let is_needed =
             || !self.matcher.is_settled() && (self.matcher.parsed.has_latin_name() || !self.matcher.has_brand());
         let Some(words) = self.matcher.alias_words().filter(|_| is_needed()) else { return Ok(None) };
@@ -113,7 +113,7 @@ impl<'a> SearchPlanner<'a> {
     /// Searches around `centre` until no nearer branch can be left.
     async fn close_in(&mut self, words: String, centre: Point) -> Result<(), Failure> {
         let mut search = self.around(words, centre, WIDEST_RADIUS);
-        for _ in 0..MOST_PAGES {
+        for _ in 0..MAX_PAGES {
             let page = self.search(search.clone()).await?;
             let nearest = self.matcher.nearest_open(centre).map(|metres| metres.ceil() as u32 + 1);
             match nearest {
@@ -149,7 +149,7 @@ impl<'a> SearchPlanner<'a> {
         // Only the listing can show which branch has the row's phone number, or that a vague fit is the only one.
         let mut search = self.by_words(words);
         let needs_more = |matcher: &Matcher, pages: u32| match matcher.doubt() {
-            Some(doubt) => doubt == Doubt::ChainNameAlone && matcher.parsed.has_phone() && pages < MOST_PAGES,
+            Some(doubt) => doubt == Doubt::ChainNameAlone && matcher.parsed.has_phone() && pages < MAX_PAGES,
             None => pages == 1 && matcher.is_thinly_matched(),
         };
         while page.is_crowded && needs_more(&self.matcher, search.page + 1) {
@@ -160,7 +160,7 @@ impl<'a> SearchPlanner<'a> {
     }
 
     /// A city glued to the name is left for the places to explain: a search of everywhere shows whether it is a brand's.
-    async fn first_search(&mut self, words: &str) -> Result<Page, Failure> {
+    async fn first_search(&mut self, words: &str) -> Result<PageSummary, Failure> {
         let Some(city) = self.matcher.parsed.possible_city.clone().filter(|_| self.matcher.city.is_none()) else {
             self.prefer_ip_city().await?;
             return self.search(self.by_words(words.to_owned())).await;
@@ -177,7 +177,7 @@ impl<'a> SearchPlanner<'a> {
     }
 
     /// Looks on the map for a branch that no candidate's name or address mentions.
-    async fn find_at_branch(&mut self, page: Page) -> Result<(), Failure> {
+    async fn find_at_branch(&mut self, page: PageSummary) -> Result<(), Failure> {
         if let Some(place) = self.matcher.unexplained_branch() {
             self.matcher.geocoded.branch = self.geocode(&place).await?;
         }
@@ -206,7 +206,7 @@ impl<'a> SearchPlanner<'a> {
         }
     }
 
-    async fn search(&mut self, search: Search) -> Result<Page, Failure> {
+    async fn search(&mut self, search: Search) -> Result<PageSummary, Failure> {
         let mut places = self.source.search(&search, self.context).await?;
         let (is_full, rows) = (self.source.has_more(&places), places.len());
         let is_by_distance = search.around.is_some_and(|centre| is_by_distance(&places, centre));
@@ -216,7 +216,7 @@ impl<'a> SearchPlanner<'a> {
         }
         let is_crowded = self.matcher.add(places) >= rows / 2 && is_full;
         self.searched.push(search.keywords);
-        Ok(Page { is_full, is_crowded, is_by_distance })
+        Ok(PageSummary { is_full, is_crowded, is_by_distance })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::services::gateway::Context;
 use crate::sources::area::{AreaSource, ListedPage, Listing, RowCap};
 
 /// More places than this are stored before the next page is read.
-const MOST_UNSTORED: usize = 2000;
+const MAX_UNSTORED: usize = 2000;
 /// A chain's branches are over when so many pages in a row hold only look-alikes.
 const PAGES_WITHOUT_BRANCH: u32 = 2;
 
@@ -39,7 +39,7 @@ impl Progress {
     }
 }
 
-pub(super) struct Reading<'a> {
+pub(super) struct PageReader<'a> {
     pub source: &'a dyn AreaSource,
     pub area: Option<&'a City>,
     pub chain: Option<&'a Chain>,
@@ -47,7 +47,7 @@ pub(super) struct Reading<'a> {
     pub context: &'a Context,
 }
 
-impl Reading<'_> {
+impl PageReader<'_> {
     pub async fn read(
         &self,
         listing: &Listing,
@@ -59,7 +59,7 @@ impl Reading<'_> {
         let ranked_chain = self.chain.filter(|_| listing.rectangle.is_none());
         // One call for the last page shows whether the others are worth paying for.
         let probe = cap.filter(|cap| !cap.has_total_hint && self.is_divisible && ranked_chain.is_none());
-        while progress.is_cut_off.is_none() && found.len() < MOST_UNSTORED {
+        while progress.is_cut_off.is_none() && found.len() < MAX_UNSTORED {
             let probe = probe.filter(|_| progress.next_page == progress.probe_after && !progress.is_last_page_empty);
             let number = probe.map_or(progress.next_page, |cap| cap.last_page);
             let page = self.source.list(listing, self.area, number, self.context).await?;

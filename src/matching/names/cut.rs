@@ -8,11 +8,11 @@ use super::vocabulary::{DOTS, ends_in_food, is_descriptor, is_distinctive, is_ki
 use crate::domain::text::fold;
 
 /// Keywords with more gaps than this are prose.
-const MOST_GAPS: usize = 6;
+const MAX_GAPS: usize = 6;
 
 /// One way to cut a keyword.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reading {
+pub struct Cut {
     pub brand: Brand,
     /// The rest, folded, which has to say where.
     pub rest: String,
@@ -20,32 +20,31 @@ pub struct Reading {
     pub is_loose: bool,
 }
 
-impl Reading {
+impl Cut {
     pub fn new(brand: &str, rest: String) -> Self {
         Self { brand: Brand::new(brand), rest, is_loose: false }
     }
 }
 
 /// The whole head as the brand, then each cut at a gap, in both orders.
-pub fn readings(name: &Name) -> Vec<Reading> {
+pub fn cuts_at_gaps(name: &Name) -> Vec<Cut> {
     let head = &name.head;
     // A tagline may be ignored, so words that stand apart after one must not pass for a part of it.
     let trails = head
         .rsplit_once(' ')
         .is_some_and(|(_, last)| !last.is_ascii() && !last.contains(DOTS) && !is_descriptor(&fold(last)));
-    let mut found = vec![Reading::new(&if trails { fold(head) } else { head.clone() }, String::new())];
+    let mut found = vec![Cut::new(&if trails { fold(head) } else { head.clone() }, String::new())];
     let gaps = head.char_indices().filter(|(_, c)| DOTS.contains(c) || " -—–_/,、@的".contains(*c));
-    for (at, gap) in gaps.take(MOST_GAPS) {
+    for (at, gap) in gaps.take(MAX_GAPS) {
         let (Some(left), Some(right)) = (head.get(..at), head.get(at + gap.len_utf8()..)) else { continue };
 
         for (brand, rest) in [(left, right), (right, left)] {
-            let reading = Reading::new(brand, fold(rest));
-            let is_backwards =
-                is_descriptor(&reading.rest) || is_place_like(&reading.brand.whole) && ends_in_food(&reading.rest);
+            let cut = Cut::new(brand, fold(rest));
+            let is_backwards = is_descriptor(&cut.rest) || is_place_like(&cut.brand.whole) && ends_in_food(&cut.rest);
             // The first word of Coffee Corner is no brand.
-            let is_word = reading.brand.whole.is_ascii() && reading.rest.is_ascii() && is_kind(&reading.brand.whole);
-            if !is_backwards && !is_word && reading.brand.whole.chars().count() > 1 && !reading.rest.is_empty() {
-                found.push(reading);
+            let is_word = cut.brand.whole.is_ascii() && cut.rest.is_ascii() && is_kind(&cut.brand.whole);
+            if !is_backwards && !is_word && cut.brand.whole.chars().count() > 1 && !cut.rest.is_empty() {
+                found.push(cut);
             }
         }
     }
@@ -53,7 +52,7 @@ pub fn readings(name: &Name) -> Vec<Reading> {
 }
 
 /// The cuts that a candidate suggests: around its brand, or around its branch.
-pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Reading> {
+pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Cut> {
     let mut cuts = Vec::new();
     let first = name.brand.first();
     let (han, latin) = scripts(first);
@@ -64,15 +63,15 @@ pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Reading> {
     if let Some(((before, brand, after), is_loose)) =
         usable.into_iter().find_map(|(form, is_loose)| Some((find(whole, form)?, is_loose)))
     {
-        let cut = |brand: &str, after: &str| Reading {
+        let cut_after = |brand: &str, after: &str| Cut {
             is_loose,
-            ..Reading::new(brand, format!("{before}{}", after.trim_start_matches('的')))
+            ..Cut::new(brand, format!("{before}{}", after.trim_start_matches('的')))
         };
         // The keyword may say more of what is served than the place's name does.
         let splits = after.char_indices().map(|(at, c)| after.split_at(at + c.len_utf8()));
         let served = splits.rev().find(|(served, _)| is_descriptor(served));
-        cuts.extend(served.map(|(served, after)| cut(&format!("{brand}{served}"), after)));
-        cuts.push(cut(brand, after));
+        cuts.extend(served.map(|(served, after)| cut_after(&format!("{brand}{served}"), after)));
+        cuts.push(cut_after(brand, after));
     }
     if let Some(label) = &name.branch {
         for place in [label.as_str(), without_shop(label)].into_iter().filter(|place| place.chars().count() > 1) {
@@ -80,7 +79,7 @@ pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Reading> {
                 .strip_suffix(place)
                 .or_else(|| whole.strip_prefix(place))
                 .filter(|brand| brand.chars().count() > 1);
-            cuts.extend(brand.map(|brand| Reading::new(brand, place.to_owned())));
+            cuts.extend(brand.map(|brand| Cut::new(brand, place.to_owned())));
         }
     }
     // What is served, or the rest of the place's own name, does not say where.
