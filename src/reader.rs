@@ -84,11 +84,10 @@ fn leading_records(mut records: impl Iterator<Item = Result<Record>>) -> impl It
     })
 }
 
-/// What kind of file is being read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Format {
     name: Message,
-    /// That of a text file.
+    /// `None` for a workbook or a database table.
     separator: Option<char>,
     /// The sheet read, and all sheets, of a workbook.
     pub sheet: Option<String>,
@@ -140,7 +139,6 @@ pub struct TableOptions {
     pub no_header: bool,
 }
 
-/// How to read a list of keywords.
 #[derive(Clone, Debug, Default)]
 pub struct ListOptions {
     pub table: TableOptions,

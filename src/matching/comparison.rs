@@ -37,7 +37,8 @@ pub fn compare(query: &Query, place: &Place) -> Vec<Comparison> {
         }
     }
     let matcher = Matcher::new(parse_offline(query), None);
-    let (parsed, entry) = (&matcher.parsed, matcher.entry(place.clone().into()).with_address_compared(&matcher.parsed));
+    let parsed = &matcher.parsed;
+    let entry = matcher.entry(place.clone().into()).with_address_compared(&matcher.parsed);
     let either = |holds| if holds { Agreement::Agrees } else { Agreement::Differs };
     let branch = entry.name.branch.filter(|fit| entry.name.label.is_some() || *fit >= BranchFit::Partly);
     let address = Some(entry.agreement.fit).filter(|fit| *fit != AddressFit::Unknown);

@@ -1,4 +1,4 @@
-//! Which candidates the evidence would do for, and which of those cannot be told apart.
+//! Which candidates have enough evidence for a match, and which of those cannot be told apart.
 
 use super::entry::Entry;
 use super::evidence::{Evidence, SAME_SPOT, Strength};
@@ -22,11 +22,13 @@ pub struct Judged<'a> {
 }
 
 impl Judged<'_> {
-    /// Whether the evidence would do for a match, if no other place had as much. The less alike the names, the more
+    /// Whether the evidence is enough for a match, if no other place has as much. The less alike the names, the more
     /// else must agree.
     pub fn is_singled_out(&self) -> bool {
         let evidence = &self.evidence;
-        let (branch, cells, (support, by_both)) = (evidence.by_branch(), evidence.by_cells(), evidence.support());
+        let branch = evidence.by_branch();
+        let cells = evidence.by_cells();
+        let (support, by_both) = evidence.support();
         let has_other_label =
             evidence.branch.is_some_and(|fit| fit < BranchFit::Area) && self.entry.name.label.is_some();
         let is_enough = match evidence.brand {
@@ -45,7 +47,7 @@ impl Judged<'_> {
         is_enough && self.veto.is_none()
     }
 
-    /// Whether it is a restaurant with at least so like a name.
+    /// Whether it is a restaurant whose name is at least this alike.
     pub fn is_like(&self, least: Likeness) -> bool {
         self.evidence.brand >= least && self.veto != Some(Veto::NotARestaurant)
     }
@@ -62,7 +64,7 @@ pub fn prefer<'a>(places: &mut Vec<Judged<'a>>, wanted: impl Fn(&Judged<'a>) -> 
     }
 }
 
-/// The best of the places that the row singles out, and every one that it cannot be told from.
+/// The place with the strongest evidence, and every place that ties with it.
 pub fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
     let most = |places: &[Judged]| places.iter().map(|one| one.evidence.support()).max().unwrap_or_default();
     if most(&places).0 >= Strength::Strong {
@@ -77,9 +79,8 @@ pub fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
             && other.branch < named.branch
     };
     let in_conflict = |one: &&Judged| {
-        places
-            .iter()
-            .any(|other| conflicts(&one.evidence, &other.evidence) || conflicts(&other.evidence, &one.evidence))
+        let mut others = places.iter().map(|other| &other.evidence);
+        others.any(|other| conflicts(&one.evidence, other) || conflicts(other, &one.evidence))
     };
     let conflicting: Vec<_> = places.iter().filter(in_conflict).copied().collect();
     if !conflicting.is_empty() && !most(&places).1 {
@@ -102,7 +103,8 @@ pub fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
 
 /// Whether the two are listings of one shop, or `kept` has taken the place of `other`.
 pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
-    let (one, two) = (kept.entry, other.entry);
+    let one = kept.entry;
+    let two = other.entry;
     let same_label = one.name.label == two.name.label;
     let was_replaced = same_label
         && one.name.label.is_some()
@@ -120,7 +122,8 @@ pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
             fit >= AddressFit::Door || is_same_text && fit >= AddressFit::Building
         }
     };
-    let (brand, other_brand) = (kept.evidence.brand, other.evidence.brand);
+    let brand = kept.evidence.brand;
+    let other_brand = other.evidence.brand;
     other_brand > Likeness::Unrelated
         && !(brand.outranks(other_brand) || other_brand.outranks(brand))
         && one.place.city == two.place.city

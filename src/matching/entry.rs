@@ -15,7 +15,7 @@ use crate::matching::names::phone::{own_numbers, same_number};
 #[derive(Clone, Debug)]
 pub struct MatchOptions {
     pub aliases: Arc<Aliases>,
-    /// The source's reading of its own codes.
+    /// Turns the source's category codes into a kind of place.
     pub classify: fn(&Place) -> PlaceKind,
 }
 
@@ -32,7 +32,7 @@ pub struct Entry {
     pub kind: PlaceKind,
     pub status: BusinessStatus,
     pub name: NameFit,
-    /// How its address answers the row's.
+    /// How well its address matches the row's.
     pub agreement: Agreement,
     /// The row's numbers that the place has too.
     pub phones: Vec<String>,

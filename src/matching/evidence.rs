@@ -20,7 +20,7 @@ pub const NEARBY: f64 = 300.0;
 pub const WALK: f64 = 500.0;
 /// Metres beyond which a place is not where the row says.
 pub const FAR: f64 = 1_500.0;
-/// The same from the middle of a road or a village.
+/// Like [`FAR`], measured from the middle of a road or a village.
 const FAR_FROM_STRETCH: f64 = 6_000.0;
 
 /// Where the things that a row mentions were found to be.
@@ -65,7 +65,7 @@ pub enum Strength {
     Good,
     /// A door, or the branch's name.
     Strong,
-    /// The branch's very name, or its own phone number.
+    /// The exact branch name, or the place's own phone number.
     Decisive,
 }
 
@@ -81,7 +81,7 @@ pub enum Position {
     SameSpot,
 }
 
-/// Which of the row's other cells speaks for a place.
+/// Which field of the row, beside its keyword, supports a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum RowField {
@@ -92,7 +92,7 @@ pub enum RowField {
     Phone,
 }
 
-/// The whole case for one place.
+/// All the evidence for and against one place.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
     pub brand: Likeness,
@@ -108,7 +108,7 @@ pub struct Evidence {
     pub position: Position,
     pub from_coordinates: Option<f64>,
     pub distances: Distances,
-    /// The one that is reported.
+    /// The distance that users see.
     pub distance: Option<f64>,
 }
 
@@ -220,7 +220,7 @@ fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
     let mut shifted =
         [Datum::Wgs84, Datum::Bd09].into_iter().filter_map(|datum| Point::new(wanted.lng, wanted.lat, datum));
     match location.metres_to(wanted) {
-        // Beside an address they cannot be the last word, since a mall's shops share one point.
+        // If both have an address, coordinates count for less, since a mall's shops share one point.
         metres if metres <= SAME_SPOT && (parsed.address.is_none() || place.address.is_none()) => Strength::Strong,
         metres if metres <= ONE_BUILDING => Strength::Good,
         _ if shifted.any(|point| location.metres_to(point) <= SHIFTED_HIT) => Strength::Good,
@@ -229,7 +229,7 @@ fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
     }
 }
 
-/// A branch may go by another name than the mall or the station where it is.
+/// A branch at the named mall or station fits, even if it is listed under another name.
 fn by_branch_location(wanted: &str, by_text: BranchFit, from_branch: Measure) -> BranchFit {
     let Some((metres, Extent::Point)) = from_branch.filter(|_| by_text != BranchFit::Sibling) else { return by_text };
     let reach = if by_text >= BranchFit::Partly || wanted.ends_with('站') { WALK } else { ONE_BUILDING };

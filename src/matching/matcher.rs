@@ -70,17 +70,15 @@ impl Matcher {
             self.entries.push(self.entry(place.clone()));
         }
         self.learn_synonyms();
-        self.entries
-            .iter()
-            .filter(|entry| entry.name.brand >= Likeness::Likely && ids.contains(&entry.place.id))
-            .count()
+        let in_reply = self.entries.iter().filter(|entry| ids.contains(&entry.place.id));
+        in_reply.filter(|entry| entry.name.brand >= Likeness::Likely).count()
     }
 
     pub(super) fn entry(&self, place: Arc<Place>) -> Entry {
         Entry::new(&self.parsed, place, &self.synonyms, &self.options)
     }
 
-    /// A branch that shows both a Latin and a Chinese name vouches for those that show only one.
+    /// Learns from a listing such as Pinecone松果咖啡 that Pinecone and 松果咖啡 are one brand.
     fn learn_synonyms(&mut self) {
         let known = self.synonyms.len();
         for entry in self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Same) {
@@ -126,7 +124,7 @@ impl Matcher {
         self.conclude(&self.ranked()).matched_place().is_some_and(holds)
     }
 
-    /// Whether there is a match that more places of the same name would not shake.
+    /// Whether there is a match that finding more places of the same name would not change.
     pub fn is_settled(&self) -> bool {
         self.conclude(&self.ranked()).matched_place().is_some_and(Judged::is_singled_out)
     }
@@ -143,7 +141,7 @@ impl Matcher {
             && self.is_matched_so(|best| is_open_and_of_brand(best) && best.is_singled_out() && is_positive(best))
     }
 
-    /// Whether there is a match, to an open place of the very brand.
+    /// Whether the match is an open place of the same brand.
     pub fn is_matched_to_same_brand(&self) -> bool {
         self.is_matched_so(is_open_and_of_brand)
     }
@@ -201,7 +199,6 @@ impl Matcher {
         Judge { parsed: &self.parsed, geocoded: &self.geocoded, preferred: self.preferred.as_ref(), ranked }.conclude()
     }
 
-    /// The evidence for one place, and any veto.
     pub(super) fn judge<'a>(&self, entry: &'a Entry) -> Judged<'a> {
         let is_own = |number| {
             self.entries.iter().all(|other| other.place.id == entry.place.id || !other.phones.contains(number))
@@ -215,29 +212,30 @@ impl Matcher {
 
     /// Lowers evidence that the other places found show to mean little.
     fn weigh_against_others(&self, entry: &Entry, evidence: &mut Evidence) {
-        let (name, names) = (&entry.name, || self.entries.iter().map(|other| &other.name));
+        let name = &entry.name;
+        let names = || self.entries.iter().map(|other| &other.name);
         if evidence.brand == Likeness::Unrelated {
             return;
         }
         // A word that several businesses have in their names does not make two names alike.
-        let (wanted, listed) = (&name.cut.brand.whole, &name.listed.whole);
+        let wanted = &name.cut.brand.whole;
+        let listed = &name.listed.whole;
+        let shared = || longest_common(own_part(wanted), own_part(listed));
         if evidence.brand < Likeness::Same
             && !is_homophone(wanted, listed)
-            && is_common_among(
-                longest_common(own_part(wanted), own_part(listed)),
-                names().map(|other| &*other.listed.whole),
-            )
+            && is_common_among(shared(), names().map(|other| &*other.listed.whole))
         {
             evidence.is_distinctive = false;
             evidence.brand = if evidence.brand == Likeness::Faint { Likeness::Unrelated } else { Likeness::Faint };
         }
-        // A keyword that is some place's brand, whole, holds no branch for other places to find in it.
+        // If a place is called 云边东门, the keyword 云边东门 does not mean the 东门 branch of 云边.
         if !self.parsed.names_branch()
             && !name.cut.rest.is_empty()
             && evidence.branch.is_some()
             && names().any(|other| other.brand == Likeness::Identical && other.cut.rest.is_empty())
         {
-            (evidence.brand, evidence.branch) = (evidence.brand.min(Likeness::Faint), Some(BranchFit::Other));
+            evidence.brand = evidence.brand.min(Likeness::Faint);
+            evidence.branch = Some(BranchFit::Other);
         }
         // A large chain has several branches on one road, so there another name means another branch.
         if name.merely_shares_road(&self.parsed, &entry.place)
@@ -252,14 +250,11 @@ impl Matcher {
         let mut ranked: Vec<_> = self.entries.iter().map(|entry| self.judge(entry)).collect();
         let is_kind = self.parsed.is_kind();
         ranked.sort_by_cached_key(|one| {
-            let (evidence, place) = (one.evidence, &one.entry.place);
+            let evidence = one.evidence;
+            let place = &one.entry.place;
             // Between the branches of a chain, small differences in spelling say less than being open or close by.
-            let fit = (
-                one.is_like(Likeness::Faint),
-                evidence.brand.min(Likeness::Same),
-                one.veto.is_none(),
-                evidence.support(),
-            );
+            let brand = evidence.brand.min(Likeness::Same);
+            let fit = (one.is_like(Likeness::Faint), brand, one.veto.is_none(), evidence.support());
             Reverse((
                 one.is_singled_out(),
                 (!is_kind).then_some(fit),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::contenders::{Judged, is_listed_twice};
-use super::evidence::Strength;
+use super::evidence::{GeocodedHints, Strength};
 use super::matcher::Matcher;
 use super::probability::{Feature, Setting, Standing, features, is_chosen, probabilities};
-use super::verdict::Doubt;
+use super::verdict::{Conclusion, Doubt};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::City;
@@ -57,19 +57,19 @@ impl Matcher {
     pub fn finish(self, searched: Vec<String>) -> MatchResult {
         let judged = self.ranked();
         let conclusion = self.conclude(&judged);
-        let (doubt, by_distance) = (conclusion.doubt, conclusion.by_distance);
-        let standing =
-            |one: &Judged| match conclusion.contenders.iter().any(|other| other.entry.place.id == one.entry.place.id) {
-                true if doubt.is_none() => Standing::Chosen,
-                true => Standing::Contender,
-                false if conclusion.matched_place().is_some_and(|best| is_listed_twice(best, one)) => {
-                    Standing::SecondListing
-                }
-                false => Standing::Other,
-            };
+        let Conclusion { doubt, by_distance, .. } = conclusion;
+        let contends = |id: &str| conclusion.contenders.iter().any(|other| other.entry.place.id == id);
+        let standing = |one: &Judged| match contends(&one.entry.place.id) {
+            true if doubt.is_none() => Standing::Chosen,
+            true => Standing::Contender,
+            false if conclusion.matched_place().is_some_and(|best| is_listed_twice(best, one)) => {
+                Standing::SecondListing
+            }
+            false => Standing::Other,
+        };
         let (ranked, evidence) = by_probability(&self.parsed, &judged, by_distance, standing);
         let candidates: Vec<_> = ranked.iter().take(KEPT_CANDIDATES).cloned().collect();
-        // A doubt that lies in the row itself needs a person however many places share the probability.
+        // A row that is itself unclear, such as a chain's name alone, needs a person whatever the probabilities.
         let status = match doubt {
             None => Status::Matched,
             Some(Doubt::NothingResembles) if self.parsed.is_kind() && !ranked.is_empty() => Status::Ambiguous,
@@ -105,7 +105,7 @@ impl MatchResult {
 
     /// The located landmark, else the row's coordinates, else its located address.
     pub fn anchor(&self) -> Option<Point> {
-        let (landmark, address) = (&self.matcher.geocoded.landmark, &self.matcher.geocoded.address);
+        let GeocodedHints { landmark, address, .. } = &self.matcher.geocoded;
         landmark.as_ref().map(|spot| spot.point).or(self.parsed().location).or(address.as_ref().map(|spot| spot.point))
     }
 
@@ -121,7 +121,7 @@ impl MatchResult {
     pub fn assess(&self, place: &Arc<Place>) -> Assessment {
         let entry = self.matcher.entry(place.clone()).with_address_compared(self.parsed());
         let Judged { evidence, veto, .. } = self.matcher.judge(&entry);
-        // Any shop of a mall shares its address, so without a like name only the door will do.
+        // A mall's shops share its address, so a place with an unlike name must match the exact door.
         let needed = if evidence.brand >= Likeness::Related { Strength::Good } else { Strength::Strong };
         Assessment {
             likeness: evidence.brand,

@@ -1,6 +1,7 @@
 //! From candidates and their evidence to one place, or to the reason why there is none.
 
 use super::contenders::{Judged, is_listed_twice, prefer, strongest};
+use super::entry::Entry;
 use super::evidence::{Evidence, GeocodedHints, Position, Strength, WALK};
 use crate::domain::place::{BusinessStatus, Extent};
 use crate::domain::region::City;
@@ -31,7 +32,6 @@ pub enum Doubt {
     LandmarkUnknown,
 }
 
-/// What the rules conclude.
 pub struct Conclusion<'a> {
     /// `None` when matched.
     pub doubt: Option<Doubt>,
@@ -60,7 +60,7 @@ impl<'a> Conclusion<'a> {
     }
 }
 
-/// What a conclusion rests on.
+/// Draws a conclusion from a row and its ranked candidates.
 pub struct Judge<'a, 'b> {
     pub parsed: &'b Parsed,
     pub geocoded: &'b GeocodedHints,
@@ -117,12 +117,12 @@ impl<'a> Judge<'a, '_> {
         }
         let all: Vec<_> = of_brand.into_iter().filter(|one| one.evidence.branch.is_none()).collect();
         let is_exact = all.iter().any(|one| one.evidence.brand == Likeness::Identical);
-        // Beside the very name, a longer or shorter one counts only if it is a chain's.
+        // If a place has the exact name, a longer or shorter name competes only if it is a chain's branch.
         let least = |one: &Judged| if one.entry.name.label.is_some() { Likeness::Same } else { Likeness::Equal };
         all.into_iter().filter(|one| !is_exact || one.evidence.brand >= least(one)).collect()
     }
 
-    /// The chain itself if it is there, else what comes close.
+    /// The places of the same brand, or of a likely one if there are none.
     fn of_the_brand(&self) -> Vec<Judged<'a>> {
         let mut all =
             self.those(|one| one.evidence.answers_name() && one.is_like(Likeness::Likely) && !self.parsed.is_kind());
@@ -130,7 +130,7 @@ impl<'a> Judge<'a, '_> {
         all
     }
 
-    /// Drops second listings, and what is closed or in another city while an equal is not.
+    /// Drops duplicate listings. Prefers places that are not closed, and those in the preferred city.
     fn narrowed(&self, mut contenders: Vec<Judged<'a>>) -> Vec<Judged<'a>> {
         prefer(&mut contenders, |one| one.entry.status != BusinessStatus::Closed);
         if let Some(city) = self.preferred {
@@ -148,7 +148,8 @@ impl<'a> Judge<'a, '_> {
     /// Whether being the only place of its name is enough, given what else the row says.
     fn stands_alone(&self, only: &Judged) -> bool {
         let Evidence { brand, is_distinctive, branch, address, position, .. } = only.evidence;
-        let (is_chain, is_exact) = (only.entry.name.label.is_some(), brand >= Likeness::Equal);
+        let is_chain = only.entry.name.label.is_some();
+        let is_exact = brand >= Likeness::Equal;
         let fits_row = match position {
             Position::SameSpot | Position::Nearby => is_distinctive,
             Position::Around => {
@@ -163,7 +164,7 @@ impl<'a> Judge<'a, '_> {
                     || address.fit >= AddressFit::Road && (is_exact || is_distinctive)
             }
             Position::Unknown if branch.is_some() => branch >= Some(BranchFit::Partly) && is_distinctive,
-            // A branch name shows a chain, of which a name cut down to its first word says too little.
+            // The candidate is a chain's branch. A shortened brand is too weak to match it.
             Position::Unknown if is_chain && brand == Likeness::Same => {
                 let wanted = &only.entry.name.cut.brand.whole;
                 is_distinctive && (ends_in_food(wanted) || !ends_in_food(only.entry.name.listed.first()))
@@ -187,11 +188,14 @@ impl<'a> Judge<'a, '_> {
     }
 
     fn grounds(&self, best: &Judged) -> Message {
-        let (evidence, name, place) = (&best.evidence, &best.entry.name, self.wanted_branch(best));
-        let by_name = match () {
-            () if name.literal => msg!("reason-same-name"),
-            () if evidence.brand >= Likeness::Same => msg!("reason-same-brand"),
-            () => msg!("reason-similar-name"),
+        let Judged { evidence, entry: Entry { name, .. }, .. } = best;
+        let place = self.wanted_branch(best);
+        let by_name = if name.literal {
+            msg!("reason-same-name")
+        } else if evidence.brand >= Likeness::Same {
+            msg!("reason-same-brand")
+        } else {
+            msg!("reason-similar-name")
         };
         let by_branch = (evidence.by_branch() >= Strength::Weak && !name.literal).then(|| match name.branch {
             Some(BranchFit::Named | BranchFit::Exact) if evidence.brand >= Likeness::Same => msg!("match-so-is-branch"),
@@ -258,7 +262,8 @@ impl<'a> Judge<'a, '_> {
             };
             return Conclusion::held(Doubt::NothingResembles, &[], reason);
         };
-        let (name, Evidence { brand, branch, position, address, .. }) = (best.name(), best.evidence);
+        let name = best.name();
+        let Evidence { brand, branch, position, address, .. } = best.evidence;
         let is_unchecked = position == Position::Unknown && address.fit == AddressFit::Unknown && best.veto.is_none();
         let (doubt, reason) = match branch {
             _ if brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {

@@ -32,20 +32,21 @@ impl Veto {
         let names_place = parsed.names_branch() || is_place_like(rest) || words("annex").contains(&rest);
         let has_other_label = entry.name.label.is_some() && names_place && evidence.misses_branch();
         let is_unconfirmed = evidence.by_cells() < Strength::Good;
-        match () {
-            () if is_no_restaurant(parsed, entry, evidence) => Some(Self::NotARestaurant),
-            () if evidence.by_cells() == Strength::Decisive => None,
-            () if is_elsewhere(evidence) => Some(Self::Elsewhere),
-            () if evidence.address.other_floor
-                && evidence.address.fit >= AddressFit::Block
-                && (has_other_label || evidence.brand < Likeness::Likely) =>
-            {
-                Some(Self::OtherFloor)
-            }
-            () if has_other_label && is_unconfirmed && evidence.distance.is_none_or(|metres| metres > WALK) => {
-                Some(Self::OtherBranch)
-            }
-            () => None,
+        if is_no_restaurant(parsed, entry, evidence) {
+            Some(Self::NotARestaurant)
+        } else if evidence.by_cells() == Strength::Decisive {
+            None
+        } else if is_elsewhere(evidence) {
+            Some(Self::Elsewhere)
+        } else if evidence.address.other_floor
+            && evidence.address.fit >= AddressFit::Block
+            && (has_other_label || evidence.brand < Likeness::Likely)
+        {
+            Some(Self::OtherFloor)
+        } else if has_other_label && is_unconfirmed && evidence.distance.is_none_or(|metres| metres > WALK) {
+            Some(Self::OtherBranch)
+        } else {
+            None
         }
     }
 
@@ -55,9 +56,10 @@ impl Veto {
     }
 }
 
-/// Sources misfile restaurants, so the very name at the very address outweighs a class.
+/// Sources misfile restaurants, so the exact name at the exact address outweighs the source's category.
 fn is_no_restaurant(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> bool {
-    let (is_identical, is_confirmed) = (evidence.brand == Likeness::Identical, evidence.by_cells() >= Strength::Good);
+    let is_identical = evidence.brand == Likeness::Identical;
+    let is_confirmed = evidence.by_cells() >= Strength::Good;
     let is_at_door = evidence.by_cells() >= Strength::Strong;
     let is_saved = match entry.kind {
         PlaceKind::Eatery => true,
@@ -65,21 +67,22 @@ fn is_no_restaurant(parsed: &Parsed, entry: &Entry, evidence: &Evidence) -> bool
         PlaceKind::Venue => is_identical && (is_confirmed || !parsed.has_cells()),
         PlaceKind::Facility => is_identical && is_at_door,
     };
-    // A delivery kitchen at the row's own door is the shop that it means, where a mall's hatch is not.
+    // An annex, such as a delivery kitchen, is accepted only with an equal name at the row's own door.
     !is_saved || entry.name.is_annex && !(evidence.brand >= Likeness::Equal && evidence.address.fit >= AddressFit::Door)
 }
 
 fn is_elsewhere(evidence: &Evidence) -> bool {
     let has_own_point = evidence.from_coordinates.is_some() || evidence.distances.address.is_some();
     let is_far = has_own_point && evidence.position == Position::Far;
-    let (address, is_other_district) = (evidence.address, evidence.in_district == Some(false));
+    let address = evidence.address;
+    let is_other_district = evidence.in_district == Some(false);
     if address.same_number || address.fit >= AddressFit::Door {
-        // Geocoders err, so the same house number yields only to coordinates, or to the district as well.
+        // Geocoders make mistakes. Only coordinates, or distance plus another district, overrule a house number.
         let from_address = evidence.distances.address.filter(|_| is_other_district).map(|(metres, _)| metres);
         return evidence.from_coordinates.or(from_address).is_some_and(|metres| metres > ANOTHER_TOWN);
     }
     if evidence.branch >= Some(BranchFit::Named) && evidence.is_distinctive && evidence.from_coordinates.is_none() {
-        // Shops move, so the very name of a branch stands until the map and the text both speak against it.
+        // Shops move. An exact branch name is ruled out only if it is far away and its address differs too.
         return is_far && address.fit < AddressFit::Unknown;
     }
     let is_unconfirmed = evidence.by_cells() < Strength::Weak && evidence.position < Position::Nearby;

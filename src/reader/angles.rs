@@ -20,7 +20,7 @@ pub struct PointColumns {
 }
 
 impl PointColumns {
-    /// The longitude and latitude, or the text that is none. `None` when a cell is blank.
+    /// The longitude and latitude, or the text that could not be read. `None` when a cell is blank.
     pub fn angles(&self, cells: &[String]) -> Option<Result<(f64, f64), String>> {
         let hint = |index: usize| cells::hint(cells.get(index)?);
         let first = hint(self.lng)?;

@@ -110,7 +110,7 @@ pub fn keyword(cell: &str) -> Result<String, Message> {
     }
 }
 
-/// `None` for a cell that says nothing.
+/// `None` for a blank cell, or a placeholder such as N/A.
 pub fn hint(cell: &str) -> Option<String> {
     let hint = unwrapped(cell);
     let says_nothing = PLACEHOLDERS.iter().chain(&FORMULA_ERRORS).any(|nothing| hint.eq_ignore_ascii_case(nothing));
@@ -122,7 +122,7 @@ pub fn city(cell: &str) -> Option<String> {
     digits_restored(hint(cell)?)
 }
 
-/// Undoes what being taken for a number does to digits. `None` when some are gone for good, as in `1.38E+10`.
+/// Restores digits that a spreadsheet formatted as a number. `None` when some are lost, as in `1.38E+10`.
 pub fn digits_restored(text: String) -> Option<String> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]+)(?:[.,]([0-9]+))?[eE]\+?([0-9]{1,2})$"));
     if let Some(whole) = text.strip_suffix(".0").filter(|whole| whole.bytes().all(|byte| byte.is_ascii_digit())) {

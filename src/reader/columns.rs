@@ -11,9 +11,9 @@ use super::headers::Sample;
 use super::{ListOptions, NO_COLUMN, Record, Result, Role, Roles, Table};
 use crate::messages::Message;
 
-/// The most that may have a header or a cell.
+/// Only columns with a header or a cell count.
 const MAX_COLUMNS: usize = 1000;
-/// Every row carries the names of its columns.
+/// Names are cut to this length, because they are stored with every row.
 const MAX_NAME_CHARS: usize = 200;
 
 /// The columns' names by position, unique. Empty for a column that has no header and no role.
@@ -29,7 +29,8 @@ impl Names {
         if self.taken.len() >= MAX_COLUMNS {
             return Err(msg!("tables-too-many-columns", limit = MAX_COLUMNS));
         }
-        let (mut name, mut number) = (wanted.to_owned(), 1);
+        let mut name = wanted.to_owned();
+        let mut number = 1;
         while !self.taken.insert(name.clone()) {
             number += 1;
             name = format!("{wanted}_{number}");
@@ -40,7 +41,8 @@ impl Names {
     }
 
     fn of(header: &Record) -> Result<Self> {
-        let (mut names, is_export) = (Self::default(), header.cells.iter().any(|cell| is_ours(cell)));
+        let mut names = Self::default();
+        let is_export = header.cells.iter().any(|cell| is_ours(cell));
         for (index, cell) in header.cells.iter().enumerate().filter(|(_, cell)| !is_blank(cell)) {
             let name = if is_export { unguard_formula(cell) } else { cell };
             let name: String = name.chars().take(MAX_NAME_CHARS).collect();
@@ -103,8 +105,8 @@ pub fn choose(table: &mut Table, options: &ListOptions) -> Result<(Names, Roles)
         }
     }
     if let [first, ..] = &table.titles[..] {
-        let (rows, text) = (table.titles.len(), quoted(&first.cells.join(" ")));
-        warnings.push(msg!("tables-skipped-titles", rows, line = first.line, text));
+        let text = quoted(&first.cells.join(" "));
+        warnings.push(msg!("tables-skipped-titles", rows = table.titles.len(), line = first.line, text));
     }
     roles.warnings.splice(..0, warnings);
     Ok((names, roles))

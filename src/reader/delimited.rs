@@ -20,7 +20,8 @@ pub const NO_SEPARATOR: char = '\0';
 /// The records of a text file, blank ones left out.
 pub fn records(mut lines: Lines, separator: char) -> impl Iterator<Item = Result<Record>> {
     let mut csv = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(0).from_reader(VecDeque::new());
-    let (mut cells, mark) = (csv::StringRecord::new(), separator.to_string());
+    let mut cells = csv::StringRecord::new();
+    let mark = separator.to_string();
     let mut read = move || {
         while let Some((line, text)) = standard_record(&mut lines, separator)? {
             csv.get_mut().extend(text.as_bytes());
@@ -40,7 +41,10 @@ pub fn records(mut lines: Lines, separator: char) -> impl Iterator<Item = Result
 /// The next record's first line, and its text up to the line that leaves no quote open.
 fn standard_record(lines: &mut Lines, separator: char) -> Result<Option<(u64, String)>> {
     let unclosed = |first| InputError::at(first, msg!("tables-unclosed-quote"));
-    let (mut first, mut size, mut text, mut is_open) = (0, 0, String::new(), false);
+    let mut first = 0;
+    let mut size = 0;
+    let mut text = String::new();
+    let mut is_open = false;
     while let Some(line) = lines.next().transpose()? {
         let line = line.trim_end_matches('\n');
         if !is_open && (is_blank(line) || is_markdown(line) || lines.number == 1 && declared_separator(line).is_some())

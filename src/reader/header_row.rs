@@ -17,7 +17,6 @@ pub fn find_header(records: &[Record], choices: &[(Role, String)]) -> Option<usi
     candidates.reduce(|best, later| if later.displaces(&best) { later } else { best }).map(|best| best.index)
 }
 
-/// Whether a row reads like the title of a list.
 pub fn is_title(record: &Record) -> bool {
     let text = clean(&record.cells.join(" ")).to_lowercase();
     text.starts_with('#')
@@ -25,20 +24,21 @@ pub fn is_title(record: &Record) -> bool {
         || text.split(' ').any(|word| word == "list")
 }
 
-/// A row that could be the header.
 struct HeaderCandidate {
     index: usize,
-    /// Its cells that are not blank.
+    /// How many cells are not blank.
     filled: usize,
-    /// Those that the user named in a flag.
+    /// How many cells the user named in a flag.
     chosen: usize,
-    /// Those that consist of words that headers use.
+    /// How many cells consist only of header words.
     plain: usize,
 }
 
 impl HeaderCandidate {
     fn at(index: usize, records: &[Record], choices: &[(Role, String)]) -> Option<Self> {
-        let (above, record, below) = (&records[..index], &records[index], &records[index + 1..]);
+        let above = &records[..index];
+        let record = &records[index];
+        let below = &records[index + 1..];
         let cells: Vec<_> = record.cells.iter().filter(|cell| !is_blank(cell)).collect();
         let meanings: Vec<_> = cells.iter().map(|cell| meaning(cell)).collect();
         let names = choices.iter().map(|(_, choice)| choice).filter(|name| !is_number(name) && *name != NO_COLUMN);

@@ -29,7 +29,7 @@ enum Word {
     Location,
     /// Something with no role.
     Other,
-    /// A person before "name", and nothing before "phone".
+    /// "Contact": "contact name" is a person, but "contact phone" is just a phone.
     Contact,
     /// Changes nothing about the word beside it.
     Filler,
@@ -100,21 +100,21 @@ impl Meaning {
         if is_ours(&header) {
             return Self { role: None, plain: true, rank: 0 };
         }
-        // What is in brackets is an aside, as in 店名(必填), unless it is all there is to go by.
+        // Brackets are ignored, as in 店名(必填), unless the rest of the header means nothing.
         let (main, aside) = header.split_once(['(', '[', '【']).unwrap_or((&header, ""));
         match Self::of_words(&words(main)) {
             Self { role: None, plain: false, .. } if !aside.is_empty() => {
                 let meaning = Self::of_words(&words(aside));
                 Self { plain: meaning.plain && main.is_empty(), ..meaning }
             }
-            // No restaurant is called anything that ends in 名称.
+            // A cell that ends in 名称 is a header, never a restaurant's name.
             meaning => Self { plain: meaning.plain || main.trim_end().ends_with("名称"), ..meaning },
         }
     }
 
     fn of_words(words: &[Word]) -> Self {
         let mut telling: Vec<_> = words.iter().copied().filter(|&word| word != Word::Filler).collect();
-        // A bilingual header says everything twice.
+        // A bilingual header, such as "店名 Name", repeats its meaning.
         telling.dedup();
         let has = |word| telling.contains(&word);
         let (role, rank) = match telling[..] {
@@ -130,7 +130,7 @@ impl Meaning {
             [.., Word::Shop] => (Some(Role::Keyword), SHOP_RANK),
             [.., Word::Name] => (Some(Role::Keyword), 3),
             [.., Word::Location] => (Some(Role::Address), LOCATION_RANK),
-            // "Address line 1", 电话2: not enough for the keyword, which 餐厅面积 must never be.
+            // Unknown words may follow a hint ("Address line 1", 电话2), but not the keyword: 餐厅面积 is no name.
             [Word::Is(role), Word::Unknown, ..] | [Word::Shop, Word::Is(role), Word::Unknown]
                 if !matches!(role, Role::Keyword | Role::City) && !has(Word::Other) =>
             {
@@ -138,14 +138,13 @@ impl Meaning {
             }
             _ => (None, 0),
         };
-        // 城市餐厅 and "First Restaurant" are made of known words, and are names all the same.
+        // 城市餐厅 and "First Restaurant" consist of header words, but may be restaurants' names.
         let could_be_a_name = rank == SHOP_RANK && telling.len() > 1;
         let plain = !telling.is_empty() && !has(Word::Unknown) && !could_be_a_name;
         Self { role, plain, rank }
     }
 }
 
-/// Whether a column was added by an export.
 pub fn is_ours(header: &str) -> bool {
     header.get(..OUR_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(OUR_PREFIX))
 }

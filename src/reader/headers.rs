@@ -54,7 +54,6 @@ pub fn meaning(header: &str) -> Meaning {
     Meaning { plain: meaning.plain || is_known(), ..meaning }
 }
 
-/// One header cell.
 pub struct Header {
     pub meaning: Meaning,
     pub datum: Option<Datum>,
@@ -93,7 +92,7 @@ impl Header {
         self.known.iter().find(|(known, _)| *known == role).map(|&(_, at)| at)
     }
 
-    /// Whether it heads coordinates or addresses, as its cells show.
+    /// Whether it is a header such as "location", whose cells may be coordinates or addresses.
     pub fn is_location(&self) -> bool {
         (self.meaning.role, self.meaning.rank) == (Some(Role::Address), LOCATION_RANK) || self.folded == "loc"
     }

@@ -6,7 +6,6 @@ use super::Format;
 use super::error::quoted;
 use crate::messages::Message;
 
-/// How a list is being read.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub format: Format,

@@ -12,7 +12,7 @@ use super::{Format, Layout, ListOptions, Record, Result, Role, Roles, Table, Val
 use crate::domain::query::Query;
 use crate::messages::Message;
 
-/// With its position from 1, the name of a column that has no header.
+/// The prefix for a column with no header, as in `column_5`.
 const UNNAMED: &str = "column_";
 
 /// One row of a list.
@@ -50,7 +50,7 @@ pub struct List {
     layout: Layout,
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
-    /// Of the rows so far, each with its columns' names.
+    /// The size of the rows so far, each counted with its columns' names.
     bytes: u64,
     max_bytes: u64,
 }
@@ -93,9 +93,9 @@ impl List {
             return Err(if header_line == Some(0) { msg!("tables-no-records") } else { msg!("tables-no-rows") }.into());
         }
         let recognised = roles.columns.iter().map(|&(role, index)| (role.into(), names.all[index].clone())).collect();
-        let (format, warnings) = (table.format.clone(), std::mem::take(&mut roles.warnings));
-        let guarded = format.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
-        let layout = Layout { format, recognised, warnings, header_line, ..Layout::default() };
+        let warnings = std::mem::take(&mut roles.warnings);
+        let guarded = table.format.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
+        let layout = Layout { format: table.format.clone(), recognised, warnings, header_line, ..Layout::default() };
         let mut list = Self { table, names, roles, layout, guarded, bytes: 0, max_bytes };
         list.publish_columns();
         Ok(list)
@@ -119,7 +119,7 @@ impl List {
         }
         let Some(added) = added else { return Ok(()) };
         self.publish_columns();
-        // Before the first header stands the index that pandas writes.
+        // A column before the first header is the index that pandas writes, and needs no warning.
         let is_stray = self.table.header().iter().take(added).any(|name| !name.is_empty());
         let warning = msg!("tables-cell-without-header", line = record.line);
         if is_stray && self.layout.warnings.iter().all(|earlier| earlier.id() != warning.id()) {

@@ -14,7 +14,6 @@ use crate::messages::Message;
 
 type ColumnChoice = (Role, Option<usize>);
 
-/// The roles of a file's columns.
 #[derive(Default)]
 pub struct Roles {
     are_places: bool,
@@ -59,7 +58,7 @@ impl Roles {
             if let (false, Role::Keyword, [best, next, ..]) = (are_places, role, &found[..])
                 && sample.headers[*next].known_as(Role::Branch).is_none()
             {
-                let (best, next) = (quoted(&sample.names[*best]), quoted(&sample.names[*next]));
+                let [best, next] = [best, next].map(|&index| quoted(&sample.names[index]));
                 roles.warnings.push(msg!("tables-keyword-runner-up", best, next));
             }
             if role == Role::Lat {
@@ -82,7 +81,7 @@ impl Roles {
         self.all(role).next()
     }
 
-    /// Whether there are coordinates in several systems, as in an export.
+    /// Whether the file has coordinates in several systems, as an export does.
     pub fn has_several_datums(&self) -> bool {
         self.positions.iter().any(|position| position.datum != self.positions[0].datum)
     }
@@ -100,7 +99,8 @@ impl Roles {
     fn candidates(&self, sample: &Sample, role: Role) -> Vec<usize> {
         let known = |index: usize, role| sample.headers[index].known_as(role);
         let fits = |&index: &usize| {
-            let (header, values) = (&sample.headers[index], || sample.values(index));
+            let header = &sample.headers[index];
+            let values = || sample.values(index);
             let is_blank = || values().next().is_none();
             match role {
                 _ if !self.is_free(index) && !matches!(role, Role::Alias | Role::Brand) => false,
@@ -119,7 +119,7 @@ impl Roles {
                         |value: &str| angles::degrees(value).is_some_and(|v| v.abs() <= 180.0 && v.fract() != 0.0);
                     is_blank() || values().any(|value| is_angle(&value))
                 }
-                // "Phone verified" holds no number. Nor does 维度 when it means "dimension", and is no slip for 纬度.
+                // These need digits: "Phone verified" has none, nor has 维度 as "dimension" rather than a typo for 纬度.
                 Role::Lng | Role::Lat | Role::Phone => is_blank() || values().any(|v| v.contains(char::is_numeric)),
                 _ => true,
             }
@@ -129,7 +129,7 @@ impl Roles {
             let meaning = sample.headers[index].meaning;
             let by_words = (meaning.role == Some(role)).then_some((meaning.plain, meaning.rank));
             let position = known(index, role).unwrap_or(usize::MAX);
-            // In a file of places `name` beats `keyword`, which is there the search that found them.
+            // In a file of places, `name` beats `keyword`: that column holds the search that found the place.
             let first = if self.are_places { position } else { 0 };
             (known(index, Role::Branch).is_some(), first, Reverse(by_words), by_words.map_or(position, |_| 0))
         });
@@ -138,12 +138,13 @@ impl Roles {
 
     /// Makes the brand the keyword where the name is only the branch's, as in a chain's 品牌 and 门店名称.
     fn use_brand(&mut self, sample: &Sample, may_move_keyword: bool) {
-        let (keyword, best) = (self.of(Role::Keyword), |role| self.candidates(sample, role).first().copied());
+        let keyword = self.of(Role::Keyword);
+        let best = |role| self.candidates(sample, role).first().copied();
         let Some(brand) = best(Role::Brand).filter(|&brand| self.is_free(brand) || keyword == Some(brand)) else {
             return;
         };
-        let (name, branch) =
-            (keyword.filter(|&name| name != brand), self.of(Role::Branch).or_else(|| best(Role::Branch)));
+        let name = keyword.filter(|&name| name != brand);
+        let branch = self.of(Role::Branch).or_else(|| best(Role::Branch));
         let branch = match (name, branch) {
             // Under `name`, as in OpenStreetMap and our exports, a place has its whole name.
             (Some(name), _) if self.are_places && matches!(&sample.headers[name].folded[..], "name" | "名称") => None,
@@ -161,14 +162,15 @@ impl Roles {
         {
             self.columns.retain(|(role, _)| !matches!(role, Role::Keyword | Role::Branch));
             self.columns.splice(..0, [(Role::Keyword, brand), (Role::Branch, branch)]);
-            (self.name_is_branch, self.warnings) = (true, Vec::new());
+            self.name_is_branch = true;
+            self.warnings = Vec::new();
         } else if !bare.is_empty() && name.is_some() && !self.are_places {
             let name = quoted(&sample.names[branch]);
             self.warnings.push(msg!("tables-unused-brand", name, brand = brand + 1, branch = branch + 1));
         }
     }
 
-    /// Leaves roles only to the columns that give both a longitude and a latitude.
+    /// Pairs the longitude and latitude columns. A column with no partner loses its role.
     fn pair_coordinates(&mut self, sample: &Sample, given: Option<Datum>) {
         let [lngs, lats, both] =
             [Role::Lng, Role::Lat, Role::Coordinates].map(|role| self.all(role).collect::<Vec<_>>());
@@ -184,11 +186,16 @@ impl Roles {
             // A second pair of columns is there because it is in another system.
             let given = given.filter(|_| named.is_none() || self.positions.is_empty());
             if let Some((named, used)) = named.zip(given).filter(|(named, used)| named != used) {
-                let (name, named, used) = (quoted(name), named.to_string(), used.to_string());
-                self.warnings.push(msg!("tables-datum-overruled", name, named, used));
+                let name = quoted(name);
+                self.warnings.push(msg!(
+                    "tables-datum-overruled",
+                    name,
+                    named = named.to_string(),
+                    used = used.to_string()
+                ));
             }
-            let (latitude_first, datum) = (starts_with_latitude(name), given.or(named));
-            self.positions.push(PointColumns { lng, lat, latitude_first, datum });
+            let datum = given.or(named);
+            self.positions.push(PointColumns { lng, lat, latitude_first: starts_with_latitude(name), datum });
             self.columns
                 .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
         }
@@ -212,7 +219,8 @@ impl Roles {
         let unused = (0..sample.headers.len()).filter(|&index| self.is_free(index) && !is_ours(&sample.names[index]));
         let mut warnings = Vec::new();
         for index in unused.filter(|&index| sample.values(index).next().is_some() && !sample.holds_links(index)) {
-            let (header, name) = (&sample.headers[index], &sample.names[index]);
+            let header = &sample.headers[index];
+            let name = &sample.names[index];
             let looks_like = |role| match role {
                 Role::Lng => needs_point && (sample.holds_pairs(index) || mentions(name, role)),
                 _ if header.meaning.role == Some(role) => true,
@@ -227,8 +235,8 @@ impl Roles {
             };
             let hints = [Role::City, Role::Address, Role::Near, Role::Phone, Role::Lng];
             if let Some(role) = hints.into_iter().find(|&role| is_open(role) && looks_like(role)) {
-                let (name, flag) = (quoted(name), <&str>::from(role));
-                warnings.push(msg!("tables-unused-hint", name, number = index + 1, flag));
+                let flag = <&str>::from(role);
+                warnings.push(msg!("tables-unused-hint", name = quoted(name), number = index + 1, flag));
             }
         }
         self.warnings.extend(warnings);

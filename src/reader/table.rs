@@ -19,7 +19,7 @@ pub struct Table {
     pub(super) format: Format,
     /// Records above the header.
     pub(super) titles: Vec<Record>,
-    /// Its cells are cleaned. That of a database is on line 0.
+    /// Its cells are cleaned. A database table's header is on line 0.
     pub(super) header: Option<Record>,
     /// The first records under the header, not yet handed out.
     pub(super) leading: VecDeque<Record>,
@@ -30,7 +30,7 @@ pub struct Table {
 
 impl Table {
     /// The header is the first of the leading rows that `is_header` accepts, else the first row.
-    /// A row of one cell gives way to a later row of several, since it is then a title.
+    /// A row of one cell is taken for a title if a later row of several cells is accepted too.
     pub fn open(path: &Path, options: &TableOptions, is_header: impl Fn(&[String]) -> bool) -> Result<Self> {
         let find_header = |records: &[Record]| {
             let accepted = records.iter().enumerate().filter(|(_, record)| is_header(&cleaned(record).cells));
@@ -97,7 +97,6 @@ impl Table {
         Ok(Self { path: path.to_owned(), format, leading, rest: Some(rest), ..Self::default() })
     }
 
-    /// Makes the leading record at `index` the header.
     pub(super) fn take_header(&mut self, index: usize) {
         self.titles = self.leading.drain(..=index).collect();
         self.header = self.titles.pop().as_ref().map(cleaned);
@@ -119,7 +118,8 @@ impl Table {
         }
         // Two stray quotes make one cell of the rows between them. Its lines then have the separators of whole rows.
         let count = |mark: char| record.cells.iter().map(|cell| cell.matches(mark).count()).sum::<usize>();
-        let (lines, in_a_row) = (count('\n') + 1, self.header.as_ref().unwrap_or(record).cells.len() - 1);
+        let lines = count('\n') + 1;
+        let in_a_row = self.header.as_ref().unwrap_or(record).cells.len() - 1;
         if lines > 1 && (record.cells.len() - 1 + count(separator)) * 4 >= in_a_row * lines * 3 {
             self.warnings.add(record.line, msg!("tables-swallowed-rows", last = record.line + lines as u64 - 1));
         }

@@ -27,12 +27,12 @@ impl<'a> Values<'a> {
         cells().find(|cell| !cells::is_blank(cell)).or_else(|| cells().next()).map_or("", String::as_str)
     }
 
-    /// As typed in the column that is headed like a name.
+    /// The cell of the name column, as typed.
     pub fn typed_name(&self) -> &'a str {
         self.typed(if self.roles.name_is_branch { Role::Branch } else { Role::Keyword })
     }
 
-    /// Each cell of this role that says something.
+    /// Each cell of this role that is not blank or a placeholder.
     pub fn all(&self, role: Role) -> impl Iterator<Item = String> {
         self.roles.all(role).filter_map(|index| cells::hint(&cells::unescaped(self.cells.get(index)?)))
     }

@@ -45,7 +45,6 @@ pub struct Limits {
     pub retry: RetryPolicy,
 }
 
-/// Retry and outage limits.
 #[derive(Clone, Copy, Debug)]
 pub struct RetryPolicy {
     /// With 1, the first fault is final.

@@ -97,7 +97,8 @@ impl Chat {
 
     /// Makes one cheap call, past the cache.
     pub async fn check(&self) -> Result<(), Failure> {
-        let (greeting, context) = (Conversation::greeting(), Context::default());
+        let greeting = Conversation::greeting();
+        let context = Context::default();
         let completion = Completion { cacheable: false, ..self.completion(&greeting, Stage::Agent, &context) };
         self.gateway.call(&completion, &context).await.map(drop)
     }
@@ -142,7 +143,6 @@ impl Chat {
     }
 }
 
-/// One request for a turn.
 struct Completion<'a> {
     chat: &'a Chat,
     conversation: &'a Conversation<'a>,

@@ -22,7 +22,6 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A run has ended by now, so it does not wait out a longer rate limit.
 const MAX_WAIT: Duration = Duration::from_secs(10);
 
-/// Sends messages to one URL.
 pub struct Notifier {
     http: Client,
     url: Url,
@@ -51,7 +50,8 @@ impl Notifier {
 
     /// A robot gets `text`, cut at its end if it is too long. A JSON endpoint gets `json`.
     pub async fn send(&self, text: &str, json: &Value) -> Result<(), Message> {
-        let (mut url, mut body) = (self.url.clone(), self.format.body(&redact(text), json));
+        let mut url = self.url.clone();
+        let mut body = self.format.body(&redact(text), json);
         redact_json(&mut body);
         if let Some(secret) = &self.secret {
             self.format.sign(&mut url, &mut body, secret.expose_secret(), Utc::now());

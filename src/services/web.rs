@@ -22,7 +22,7 @@ use crate::services::gateway::{Context, Exchange, Fault, Gateway, Reply, is_loop
 const RESULTS: usize = 15;
 const MAX_QUERY_CHARS: usize = 200;
 const HARMLESS_QUERY: &str = "餐厅";
-/// More blocked searches in a row than this are an outage, which asking on would only prolong.
+/// More blocked searches in a row are an outage. Asking again would only prolong the block.
 const MAX_BLOCKS: u32 = 5;
 
 /// Whether any of the pages is about what was searched for.

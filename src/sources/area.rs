@@ -33,7 +33,6 @@ impl Argument for Listing {
     }
 }
 
-/// One page of a [`Listing`].
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ListedPage {
     pub places: Vec<Place>,

@@ -52,7 +52,9 @@ impl LocalPlaces {
     ///
     /// Rows that cannot be used are logged with their line. A file with no usable row is an error.
     pub fn load(path: &Path, name: &str, datum: Option<Datum>, types: &str) -> anyhow::Result<Self> {
-        let (mut table, mut index, mut is_wanted_type) = (PlaceTable::default(), Index::default(), Vec::new());
+        let mut table = PlaceTable::default();
+        let mut index = Index::default();
+        let mut is_wanted_type = Vec::new();
         let types: Vec<_> = type_list(types).collect();
         let problems = file::read(path, datum, |place| {
             table.push(&place)?;

@@ -157,13 +157,9 @@ impl Census {
             }
             Target::Around(circles) => {
                 let near = place.location.into_iter().flat_map(|point| circles.holding(point));
-                near.filter(|(centre, _)| *centre != place.id)
-                    .map(|(centre, metres)| Membership {
-                        part: centre.into(),
-                        brand: own_brand(),
-                        metres: Some(metres.round()),
-                    })
-                    .collect()
+                let around = |part, metres| Membership { part, brand: own_brand(), metres: Some(metres) };
+                let others = near.filter(|(centre, _)| *centre != place.id);
+                others.map(|(centre, metres)| around(centre.into(), metres.round())).collect()
             }
         }
     }

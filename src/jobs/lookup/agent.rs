@@ -28,7 +28,7 @@ use crate::sources::PlaceSource;
 
 const AGENT: &str = include_str!("agent/agent.txt");
 const FORMATTER: &str = include_str!("agent/formatter.txt");
-/// The second is told what was wrong with the first.
+/// The second attempt is told what was wrong with the first.
 const FORMATTER_ATTEMPTS: u32 = 2;
 const MAX_TRACED_REPLY_CHARS: usize = 2000;
 
@@ -49,13 +49,12 @@ pub struct PromptOverrides {
 /// The most that one keyword may take. Cached replies count too, so that a rerun ends as the first run did.
 #[derive(Clone, Copy, Debug)]
 pub struct Caps {
-    /// The formatter's included.
+    /// Including the formatter's calls.
     pub model_calls: u32,
     pub tool_calls: u32,
     pub tokens: u64,
 }
 
-/// What the user can set about the agent.
 pub struct AgentSettings {
     /// How to choose among branches that fit equally.
     pub prefer: Option<String>,
@@ -63,7 +62,6 @@ pub struct AgentSettings {
     pub prompts: PromptOverrides,
 }
 
-/// A model with its tools.
 pub struct Agent {
     chat: Arc<Chat>,
     tools: Tools,
@@ -165,7 +163,8 @@ impl Lookup<'_> {
     async fn format(&mut self, last: &Turn) -> Result<Choice, Failure> {
         let instructions = self.agent.settings.prompts.formatter.as_deref().unwrap_or(FORMATTER).trim();
         let question = self.prompt.for_formatter(&self.findings, if last.is_cut { "" } else { &last.text });
-        let (mut objection, mut cut) = (None, None);
+        let mut objection = None;
+        let mut cut = None;
         for _ in 0..FORMATTER_ATTEMPTS {
             let refusal = objection.map(|objection| format!("\nYour last reply was refused, because {objection}."));
             let question = [question.as_str(), refusal.as_deref().unwrap_or_default()].concat();
@@ -173,7 +172,10 @@ impl Lookup<'_> {
             let turn = self.ask(&Conversation::new(instructions, question, None), "formatter").await?;
             match answer::read(&turn, &self.findings) {
                 Ok(choice) => return Ok(choice),
-                Err(problem) => (objection, cut) = (Some(problem), turn.cut_failure(Stage::Agent)),
+                Err(problem) => {
+                    objection = Some(problem);
+                    cut = turn.cut_failure(Stage::Agent);
+                }
             }
         }
         let message = msg!("agent-no-valid-answer", objection = objection.unwrap_or_default());

@@ -108,7 +108,7 @@ impl Researcher {
         (unsearched + second_searches, calls * (TOKENS_PER_CALL + questions * TOKENS_PER_QUESTION))
     }
 
-    /// The pages that are about this very branch. None is an answer: no reviews were found.
+    /// The pages about this exact branch. An empty list is a valid result: no reviews were found.
     pub async fn find_pages(&self, subject: &Subject<'_>, context: &Context) -> Result<Vec<Page>, Failure> {
         self.search(subject, "评价", &[], context).await
     }

@@ -19,7 +19,7 @@ static LABEL: LazyLock<Regex> =
 /// One province, city, district or town.
 static AREA: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^[ ,]*(中国|[\p{Han}&&[^路街]]{1,9}?(?:省|自治区|市|区|县|街道|镇|乡))"));
-/// Brackets hold directions and neighbours, which are not the address. Only a section is.
+/// Brackets hold directions, which are dropped. A road's section, such as (二段), is kept.
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\((.段)\)|\([^)]*\)?"));
 static NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("[零一二三四五六七八九十]+[号楼层段弄幢栋座期]"));
 static FLOOR: LazyLock<Regex> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ pub struct Address {
     /// Folded, without those.
     local: String,
     roads: Vec<Road>,
-    /// The names proper of malls, estates and markets.
+    /// The names of malls, estates and markets, without words such as 广场.
     buildings: Vec<String>,
     /// Below ground they are negative.
     floors: Vec<i32>,

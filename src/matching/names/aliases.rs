@@ -24,7 +24,6 @@ impl Default for Aliases {
 }
 
 impl Aliases {
-    /// Adds the names of one chain.
     pub fn add<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
         let names: Vec<_> = names.into_iter().map(tidy).filter(|name| !fold(name).is_empty()).collect();
         for name in &names {

@@ -1,4 +1,4 @@
-//! How well a place answers the branch, road, mall or district that a keyword names.
+//! How well a place matches the branch, road, mall or district that a keyword names.
 
 use std::borrow::Cow;
 
@@ -14,11 +14,11 @@ use crate::domain::text::fold;
 /// The share of a branch's name that must be found, in pieces, for it to agree in part.
 const PARTLY_FOUND: f64 = 0.6;
 
-/// How well a place answers the branch that a keyword names, the worst first.
+/// How well a place matches the branch that a keyword names, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum BranchFit {
-    /// The second shop where the first was asked for, or B座 for A座. Being next door must not save it.
+    /// 二店 when 一店 was asked for, or B座 for A座. It is wrong even if it is next door.
     Sibling,
     Other,
     /// Some of the words agree.
@@ -74,7 +74,7 @@ impl<'s> Surroundings<'s> {
         }
     }
 
-    /// How well the place answers folded `wanted`. `None` when that names nothing narrower than the city.
+    /// How well the place matches folded `wanted`. `None` when that names nothing narrower than the city.
     pub fn fit(&self, wanted: &str) -> Option<BranchFit> {
         // 里 and 上 may be particles, or the end of the name. Dishes may stand before the branch.
         let forms = without_particles(wanted).chain(without_dishes(wanted));
@@ -91,8 +91,10 @@ impl<'s> Surroundings<'s> {
         if self.is_truncated && self.branch.chars().count() > 1 && wanted.starts_with(&self.branch) {
             return Some(Mentioned);
         }
-        let (mine, theirs) = (self.without_city(wanted), self.without_city(&self.branch));
-        let (stem, their_stem) = (without_shop(mine), without_shop(theirs));
+        let mine = self.without_city(wanted);
+        let theirs = self.without_city(&self.branch);
+        let stem = without_shop(mine);
+        let their_stem = without_shop(theirs);
         if stem.is_empty() {
             // 总店 alone is the whole name of a branch, and so is the city's name with 店.
             let same_rank = !mine.is_empty() && theirs.ends_with(mine) && (mine != "店" || theirs == mine);
@@ -103,7 +105,7 @@ impl<'s> Surroundings<'s> {
         }
         let local = self.without_district(stem);
         if local.is_empty() || local == "城区" {
-            // Branches are named for districts that hold several.
+            // A district may hold several branches, so 滨江店 fits another branch in 滨江区 only in part.
             let is_branch_name = mine != stem && !self.branch.is_empty() && !self.branch.contains(stem);
             return Some(if is_branch_name { Partly } else { Area });
         }
@@ -118,21 +120,27 @@ impl<'s> Surroundings<'s> {
     }
 
     fn fit_name(&self, mine: &str, theirs: &str) -> BranchFit {
-        let (core, their_core) = (without_building(mine), without_building(theirs));
-        match () {
-            () if theirs.is_empty() => Other,
-            () if core == their_core => Named,
-            () if are_siblings(mine, theirs) => Sibling,
-            () if theirs.strip_prefix(mine).is_some_and(|rest| rest.chars().all(|c| c.is_ascii_alphanumeric())) => {
-                Partly
-            }
-            () if mine.strip_suffix(['路', '街']) == Some(theirs) => Mentioned,
-            () if is_homophone(mine, theirs) && mine.chars().count() > 2 => Mentioned,
-            () if mine.chars().count() > 1 && holds(theirs, mine) => Mentioned,
-            () if core != mine && names_building(theirs, core) && !holds(&self.address, mine) => Mentioned,
-            // A longer name for the same spot, unless what is left names some other one.
-            () if theirs.chars().count() > 2 && their_core.chars().count() > 1 && holds(mine, theirs) => Partly,
-            () => Other,
+        let core = without_building(mine);
+        let their_core = without_building(theirs);
+        if theirs.is_empty() {
+            Other
+        } else if core == their_core {
+            Named
+        } else if are_siblings(mine, theirs) {
+            Sibling
+        } else if theirs.strip_prefix(mine).is_some_and(|rest| rest.chars().all(|c| c.is_ascii_alphanumeric())) {
+            Partly
+        } else if mine.strip_suffix(['路', '街']) == Some(theirs)
+            || is_homophone(mine, theirs) && mine.chars().count() > 2
+            || mine.chars().count() > 1 && holds(theirs, mine)
+            || core != mine && names_building(theirs, core) && !holds(&self.address, mine)
+        {
+            Mentioned
+        } else if theirs.chars().count() > 2 && their_core.chars().count() > 1 && holds(mine, theirs) {
+            // The keyword's branch contains this one. Its extra words may still name another spot.
+            Partly
+        } else {
+            Other
         }
     }
 
@@ -145,14 +153,20 @@ impl<'s> Surroundings<'s> {
         let found = share_found(core, &[&self.branch, &self.address, &self.district]);
         let is_namesake =
             core != wanted && [&self.branch, &self.address].iter().all(|text| !names_building(text, core));
-        match () {
-            () if holds(&self.address, wanted) => Mentioned,
-            () if station != wanted && self.directions.starts_with(&format!("{station}地铁站")) => Mentioned,
-            () if found >= 1.0 && core.chars().count() > 2 && !(is_namesake && self.branch.contains(core)) => Area,
-            () if wanted.trim_end_matches("商圈") == self.business_area => Area,
-            () if holds(&self.directions, core) || holds(&self.business_area, core) => Partly,
-            () if found >= PARTLY_FOUND && !(is_namesake && core.chars().count() == 2) => Partly,
-            () => Other,
+        if holds(&self.address, wanted) || station != wanted && self.directions.starts_with(&format!("{station}地铁站"))
+        {
+            Mentioned
+        } else if found >= 1.0 && core.chars().count() > 2 && !(is_namesake && self.branch.contains(core))
+            || wanted.trim_end_matches("商圈") == self.business_area
+        {
+            Area
+        } else if holds(&self.directions, core)
+            || holds(&self.business_area, core)
+            || found >= PARTLY_FOUND && !(is_namesake && core.chars().count() == 2)
+        {
+            Partly
+        } else {
+            Other
         }
     }
 

@@ -8,7 +8,7 @@ use super::vocabulary::{
 };
 use crate::domain::text::{fold, fold_char, is_han, sound, tidy};
 
-/// How alike two brands are, the least first.
+/// The least alike first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Likeness {
@@ -16,11 +16,11 @@ pub enum Likeness {
     Unrelated,
     /// One is inside the other, or they have much the same characters.
     Faint,
-    /// The same name proper with other dishes, or one is cut short.
+    /// The same own name with other dishes (云边火锅, 云边烧烤), or one is cut short.
     Related,
-    /// A homophone, another tagline, a line of the chain or an alias.
+    /// A homophone, another tagline, a sub-brand or an alias.
     Likely,
-    /// A homophone in a long name, or praise before the name.
+    /// A homophone in a long name, or a word such as 正宗 before the name.
     Close,
     /// Two ways of writing one chain.
     Same,
@@ -67,33 +67,38 @@ impl Brand {
             text = text.replace('の', "的").replace(['\'', '’'], "");
         }
         let mut segments = text.split(DOTS).map(fold).filter(|segment| !segment.is_empty());
-        let (mut whole, taglines): (_, Vec<_>) = (segments.next().unwrap_or_default(), segments.collect());
+        let mut whole = segments.next().unwrap_or_default();
+        let taglines: Vec<_> = segments.collect();
         whole.extend(taglines.iter().map(String::as_str));
         let words = text.split(|c| is_han(c) || !fold_char(c).is_some_and(|c| c.is_ascii()));
         let words = words.filter(|word| !word.is_empty()).map(fold);
         Self { whole, taglines, words: words.filter(|word| !word.is_empty()).collect() }
     }
 
-    /// The brand proper.
+    /// The brand without its taglines.
     pub fn first(&self) -> &str {
         &self.whole[..self.whole.len() - self.taglines.iter().map(String::len).sum::<usize>()]
     }
 
-    /// How well `other`, a place's brand, answers this one, a keyword's.
+    /// How well a place's brand, `other`, matches this keyword's brand.
     pub fn likeness(&self, other: &Self) -> Likeness {
         let compare = |wanted: &str, offered: &str| compare(wanted, offered, (&self.words, &other.words));
         let whole = compare(&self.whole, &other.whole);
-        let (mine, theirs) = (&self.taglines, &other.taglines);
-        // What looks like a road or a mall is no tagline, and has to be found.
+        let mine = &self.taglines;
+        let theirs = &other.taglines;
+        // In 云边·云杉路 the last part is a location, so it cannot be ignored as a tagline can.
         if whole >= Equal || (mine.is_empty() && theirs.is_empty()) || mine.iter().any(|part| is_place_like(part)) {
             return whole;
         }
         let taglines_agree = mine.iter().any(|mine| theirs.iter().any(|theirs| shares_pair(mine, theirs)));
-        let ceiling = match () {
-            () if self.first().is_ascii() && is_common(self.first()) => Unrelated,
-            () if !is_distinctive(self.first()) => Related,
-            () if mine.is_empty() || theirs.is_empty() || taglines_agree => Same,
-            () => Likely,
+        let ceiling = if self.first().is_ascii() && is_common(self.first()) {
+            Unrelated
+        } else if !is_distinctive(self.first()) {
+            Related
+        } else if mine.is_empty() || theirs.is_empty() || taglines_agree {
+            Same
+        } else {
+            Likely
         };
         let firsts = match compare(self.first(), other.first()) {
             Identical => ceiling,
@@ -109,7 +114,8 @@ impl Brand {
 
 /// The Chinese and the Latin part of a folded name. Digits go with the letters that they touch.
 pub fn scripts(name: &str) -> (String, String) {
-    let (mut han, mut latin) = (String::new(), String::new());
+    let mut han = String::new();
+    let mut latin = String::new();
     let mut rest = name;
     while let Some(first) = rest.chars().next() {
         let (run, after) = rest.split_at(rest.find(|c: char| c.is_ascii() != first.is_ascii()).unwrap_or(rest.len()));
@@ -131,41 +137,45 @@ fn compare(wanted: &str, offered: &str, words: Words) -> Likeness {
         return Equal;
     }
     let has_letters = |name: &str| name.bytes().any(|byte| byte.is_ascii_alphabetic());
-    let (mine, theirs) = (numbers(wanted), numbers(offered));
-    match () {
-        () if !(mine.is_empty() || theirs.is_empty() || mine == theirs) => Unrelated,
-        () if has_letters(wanted) || has_letters(offered) => compare_scripts(wanted, offered, words),
-        () => compare_chinese(wanted, offered),
+    let mine = numbers(wanted);
+    let theirs = numbers(offered);
+    if !(mine.is_empty() || theirs.is_empty() || mine == theirs) {
+        Unrelated
+    } else if has_letters(wanted) || has_letters(offered) {
+        compare_scripts(wanted, offered, words)
+    } else {
+        compare_chinese(wanted, offered)
     }
 }
 
 /// A brand may be written in Chinese, in Latin letters, or in both.
 fn compare_scripts(wanted: &str, offered: &str, words: Words) -> Likeness {
-    let ((my_han, my_latin), (their_han, their_latin)) = (scripts(wanted), scripts(offered));
+    let (my_han, my_latin) = scripts(wanted);
+    let (their_han, their_latin) = scripts(offered);
     let names_nothing = |part: &str| part.is_empty() || is_common(part);
-    let (han, latin) = (compare_chinese(&my_han, &their_han), compare_latin(&my_latin, &their_latin, words));
+    let han = compare_chinese(&my_han, &their_han);
+    let latin = compare_latin(&my_latin, &their_latin, words);
     if my_latin.is_empty() && their_latin.is_empty() {
         return han;
     }
-    let by_han = han.min(match () {
-        () if names_nothing(&my_han) || names_nothing(&their_han) => {
-            if latin >= Likely {
-                Same
-            } else {
-                Unrelated
-            }
-        }
-        () if names_nothing(&my_latin) || latin >= Related => Equal,
-        // Letters after a Chinese name may be a mall's as well as the brand's.
-        () if their_latin.is_empty() && !wanted.ends_with(&my_latin) => Same,
-        () => Likely,
+    let by_han = han.min(if names_nothing(&my_han) || names_nothing(&their_han) {
+        if latin >= Likely { Same } else { Unrelated }
+    } else if names_nothing(&my_latin) || latin >= Related {
+        Equal
+    } else if their_latin.is_empty() && !wanted.ends_with(&my_latin) {
+        // Letters at the end may name a mall, as in 云边IFS. Elsewhere they are part of the brand.
+        Same
+    } else {
+        Likely
     });
-    let by_latin = latin.min(match () {
-        () if names_nothing(&my_latin) || names_nothing(&their_latin) => Unrelated,
-        () if my_han.is_empty() || is_descriptor(&my_han) || han >= Related => Equal,
-        () if shares_pair(own_part(&my_han), &their_han) => Likely,
-        () if names_nothing(&their_han) && !is_place_like(&my_han) => Likely,
-        () => Faint,
+    let by_latin = latin.min(if names_nothing(&my_latin) || names_nothing(&their_latin) {
+        Unrelated
+    } else if my_han.is_empty() || is_descriptor(&my_han) || han >= Related {
+        Equal
+    } else if shares_pair(own_part(&my_han), &their_han) || names_nothing(&their_han) && !is_place_like(&my_han) {
+        Likely
+    } else {
+        Faint
     });
     let by_pinyin = if my_han.is_empty() && spells(&my_latin, &their_han) { Same } else { Unrelated };
     by_han.max(by_latin).max(by_pinyin)
@@ -173,7 +183,7 @@ fn compare_scripts(wanted: &str, offered: &str, words: Words) -> Likeness {
 
 /// Latin names are compared by whole words, since unrelated words often begin alike.
 fn compare_latin(wanted: &str, offered: &str, (my_words, their_words): Words) -> Likeness {
-    /// A name proper of fewer letters, such as an initial, is many shops'.
+    /// A shorter name, such as an initial, is shared by many shops.
     const MIN_NAME_CHARS: usize = 3;
     const MIN_CHARS_FOR_TYPO: usize = 6;
     let split = |text: &str, words: &[String]| {
@@ -181,29 +191,29 @@ fn compare_latin(wanted: &str, offered: &str, (my_words, their_words): Words) ->
             words.iter().filter(|word| text.contains(*word)).cloned().partition(|word| is_common(word));
         (own, common.concat())
     };
-    let ((mine, my_common), (theirs, their_common)) = (split(wanted, my_words), split(offered, their_words));
-    let (my_own, their_own) = (mine.concat(), theirs.concat());
-    let (my_own, their_own) = (own_part(&my_own), own_part(&their_own));
+    let (mine, my_common) = split(wanted, my_words);
+    let (theirs, their_common) = split(offered, their_words);
+    let my_own = own_part(&mine.concat()).to_owned();
+    let their_own = own_part(&theirs.concat()).to_owned();
     let length = my_own.len().min(their_own.len());
-    match () {
-        () if wanted == offered && !wanted.is_empty() => Identical,
-        () if length < MIN_NAME_CHARS => Unrelated,
-        () if my_own == their_own && (my_common.is_empty() || their_common.is_empty()) => Same,
-        () if my_own == their_own => {
-            if my_common.contains(&their_common) || their_common.contains(&my_common) {
-                Same
-            } else {
-                Likely
-            }
-        }
-        () if length >= MIN_CHARS_FOR_TYPO && strsim::damerau_levenshtein(my_own, their_own) == 1 => Likely,
-        () if theirs.starts_with(&mine) && length >= MIN_CHARS_FOR_TYPO => Likely,
-        () if theirs.starts_with(&mine) || mine.starts_with(&theirs) => Faint,
-        () => Unrelated,
+    if wanted == offered && !wanted.is_empty() {
+        Identical
+    } else if length < MIN_NAME_CHARS {
+        Unrelated
+    } else if my_own == their_own {
+        if my_common.contains(&their_common) || their_common.contains(&my_common) { Same } else { Likely }
+    } else if length >= MIN_CHARS_FOR_TYPO
+        && (strsim::damerau_levenshtein(&my_own, &their_own) == 1 || theirs.starts_with(&mine))
+    {
+        Likely
+    } else if theirs.starts_with(&mine) || mine.starts_with(&theirs) {
+        Faint
+    } else {
+        Unrelated
     }
 }
 
-/// Whether `latin` is the pinyin of the name proper in `han`.
+/// Whether `latin` is the pinyin of `han` without its dishes: yunbian for 云边火锅.
 fn spells(latin: &str, han: &str) -> bool {
     let mut rest = latin;
     for (spelled, (at, c)) in han.char_indices().enumerate() {
@@ -218,21 +228,18 @@ fn spells(latin: &str, han: &str) -> bool {
 }
 
 fn compare_chinese(wanted: &str, offered: &str) -> Likeness {
-    match () {
-        () if !wanted.chars().any(|c| offered.contains(c)) => Unrelated,
-        () if wanted == offered => Identical,
-        () if is_homophone(wanted, offered) => {
-            if own_part(offered).chars().count() > 2 {
-                Close
-            } else {
-                Likely
-            }
-        }
-        () => by_beginning(wanted, offered).max(by_content(wanted, offered)),
+    if !wanted.chars().any(|c| offered.contains(c)) {
+        Unrelated
+    } else if wanted == offered {
+        Identical
+    } else if is_homophone(wanted, offered) {
+        if own_part(offered).chars().count() > 2 { Close } else { Likely }
+    } else {
+        by_beginning(wanted, offered).max(by_content(wanted, offered))
     }
 }
 
-/// Names put what is their own first, and what they serve after it.
+/// Compares names that start alike. A name has its own word first and its dishes last: 云边, then 火锅.
 fn by_beginning(wanted: &str, offered: &str) -> Likeness {
     let shared = common_prefix(wanted, offered);
     // The shared part may end inside a word, as in 饭店 and 饭馆, so it is also tried one character shorter.
@@ -249,44 +256,40 @@ fn by_endings(stem: &str, mine: &str, theirs: &str) -> Likeness {
     let (shorter, longer) = if mine.len() <= theirs.len() { (mine, theirs) } else { (theirs, mine) };
     let is_long = stem.chars().count() > 2;
     let both_describe = is_descriptor(mine) && is_descriptor(theirs);
-    let likeness = match () {
-        () if is_generic_suffix(mine) && is_generic_suffix(theirs) => Equal,
-        () if shorter.is_empty() && is_descriptor(longer) => Same,
-        // The place may be a line of the chain.
-        () if mine.is_empty() && is_long => Likely,
-        () if mine.is_empty() => Faint,
-        // The source may have shortened the brand, but what the keyword has to spare may also be a branch.
-        () if theirs.is_empty() => {
-            if mentions_dish(mine) || ends_in_food(mine) {
-                Related
-            } else {
-                Faint
-            }
-        }
-        () if is_subsequence(shorter, longer) && !is_bare(shorter) => {
-            if is_common(&surplus(longer, shorter)) {
-                Same
-            } else {
-                Related
-            }
-        }
-        () if both_describe && (is_generic_suffix(mine) || is_generic_suffix(theirs) || shares_pair(mine, theirs)) => {
-            Likely
-        }
-        () if both_describe => Related,
-        () if own_part(stem).chars().count() > 2 && ends_in_food(mine) && ends_in_food(theirs) => Related,
-        () if is_long && (is_descriptor(mine) || is_descriptor(theirs)) => Faint,
-        () if ends_in_food(mine) && ends_in_food(theirs) && shares_pair(mine, theirs) => Faint,
-        () => Unrelated,
+    let both_end_in_food = ends_in_food(mine) && ends_in_food(theirs);
+    let likeness = if is_generic_suffix(mine) && is_generic_suffix(theirs) {
+        Equal
+    } else if shorter.is_empty() && is_descriptor(longer) {
+        Same
+    } else if mine.is_empty() && is_long {
+        // It may be a sub-brand.
+        Likely
+    } else if mine.is_empty() {
+        Faint
+    } else if theirs.is_empty() {
+        // The keyword is longer. Extra dishes suggest a shortened listing; other words may be a branch.
+        if mentions_dish(mine) || ends_in_food(mine) { Related } else { Faint }
+    } else if is_subsequence(shorter, longer) && !is_bare(shorter) {
+        if is_common(&surplus(longer, shorter)) { Same } else { Related }
+    } else if both_describe && (is_generic_suffix(mine) || is_generic_suffix(theirs) || shares_pair(mine, theirs)) {
+        Likely
+    } else if both_describe || own_part(stem).chars().count() > 2 && both_end_in_food {
+        Related
+    } else if is_long && (is_descriptor(mine) || is_descriptor(theirs)) || both_end_in_food && shares_pair(mine, theirs)
+    {
+        Faint
+    } else {
+        Unrelated
     };
-    match () {
-        () if is_distinctive(stem) => likeness,
-        () if likeness >= Same => Related,
+    if is_distinctive(stem) {
+        likeness
+    } else if likeness >= Same {
+        Related
+    } else if is_common(stem) || !(shorter.is_empty() || shares_pair(mine, theirs) || is_generic_suffix(shorter)) {
         // 王记烧烤 is not 王记面馆, while 王记烧烤 and 王记烧烤海鲜 may be one shop.
-        () if is_common(stem) || !(shorter.is_empty() || shares_pair(mine, theirs) || is_generic_suffix(shorter)) => {
-            Unrelated
-        }
-        () => likeness.min(Faint),
+        Unrelated
+    } else {
+        likeness.min(Faint)
     }
 }
 
@@ -309,7 +312,7 @@ fn by_content(wanted: &str, offered: &str) -> Likeness {
     }
     let is_reordered = shorter.chars().all(|c| longer.contains(c)) && 2 * length > longer.chars().count();
     let shared = longest_common(shorter, longer);
-    // The name proper of one, whole, with other words around it.
+    // One name's own word appears whole in the other: 云边火锅 and 阿明云边小馆.
     let is_name_proper = [wanted, offered].iter().any(|name| {
         let own = own_part(name);
         shared.contains(own) && own.chars().count() > 1 && is_distinctive(own)
@@ -325,7 +328,7 @@ fn by_content(wanted: &str, offered: &str) -> Likeness {
 /// Whether `word` is a common one where these `brands` were found, since several businesses have it in their names.
 pub fn is_common_among<'a>(word: &str, brands: impl Iterator<Item = &'a str>) -> bool {
     const SEVERAL: usize = 3;
-    // A chain's own lines and taglines all begin with its name and go on with what they serve.
+    // A chain's sub-brands, such as 云边火锅 and 云边烧烤, count as one business.
     let business = |brand: &'a str| {
         let (before, after) = brand.split_once(word)?;
         let next = after.chars().next().filter(|_| !is_common(after) && word.chars().count() < 3);

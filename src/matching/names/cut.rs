@@ -1,4 +1,4 @@
-//! Which part of a keyword is the brand and which the branch. Without brackets only a candidate can show that.
+//! Cuts a keyword into brand and branch. In 云边小馆东门店, only a candidate's name can show where to cut.
 
 use super::branch::without_shop;
 use super::brand::{Brand, scripts};
@@ -10,13 +10,12 @@ use crate::domain::text::fold;
 /// Keywords with more gaps than this are prose.
 const MAX_GAPS: usize = 6;
 
-/// One way to cut a keyword.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cut {
     pub brand: Brand,
-    /// The rest, folded, which has to say where.
+    /// The rest of the keyword, folded. It must name a location, such as 东门店.
     pub rest: String,
-    /// Only a part of a place's brand was found in the keyword, which counts only if the rest names that place too.
+    /// The keyword has only part of the place's brand, so the cut counts only if `rest` fits that place too.
     pub is_loose: bool,
 }
 
@@ -29,7 +28,7 @@ impl Cut {
 /// The whole head as the brand, then each cut at a gap, in both orders.
 pub fn cuts_at_gaps(name: &Name) -> Vec<Cut> {
     let head = &name.head;
-    // A tagline may be ignored, so words that stand apart after one must not pass for a part of it.
+    // In "云边·家常菜 东门", 东门 is not part of the tagline, and must not be ignored with it.
     let trails = head
         .rsplit_once(' ')
         .is_some_and(|(_, last)| !last.is_ascii() && !last.contains(DOTS) && !is_descriptor(&fold(last)));
@@ -75,14 +74,12 @@ pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Cut> {
     }
     if let Some(label) = &name.branch {
         for place in [label.as_str(), without_shop(label)].into_iter().filter(|place| place.chars().count() > 1) {
-            let brand = whole
-                .strip_suffix(place)
-                .or_else(|| whole.strip_prefix(place))
-                .filter(|brand| brand.chars().count() > 1);
+            let rest = whole.strip_suffix(place).or_else(|| whole.strip_prefix(place));
+            let brand = rest.filter(|brand| brand.chars().count() > 1);
             cuts.extend(brand.map(|brand| Cut::new(brand, place.to_owned())));
         }
     }
-    // What is served, or the rest of the place's own name, does not say where.
+    // Drop cuts whose rest is a dish or more of the place's name, since neither is a location.
     cuts.retain(|cut| !is_descriptor(&cut.rest) && !name.brand.whole.contains(&cut.rest));
     cuts
 }

@@ -1,4 +1,4 @@
-//! How a place's name answers a keyword, under the cut that suits it best.
+//! How well a place's name matches a keyword, under the cut that suits it best.
 
 use super::branch::{BranchFit, Surroundings, without_shop};
 use super::brand::{Brand, Likeness, scripts};
@@ -9,7 +9,7 @@ use super::vocabulary::{continues_road, is_common, is_distinctive, is_place_like
 use crate::domain::place::Place;
 use crate::domain::text::fold;
 
-/// How a place's name and surroundings answer a keyword.
+/// How well a place's name and surroundings match a keyword.
 #[derive(Clone, Debug, Default)]
 pub struct NameFit {
     pub brand: Likeness,
@@ -26,7 +26,7 @@ pub struct NameFit {
     pub label: Option<String>,
 }
 
-/// Another name of the keyword's brand, and the most that it counts for.
+/// Another name of the keyword's brand, and the highest likeness that it can give.
 pub type Synonym = (Cut, Likeness);
 
 /// Compares the keyword and its synonyms with a place's name, and the keyword with each of the place's aliases.
@@ -78,15 +78,17 @@ fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synon
             Some(label) => (Likeness::Equal, Some(label)),
             None => (cut.brand.likeness(&name.brand), name.branch.as_deref()),
         };
-        // Only the very name is a synonym's: what merely resembles it is two steps from the keyword.
+        // A synonym must match closely. A name that only resembles a synonym is too far from the keyword.
         if brand == Likeness::Unrelated || most < Likeness::Identical && brand < Likeness::Same {
             continue;
         }
         let surroundings = || Surroundings::new(place, name, label, &parsed.city_words);
-        let (branch, has_spare_words) = match () {
-            () if cut.rest.is_empty() && !parsed.names_branch() => (None, false),
-            () if label == name.branch.as_deref() => fit_branch(parsed, cut, usual.get_or_insert_with(surroundings)),
-            () => fit_branch(parsed, cut, &surroundings()),
+        let (branch, has_spare_words) = if cut.rest.is_empty() && !parsed.names_branch() {
+            (None, false)
+        } else if label == name.branch.as_deref() {
+            fit_branch(parsed, cut, usual.get_or_insert_with(surroundings))
+        } else {
+            fit_branch(parsed, cut, &surroundings())
         };
         if cut.is_loose && branch < Some(BranchFit::Area) {
             continue;
@@ -101,12 +103,13 @@ fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synon
     best
 }
 
-/// The most that a brand of common words can count for, since many shops end in it.
+/// Caps the likeness of a brand of common words, such as 中餐厅, since many shops' names end in it.
 fn ceiling(parsed: &Parsed, cut: &Cut, name: &FoldedName, branch: Option<BranchFit>) -> Likeness {
-    let (brand, rest) = (&cut.brand.whole, &cut.rest);
+    let brand = &cut.brand.whole;
+    let rest = &cut.rest;
     let stands_before = || !rest.is_empty() && !is_place_like(rest) && !parsed.literal.starts_with(brand);
     let most = match branch {
-        // Another hotel's 中餐厅, or a dish after words that name no place and so name another shop.
+        // Another hotel's 中餐厅; or 火锅 in 云边火锅, where 云边 names another shop.
         Some(fit) if fit < BranchFit::Area && (parsed.name.hotel.is_some() || stands_before()) => Likeness::Faint,
         // Some hotel's 中餐厅, or what is left of 成都火锅 without the city.
         None if !rest.is_empty() || name.hotel.is_some() => Likeness::Related,
@@ -118,7 +121,8 @@ fn ceiling(parsed: &Parsed, cut: &Cut, name: &FoldedName, branch: Option<BranchF
 /// The fit of the branch, and whether words beside the brand are left that neither name nor branch accounts for.
 fn fit_branch(parsed: &Parsed, cut: &Cut, surroundings: &Surroundings) -> (Option<BranchFit>, bool) {
     let fit = |text: &Option<String>| surroundings.fit(&fold(text.as_deref()?));
-    let (bracketed, hotel) = (fit(&parsed.name.branch), fit(&parsed.name.hotel));
+    let bracketed = fit(&parsed.name.branch);
+    let hotel = fit(&parsed.name.hotel);
     let named = match bracketed.zip(hotel) {
         // Every hotel has a 中餐厅, so then the hotel must be the right one.
         Some(_) if is_common(&cut.brand.whole) => hotel,

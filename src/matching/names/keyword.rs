@@ -15,7 +15,7 @@ use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::{fold, fold_char, simplify, tidy};
 use crate::messages::Message;
 
-/// A row, understood.
+/// A row, parsed into name, location and hints.
 #[derive(Clone, Debug, Default)]
 pub struct Parsed {
     /// The whole keyword, folded: a name can look like a sentence.
@@ -32,7 +32,7 @@ pub struct Parsed {
     pub city: Option<City>,
     /// A district of the row's city that the keyword names in full.
     pub district: Option<City>,
-    /// A city glued to the name or the landmark, which may as well be a part of it.
+    /// A city at the start or end of the name or landmark. It may be part of the name, as in 重庆小面.
     pub possible_city: Option<City>,
     /// The folded names of the row's city and province.
     pub city_words: Vec<String>,
@@ -61,9 +61,9 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
         landmark = landmark.map(|whole| if whole.contains([' ', '的']) { rest } else { whole });
     }
     let mut possible_city = None;
-    // A district's edge is no reason to pass over the nearest branch.
+    // The nearest branch may be in the next district, so a row with a landmark is not limited to one.
     let district = named_district(&name, gazetteer, given.or(city.as_ref())).filter(|_| landmark.is_none());
-    // 的 would make all that follows the brand, and hide a branch in it.
+    // Drop the 的 of 滨江区的云边小馆东门店, or 东门店 would be read as part of the brand.
     let name = match &district {
         Some(district) if name.ends_with(['店', ')']) => {
             name.replacen(&format!("{}的", district.name), &district.name, 1)
@@ -83,6 +83,8 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
         let mut pieces = texts.into_iter().flatten().flat_map(|text| text.split(' ').rev());
         possible_city = pieces.find_map(|word| glued_city(word, gazetteer)).filter(|_| city.is_none());
     }
+    let known_city = given.or(city.as_ref());
+    let likely_city = known_city.or(possible_city.as_ref());
     Parsed {
         literal: fold(&text),
         traditional: text.chars().zip(typed.chars()).filter(|(simple, typed)| simple != typed).collect(),
@@ -90,14 +92,8 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
         name: parts,
         closeness: request.closeness,
         landmark,
-        city_words: given
-            .or(city.as_ref())
-            .or(possible_city.as_ref())
-            .map(|city| city_words(city, gazetteer))
-            .unwrap_or_default(),
-        address_district: address
-            .as_ref()
-            .and_then(|address| district_in(&address.areas, gazetteer, given.or(city.as_ref()))),
+        city_words: likely_city.map(|city| city_words(city, gazetteer)).unwrap_or_default(),
+        address_district: address.as_ref().and_then(|address| district_in(&address.areas, gazetteer, known_city)),
         city,
         district,
         possible_city,
@@ -146,10 +142,7 @@ impl Parsed {
             ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
             ("coordinates", self.location.map(|point| point.to_string())),
         ];
-        parts
-            .into_iter()
-            .filter_map(|(label, value)| value.map(|value| (Message::term("row-part", label), value)))
-            .collect()
+        parts.into_iter().filter_map(|(label, value)| Some((Message::term("row-part", label), value?))).collect()
     }
 
     /// Whether the keyword describes a place instead of naming one.
@@ -171,7 +164,6 @@ impl Parsed {
         self.closeness.is_some()
     }
 
-    /// Whether the keyword plainly names a branch or a hotel.
     pub fn names_branch(&self) -> bool {
         self.name.branch.is_some() || self.name.hotel.is_some()
     }
@@ -181,7 +173,6 @@ impl Parsed {
         !self.phones.is_empty()
     }
 
-    /// Whether the row has an address or coordinates.
     pub fn says_where(&self) -> bool {
         self.address.is_some() || self.location.is_some()
     }
@@ -191,7 +182,7 @@ impl Parsed {
         self.says_where() || self.has_phone()
     }
 
-    /// The branch, mall or road to geocode, when the keyword is read so.
+    /// The branch, mall or road to geocode under this cut of the keyword.
     pub fn branch_to_locate(&self, cut: &Cut) -> Option<String> {
         let place = self.name.hotel.clone().unwrap_or_else(|| {
             let unbracketed = || without_particles(&cut.rest).find(|form| is_place_like(form)).unwrap_or(&cut.rest);
@@ -213,12 +204,8 @@ impl Parsed {
 
     /// `name`, then whatever says which branch.
     pub fn with_branch(&self, name: &str) -> String {
-        let place = self
-            .name
-            .branch
-            .clone()
-            .or_else(|| self.name.hotel.clone())
-            .or_else(|| self.address.as_ref().map(Address::street));
+        let named = self.name.branch.clone().or_else(|| self.name.hotel.clone());
+        let place = named.or_else(|| self.address.as_ref().map(Address::street));
         place.map_or_else(|| name.to_owned(), |place| format!("{name} {place}"))
     }
 
@@ -233,17 +220,15 @@ impl Parsed {
         segments.next().filter(|first| is_distinctive(&fold(first))).unwrap_or(&self.name.head).to_owned()
     }
 
-    /// The least that still names the brand, for when the first search showed nothing like it.
+    /// The shortest words that name the brand (云边 for 云边火锅), for when the first search found nothing like it.
     ///
     /// Traditional characters are put back, since some shops are listed in them, and accents are dropped.
     pub fn simpler_words(&self) -> String {
         let brand = self.brand_words();
         let kept: Vec<_> = brand.split(' ').filter(|word| !is_place_like(&fold(word))).collect();
         let brand = if kept.is_empty() { brand.clone() } else { kept.join(" ") };
-        let mixed = brand
-            .split(' ')
-            .map(|word| scripts(&fold(word)))
-            .find(|(han, latin)| !latin.is_empty() && is_distinctive(han));
+        let mut by_script = brand.split(' ').map(|word| scripts(&fold(word)));
+        let mixed = by_script.find(|(han, latin)| !latin.is_empty() && is_distinctive(han));
         let name = mixed.map_or(brand, |(han, _)| han);
         let cuts = name.char_indices().skip(2).map(|(at, _)| name.split_at(at));
         let mut own = cuts.filter(|(own, rest)| !rest.is_ascii() && is_descriptor(rest) && is_distinctive(own));

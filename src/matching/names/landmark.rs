@@ -18,18 +18,17 @@ pub fn names_landmark(place: &Place, text: &str) -> bool {
     let city = place.city.as_deref().map(|city| fold(city.trim_end_matches('市'))).unwrap_or_default();
     place.aliases().chain([split_status_mark(&place.name).0]).map(fold).any(|name| {
         let rests = [name.as_str(), name.trim_start_matches(&city)].map(|name| name.strip_prefix(&wanted));
-        rests
-            .into_iter()
-            .flatten()
-            .any(|rest| ["", "地铁站", "站", "商场", "购物中心", "广场", "景区", "风景区"].contains(&rest))
+        let suffixes = ["", "地铁站", "站", "商场", "购物中心", "广场", "景区", "风景区"];
+        rests.into_iter().flatten().any(|rest| suffixes.contains(&rest))
     })
 }
 
-/// Whether `spot` has to do with `text` at all. A geocoder answers a name that it does not know with some other place.
+/// Whether `spot` is related to `text`. A geocoder that does not know a name returns some other place.
 pub fn answers(spot: &Spot, text: &str) -> bool {
     /// The share of the words asked for that the answer must repeat.
     const REPEATED: f64 = 0.7;
-    let (name, wanted) = (fold(&spot.name), fold(text));
+    let name = fold(&spot.name);
+    let wanted = fold(text);
     let wanted = AREAS.replace(&wanted, "");
     // An answer in another script, or with no name, cannot be checked.
     name.is_empty()
@@ -41,13 +40,15 @@ pub fn answers(spot: &Spot, text: &str) -> bool {
 
 /// Whether `spot` is narrow enough to measure from, and `landmark` is its name: shortened, lengthened or misspelt.
 pub fn is_named(spot: &Spot, landmark: &str) -> bool {
-    let (whole, wanted) = (fold(&spot.name), fold(landmark));
+    let whole = fold(&spot.name);
+    let wanted = fold(landmark);
     spot.extent != Extent::Region
         && [&whole, &*AREAS.replace(&whole, "")].into_iter().any(|name| resembles(name, &wanted))
 }
 
 fn resembles(name: &str, wanted: &str) -> bool {
-    let (length, wanted_length) = (name.chars().count(), wanted.chars().count());
+    let length = name.chars().count();
+    let wanted_length = wanted.chars().count();
     let sounds_same = |(one, other)| one == other || sound(one).is_some_and(|own| Some(own) == sound(other));
     match wanted_length.cmp(&length) {
         Ordering::Equal => length > 0 && name.chars().zip(wanted.chars()).all(sounds_same),

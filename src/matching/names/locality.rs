@@ -64,7 +64,7 @@ pub fn city_of_address(address: &str, gazetteer: &Gazetteer) -> Option<City> {
     take_city(&address, gazetteer, None).map(|(city, _)| city).or_else(|| city_of_district(&address, gazetteer))
 }
 
-/// A city whose name is glued to the start or end of `text`. Only the places found can show whether it is meant as one.
+/// A city at the start or end of `text`, as in 重庆小面. Only the places found can show whether it is a location.
 pub fn glued_city(text: &str, gazetteer: &Gazetteer) -> Option<City> {
     let folded = fold(text);
     if folded.starts_with(|c: char| c.is_ascii()) && folded.ends_with(|c: char| c.is_ascii()) {
@@ -73,11 +73,8 @@ pub fn glued_city(text: &str, gazetteer: &Gazetteer) -> Option<City> {
     let is_city = |area: &City| area.level == Level::City && !is_ordinary_word(area, gazetteer, &area.short_name());
     let leading = |text: &str| {
         let found = gazetteer.leading(text).into_iter().filter(|_| !text.starts_with(|c: char| c.is_ascii()));
-        found
-            .filter(|(_, rest)| !rest.is_empty() && !continues_road(rest))
-            .map(|(area, _)| area)
-            .find(|area| is_city(area))
-            .cloned()
+        let outside_roads = found.filter(|(_, rest)| !rest.is_empty() && !continues_road(rest));
+        outside_roads.map(|(area, _)| area).find(|area| is_city(area)).cloned()
     };
     let after_province = gazetteer.leading(&folded).into_iter().find(|(area, _)| area.level == Level::Province);
     let trailing = || {

@@ -129,7 +129,8 @@ impl<'a> PlaceMentions<'a> {
     }
 
     fn is_own_branch(&self, named: &str) -> bool {
-        let (whole, named) = (named.trim_end_matches('店'), self.stem(named));
+        let whole = named.trim_end_matches('店');
+        let named = self.stem(named);
         match &self.branch {
             // Two letters of an address, such as 西湖, may well be another branch's whole name.
             Some(own) => self.stem(own) == named || (whole.chars().count() > 2 && self.address.contains(whole)),

@@ -40,7 +40,9 @@ fn split_brackets(name: &str) -> (String, Option<String>) {
     if name.chars().all(is_han) {
         return (name.to_owned(), None);
     }
-    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
     for (at, c) in name.char_indices() {
         let was_inside = depth > 0;
         depth = if OPENING.contains(&c) { depth + 1 } else { depth.saturating_sub(CLOSING.contains(&c).into()) };
@@ -90,7 +92,6 @@ fn split_hotel(head: &str) -> Option<(&str, &str)> {
     })
 }
 
-/// A candidate's name, folded for comparing.
 #[derive(Clone, Debug)]
 pub struct FoldedName {
     /// The whole name, without its status mark.

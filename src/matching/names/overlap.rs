@@ -8,14 +8,16 @@ pub fn holds(text: &str, part: &str) -> bool {
     !part.is_empty()
         && text.contains(part)
         && text.match_indices(part).any(|(at, _)| {
-            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + part.len()..).unwrap_or_default());
+            let before = text.get(..at).unwrap_or_default();
+            let after = text.get(at + part.len()..).unwrap_or_default();
             !(part.starts_with(digit) && before.ends_with(digit) || part.ends_with(digit) && after.starts_with(digit))
         })
 }
 
 /// The share of `wanted` that occurs in `texts`, in pieces of two characters or more.
 pub fn share_found(wanted: &str, texts: &[&str]) -> f64 {
-    let (mut rest, mut found) = (wanted, 0);
+    let mut rest = wanted;
+    let mut found = 0;
     while let Some(first) = rest.chars().next() {
         let prefixes = rest.char_indices().skip(1).filter_map(|(at, c)| rest.get(..at + c.len_utf8()));
         let piece = prefixes.take_while(|piece| texts.iter().any(|text| text.contains(piece))).last();
@@ -26,7 +28,6 @@ pub fn share_found(wanted: &str, texts: &[&str]) -> f64 {
     found as f64 / wanted.chars().count().max(1) as f64
 }
 
-/// What both begin with.
 pub fn common_prefix<'a>(one: &'a str, other: &str) -> &'a str {
     let length = one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
     one.get(..length).unwrap_or_default()

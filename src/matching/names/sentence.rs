@@ -7,7 +7,7 @@ use regex::Regex;
 use super::vocabulary::is_common;
 use crate::domain::text::pattern;
 
-/// How a place should stand to a landmark.
+/// How close to a landmark the place must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Closeness {
     /// The nearest, however far.
@@ -33,7 +33,7 @@ const QUESTION: &str = "在哪里|在哪儿|在哪|在什么地方|怎么走|怎
     几点[开关]门|几点营业|开门了?吗|可以吗|好吗|行吗|谢谢你|谢谢|多谢|感谢|吗|呢";
 const WHICH: &str = "(?:[那哪这]一?|一)[家个间]";
 
-/// A courtesy alone can begin a name (想你, 请客), so it needs a verb, unless it is unmistakable.
+/// A polite opening, such as 请帮我查. Most need a verb, since 想你 and 请客 can begin a name.
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     let sure =
         "请问|麻烦问|帮我|帮忙|告诉我|有没有|查询|查找|搜索|导航到|导航去|[查找搜看问]一?下|查查|找找|[找查]一[家个]";
@@ -96,7 +96,7 @@ pub fn read(text: &str) -> Request {
         request.closeness.get_or_insert(Closeness::Near);
         request.landmark = standpoint;
     }
-    // Taking the words of a request from a name as short as 想吃烤鱼 would leave only a dish.
+    // A short text such as 想吃烤鱼 is a name: without 想吃, only a dish would be left.
     let was_a_name = request.closeness.is_none() && text.chars().count() < 6 && is_common(&request.name);
     if was_a_name || !request.name.chars().any(char::is_alphanumeric) {
         return Request { name: text.to_owned(), ..Request::default() };
@@ -107,7 +107,9 @@ pub fn read(text: &str) -> Request {
 /// What is asked for, without courtesies and asides, and where the writer says they are.
 fn main_clause(text: &str) -> (String, Option<String>) {
     let text = ENGLISH_OPENING.replace_all(text, "");
-    let (mut kept, mut standpoint, mut asked) = (Vec::new(), None, false);
+    let mut kept = Vec::new();
+    let mut standpoint = None;
+    let mut asked = false;
     for clause in text.split([',', '。', '!', '?', ';']).map(str::trim) {
         if let Some(found) = STANDPOINT.captures(clause).filter(|_| clause != text && !clause.contains('的')) {
             standpoint = found.get(1).map(|place| place.as_str().to_owned());
@@ -136,7 +138,7 @@ fn main_clause(text: &str) -> (String, Option<String>) {
     (kept.join(" "), standpoint)
 }
 
-/// Spares most keywords the patterns.
+/// A quick check that saves running the patterns on most keywords.
 fn mentions_distance(text: &str) -> bool {
     text.contains(['近', '旁', '边', '周', '带', '远', '对', '门', '楼', '隔', '跟', '邻', '挨'])
         || ["near", "clos", "next"].iter().any(|word| text.to_ascii_lowercase().contains(word))
@@ -149,7 +151,8 @@ fn relation(text: &str) -> Option<Request> {
     PHRASINGS.iter().find_map(|(closeness, phrasing)| {
         let found = phrasing.captures(text)?;
         let part = |name| FILLER.replace_all(found.name(name).map_or("", |part| part.as_str()), "").into_owned();
-        let (before, after) = (part("before"), part("after"));
+        let before = part("before");
+        let after = part("after");
         let is_name = |text: &str| !["", "店", "分店", "门店", "家"].contains(&text.trim_end_matches(')'));
         let (name, rest) =
             if is_name(&after) { (after, before) } else { (Some(before).filter(|text| is_name(text))?, String::new()) };

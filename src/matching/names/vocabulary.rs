@@ -9,12 +9,13 @@ use crate::domain::region::Gazetteer;
 /// What people put between a brand and its taglines.
 pub const DOTS: [char; 11] = ['·', '•', '・', '‧', '∙', '丨', '|', '●', '◆', '★', '❤'];
 
-/// A list's name, and a last character or none.
+/// A list's name, and the last character of the words wanted. `None` is the whole list.
 type Selection = (&'static str, Option<char>);
 
 /// The lists of `words.txt`, whole and by the last characters of their words.
 static LISTS: LazyLock<HashMap<Selection, Vec<&str>>> = LazyLock::new(|| {
-    let (mut lists, mut list) = (HashMap::<_, Vec<_>>::default(), "");
+    let mut lists = HashMap::<_, Vec<_>>::default();
+    let mut list = "";
     for line in entries(include_str!("words.txt")) {
         if let Some(name) = line.strip_prefix('[') {
             list = name.trim_end_matches(']');
@@ -40,7 +41,6 @@ pub fn stems<'a>(text: &'a str, list: &'static str) -> impl Iterator<Item = &'a 
     likely.into_iter().flatten().filter_map(move |word| text.strip_suffix(word))
 }
 
-/// The words of `list` that `text` holds.
 pub fn words_in<'a>(text: &'a str, list: &'static str) -> impl Iterator<Item = &'static str> + use<'a> {
     let mut has_byte = [false; 256];
     for byte in text.bytes() {
@@ -85,12 +85,12 @@ static LEXICON: LazyLock<HashMap<(u32, char), Node>> = LazyLock::new(|| {
     lexicon
 });
 
-/// `text` without the last word, if that only says "restaurant".
+/// `text` without a last word that only means "restaurant": 云边 for 云边餐厅.
 pub fn without_generic_suffix(text: &str) -> &str {
     stems(text, "generic").next().unwrap_or(text)
 }
 
-/// Whether folded `text` says no more than "restaurant".
+/// Whether folded `text` is empty or only means "restaurant", as 餐厅 and 饭店 do.
 pub fn is_generic_suffix(text: &str) -> bool {
     without_generic_suffix(without_generic_suffix(text)).is_empty()
 }
@@ -111,7 +111,7 @@ pub fn is_descriptor(text: &str) -> bool {
     bit(text.len()).is_some_and(|whole| common_endings(text).1 & whole != 0)
 }
 
-/// A folded name without the common words that it ends in.
+/// A folded name without the common words at its end: 云边 for 云边正宗牛肉面馆.
 pub fn own_part(text: &str) -> &str {
     &text[..text.len() - common_endings(text).0.checked_ilog2().unwrap_or(0) as usize]
 }
@@ -142,15 +142,19 @@ pub fn is_place_like(text: &str) -> bool {
 /// Bit n of the first says that the last n bytes of `text` are common words, and of the second that they end in food.
 /// Nothing longer than the bits is a mere description.
 fn common_endings(text: &str) -> (u128, u128) {
-    let (mut common, mut food, mut untried) = (0, 0, 1_u128);
+    let mut common = 0;
+    let mut food = 0;
+    let mut untried = 1_u128;
     while untried != 0 {
-        let (taken, mut node) = (untried.trailing_zeros() as usize, 0);
+        let taken = untried.trailing_zeros() as usize;
+        let mut node = 0;
         untried &= untried - 1;
         for (at, c) in text[..text.len() - taken].char_indices().rev() {
             let Some((&(next, word), bit)) = LEXICON.get(&(node, c)).zip(bit(text.len() - at)) else { break };
             node = next;
             if word.is_some() {
-                (common, untried) = (common | bit, untried | bit);
+                common |= bit;
+                untried |= bit;
                 food |= if food >> taken & 1 == 1 || taken == 0 && word == Some(Word::Food) { bit } else { 0 };
             }
         }
@@ -172,12 +176,10 @@ pub fn entries(list: &str) -> impl Iterator<Item = &str> {
     list.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// Whether the last word of folded `text` is a dish.
 pub fn ends_in_dish(text: &str) -> bool {
     stems(text, "dish").next().is_some()
 }
 
-/// Whether folded `text` has a dish anywhere in it.
 pub fn mentions_dish(text: &str) -> bool {
     words_in(text, "dish").next().is_some()
 }

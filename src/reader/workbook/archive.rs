@@ -20,7 +20,9 @@ pub fn unpack(bytes: &[u8], limit: u64) -> Result<(File, Vec<String>)> {
     let no_string = Regex::new(r#"t="s"([^<>/]*>\s*<(?:x:)?v>)-[0-9]+"#).map_err(damaged)?;
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut copy = ZipWriter::new(BufWriter::new(tempfile::tempfile().map_err(no_space)?));
-    let (mut names, mut left, mut block) = (Vec::new(), limit, Vec::new());
+    let mut names = Vec::new();
+    let mut left = limit;
+    let mut block = Vec::new();
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(damaged)?;
         names.push(String::from_utf8_lossy(part.name_raw()).into_owned());
@@ -43,7 +45,10 @@ pub fn unpack(bytes: &[u8], limit: u64) -> Result<(File, Vec<String>)> {
 pub fn ods_merges(file: &File) -> Option<Vec<Vec<Dimensions>>> {
     let mut archive = ZipArchive::new(BufReader::new(file)).ok()?;
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(archive.by_name("content.xml").ok()?));
-    let (mut sheets, mut buffer, mut rows, mut column) = (Vec::<Vec<_>>::new(), Vec::new(), 0..0_u32, 0_u32);
+    let mut sheets = Vec::<Vec<_>>::new();
+    let mut buffer = Vec::new();
+    let mut rows = 0..0_u32;
+    let mut column = 0_u32;
     loop {
         buffer.clear();
         let tag = match xml.read_event_into(&mut buffer).ok()? {
@@ -58,7 +63,8 @@ pub fn ods_merges(file: &File) -> Option<Vec<Vec<Dimensions>>> {
                 rows = 0..0;
             }
             "table:table-row" => {
-                (rows, column) = (rows.end..rows.end.checked_add(count("table:number-rows-repeated"))?, 0);
+                rows = rows.end..rows.end.checked_add(count("table:number-rows-repeated"))?;
+                column = 0;
             }
             "table:table-cell" | "table:covered-table-cell" => {
                 if let spanned @ 2.. = count("table:number-rows-spanned") {

@@ -42,7 +42,8 @@ fn plain(value: f64) -> String {
 
 /// In ISO order, whatever the locale of the program that saved it.
 fn date_time(moment: &ExcelDateTime) -> String {
-    let (days, seconds) = (moment.as_f64(), (moment.as_f64() * 86_400.0).round() as u64);
+    let days = moment.as_f64();
+    let seconds = (days * 86_400.0).round() as u64;
     let text = if !(0.0..3e6).contains(&days) {
         return plain(days);
     } else if moment.is_duration() || days < 1.0 {

@@ -14,7 +14,8 @@ use crate::reader::{Format, Result, max_expanded_bytes};
 /// Writes the rows of the sheet called `wanted`, or of the only one with data.
 pub fn write_rows(bytes: &[u8], wanted: Option<&str>, out: impl Write) -> Result<Format> {
     let limit = max_expanded_bytes(bytes.len() as u64).min(MAX_BYTES);
-    let (encrypted, other) = (msg!("tables-encrypted"), |format| msg!("tables-other-format", format));
+    let encrypted = msg!("tables-encrypted");
+    let other = |format| msg!("tables-other-format", format);
     if !bytes.starts_with(ZIP_SIGNATURE) {
         return match (Xlsx::new(Cursor::new(bytes)), Xls::new(Cursor::new(bytes))) {
             (Err(XlsxError::Password), _) | (_, Err(XlsError::Password)) => Err(encrypted.into()),
@@ -45,7 +46,8 @@ fn read(
     ods_merges: &[Vec<Dimensions>],
     mut rows: Rows<impl Write>,
 ) -> Result<Format> {
-    let (index, sheets) = (choose(&mut book, wanted)?, book.sheet_names());
+    let index = choose(&mut book, wanted)?;
+    let sheets = book.sheet_names();
     let sheet = sheets[index].clone();
     let (kind, merges) = match &mut book {
         Sheets::Xls(book) => (".xls", book.merge_cells_by_sheet_name(&sheet).map_err(damaged)?),
@@ -74,7 +76,8 @@ fn each_cell(
         {}
     } else {
         let range = book.worksheet_range(sheet).map_err(damaged)?;
-        let ((top, left), mut cells) = (range.start().unwrap_or_default(), range.used_cells());
+        let (top, left) = range.start().unwrap_or_default();
+        let mut cells = range.used_cells();
         while let Some((row, column, value)) = cells.next()
             && take((top + row as u32, left + column as u32), text_of(value.clone(), ""))?
         {}
@@ -83,7 +86,8 @@ fn each_cell(
 }
 
 fn choose(book: &mut Sheets<impl Read + Seek>, wanted: Option<&str>) -> Result<usize> {
-    let (sheets, names) = (book.sheets_metadata().to_vec(), book.sheet_names());
+    let sheets = book.sheets_metadata().to_vec();
+    let names = book.sheet_names();
     if let Some(wanted) = wanted {
         let by_number = || wanted.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < names.len());
         let by_name = names.iter().position(|name| name == wanted);
@@ -93,7 +97,8 @@ fn choose(book: &mut Sheets<impl Read + Seek>, wanted: Option<&str>) -> Result<u
         );
     }
     // Hidden sheets hold the choices of drop-down lists, and WPS's pictures.
-    let (mut shown, mut hidden) = (vec![""; sheets.len()], vec![""; sheets.len()]);
+    let mut shown = vec![""; sheets.len()];
+    let mut hidden = vec![""; sheets.len()];
     for (index, sheet) in sheets.iter().enumerate().filter(|(_, sheet)| sheet.typ == SheetType::WorkSheet) {
         let filled = if sheet.visible == SheetVisible::Visible { &mut shown[index] } else { &mut hidden[index] };
         each_cell(book, &sheet.name, |_, text| {

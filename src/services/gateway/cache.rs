@@ -13,7 +13,6 @@ use super::locks::KeyedLocks;
 use super::secrets::redact_reply;
 use crate::domain::failure::Service;
 
-/// The digest of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CacheKey(pub [u8; 32]);
 
@@ -45,7 +44,7 @@ pub(super) struct SingleFlight {
     turns: KeyedLocks<CacheKey>,
 }
 
-/// The sole right to read and fill one key.
+/// A lock on one key, so that equal calls wait for the first one's answer.
 pub(super) struct Entry<'a> {
     cache: &'a dyn Cache,
     key: CacheKey,

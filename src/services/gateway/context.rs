@@ -11,7 +11,6 @@ use crate::domain::failure::{Failure, Service};
 use crate::domain::trace::Step;
 use crate::messages::Message;
 
-/// What a model consumed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
     pub tokens: u64,
@@ -32,7 +31,7 @@ impl std::ops::Add for Usage {
 pub struct Meter {
     /// A gateway that closed before this moment is tried again.
     pub(super) started_at: Instant,
-    /// Once there is one, the run sends no more calls about places abroad.
+    /// After this refusal, the run sends no more calls about places abroad.
     pub(super) abroad_refusal: OnceLock<Failure>,
     calls: Mutex<HashMap<Service, u64>>,
     usage: Mutex<Usage>,

@@ -106,7 +106,6 @@ impl Reply {
         })
     }
 
-    /// The wait that the headers ask for.
     pub fn retry_after(&self) -> Option<Duration> {
         let header = |name: &str| Some(self.headers.get(name)?.to_str().ok()?.trim());
         let span = |text: &str, unit: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * unit).ok();

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::lock;
 
-/// A run that begins within this time of an outage gives up at its first fault, and does not wait it out again.
+/// A run that starts this soon after an outage stops at its first fault, without waiting again.
 const TROUBLE_COUNTS_FOR: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl Health {
         state.throttled_since.get_or_insert_with(Instant::now).elapsed()
     }
 
-    /// Trouble that ended long before a run began says nothing about the service now.
+    /// Forgets faults that ended long before this run began.
     pub fn forget_old_trouble(&self, run_started_at: Instant) {
         let mut state = lock(&self.0);
         if state.last_trouble.is_some_and(|last| last + TROUBLE_COUNTS_FOR < run_started_at) {

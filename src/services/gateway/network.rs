@@ -92,7 +92,6 @@ fn proxy_url(address: &str) -> Option<Url> {
     matches!(url.scheme(), "http" | "https" | "socks4" | "socks4a" | "socks5" | "socks5h").then_some(url)
 }
 
-/// Whether `url` names this machine.
 pub fn is_loopback(url: &str) -> bool {
     Url::parse(url).is_ok_and(|url| match url.host() {
         Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
@@ -102,7 +101,6 @@ pub fn is_loopback(url: &str) -> bool {
     })
 }
 
-/// A request that got no reply.
 #[derive(Debug)]
 pub struct NoReply {
     pub fault: Fault,

@@ -114,8 +114,8 @@ impl Quota {
             unused.calls -= 1;
             return Ok(Reservation { quota: self, is_spent: false });
         }
-        let (cap, flag) = (self.cap.unwrap_or_default(), self.cap_flag);
-        let message = msg!("call-monthly-cap", service, used, cap, flag);
+        let cap = self.cap.unwrap_or_default();
+        let message = msg!("call-monthly-cap", service, used, cap, flag = self.cap_flag);
         let failure = if used < cap {
             Failure::new(stage, FailureKind::RefreshShare, message.and(msg!("call-refresh-share")))
         } else {

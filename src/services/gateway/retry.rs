@@ -9,12 +9,11 @@ use crate::domain::failure::{Failure, FailureKind};
 use crate::messages::Message;
 
 const MAX_BACKOFF: Duration = Duration::from_secs(5);
-/// So many calls refused in a row are more likely the service's fault than the rows'.
+/// After this many refusals in a row, suspect the service rather than the rows.
 const SUSPICIOUS_REFUSALS: u32 = 10;
 /// The user's own server is taken to be stopped if it has taken no connection for this long, and never answered.
 const LOCAL_SERVER_WAIT: Duration = Duration::from_secs(2);
 
-/// One request, and what came of it.
 struct Attempt<T> {
     http_status: Option<u16>,
     result: Result<T, Fault>,
@@ -128,7 +127,8 @@ impl Gateway {
         request: reqwest::RequestBuilder,
         context: &Context,
     ) -> Result<Attempt<E::Answer>, Failure> {
-        let (stage, meter) = (exchange.stage(), context.meter());
+        let stage = exchange.stage();
+        let meter = context.meter();
         let _in_flight = self.unless_closed(self.in_flight.acquire()).await?;
         if let Some(refusal) = meter.abroad_refusal.get().filter(|_| exchange.is_abroad()) {
             return Err(refusal.clone());

@@ -142,7 +142,6 @@ impl<'a> Conversation<'a> {
         self.rounds.len()
     }
 
-    /// The request's body.
     pub(super) fn request(&self, settings: &ChatSettings, prompted: bool) -> String {
         let instructions = match self.toolbox {
             Some(toolbox) if prompted => format!("{}\n\n{}", self.instructions, toolbox.prompted).into(),

@@ -17,7 +17,7 @@ pub(super) enum Meaning {
     Fault(Fault),
     /// The model or its server cannot do native tool calls.
     NoTools(Message),
-    /// A limit for the minute if it ends within this time, else no credit.
+    /// A rate limit if it ends within this time. Otherwise the account has no credit.
     RateOrCredit {
         lifts_within: Duration,
         message: Message,
@@ -100,7 +100,7 @@ const UNKNOWN_MODEL: Signs = Signs {
     phrases: &["model not exist", "supported api model names", "unknown model", "invalid model", "模型不存在"],
 };
 
-/// Errors about these would meet every row, so a person must change the settings.
+/// Errors about these parameters would fail every row, so a person must change the settings.
 const BAD_PARAMETER: Signs = Signs {
     codes: &["unsupported_parameter", "unsupported_value", "unknown_parameter"],
     glm_codes: &[],

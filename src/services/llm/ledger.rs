@@ -98,7 +98,8 @@ impl Ledger {
             let released = self.released.notified();
             let look_again = {
                 let mut books = lock(&self.books);
-                let (spent, likely) = (run.usage(), self.prices.of(prompt_tokens, 0, books.reply_allowance));
+                let spent = run.usage();
+                let likely = self.prices.of(prompt_tokens, 0, books.reply_allowance);
                 if let Some(limit) = self.limit_passed_by(spent + likely) {
                     return Err(refusal(&limit, spent, likely));
                 }

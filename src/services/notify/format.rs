@@ -58,7 +58,8 @@ impl Format {
     /// `text` with nothing that could mention a person, cut to the size limit between two characters or escapes.
     fn plain_text(self, text: &str) -> String {
         let limit = if self == Self::Wecom { WECOM_BYTES } else { OTHER_BYTES };
-        let (mut plain, mut cut_at) = (String::new(), 0);
+        let mut plain = String::new();
+        let mut cut_at = 0;
         for letter in text.chars() {
             match (self, letter) {
                 (Self::Slack, '&') => plain.push_str("&amp;"),

@@ -46,6 +46,6 @@ fn plain_text(marked_up: &str, longest: usize) -> String {
         let decoded = html_escape::decode_html_entities(&text);
         text = INLINE.replace_all(&BLOCKS.replace_all(&decoded, " "), "$1").into_owned();
     }
-    // What is left of angle brackets is prose, or a tag cut in half. Neither may ever be read as markup.
+    // Any angle bracket left is prose or half a tag. Replace it, so that it is never read as markup.
     safe_line(&text.replace(['<', '＜'], "‹").replace(['>', '＞'], "›"), longest)
 }

@@ -112,7 +112,8 @@ struct Business {
 
 impl Poi {
     fn into_place(self, seen_at: DateTime<Utc>) -> Option<Place> {
-        let (v5, v3) = (self.business.0, self.biz_ext.0);
+        let v5 = self.business.0;
+        let v3 = self.biz_ext.0;
         Some(Place {
             id: format!("amap:{}", self.id.0?),
             name: self.name.0?,

@@ -27,7 +27,6 @@ impl Rectangle {
         Self { west: lng, south: lat, east: lng, north: lat }
     }
 
-    /// The smallest rectangle that holds them all.
     pub fn bounding(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
         parts.into_iter().reduce(|one, other| Self {
             west: one.west.min(other.west),
@@ -60,8 +59,10 @@ impl Rectangle {
 
     /// `None` when they share no more than an edge. A source takes six decimals, so anything thinner is an edge.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (west, east) = (self.west.max(other.west), self.east.min(other.east));
-        let (south, north) = (self.south.max(other.south), self.north.min(other.north));
+        let west = self.west.max(other.west);
+        let east = self.east.min(other.east);
+        let south = self.south.max(other.south);
+        let north = self.north.min(other.north);
         (east - west > 2e-6 && north - south > 2e-6).then_some(Self { west, south, east, north })
     }
 
@@ -83,7 +84,8 @@ impl Rectangle {
 
     /// The ends of the part of a line that lies within it (Liang–Barsky).
     fn clip_line(self, from: Point, to: Point) -> Option<[Point; 2]> {
-        let (mut start, mut end) = (0.0_f64, 1.0_f64);
+        let mut start = 0.0_f64;
+        let mut end = 1.0_f64;
         for (from, to, low, high) in
             [(from.lng, to.lng, self.west, self.east), (from.lat, to.lat, self.south, self.north)]
         {
@@ -91,8 +93,10 @@ impl Rectangle {
                 return None;
             }
             if (to - from).abs() > f64::EPSILON {
-                let (one, other) = ((low - from) / (to - from), (high - from) / (to - from));
-                (start, end) = (start.max(one.min(other)), end.min(one.max(other)));
+                let one = (low - from) / (to - from);
+                let other = (high - from) / (to - from);
+                start = start.max(one.min(other));
+                end = end.min(one.max(other));
             }
         }
         let at =

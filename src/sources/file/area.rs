@@ -23,12 +23,13 @@ impl AreaSource for LocalPlaces {
         page: u32,
         _: &Context,
     ) -> Result<ListedPage, Failure> {
-        let (table, first, count) = (&self.table, ROWS_PER_PAGE * page as usize, self.is_wanted_type.len());
+        let table = &self.table;
+        let first = ROWS_PER_PAGE * page as usize;
+        let count = self.is_wanted_type.len();
         let areas = area.map(|area| table.areas_within(area));
         let fits = |position: &usize| {
-            listing
-                .rectangle
-                .is_none_or(|rectangle| table.location(*position).is_some_and(|point| rectangle.contains(point)))
+            let point = table.location(*position);
+            listing.rectangle.is_none_or(|rectangle| point.is_some_and(|point| rectangle.contains(point)))
                 && areas.as_ref().is_none_or(|areas| areas.get(table.area_of(*position)) == Some(&true))
         };
         let positions = (first..count.min(first + ROWS_PER_PAGE)).filter(fits);

@@ -89,7 +89,8 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
     fn geojson(&mut self, path: &Path) -> anyhow::Result<()> {
         let text = read_text(path)?;
         let not_geojson = || msg!("tables-not-geojson", path);
-        let (mut line, mut counted) = (1, 0);
+        let mut line = 1;
+        let mut counted = 0;
         // Features mostly have the same properties as the one before.
         let mut known: (Vec<String>, Roles) = (Vec::new(), Roles::default());
         for value in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
@@ -119,7 +120,8 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
         let (names, cells): (Vec<_>, _) = properties.into_iter().map(|(name, value)| (name, text_of(value))).unzip();
         let record = [Record { line, cells }];
         if names != *keys {
-            (*roles, *keys) = (Roles::of_places(&names, &record, self.datum), names);
+            *roles = Roles::of_places(&names, &record, self.datum);
+            *keys = names;
         }
         let mut values = Values::new(roles, &record[0].cells);
         // An export of ours has both systems, and its own GCJ-02 is exact where a converted one is not.
@@ -156,12 +158,15 @@ fn text_of(value: Value) -> String {
 
 /// A point, or the middle of the box around a line or a polygon.
 fn centre(geometry: &Value, datum: Datum) -> Option<Point> {
-    let (mut low, mut high) = ([f64::MAX; 2], [f64::MIN; 2]);
+    let mut low = [f64::MAX; 2];
+    let mut high = [f64::MIN; 2];
     let mut waiting = vec![geometry.get("coordinates")?.as_array()?];
     while let Some(list) = waiting.pop() {
         if let [Value::Number(lng), Value::Number(lat), ..] = list.as_slice() {
-            let (lng, lat) = (lng.as_f64()?, lat.as_f64()?);
-            (low, high) = ([low[0].min(lng), low[1].min(lat)], [high[0].max(lng), high[1].max(lat)]);
+            let lng = lng.as_f64()?;
+            let lat = lat.as_f64()?;
+            low = [low[0].min(lng), low[1].min(lat)];
+            high = [high[0].max(lng), high[1].max(lat)];
         }
         waiting.extend(list.iter().filter_map(Value::as_array));
     }

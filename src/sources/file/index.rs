@@ -37,7 +37,6 @@ impl Part {
     }
 }
 
-/// A circle on the map.
 #[derive(Clone, Copy)]
 pub(super) struct Circle {
     pub centre: Point,
@@ -96,7 +95,8 @@ impl Index {
                 // Flat, since this runs for every branch of a chain; the error is far below a metre a kilometre.
                 let metres = |place: usize| {
                     let point = (*self.locations.get(place)?)?;
-                    let (east, north) = ((point.lng - circle.centre.lng) * across, point.lat - circle.centre.lat);
+                    let east = (point.lng - circle.centre.lng) * across;
+                    let north = point.lat - circle.centre.lat;
                     Some((east * east + north * north).sqrt() * METRES_PER_DEGREE)
                         .filter(|metres| *metres <= circle.metres)
                 };
@@ -137,7 +137,7 @@ impl Index {
     /// Sums the weights of the terms that each place shares with the keywords. Rare terms weigh more.
     fn score(&self, keywords: &str, parts: &[Part], admits: impl Fn(usize) -> bool, most: usize) -> Vec<(f32, usize)> {
         if let Some(letter) = fold(keywords).parse().ok().filter(|letter| is_han(*letter)) {
-            // One character, such as 面, is no pair, so the brands themselves are read.
+            // The index holds pairs of characters, so for a single one, such as 面, scan the brands.
             let whole = self.postings.get(&(Part::Brand, u64::from(letter))).map_or(&[][..], Vec::as_slice);
             let scored = self.names.iter().zip(0..).filter_map(|((brand, _), place)| {
                 let is_whole = whole.binary_search(&(place as u32)).is_ok();
@@ -146,7 +146,8 @@ impl Index {
             return scored.filter(|(_, place)| admits(*place)).collect();
         }
         let mut buffer = lock(&self.buffers).pop().unwrap_or_else(|| vec![0.0; self.names.len()]);
-        let (mut touched, mut leaders) = (Vec::new(), None);
+        let mut touched = Vec::new();
+        let mut leaders = None;
         for (weight, places) in self.lists(keywords, parts) {
             let is_open = touched.len() < most && (touched.is_empty() || places.len() / 4 < most);
             if !is_open {
@@ -184,7 +185,7 @@ impl Index {
             .flat_map(|word| terms(word))
             .flat_map(|term| parts.iter().map(move |part| (*part, term)))
             .collect();
-        // Only a pair that no brand has is suspected of being a slip.
+        // Search by sound only for a pair of characters that no brand has, which may be a typo.
         let pairs = words.iter().flat_map(|word| word.chars().zip(word.chars().skip(1)));
         let unknown = pairs.filter(|(one, next)| list(Part::Brand, pair((*one).into(), (*next).into())).is_empty());
         wanted.extend(unknown.filter_map(|(one, next)| Some((Part::Sound, sound_term(one, next)?))));

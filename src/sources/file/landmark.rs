@@ -9,7 +9,7 @@ use crate::sources::typecode;
 
 /// Places that mention one building lie within this of their middle.
 const ONE_SPOT_METRES: f64 = 300.0;
-/// Beyond this, they speak of different things.
+/// Places farther apart than this mention different landmarks.
 const ONE_STRETCH_METRES: f64 = 5_000.0;
 
 /// `search` gives the places that are most like some words.

@@ -10,7 +10,7 @@ use crate::domain::place::Place;
 use crate::domain::region::{City, Gazetteer, Level, city_adcode};
 use crate::messages::Message;
 
-/// No fact holds it.
+/// Joins a place's texts. No text contains it.
 const SEPARATOR: &str = "\0";
 
 /// Adcode, city and district, which thousands of places share.

@@ -61,7 +61,8 @@ impl Circles {
 /// The groups of squares that gaps along one axis keep apart. `None` when there is no gap.
 fn split_at_gaps(squares: &mut [Rectangle], span: fn(&Rectangle) -> (f64, f64)) -> Option<Vec<Vec<Rectangle>>> {
     squares.sort_by(|one, other| span(one).0.total_cmp(&span(other).0));
-    let (mut groups, mut reach) = (Vec::<Vec<Rectangle>>::new(), f64::NEG_INFINITY);
+    let mut groups = Vec::<Vec<Rectangle>>::new();
+    let mut reach = f64::NEG_INFINITY;
     for square in squares {
         let (start, end) = span(square);
         match groups.last_mut() {

@@ -14,11 +14,10 @@ const MAX_UNSTORED: usize = 2000;
 /// A chain's branches are over when so many pages in a row hold only look-alikes.
 const PAGES_WITHOUT_BRANCH: u32 = 2;
 
-/// What the pages read so far have shown.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     next_page: u32,
-    /// So many pages are read before the last one is tried.
+    /// How many pages to read before probing the last one.
     probe_after: u32,
     is_last_page_empty: bool,
     /// Whether the very first row was a branch. `None` until a branch is found.
@@ -88,10 +87,12 @@ impl PageReader<'_> {
             return (number >= cap.last_page).then_some(page.places.len() > cap.page_size / 2);
         }
         let is_long = page.total_hint.is_some_and(|total| total > cap.page_size * cap.last_page as usize);
-        match () {
-            () if is_long || number >= cap.last_page => Some(true),
-            () if progress.is_last_page_empty && number + 1 == cap.last_page => Some(false),
-            () => None,
+        if is_long || number >= cap.last_page {
+            Some(true)
+        } else if progress.is_last_page_empty && number + 1 == cap.last_page {
+            Some(false)
+        } else {
+            None
         }
     }
 }

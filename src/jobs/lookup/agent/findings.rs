@@ -53,7 +53,6 @@ pub(super) enum Request {
     Web(WebArguments),
 }
 
-/// What a tool found.
 #[derive(Default)]
 pub(super) struct Found {
     /// What the model is told.
@@ -64,7 +63,6 @@ pub(super) struct Found {
     pub spot: Option<Spot>,
 }
 
-/// Why a tool has no result.
 pub(super) enum ToolError {
     /// The model can fix it.
     Mistake(String),
@@ -116,7 +114,7 @@ impl Findings {
         self.results.iter().find(|(known, _)| known == request).map(|(_, result)| result)
     }
 
-    /// Fails for what is not about this row, such as a spent quota: that ends the lookup as it would without a model.
+    /// Fails on an error that affects every row, such as a spent quota. That ends the lookup, as it does with no model.
     pub(super) fn keep(&mut self, request: Request, outcome: Result<Found, ToolError>) -> Result<(), Failure> {
         let result = match outcome {
             Ok(Found { text: result, places, spot }) => {

@@ -12,7 +12,7 @@ const MAX_FIELD_CHARS: usize = 50;
 const MAX_DISHES_CHARS: usize = 30;
 const MAX_EXCERPT_CHARS: usize = 160;
 
-/// The facts of a place that are worth their tokens only for some rows.
+/// Optional facts about a place. They cost tokens, so they are shown only for some rows.
 #[derive(Clone, Copy)]
 pub(super) struct Fields {
     pub city: bool,

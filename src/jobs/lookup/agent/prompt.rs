@@ -109,7 +109,8 @@ impl<'a> Prompt<'a> {
     /// The user's own words and hints.
     fn row(&self, searched: &[String]) -> String {
         let Query { keyword, address, near, phone, location, notes, .. } = self.query;
-        let (location, searched) = (location.map(|point| point.to_string()), searched.join("; "));
+        let location = location.map(|point| point.to_string());
+        let searched = searched.join("; ");
         let hints = [
             ("keyword", Some(keyword)),
             ("city", self.city().map(|city| &city.name)),

@@ -53,7 +53,7 @@ pub(super) struct Tools {
     source: Arc<dyn PlaceSource>,
     web: Option<Arc<WebSearch>>,
     toolbox: Toolbox,
-    /// The same with the search's filters, whose tokens only some rows repay.
+    /// The same tools with the search's filters. These cost tokens, so only some rows get them.
     with_filters: Toolbox,
     pub approver: Option<Arc<dyn Approver>>,
 }

@@ -17,7 +17,6 @@ const MAX_TEXT_CHARS: usize = 100;
 const AGREEING_SHARE: f64 = 0.9;
 const SENTENCE_ENDS: [char; 7] = ['。', '！', '？', '；', '!', '?', ';'];
 
-/// One answer whose quote and value have been checked.
 struct CheckedClaim<'a> {
     value: ClaimedValue<'a>,
     quote: &'a str,
@@ -83,7 +82,8 @@ fn check_claim<'a>(
     mentions: &PlaceMentions,
 ) -> Option<CheckedClaim<'a>> {
     let (page, range) = cited(claim, pages)?;
-    let (text, quote) = (&page.excerpt, &page.excerpt[range.clone()]);
+    let text = &page.excerpt;
+    let quote = &page.excerpt[range.clone()];
     // A page about this branch may still compare it with another.
     if mentions.bare_branch_in(sentence_up_to(text, &range)) == Some(Mention::Elsewhere) {
         return None;

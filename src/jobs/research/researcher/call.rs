@@ -34,7 +34,6 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// What one model call is for.
 pub struct Wanted<'a> {
     pub summary: bool,
     pub questions: Vec<&'a Question>,
@@ -51,7 +50,6 @@ pub struct Findings {
     pub failure: Option<Failure>,
 }
 
-/// A model call about some pages.
 pub(super) struct Call<'a> {
     pub chat: &'a Chat,
     pub summariser: &'a str,
@@ -71,7 +69,8 @@ impl Call<'_> {
     ) -> Result<(), Failure> {
         let mut refusal = String::new();
         loop {
-            let (instructions, request) = (self.instructions(wanted), self.request(wanted) + &refusal);
+            let instructions = self.instructions(wanted);
+            let request = self.request(wanted) + &refusal;
             let turn = self.chat.ask(&Conversation::new(&instructions, request, None), Stage::Summary, context).await?;
             let checked = if turn.is_cut { Err("it was cut short") } else { self.check(&turn.text, wanted, findings) };
             let Err(objection) = checked else { return Ok(()) };
@@ -98,8 +97,8 @@ impl Call<'_> {
             Ok(questions) if !wanted.questions.is_empty() => format!("Questions:\n{questions}\n"),
             _ => String::new(),
         };
-        let (restaurant, pages) = (as_data(&self.subject.name_and_city()), as_data(&texts.join("\n\n")));
-        format!("Restaurant:\n{restaurant}\n{questions}Pages:\n{pages}")
+        let restaurant = as_data(&self.subject.name_and_city());
+        format!("Restaurant:\n{restaurant}\n{questions}Pages:\n{}", as_data(&texts.join("\n\n")))
     }
 
     fn check(&self, reply: &str, wanted: &mut Wanted, findings: &mut Findings) -> Result<(), &'static str> {
@@ -112,7 +111,8 @@ impl Call<'_> {
         }
         if wanted.summary {
             findings.summary = checks::summary(reply, self.pages, self.chat.label())?;
-            (findings.is_summarised, wanted.summary) = (true, false);
+            findings.is_summarised = true;
+            wanted.summary = false;
         }
         answered
     }

@@ -74,7 +74,8 @@ fn without_dishes<'a>(prose: &str, dishes: impl Iterator<Item = &'a str>) -> Str
 
 fn point(claim: &Value, pages: &[Page]) -> Option<ReviewPoint> {
     let field = |name: &str| claim[name].as_str().map(str::trim);
-    let (aspect, sentiment) = (field("aspect")?.to_lowercase(), field("sentiment")?.to_lowercase());
+    let aspect = field("aspect")?.to_lowercase();
+    let sentiment = field("sentiment")?.to_lowercase();
     let (page, quote) = cited(claim, pages)?;
     Some(ReviewPoint {
         aspect: ASPECTS.iter().find(|words| words.iter().any(|word| aspect.contains(word)))?[0].to_owned(),

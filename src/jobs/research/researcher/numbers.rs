@@ -55,14 +55,20 @@ fn values(written: &str) -> Vec<f64> {
 
 /// A last digit counts in the unit below the one before it: 一百二 is 120, and 一百零二 is 102.
 fn integer(letters: &[char]) -> f64 {
-    let (mut total, mut waiting, mut last_unit) = (0.0, None, 10.0);
+    let mut total = 0.0;
+    let mut waiting = None;
+    let mut last_unit = 10.0;
     for &letter in letters {
         match (letter, unit(letter)) {
             ('零' | '〇', _) => last_unit = 10.0,
             ('万', Some(unit)) => {
-                (total, last_unit) = (f64::max(total + waiting.take().unwrap_or(0.0), 1.0) * unit, unit);
+                total = f64::max(total + waiting.take().unwrap_or(0.0), 1.0) * unit;
+                last_unit = unit;
             }
-            (_, Some(unit)) => (total, last_unit) = (total + waiting.take().unwrap_or(1.0) * unit, unit),
+            (_, Some(unit)) => {
+                total += waiting.take().unwrap_or(1.0) * unit;
+                last_unit = unit;
+            }
             (_, None) => waiting = digit(letter),
         }
     }
@@ -75,8 +81,6 @@ fn digit(letter: char) -> Option<f64> {
 }
 
 fn unit(letter: char) -> Option<f64> {
-    "十百千万"
-        .chars()
-        .zip([10.0, 100.0, 1000.0, 10_000.0])
-        .find_map(|(known, value)| (known == letter).then_some(value))
+    let mut units = "十百千万".chars().zip([10.0, 100.0, 1000.0, 10_000.0]);
+    units.find_map(|(known, value)| (known == letter).then_some(value))
 }

@@ -107,7 +107,8 @@ fn plain(text: &str) -> String {
 
 /// The clauses that `quote` touches, and a bare denial just after them.
 fn clauses_at(page: &str, quote: &Range<usize>) -> Vec<String> {
-    let (mut clauses, mut start) = (Vec::new(), 0);
+    let mut clauses = Vec::new();
+    let mut start = 0;
     for end in CLAUSE_END.find_iter(page).map(|found| found.end()).chain([page.len()]) {
         let clause = &page[start..end];
         if start >= quote.end {

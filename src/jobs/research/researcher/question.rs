@@ -58,7 +58,8 @@ impl Question {
             return Err(msg!("question-too-many", most = MAX_QUESTIONS));
         }
         for (index, question) in questions.iter().enumerate() {
-            let (name, lower) = (safe_line(&question.name, MAX_NAME_CHARS), question.name.to_lowercase());
+            let name = safe_line(&question.name, MAX_NAME_CHARS);
+            let lower = question.name.to_lowercase();
             if name.is_empty() || name != question.name {
                 return Err(msg!("question-bad-name", name, most = MAX_NAME_CHARS));
             } else if lower.ends_with("_quote") || lower.ends_with("_source") {

@@ -22,7 +22,8 @@ const AFFIRMATIONS: [&str; 8] = ["不得不", "不能不", "无不", "要不", "
 
 /// The page that a claim's `source` names, and where its `quote` stands there. Two searches can excerpt one URL differently.
 pub(super) fn cited<'a>(claim: &Value, pages: &'a [Page]) -> Option<(&'a Page, Range<usize>)> {
-    let (source, quote) = (claim["source"].as_str()?.trim().trim_end_matches('/'), claim["quote"].as_str()?.trim());
+    let source = claim["source"].as_str()?.trim().trim_end_matches('/');
+    let quote = claim["quote"].as_str()?.trim();
     let mut named = pages.iter().filter(|page| page.url.trim_end_matches('/') == source);
     named.find_map(|page| Some((page, locate(&page.excerpt, quote)?)))
 }

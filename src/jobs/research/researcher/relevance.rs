@@ -63,7 +63,7 @@ fn fit(mentions: &PlaceMentions, Page { title, excerpt, .. }: &Page) -> Option<F
     };
     let city_in_title = mentions.city_in(title);
     match mentions.branch_in(title).or_else(|| mentions.branch_in(excerpt)) {
-        // Every city has its 万达店.
+        // Many cities have a 万达店, so another city in the title rules the page out.
         _ if city_in_title == Some(Mention::Elsewhere) => None,
         Some(Mention::Here) => Some(Fit::ThisBranch),
         Some(Mention::Elsewhere) => None,

@@ -36,7 +36,7 @@ pub enum AddressFit {
 
 use AddressFit::{Block, Building, Door, OtherNumber, OtherRoad, Unit, Unknown};
 
-/// What two addresses say of one another.
+/// The result of comparing two addresses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Agreement {
     pub fit: AddressFit,
@@ -49,44 +49,39 @@ pub struct Agreement {
 }
 
 impl Address {
-    /// How well a place answers that has this `other` address and this folded `branch` name. The words of its `areas`
-    /// name no building.
+    /// Compares this address with a place's address and folded `branch` name. Names of `areas`, such as 西湖,
+    /// do not count as names of buildings.
     pub fn agreement(&self, other: &Self, branch: &str, areas: &[&str]) -> Agreement {
         let pairs = self.roads.iter().flat_map(|mine| other.roads.iter().map(move |theirs| (mine, theirs)));
         let shared: Vec<_> = pairs.filter(|(mine, theirs)| mine.may_be(theirs)).collect();
-        let nearest = shared
-            .iter()
-            .filter_map(|(mine, theirs)| Some((gap(mine, theirs)?, *mine, *theirs)))
-            .min_by_key(|found| found.0);
+        let gaps = shared.iter().filter_map(|(mine, theirs)| Some((gap(mine, theirs)?, *mine, *theirs)));
+        let nearest = gaps.min_by_key(|found| found.0);
         let same_number = nearest.is_some_and(|(gap, ..)| gap <= NEXT_DOOR);
         let other_number = self.has_number() && other.has_number() && !same_number;
         let same_floor = self.floors.iter().any(|floor| other.floors.contains(floor));
         let other_floor = !(self.floors.is_empty() || other.floors.is_empty() || same_floor);
         let same_unit = !other_floor && self.has_unit_of(other);
-        let towns = self
-            .areas
-            .iter()
-            .chain(&other.areas)
-            .map(|area| area.trim_end_matches(['镇', '乡']).trim_end_matches("街道"));
+        let written_areas = self.areas.iter().chain(&other.areas);
+        let towns = written_areas.map(|area| area.trim_end_matches(['镇', '乡']).trim_end_matches("街道"));
         let areas: Vec<_> = areas.iter().copied().chain(towns).collect();
         let in_building = self.names_one_of(&other.buildings, &areas);
         let other_road = shared.is_empty() && !self.roads.is_empty() && !other.roads.is_empty();
         // Every building has a ground floor, and a mall has many shops on it.
         let same_upper_floor = self.floors.iter().any(|floor| *floor != 1 && other.floors.contains(floor));
-        let within = |fit: AddressFit| match () {
-            () if same_unit => Unit,
-            () if same_upper_floor && !self.has_other_unit(other) => Door,
-            () => fit,
+        let within = |fit: AddressFit| {
+            if same_unit {
+                Unit
+            } else if same_upper_floor && !self.has_other_unit(other) {
+                Door
+            } else {
+                fit
+            }
         };
         let fit = match nearest {
             _ if self.local == other.local && (self.has_number() || !self.unit.is_empty()) => Unit,
             Some((0, mine, theirs)) if mine.lane.is_some() || theirs.lane.is_some() => {
-                if mine.lane == theirs.lane && mine.numbers.is_some() && mine.numbers == theirs.numbers && !other_floor
-                {
-                    within(Door)
-                } else {
-                    Building
-                }
+                let same_house = mine.lane == theirs.lane && mine.numbers.is_some() && mine.numbers == theirs.numbers;
+                if same_house && !other_floor { within(Door) } else { Building }
             }
             Some((0, mine, theirs)) => {
                 let has_many_doors =
@@ -94,13 +89,8 @@ impl Address {
                 within(if has_many_doors || mine.differs_in_side(theirs) { Building } else { Door })
             }
             Some((gap, ..)) if in_building && gap <= ONE_MALL => within(Building),
-            _ if same_number => {
-                if same_unit {
-                    Unit
-                } else {
-                    Building
-                }
-            }
+            _ if same_number && same_unit => Unit,
+            _ if same_number => Building,
             _ if self.local == other.local && (shared.len() > 1 || !self.buildings.is_empty()) => Building,
             _ if in_building && (!(other_number || other_road) || same_unit) => within(Building),
             _ if same_unit && self.unit.len().min(other.unit.len()) > 2 => Door,

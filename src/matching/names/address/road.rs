@@ -58,9 +58,8 @@ pub struct Road {
 /// The roads in lower-case `text`, and the text without them.
 pub fn take_roads(text: &str) -> (Vec<Road>, String) {
     // These are malls, and have no house numbers.
-    let text = ["商业街", "步行街", "美食街", "街区", "街道"]
-        .iter()
-        .fold(text.to_owned(), |text, word| text.replace(word, " "));
+    let not_roads = ["商业街", "步行街", "美食街", "街区", "街道"];
+    let text = not_roads.iter().fold(text.to_owned(), |text, word| text.replace(word, " "));
     let mut roads = Vec::new();
     let rest = CHINESE.replace_all(&text, |found: &Captures| {
         let (road, left_over) = chinese(found);
@@ -150,8 +149,8 @@ impl Road {
         if self.ending.is_none() {
             return Some(self.name.clone());
         }
-        let (lane, number) =
-            (self.lane.map(|lane| format!("{lane}弄")), self.numbers.map(|(low, _)| format!("{low}号")));
+        let lane = self.lane.map(|lane| format!("{lane}弄"));
+        let number = self.numbers.map(|(low, _)| format!("{low}号"));
         Some([Some(self.name.clone()), lane, number].into_iter().flatten().collect())
     }
 
@@ -160,14 +159,14 @@ impl Road {
         self.lane.map(|lane| (lane, lane)).or(self.numbers)
     }
 
-    /// Whether the two may be one road. A side or a section that only one of them gives does not part them.
+    /// Whether the two may be one road. A side or a section that only one of them gives is ignored.
     pub fn may_be(&self, other: &Self) -> bool {
         fn agree<T: PartialEq + Copy>(one: Option<T>, other: Option<T>) -> bool {
             one.is_none() || other.is_none() || one == other
         }
         let (shorter, longer) = if self.stem.len() <= other.stem.len() { (self, other) } else { (other, self) };
         let same_stem = if self.stem.is_ascii() == other.stem.is_ascii() {
-            // One more character makes another road; a whole word before it is the neighbourhood's name.
+            // 新云杉路 is not 云杉路, but in 望潮云杉路 the extra word is a neighbourhood.
             longer.stem.strip_suffix(&shorter.stem).is_some_and(|before| before.chars().count() != 1)
         } else {
             self.in_pinyin() == other.in_pinyin()

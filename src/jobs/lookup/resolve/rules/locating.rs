@@ -12,11 +12,11 @@ const ONE_CITY_METRES: f64 = 50_000.0;
 
 impl SearchPlanner<'_> {
     pub async fn locate_row(&mut self) -> Result<(), Failure> {
-        let (landmark, location) = (self.matcher.parsed.landmark.clone(), self.matcher.parsed.location);
+        let location = self.matcher.parsed.location;
         if location.is_none() {
             self.locate_address().await?;
         }
-        self.matcher.geocoded.landmark = match landmark {
+        self.matcher.geocoded.landmark = match self.matcher.parsed.landmark.clone() {
             Some(landmark) => match self.geocode_anywhere(&landmark).await? {
                 Some(spot) if spot.extent != Extent::Region => Some(spot),
                 wide => self.search_landmark(&landmark).await?.or(wide),

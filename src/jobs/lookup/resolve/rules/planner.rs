@@ -13,7 +13,6 @@ const LOCAL_RADIUS: u32 = 2_000;
 /// Each page is a paid search.
 const MAX_PAGES: u32 = 4;
 
-/// Makes one row's searches.
 pub(super) struct SearchPlanner<'a> {
     pub source: &'a dyn PlaceSource,
     pub context: &'a Context,
@@ -21,7 +20,6 @@ pub(super) struct SearchPlanner<'a> {
     searched: Vec<String>,
 }
 
-/// What a page of results was like.
 #[derive(Clone, Copy, Default)]
 struct PageSummary {
     is_full: bool,
@@ -41,7 +39,7 @@ impl<'a> SearchPlanner<'a> {
         // Other rows of the brand wait until this one has searched.
         let mut _brand_lock = None;
         if let Some(known) = known {
-            let (parsed, geocoded) = (&self.matcher.parsed, &self.matcher.geocoded);
+            let Matcher { parsed, geocoded, .. } = &self.matcher;
             if parsed.possible_city.is_none() && geocoded.landmark.is_none() && geocoded.address.is_none() {
                 self.prefer_ip_city().await?;
             }
@@ -59,7 +57,7 @@ impl<'a> SearchPlanner<'a> {
             (Some(centre), _) if parsed.asks_by_distance() => self.find_nearest(centre).await?,
             (_, Some(centre)) if !parsed.asks_by_distance() => {
                 self.search(self.around(self.matcher.parsed.brand_words(), centre, LOCAL_RADIUS)).await?;
-                // That a name is rare around one point does not make it the only one.
+                // The only place of this name near the point may have namesakes elsewhere, so search by text too.
                 if !self.matcher.is_settled() && self.matcher.doubt() != Some(Doubt::CloseCall) {
                     self.search(self.by_words(self.matcher.parsed.search_words())).await?;
                     self.find_by_alias().await?;
@@ -80,7 +78,7 @@ impl<'a> SearchPlanner<'a> {
         self.search(self.by_words(words)).await.map(Some)
     }
 
-    /// The search without a type filter that the row would get if it did not say where it is.
+    /// Searches without the type filter, in case the source files the restaurant under another category.
     async fn find_misfiled(&mut self) -> Result<(), Failure> {
         let is_lost = match self.matcher.doubt() {
             Some(Doubt::NothingResembles) => true,
@@ -120,7 +118,9 @@ impl<'a> SearchPlanner<'a> {
                 _ if !page.is_full || self.matcher.parsed.is_description() => break,
                 Some(_) if page.is_by_distance => break,
                 // The source ranks by something else, so a nearer branch may be on any page: close in on it.
-                Some(metres) if Some(metres) < search.radius => (search.radius, search.page) = (Some(metres), 0),
+                Some(metres) if Some(metres) < search.radius => {
+                    search = Search { radius: Some(metres), page: 0, ..search }
+                }
                 _ => search.page += 1,
             }
         }
@@ -146,7 +146,7 @@ impl<'a> SearchPlanner<'a> {
         if doubt.is_some() && !self.matcher.parsed.asks_by_distance() {
             self.find_at_branch(page).await?;
         }
-        // Only the listing can show which branch has the row's phone number, or that a vague fit is the only one.
+        // Read more pages to find the branch with the row's phone number, or to check that a weak match has no rival.
         let mut search = self.by_words(words);
         let needs_more = |matcher: &Matcher, pages: u32| match matcher.doubt() {
             Some(doubt) => doubt == Doubt::ChainNameAlone && matcher.parsed.has_phone() && pages < MAX_PAGES,
@@ -159,7 +159,7 @@ impl<'a> SearchPlanner<'a> {
         Ok(())
     }
 
-    /// A city glued to the name is left for the places to explain: a search of everywhere shows whether it is a brand's.
+    /// In 重庆小面, the city may be a location or part of the brand. Search nationwide first to find out.
     async fn first_search(&mut self, words: &str) -> Result<PageSummary, Failure> {
         let Some(city) = self.matcher.parsed.possible_city.clone().filter(|_| self.matcher.city.is_none()) else {
             self.prefer_ip_city().await?;
@@ -197,18 +197,14 @@ impl<'a> SearchPlanner<'a> {
     }
 
     fn around(&self, keywords: String, centre: Point, radius: u32) -> Search {
-        Search {
-            keywords,
-            city: self.matcher.city.clone(),
-            around: Some(centre),
-            radius: Some(radius),
-            ..Search::default()
-        }
+        let city = self.matcher.city.clone();
+        Search { keywords, city, around: Some(centre), radius: Some(radius), ..Search::default() }
     }
 
     async fn search(&mut self, search: Search) -> Result<PageSummary, Failure> {
         let mut places = self.source.search(&search, self.context).await?;
-        let (is_full, rows) = (self.source.has_more(&places), places.len());
+        let is_full = self.source.has_more(&places);
+        let rows = places.len();
         let is_by_distance = search.around.is_some_and(|centre| is_by_distance(&places, centre));
         // Only an address, a phone number or coordinates could show that an office or a hotel is a misfiled restaurant.
         if search.any_type && !self.matcher.parsed.has_cells() {
