@@ -2,9 +2,9 @@
 
 mod area;
 mod columns;
-mod file;
 mod index;
 mod landmark;
+mod load;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -56,7 +56,7 @@ impl LocalPlaces {
         let mut index = Index::default();
         let mut is_wanted_type = Vec::new();
         let types: Vec<_> = type_list(types).collect();
-        let problems = file::read(path, datum, |place| {
+        let problems = load::read(path, datum, |place| {
             table.push(&place)?;
             index.add(&place);
             is_wanted_type.push(has_type(&place, &types));

@@ -212,7 +212,7 @@ fn a_places_branch_joins_its_name_and_leaves_its_made_id_alone() {
 fn rows_with_a_problem_are_reported_by_line() {
     let problems = |content: &str| {
         let mut table = PlaceTable::default();
-        super::file::read(file(content).path(), None, |place| {
+        super::load::read(file(content).path(), None, |place| {
             table.push(&place)?;
             Ok(())
         })
