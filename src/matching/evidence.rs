@@ -20,7 +20,7 @@ pub const NEARBY: f64 = 300.0;
 pub const WALK: f64 = 500.0;
 /// Metres beyond which a place is not where the row says.
 pub const FAR: f64 = 1_500.0;
-/// The same from the middle of a road or a village.
+/// Like [`FAR`], measured from the middle of a road or a village.
 const FAR_FROM_STRETCH: f64 = 6_000.0;
 
 /// Where the things that a row mentions were found to be.
@@ -65,7 +65,7 @@ pub enum Strength {
     Good,
     /// A door, or the branch's name.
     Strong,
-    /// The branch's very name, or its own phone number.
+    /// The exact branch name, or the place's own phone number.
     Decisive,
 }
 
@@ -81,10 +81,10 @@ pub enum Position {
     SameSpot,
 }
 
-/// Which of the row's other cells speaks for a place.
+/// Which field of the row, beside its keyword, supports a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Cell {
+pub enum RowField {
     #[default]
     LocatedAddress,
     Coordinates,
@@ -92,7 +92,7 @@ pub enum Cell {
     Phone,
 }
 
-/// The whole case for one place.
+/// All the evidence for and against one place.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
     pub brand: Likeness,
@@ -104,11 +104,11 @@ pub struct Evidence {
     /// Whether it lies in the district that the row's address names. `None` if either is unknown.
     pub in_district: Option<bool>,
     /// The best that the address, phone and coordinates give, and which of them does.
-    pub cells: (Strength, Cell),
+    pub cells: (Strength, RowField),
     pub position: Position,
     pub from_coordinates: Option<f64>,
     pub distances: Distances,
-    /// The one that is reported.
+    /// The distance that users see.
     pub distance: Option<f64>,
 }
 
@@ -118,17 +118,17 @@ impl Evidence {
         let Entry { place, name, agreement: address, .. } = entry;
         let from_coordinates = parsed.location.zip(place.location).map(|(wanted, point)| point.metres_to(wanted));
         let from_own = from_coordinates.map(|metres| (metres, Extent::Point)).or(distances.address);
-        let is_distinctive = is_distinctive(&name.reading.brand.whole);
+        let is_distinctive = is_distinctive(&name.cut.brand.whole);
         let cells = [
-            (by_address(parsed, *address), Cell::Address),
-            (by_located_address(distances.address, *address, is_distinctive), Cell::LocatedAddress),
-            (by_coordinates(parsed, place), Cell::Coordinates),
-            (if has_own_phone { Strength::Decisive } else { Strength::None }, Cell::Phone),
+            (by_address(parsed, *address), RowField::Address),
+            (by_located_address(distances.address, *address, is_distinctive), RowField::LocatedAddress),
+            (by_coordinates(parsed, place), RowField::Coordinates),
+            (if has_own_phone { Strength::Decisive } else { Strength::None }, RowField::Phone),
         ];
         // The row's own address or coordinates say where it is better than its branch name does.
         let from_branch = distances.branch.filter(|_| parsed.address.is_none() && from_own.is_none());
         let on_map =
-            |fit| by_branch_location(&name.reading.rest, fit, from_branch.filter(|_| name.brand >= Likeness::Same));
+            |fit| by_branch_location(&name.cut.rest, fit, from_branch.filter(|_| name.brand >= Likeness::Same));
         Self {
             brand: name.brand,
             is_distinctive,
@@ -220,7 +220,7 @@ fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
     let mut shifted =
         [Datum::Wgs84, Datum::Bd09].into_iter().filter_map(|datum| Point::new(wanted.lng, wanted.lat, datum));
     match location.metres_to(wanted) {
-        // Beside an address they cannot be the last word, since a mall's shops share one point.
+        // If both have an address, coordinates count for less, since a mall's shops share one point.
         metres if metres <= SAME_SPOT && (parsed.address.is_none() || place.address.is_none()) => Strength::Strong,
         metres if metres <= ONE_BUILDING => Strength::Good,
         _ if shifted.any(|point| location.metres_to(point) <= SHIFTED_HIT) => Strength::Good,
@@ -229,7 +229,7 @@ fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
     }
 }
 
-/// A branch may go by another name than the mall or the station where it is.
+/// A branch at the named mall or station fits, even if it is listed under another name.
 fn by_branch_location(wanted: &str, by_text: BranchFit, from_branch: Measure) -> BranchFit {
     let Some((metres, Extent::Point)) = from_branch.filter(|_| by_text != BranchFit::Sibling) else { return by_text };
     let reach = if by_text >= BranchFit::Partly || wanted.ends_with('站') { WALK } else { ONE_BUILDING };

@@ -16,10 +16,10 @@ use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::{Likeness, is_common_among};
+use crate::matching::names::cut::Cut;
 use crate::matching::names::fit::Synonym;
 use crate::matching::names::keyword::Parsed;
 use crate::matching::names::overlap::{is_homophone, longest_common};
-use crate::matching::names::reading::Reading;
 use crate::matching::names::vocabulary::{DOTS, own_part};
 use crate::matching::names::{index_keys, split_name};
 
@@ -49,10 +49,10 @@ impl Matcher {
     }
 
     pub fn with_options(parsed: Parsed, city: Option<City>, options: MatchOptions) -> Self {
-        let aliases = parsed.readings.iter().flat_map(|reading| {
-            let others = options.aliases.others(reading.brand.first());
+        let aliases = parsed.cuts.iter().flat_map(|cut| {
+            let others = options.aliases.others(cut.brand.first());
             // An alias is not proof by itself, so something else has to agree.
-            others.into_iter().map(|other| (Reading::new(other, reading.rest.clone()), Likeness::Likely))
+            others.into_iter().map(|other| (Cut::new(other, cut.rest.clone()), Likeness::Likely))
         });
         Self { synonyms: aliases.collect(), parsed, city, options, ..Self::default() }
     }
@@ -70,21 +70,19 @@ impl Matcher {
             self.entries.push(self.entry(place.clone()));
         }
         self.learn_synonyms();
-        self.entries
-            .iter()
-            .filter(|entry| entry.name.brand >= Likeness::Likely && ids.contains(&entry.place.id))
-            .count()
+        let in_reply = self.entries.iter().filter(|entry| ids.contains(&entry.place.id));
+        in_reply.filter(|entry| entry.name.brand >= Likeness::Likely).count()
     }
 
     pub(super) fn entry(&self, place: Arc<Place>) -> Entry {
         Entry::new(&self.parsed, place, &self.synonyms, &self.options)
     }
 
-    /// A branch that shows both a Latin and a Chinese name vouches for those that show only one.
+    /// Learns from a listing such as Pinecone松果咖啡 that Pinecone and 松果咖啡 are one brand.
     fn learn_synonyms(&mut self) {
         let known = self.synonyms.len();
         for entry in self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Same) {
-            let learned = entry.name.other_script().map(|reading| (reading, Likeness::Equal));
+            let learned = entry.name.other_script().map(|cut| (cut, Likeness::Equal));
             let learned = learned.filter(|synonym| !self.synonyms.contains(synonym));
             self.synonyms.extend(learned);
         }
@@ -106,7 +104,7 @@ impl Matcher {
     pub fn has_in_name(&self, city: &City) -> bool {
         let word = city.short_name();
         self.entries.iter().filter(|entry| entry.name.brand >= Likeness::Likely).any(|entry| {
-            let in_brand = entry.name.reading.brand.whole.contains(&word) && entry.name.listed.whole.contains(&word);
+            let in_brand = entry.name.cut.brand.whole.contains(&word) && entry.name.listed.whole.contains(&word);
             let in_branch = entry.name.branch >= Some(BranchFit::Area) && fold(&entry.place.name).contains(&word);
             in_brand || in_branch && !city.contains(&entry.place)
         })
@@ -126,7 +124,7 @@ impl Matcher {
         self.conclude(&self.ranked()).matched_place().is_some_and(holds)
     }
 
-    /// Whether there is a match that more places of the same name would not shake.
+    /// Whether there is a match that finding more places of the same name would not change.
     pub fn is_settled(&self) -> bool {
         self.conclude(&self.ranked()).matched_place().is_some_and(Judged::is_singled_out)
     }
@@ -143,7 +141,7 @@ impl Matcher {
             && self.is_matched_so(|best| is_open_and_of_brand(best) && best.is_singled_out() && is_positive(best))
     }
 
-    /// Whether there is a match, to an open place of the very brand.
+    /// Whether the match is an open place of the same brand.
     pub fn is_matched_to_same_brand(&self) -> bool {
         self.is_matched_so(is_open_and_of_brand)
     }
@@ -155,9 +153,9 @@ impl Matcher {
 
     /// The index keys of the wanted brand, its own first. A place's key may be longer or shorter than these.
     pub fn brand_keys(&self) -> Vec<String> {
-        let readings = self.parsed.readings.iter().chain(self.synonyms.iter().map(|(reading, _)| reading));
+        let cuts = self.parsed.cuts.iter().chain(self.synonyms.iter().map(|(cut, _)| cut));
         let mut keys = Vec::new();
-        for key in readings.flat_map(|reading| index_keys(reading.brand.first())) {
+        for key in cuts.flat_map(|cut| index_keys(cut.brand.first())) {
             if !keys.contains(&key) {
                 keys.push(key);
             }
@@ -167,15 +165,14 @@ impl Matcher {
 
     /// What to search for under the brand's other name: the one that a bilingual listing gave, else its first alias.
     pub fn alias_words(&self) -> Option<String> {
-        let learned =
-            self.synonyms.iter().find(|(reading, most)| *most > Likeness::Likely && !reading.brand.whole.is_ascii());
-        let learned = learned.map(|(reading, _)| (reading.brand.whole.as_str(), reading));
+        let learned = self.synonyms.iter().find(|(cut, most)| *most > Likeness::Likely && !cut.brand.whole.is_ascii());
+        let learned = learned.map(|(cut, _)| (cut.brand.whole.as_str(), cut));
         let listed = || {
-            let mut readings = self.parsed.readings.iter();
-            readings.find_map(|reading| Some((*self.options.aliases.others(reading.brand.first()).first()?, reading)))
+            let mut cuts = self.parsed.cuts.iter();
+            cuts.find_map(|cut| Some((*self.options.aliases.others(cut.brand.first()).first()?, cut)))
         };
-        let (name, reading) = learned.or_else(listed)?;
-        Some(if reading.rest.is_empty() { self.parsed.with_branch(name) } else { format!("{name} {}", reading.rest) })
+        let (name, cut) = learned.or_else(listed)?;
+        Some(if cut.rest.is_empty() { self.parsed.with_branch(name) } else { format!("{name} {}", cut.rest) })
     }
 
     /// Metres from `centre` to the nearest open place of the wanted brand.
@@ -195,14 +192,13 @@ impl Matcher {
         let ranked = self.ranked();
         let best =
             ranked.iter().find(|one| one.is_like(Likeness::Likely)).filter(|one| one.evidence.branch.is_some())?;
-        self.parsed.branch_to_locate(&best.entry.name.reading)
+        self.parsed.branch_to_locate(&best.entry.name.cut)
     }
 
     pub(super) fn conclude<'a>(&self, ranked: &[Judged<'a>]) -> Conclusion<'a> {
         Judge { parsed: &self.parsed, geocoded: &self.geocoded, preferred: self.preferred.as_ref(), ranked }.conclude()
     }
 
-    /// The evidence for one place, and any veto.
     pub(super) fn judge<'a>(&self, entry: &'a Entry) -> Judged<'a> {
         let is_own = |number| {
             self.entries.iter().all(|other| other.place.id == entry.place.id || !other.phones.contains(number))
@@ -216,29 +212,30 @@ impl Matcher {
 
     /// Lowers evidence that the other places found show to mean little.
     fn weigh_against_others(&self, entry: &Entry, evidence: &mut Evidence) {
-        let (name, names) = (&entry.name, || self.entries.iter().map(|other| &other.name));
+        let name = &entry.name;
+        let names = || self.entries.iter().map(|other| &other.name);
         if evidence.brand == Likeness::Unrelated {
             return;
         }
         // A word that several businesses have in their names does not make two names alike.
-        let (wanted, listed) = (&name.reading.brand.whole, &name.listed.whole);
+        let wanted = &name.cut.brand.whole;
+        let listed = &name.listed.whole;
+        let shared = || longest_common(own_part(wanted), own_part(listed));
         if evidence.brand < Likeness::Same
             && !is_homophone(wanted, listed)
-            && is_common_among(
-                longest_common(own_part(wanted), own_part(listed)),
-                names().map(|other| &*other.listed.whole),
-            )
+            && is_common_among(shared(), names().map(|other| &*other.listed.whole))
         {
             evidence.is_distinctive = false;
             evidence.brand = if evidence.brand == Likeness::Faint { Likeness::Unrelated } else { Likeness::Faint };
         }
-        // A keyword that is some place's brand, whole, holds no branch for other places to find in it.
+        // If a place is called 云边东门, the keyword 云边东门 does not mean the 东门 branch of 云边.
         if !self.parsed.names_branch()
-            && !name.reading.rest.is_empty()
+            && !name.cut.rest.is_empty()
             && evidence.branch.is_some()
-            && names().any(|other| other.brand == Likeness::Identical && other.reading.rest.is_empty())
+            && names().any(|other| other.brand == Likeness::Identical && other.cut.rest.is_empty())
         {
-            (evidence.brand, evidence.branch) = (evidence.brand.min(Likeness::Faint), Some(BranchFit::Other));
+            evidence.brand = evidence.brand.min(Likeness::Faint);
+            evidence.branch = Some(BranchFit::Other);
         }
         // A large chain has several branches on one road, so there another name means another branch.
         if name.merely_shares_road(&self.parsed, &entry.place)
@@ -253,14 +250,11 @@ impl Matcher {
         let mut ranked: Vec<_> = self.entries.iter().map(|entry| self.judge(entry)).collect();
         let is_kind = self.parsed.is_kind();
         ranked.sort_by_cached_key(|one| {
-            let (evidence, place) = (one.evidence, &one.entry.place);
+            let evidence = one.evidence;
+            let place = &one.entry.place;
             // Between the branches of a chain, small differences in spelling say less than being open or close by.
-            let fit = (
-                one.is_like(Likeness::Faint),
-                evidence.brand.min(Likeness::Same),
-                one.veto.is_none(),
-                evidence.support(),
-            );
+            let brand = evidence.brand.min(Likeness::Same);
+            let fit = (one.is_like(Likeness::Faint), brand, one.veto.is_none(), evidence.support());
             Reverse((
                 one.is_singled_out(),
                 (!is_kind).then_some(fit),

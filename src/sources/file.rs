@@ -2,9 +2,9 @@
 
 mod area;
 mod columns;
-mod file;
 mod index;
 mod landmark;
+mod load;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -52,9 +52,11 @@ impl LocalPlaces {
     ///
     /// Rows that cannot be used are logged with their line. A file with no usable row is an error.
     pub fn load(path: &Path, name: &str, datum: Option<Datum>, types: &str) -> anyhow::Result<Self> {
-        let (mut table, mut index, mut is_wanted_type) = (PlaceTable::default(), Index::default(), Vec::new());
+        let mut table = PlaceTable::default();
+        let mut index = Index::default();
+        let mut is_wanted_type = Vec::new();
         let types: Vec<_> = type_list(types).collect();
-        let problems = file::read(path, datum, |place| {
+        let problems = load::read(path, datum, |place| {
             table.push(&place)?;
             index.add(&place);
             is_wanted_type.push(has_type(&place, &types));

@@ -19,7 +19,7 @@ static LABEL: LazyLock<Regex> =
 /// One province, city, district or town.
 static AREA: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^[ ,]*(中国|[\p{Han}&&[^路街]]{1,9}?(?:省|自治区|市|区|县|街道|镇|乡))"));
-/// Brackets hold directions and neighbours, which are not the address. Only a section is.
+/// Brackets hold directions, which are dropped. A road's section, such as (二段), is kept.
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\((.段)\)|\([^)]*\)?"));
 static NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("[零一二三四五六七八九十]+[号楼层段弄幢栋座期]"));
 static FLOOR: LazyLock<Regex> = LazyLock::new(|| {
@@ -32,7 +32,7 @@ static FLOOR: LazyLock<Regex> = LazyLock::new(|| {
 static UNIT_FLOOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[^a-z0-9-])[fl]([1-9])(?:[0-9]{2}|-)"));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern("[a-z]+|[0-9]+"));
 /// Longer runs of letters are words, and not a unit's code.
-const LONGEST_CODE: usize = 3;
+const MAX_CODE_CHARS: usize = 3;
 
 /// An address in the parts that can be compared.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,7 +44,7 @@ pub struct Address {
     /// Folded, without those.
     local: String,
     roads: Vec<Road>,
-    /// The names proper of malls, estates and markets.
+    /// The names of malls, estates and markets, without words such as 广场.
     buildings: Vec<String>,
     /// Below ground they are negative.
     floors: Vec<i32>,
@@ -65,7 +65,7 @@ impl Address {
         }
         let codes = TOKEN.find_iter(&rest).filter(|token| !rest[token.end()..].starts_with(['米', '公']));
         let codes = codes.map(|token| token.as_str().trim_start_matches('0'));
-        let unit = codes.filter(|code| code.len() <= LONGEST_CODE || !code.starts_with(char::is_alphabetic));
+        let unit = codes.filter(|code| code.len() <= MAX_CODE_CHARS || !code.starts_with(char::is_alphabetic));
         let unit = unit.map(str::to_owned).collect();
         Self { buildings: building_names(&rest), local: fold(&local), text, areas, roads, floors, unit }
     }
@@ -133,6 +133,6 @@ fn building_names(text: &str) -> Vec<String> {
     let present = words_in(text, "address filler");
     let text = present.fold(text.to_owned(), |text, word| text.replace(word, " "));
     let chinese = text.split(|c| !is_han(c)).filter(|name| name.chars().count() > 1);
-    let latin = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|name| name.len() > LONGEST_CODE);
+    let latin = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|name| name.len() > MAX_CODE_CHARS);
     chinese.chain(latin).map(fold).collect()
 }

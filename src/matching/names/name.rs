@@ -1,7 +1,7 @@
 //! Takes a name apart: the hotel that it is in, its brand and taglines, and its branch.
 
 use super::brand::Brand;
-use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_house, words_in};
+use super::vocabulary::{DOTS, ends_in_dish, is_place_like, without_generic_suffix, words_in};
 use crate::domain::place::split_status_mark;
 use crate::domain::text::{fold, is_han, tidy};
 
@@ -40,7 +40,9 @@ fn split_brackets(name: &str) -> (String, Option<String>) {
     if name.chars().all(is_han) {
         return (name.to_owned(), None);
     }
-    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
     for (at, c) in name.char_indices() {
         let was_inside = depth > 0;
         depth = if OPENING.contains(&c) { depth + 1 } else { depth.saturating_sub(CLOSING.contains(&c).into()) };
@@ -84,13 +86,12 @@ fn split_hotel(head: &str) -> Option<(&str, &str)> {
         let restaurant = after.trim_start_matches(is_gap);
         let own = fold(restaurant.split(DOTS).next()?);
         // Most 饭店 are restaurants themselves, and what follows them is a tagline or a branch.
-        let is_room = own.ends_with(ROOMS) && !without_house(&own).is_empty();
+        let is_room = own.ends_with(ROOMS) && !without_generic_suffix(&own).is_empty();
         let fits = if *word == "饭店" { is_room } else { is_room || !is_place_like(&own) };
         (fits && hotel.len() > word.len() && own.chars().count() > 1).then_some((hotel, restaurant))
     })
 }
 
-/// A candidate's name, folded for comparing.
 #[derive(Clone, Debug)]
 pub struct FoldedName {
     /// The whole name, without its status mark.
@@ -99,7 +100,7 @@ pub struct FoldedName {
     pub branch: Option<String>,
     pub hotel: Option<String>,
     /// The source cut the name short, and ended it in dots.
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
 impl FoldedName {
@@ -110,7 +111,7 @@ impl FoldedName {
             brand: Brand::new(&parts.head),
             branch: parts.branch.as_deref().map(fold),
             hotel: parts.hotel.as_deref().map(fold),
-            is_cut: name.ends_with("...") || name.ends_with('…'),
+            is_truncated: name.ends_with("...") || name.ends_with('…'),
         }
     }
 

@@ -9,7 +9,7 @@ use super::{database_failure, lock};
 use crate::domain::failure::{Failure, FailureKind, Service, Stage};
 
 /// However high the rate, a kill overcounts by no more than this.
-const LARGEST_BLOCK: f64 = 100.0;
+const MAX_BLOCK_CALLS: f64 = 100.0;
 
 /// Calls set aside for this process.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ impl Quota {
             meter,
             cap: (cap > 0).then_some(cap),
             cap_flag,
-            block: rate.clamp(1.0, LARGEST_BLOCK) as u64,
+            block: rate.clamp(1.0, MAX_BLOCK_CALLS) as u64,
             unused: Mutex::default(),
             refilling: tokio::sync::Mutex::new(()),
         }
@@ -114,8 +114,8 @@ impl Quota {
             unused.calls -= 1;
             return Ok(Reservation { quota: self, is_spent: false });
         }
-        let (cap, flag) = (self.cap.unwrap_or_default(), self.cap_flag);
-        let message = msg!("call-monthly-cap", service, used, cap, flag);
+        let cap = self.cap.unwrap_or_default();
+        let message = msg!("call-monthly-cap", service, used, cap, flag = self.cap_flag);
         let failure = if used < cap {
             Failure::new(stage, FailureKind::RefreshShare, message.and(msg!("call-refresh-share")))
         } else {

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::domain::text::{fold, pattern, sound};
 
 /// A row of houses, such as 811-815, spans fewer numbers than this. 491-5 is a part of one house.
-const LONGEST_ROW: u32 = 30;
+const MAX_NUMBER_RANGE: u32 = 30;
 const SIDES: [char; 5] = ['东', '西', '南', '北', '中'];
 /// Each ending, and the one that people use for it in short. Longest first.
 const ENDINGS: [(&str, char); 10] = [
@@ -58,9 +58,8 @@ pub struct Road {
 /// The roads in lower-case `text`, and the text without them.
 pub fn take_roads(text: &str) -> (Vec<Road>, String) {
     // These are malls, and have no house numbers.
-    let text = ["商业街", "步行街", "美食街", "街区", "街道"]
-        .iter()
-        .fold(text.to_owned(), |text, word| text.replace(word, " "));
+    let not_roads = ["商业街", "步行街", "美食街", "街区", "街道"];
+    let text = not_roads.iter().fold(text.to_owned(), |text, word| text.replace(word, " "));
     let mut roads = Vec::new();
     let rest = CHINESE.replace_all(&text, |found: &Captures| {
         let (road, left_over) = chinese(found);
@@ -81,7 +80,7 @@ fn number(found: &Captures, name: &str) -> Option<u32> {
 
 fn row_of_houses(found: &Captures) -> Option<(u32, u32)> {
     let low = number(found, "low").or_else(|| number(found, "late"))?;
-    Some((low, number(found, "high").filter(|high| (low..low + LONGEST_ROW).contains(high)).unwrap_or(low)))
+    Some((low, number(found, "high").filter(|high| (low..low + MAX_NUMBER_RANGE).contains(high)).unwrap_or(low)))
 }
 
 /// The road, and the matched text that is not a part of it.
@@ -150,8 +149,8 @@ impl Road {
         if self.ending.is_none() {
             return Some(self.name.clone());
         }
-        let (lane, number) =
-            (self.lane.map(|lane| format!("{lane}弄")), self.numbers.map(|(low, _)| format!("{low}号")));
+        let lane = self.lane.map(|lane| format!("{lane}弄"));
+        let number = self.numbers.map(|(low, _)| format!("{low}号"));
         Some([Some(self.name.clone()), lane, number].into_iter().flatten().collect())
     }
 
@@ -160,14 +159,14 @@ impl Road {
         self.lane.map(|lane| (lane, lane)).or(self.numbers)
     }
 
-    /// Whether the two may be one road. A side or a section that only one of them gives does not part them.
+    /// Whether the two may be one road. A side or a section that only one of them gives is ignored.
     pub fn may_be(&self, other: &Self) -> bool {
         fn agree<T: PartialEq + Copy>(one: Option<T>, other: Option<T>) -> bool {
             one.is_none() || other.is_none() || one == other
         }
         let (shorter, longer) = if self.stem.len() <= other.stem.len() { (self, other) } else { (other, self) };
         let same_stem = if self.stem.is_ascii() == other.stem.is_ascii() {
-            // One more character makes another road; a whole word before it is the neighbourhood's name.
+            // 新云杉路 is not 云杉路, but in 望潮云杉路 the extra word is a neighbourhood.
             longer.stem.strip_suffix(&shorter.stem).is_some_and(|before| before.chars().count() != 1)
         } else {
             self.in_pinyin() == other.in_pinyin()

@@ -10,15 +10,14 @@ use crate::services::gateway::Context;
 use crate::sources::area::{AreaSource, ListedPage, Listing, RowCap};
 
 /// More places than this are stored before the next page is read.
-const MOST_UNSTORED: usize = 2000;
+const MAX_UNSTORED: usize = 2000;
 /// A chain's branches are over when so many pages in a row hold only look-alikes.
 const PAGES_WITHOUT_BRANCH: u32 = 2;
 
-/// What the pages read so far have shown.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     next_page: u32,
-    /// So many pages are read before the last one is tried.
+    /// How many pages to read before probing the last one.
     probe_after: u32,
     is_last_page_empty: bool,
     /// Whether the very first row was a branch. `None` until a branch is found.
@@ -39,7 +38,7 @@ impl Progress {
     }
 }
 
-pub(super) struct Reading<'a> {
+pub(super) struct PageReader<'a> {
     pub source: &'a dyn AreaSource,
     pub area: Option<&'a City>,
     pub chain: Option<&'a Chain>,
@@ -47,7 +46,7 @@ pub(super) struct Reading<'a> {
     pub context: &'a Context,
 }
 
-impl Reading<'_> {
+impl PageReader<'_> {
     pub async fn read(
         &self,
         listing: &Listing,
@@ -59,7 +58,7 @@ impl Reading<'_> {
         let ranked_chain = self.chain.filter(|_| listing.rectangle.is_none());
         // One call for the last page shows whether the others are worth paying for.
         let probe = cap.filter(|cap| !cap.has_total_hint && self.is_divisible && ranked_chain.is_none());
-        while progress.is_cut_off.is_none() && found.len() < MOST_UNSTORED {
+        while progress.is_cut_off.is_none() && found.len() < MAX_UNSTORED {
             let probe = probe.filter(|_| progress.next_page == progress.probe_after && !progress.is_last_page_empty);
             let number = probe.map_or(progress.next_page, |cap| cap.last_page);
             let page = self.source.list(listing, self.area, number, self.context).await?;
@@ -88,10 +87,12 @@ impl Reading<'_> {
             return (number >= cap.last_page).then_some(page.places.len() > cap.page_size / 2);
         }
         let is_long = page.total_hint.is_some_and(|total| total > cap.page_size * cap.last_page as usize);
-        match () {
-            () if is_long || number >= cap.last_page => Some(true),
-            () if progress.is_last_page_empty && number + 1 == cap.last_page => Some(false),
-            () => None,
+        if is_long || number >= cap.last_page {
+            Some(true)
+        } else if progress.is_last_page_empty && number + 1 == cap.last_page {
+            Some(false)
+        } else {
+            None
         }
     }
 }
