@@ -16,6 +16,7 @@ mod keys;
 mod list;
 pub mod lookup;
 pub mod news;
+mod place_file;
 pub mod report;
 mod research;
 mod resolver;

@@ -10,6 +10,7 @@ mod explain;
 mod export;
 mod forget;
 mod help;
+mod history;
 mod invocation;
 mod keyboard;
 mod logging;
@@ -46,6 +47,7 @@ enum Command {
     Changes,
     Explain(explain::Arguments),
     Review(review::Arguments),
+    History(history::Arguments),
     Export(export::Arguments),
     Report(report::Arguments),
     Serve,
@@ -120,6 +122,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Changes) => changes::run(invocation).await,
         Some(Command::Explain(arguments)) => explain::run(arguments, invocation).await,
         Some(Command::Review(arguments)) => review::run(arguments, invocation).await,
+        Some(Command::History(arguments)) => history::run(arguments, invocation).await,
         Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
         Some(Command::Report(arguments)) => report::run(arguments, invocation).await,
         Some(Command::Serve) => serve::run(invocation).await,

@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod coordinates;
+pub mod decision;
 pub mod event;
 pub mod failure;
 pub mod filter;
@@ -13,6 +14,7 @@ pub mod privacy;
 pub mod query;
 pub mod region;
 pub mod review;
+pub mod row;
 pub mod run;
 pub mod shard;
 pub mod terminal;

@@ -4,6 +4,7 @@
 
 mod comparison;
 mod contenders;
+pub mod edits;
 mod entry;
 mod evidence;
 mod matcher;
@@ -21,7 +22,7 @@ pub use self::comparison::{Comparison, compare, distance_origin};
 pub use self::entry::MatchOptions;
 pub use self::matcher::Matcher;
 pub use self::result::{Assessment, MatchResult};
-pub use self::stored::{edits_agree, judge_again};
+pub use self::stored::judge_again;
 pub use self::verdict::Doubt;
 pub use crate::matching::names::keyword::{parse, parse_offline};
 

@@ -1,5 +1,6 @@
 //! The Model Context Protocol server, on stdin and stdout. Nothing else may write to stdout while it runs.
 
+mod shown;
 mod tools;
 
 use anyhow::Context;
@@ -14,6 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use self::shown::Shown;
 use self::tools::{Decide, FindRestaurant, GetStatus, ListDoubts, SearchRestaurants};
 use crate::app::{App, redact};
 use crate::messages::{Locale, Message};
@@ -25,12 +27,13 @@ trait Call: DeserializeOwned + JsonSchema + 'static {
 
     fn annotations() -> ToolAnnotations;
 
-    fn run(self, app: &App) -> impl Future<Output = anyhow::Result<Self::Output>> + Send;
+    fn run(self, app: &App, shown: &Shown) -> impl Future<Output = anyhow::Result<Self::Output>> + Send;
 }
 
 struct Server {
     app: App,
     locale: Locale,
+    shown: Shown,
 }
 
 /// Answers calls until stdin is closed.
@@ -42,7 +45,7 @@ pub async fn serve(app: &App) -> anyhow::Result<()> {
         (settings.locale, settings.on_ambiguous) = (Some(locale), None);
         (settings.reviews, settings.ask) = (false, Vec::new());
     });
-    match (Server { app, locale }).serve(rmcp::transport::stdio()).await {
+    match (Server { app, locale, shown: Shown::default() }).serve(rmcp::transport::stdio()).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         started => Ok(started.with_context(|| msg!("mcp-no-client"))?.waiting().await.map(drop)?),
     }
@@ -58,7 +61,7 @@ impl Server {
     async fn call<C: Call>(&self, arguments: Value) -> CallToolResult {
         let called = async {
             let call: C = serde_json::from_value(arguments).with_context(|| msg!("mcp-bad-arguments"))?;
-            let output = Box::pin(call.run(&self.app)).await?;
+            let output = Box::pin(self.app.request(call.run(&self.app, &self.shown))).await?;
             anyhow::Ok(self.locale.scope(|| serde_json::to_value(output))?)
         };
         called.await.map_or_else(

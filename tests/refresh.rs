@@ -19,12 +19,9 @@ const NOW: [&str; 2] = ["--refresh-after", "0s"];
 /// Makes everything in the database this many days old.
 fn age(scene: &Scene, days: i64) {
     let then = (Utc::now() - TimeDelta::days(days)).to_rfc3339_opts(SecondsFormat::Millis, true);
-    for (table, column) in [
-        ("lookups", "checked_at"),
-        ("places", "checked_at"),
-        ("reply_cache", "stored_at"),
-        ("traces", "stored_at"),
-    ] {
+    for (table, column) in
+        [("lookups", "checked_at"), ("places", "checked_at"), ("reply_cache", "stored_at"), ("traces", "stored_at")]
+    {
         scene.rows(&format!("UPDATE {table} SET {column} = '{then}'"));
     }
     scene.server.take_requests();

@@ -109,47 +109,267 @@ FROM places
 WHERE id IN (SELECT c.place_id FROM candidates c JOIN lookups l ON l.id = c.lookup_id
              WHERE c.place_id <> COALESCE(l.place_id, ''));
 
--- One answer.
+-- Rows that keep their identity, each with its own decision and answer.
 
-CREATE VIEW answers AS
+ALTER TABLE inputs RENAME TO upgrade_inputs;
+ALTER TABLE loads RENAME TO upgrade_loads;
+ALTER TABLE input_rows RENAME TO upgrade_input_rows;
+ALTER TABLE input_lookups RENAME TO upgrade_input_lookups;
+ALTER TABLE set_aside_decisions RENAME TO upgrade_set_aside_decisions;
+ALTER TABLE decisions RENAME TO upgrade_decisions;
+
+CREATE TABLE lists (
+    id             INTEGER PRIMARY KEY,
+    name           TEXT NOT NULL UNIQUE,
+    load_id        INTEGER NOT NULL,
+    path           TEXT,
+    origin         TEXT,
+    source         TEXT NOT NULL,
+    fingerprint    TEXT NOT NULL,
+    columns        TEXT NOT NULL,
+    row_count      INTEGER NOT NULL,
+    loaded_at      TEXT NOT NULL,
+    min_confidence REAL NOT NULL,
+    guessing       BOOLEAN NOT NULL,
+    is_forgotten   BOOLEAN NOT NULL
+);
+
+CREATE TABLE list_rows (
+    row_key            TEXT PRIMARY KEY,
+    list_id            INTEGER,
+    line               INTEGER NOT NULL,
+    row_id             TEXT,
+    keyword            TEXT,
+    cells              TEXT NOT NULL,
+    source             TEXT NOT NULL,
+    lookup_id          TEXT,
+    query              TEXT NOT NULL,
+    problem            TEXT,
+    problem_message    TEXT,
+    cells_key          TEXT,
+    followed_lookup_id TEXT,
+    followed_place_id  TEXT,
+    generation         INTEGER NOT NULL DEFAULT 0,
+    removed_at         TEXT,
+    revision           TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX list_rows_by_line ON list_rows (list_id, line, row_key);
+CREATE INDEX list_rows_by_lookup ON list_rows (lookup_id);
+CREATE INDEX list_rows_by_followed_lookup ON list_rows (followed_lookup_id) WHERE followed_lookup_id IS NOT NULL;
+CREATE INDEX list_rows_by_cells ON list_rows (cells_key) WHERE cells_key IS NOT NULL;
+CREATE INDEX list_rows_by_id ON list_rows (row_id) WHERE row_id IS NOT NULL;
+
+CREATE TABLE row_answers (
+    row_key          TEXT PRIMARY KEY,
+    status           TEXT NOT NULL,
+    place_id         TEXT,
+    confidence       REAL,
+    decided_by       TEXT,
+    reason           TEXT,
+    reason_code      TEXT,
+    reason_message   TEXT,
+    former_place_id  TEXT,
+    lost_at          TEXT,
+    answer_lookup_id TEXT,
+    needs_verdict    BOOLEAN NOT NULL
+);
+CREATE INDEX row_answers_by_place ON row_answers (place_id) WHERE place_id IS NOT NULL;
+CREATE INDEX row_answers_by_former_place ON row_answers (former_place_id) WHERE former_place_id IS NOT NULL;
+
+CREATE TABLE row_decisions (
+    row_key         TEXT NOT NULL REFERENCES list_rows (row_key),
+    source          TEXT NOT NULL,
+    place_id        TEXT REFERENCES places (id),
+    rejected        TEXT NOT NULL,
+    lookup_id       TEXT NOT NULL,
+    query           TEXT NOT NULL,
+    cells           TEXT NOT NULL,
+    decided_at      TEXT NOT NULL,
+    actor           TEXT,
+    channel         TEXT,
+    set_aside_at    TEXT,
+    set_aside_cause TEXT NOT NULL,
+    reason          TEXT,
+    reason_message  TEXT,
+    lends_to_lookup TEXT,
+    lends_to_cells  TEXT,
+    PRIMARY KEY (row_key, source)
+);
+CREATE INDEX row_decisions_by_place ON row_decisions (place_id);
+CREATE INDEX row_decisions_by_lookup ON row_decisions (lends_to_lookup);
+CREATE INDEX row_decisions_by_cells ON row_decisions (lends_to_cells);
+
+CREATE TABLE answer_changes (
+    id           INTEGER PRIMARY KEY,
+    row_key      TEXT NOT NULL,
+    changed_at   TEXT NOT NULL,
+    actor        TEXT,
+    channel      TEXT,
+    old_status   TEXT NOT NULL,
+    new_status   TEXT NOT NULL,
+    old_place_id TEXT,
+    new_place_id TEXT,
+    reason_code  TEXT
+);
+CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
+
+CREATE TABLE place_files (
+    source   TEXT PRIMARY KEY,
+    path     TEXT NOT NULL,
+    revision TEXT NOT NULL
+);
+
+ALTER TABLE failures ADD COLUMN row_key TEXT;
+ALTER TABLE failures ADD COLUMN is_waived BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX failures_by_lookup ON failures (lookup_id) WHERE resolved_at IS NULL OR is_waived;
+
+INSERT INTO lists (id, name, load_id, path, source, fingerprint, columns, row_count, loaded_at, min_confidence, guessing, is_forgotten)
 SELECT
-    l.id AS lookup_id,
-    CASE WHEN d.lookup_id IS NULL THEN l.status WHEN a.lookup_id IS NOT NULL THEN 'ambiguous'
-         WHEN d.place_id IS NULL THEN 'not_found' ELSE 'matched' END AS status,
-    CASE WHEN d.lookup_id IS NULL THEN l.place_id WHEN a.lookup_id IS NULL THEN d.place_id END AS place_id,
-    CASE WHEN d.lookup_id IS NULL THEN l.confidence WHEN a.lookup_id IS NULL THEN 1.0 END AS confidence,
-    CASE WHEN d.lookup_id IS NULL THEN l.decided_by WHEN a.lookup_id IS NULL THEN 'person' ELSE 'rules' END AS decided_by,
-    CASE WHEN d.lookup_id IS NULL THEN l.reason WHEN a.lookup_id IS NOT NULL THEN a.reason
-         WHEN d.place_id IS NULL THEN 'A person chose none of the candidates' ELSE 'A person chose this place' END AS reason,
-    CASE WHEN d.lookup_id IS NULL THEN l.reason_code WHEN a.lookup_id IS NOT NULL THEN 'decision_set_aside'
-         WHEN d.place_id IS NULL THEN 'person_chose_none' ELSE 'person_chose' END AS reason_code,
-    CASE WHEN d.lookup_id IS NULL THEN l.reason_message WHEN a.lookup_id IS NOT NULL THEN a.reason_message
-         WHEN d.place_id IS NULL THEN '{"@":"reason-person-chose-none"}' ELSE '{"@":"reason-person-chose"}' END AS reason_message,
-    CASE WHEN a.lookup_id IS NOT NULL THEN d.place_id
-         ELSE NULLIF(l.former_place_id, CASE WHEN d.lookup_id IS NULL THEN l.place_id ELSE d.place_id END) END AS former_place_id
-FROM lookups l
-LEFT JOIN decisions d ON d.lookup_id = l.id
-LEFT JOIN set_aside_decisions a ON a.lookup_id = d.lookup_id;
+    i.load_id, i.name, i.load_id, i.path, COALESCE(o.source, 'amap'), i.fingerprint, i.columns, i.row_count, i.loaded_at, 0,
+    EXISTS (SELECT 1 FROM upgrade_input_lookups k JOIN lookups l ON l.id = k.lookup_id
+            WHERE k.load_id = i.load_id AND l.decided_by = 'guess' AND l.guessing),
+    FALSE
+FROM upgrade_inputs i LEFT JOIN upgrade_loads o ON o.id = i.load_id;
 
--- A decision on a lookup that was never tried needs a row to hang on.
-INSERT INTO lookups (id, keyword, query, status, reason, run_id)
-SELECT k.lookup_id, k.query ->> 'keyword', k.query, 'pending', '', 0 FROM input_lookups k JOIN decisions USING (lookup_id)
-WHERE TRUE ON CONFLICT DO NOTHING;
+INSERT INTO list_rows (row_key, list_id, line, row_id, keyword, cells, source, lookup_id, query, problem, problem_message)
+SELECT
+    'r' || (SELECT substr(lower(hex(randomblob(5))), 2)) || printf('%07x', ROW_NUMBER() OVER (ORDER BY w.load_id, w.line)),
+    i.id, w.line, w.row_id, w.keyword, w.cells, i.source, w.lookup_id, COALESCE(k.query, 'null'), w.problem, w.problem_message
+FROM lists i
+JOIN upgrade_input_rows w ON w.load_id = i.load_id
+LEFT JOIN upgrade_input_lookups k ON k.load_id = w.load_id AND k.lookup_id = w.lookup_id;
+
+-- A decision that covers no row waits on a row outside any list.
+INSERT INTO list_rows (row_key, line, keyword, cells, source, lookup_id, query)
+SELECT
+    'r' || (SELECT substr(lower(hex(randomblob(5))), 2)) || printf('%07x', ROW_NUMBER() OVER (ORDER BY d.lookup_id)),
+    0, l.keyword, json_object('keyword', COALESCE(l.keyword, '')), COALESCE(l.source, 'amap'), d.lookup_id,
+    COALESCE(l.query, '{"keyword":""}')
+FROM upgrade_decisions d LEFT JOIN lookups l ON l.id = d.lookup_id
+WHERE NOT EXISTS (SELECT 1 FROM list_rows w WHERE w.lookup_id = d.lookup_id);
+
+-- The program fills in list_rows.cells_key, rejected and the keys for lending, in the same transaction.
+INSERT INTO row_decisions (
+    row_key, source, place_id, rejected, lookup_id, query, cells, decided_at, set_aside_at, set_aside_cause, reason, reason_message
+)
+SELECT
+    w.row_key, w.source, d.place_id, '[]', w.lookup_id, w.query, w.cells, d.decided_at, a.set_aside_at,
+    CASE WHEN a.lookup_id IS NULL THEN 'null' ELSE '"replaced"' END, a.reason, a.reason_message
+FROM upgrade_decisions d
+JOIN list_rows w ON w.lookup_id = d.lookup_id
+LEFT JOIN upgrade_set_aside_decisions a ON a.lookup_id = d.lookup_id;
+
+-- Each row goes on showing what it showed.
+INSERT INTO row_answers (row_key, status, reason, reason_code, reason_message, needs_verdict)
+SELECT w.row_key, 'failed', w.problem, 'invalid_row', w.problem_message, FALSE
+FROM list_rows w WHERE w.lookup_id IS NULL;
+
+INSERT INTO row_answers (
+    row_key, status, place_id, confidence, decided_by, reason, reason_code, reason_message, former_place_id, lost_at,
+    answer_lookup_id, needs_verdict
+)
+SELECT
+    w.row_key, l.status, l.place_id, l.confidence, l.decided_by, l.reason, l.reason_code, l.reason_message,
+    NULLIF(l.former_place_id, l.place_id), CASE WHEN NULLIF(l.former_place_id, l.place_id) IS NOT NULL THEN l.former_until END,
+    l.id, TRUE
+FROM list_rows w JOIN lookups l ON l.id = w.lookup_id
+WHERE NOT EXISTS (SELECT 1 FROM row_decisions d WHERE d.row_key = w.row_key)
+UNION ALL
+SELECT
+    row_key, 'ambiguous', NULL, NULL, 'rules', reason, 'decision_set_aside', reason_message, place_id, set_aside_at, lookup_id, TRUE
+FROM row_decisions WHERE set_aside_at IS NOT NULL
+UNION ALL
+SELECT
+    d.row_key, CASE WHEN d.place_id IS NULL THEN 'not_found' ELSE 'matched' END, d.place_id, 1.0, 'person',
+    CASE WHEN d.place_id IS NULL THEN 'A person chose none of the candidates' ELSE 'A person chose this place' END,
+    CASE WHEN d.place_id IS NULL THEN 'person_chose_none' ELSE 'person_chose' END,
+    CASE WHEN d.place_id IS NULL THEN '{"@":"reason-person-chose-none"}' ELSE '{"@":"reason-person-chose"}' END,
+    NULLIF(l.former_place_id, d.place_id), CASE WHEN NULLIF(l.former_place_id, d.place_id) IS NOT NULL THEN l.former_until END,
+    d.lookup_id, FALSE
+FROM row_decisions d LEFT JOIN lookups l ON l.id = d.lookup_id
+WHERE d.set_aside_at IS NULL;
+
+-- The history of each row begins with that answer.
+INSERT INTO answer_changes (row_key, changed_at, channel, old_status, new_status, new_place_id, reason_code)
+SELECT
+    a.row_key, COALESCE(d.set_aside_at, d.decided_at, l.checked_at, i.loaded_at),
+    CASE WHEN a.decided_by = 'person' THEN NULL ELSE 'run' END, 'pending', a.status, a.place_id, a.reason_code
+FROM row_answers a
+JOIN list_rows w ON w.row_key = a.row_key
+LEFT JOIN lists i ON i.id = w.list_id
+LEFT JOIN row_decisions d ON d.row_key = a.row_key
+LEFT JOIN lookups l ON l.id = w.lookup_id
+ORDER BY a.row_key;
+
+-- A guess is now a list's reading of an ambiguous verdict. The program does the same for --min-confidence.
+UPDATE lookups SET status = 'ambiguous', place_id = NULL, decided_by = CASE WHEN by_model THEN 'agent' ELSE 'rules' END
+WHERE decided_by = 'guess' AND guessing AND COALESCE(reason_code, '') <> 'model_guess';
+UPDATE lookups SET guessing = FALSE WHERE guessing;
+
+UPDATE failures SET row_key = w.row_key, subject = 'row:' || w.row_key
+FROM list_rows w
+WHERE failures.resolved_at IS NULL AND failures.subject = 'row:' || w.list_id || ':' || w.line;
 
 CREATE VIEW results AS
 SELECT
-    i.name AS input, w.line, w.lookup_id, w.keyword, w.cells,
-    CASE WHEN w.lookup_id IS NULL THEN 'failed' ELSE COALESCE(a.status, 'pending') END AS status,
-    a.place_id, a.confidence, a.decided_by, COALESCE(w.problem, a.reason) AS reason, s.summary AS review_summary,
+    i.name AS input, w.line, w.lookup_id, w.keyword, w.cells, COALESCE(a.status, 'pending') AS status,
+    a.place_id, a.confidence, a.decided_by, a.reason, s.summary AS review_summary,
     p.name, p.address, p.city, p.district, p.business_area, p.category, p.cuisine, p.dishes, p.lng, p.lat, p.lng_wgs84, p.lat_wgs84,
     p.rating, p.price, p.opening_hours, p.phone, p.business_status, p.checked_at, p.missing_since,
-    w.row_id, CASE WHEN w.lookup_id IS NULL THEN 'invalid_row' ELSE a.reason_code END AS reason_code, a.former_place_id,
-    p.alias, p.typecode, p.adcode, COALESCE(w.problem_message, a.reason_message) AS reason_message
-FROM inputs i
-JOIN input_rows w ON w.load_id = i.load_id
-LEFT JOIN answers a ON a.lookup_id = w.lookup_id
+    w.row_id, a.reason_code, a.former_place_id, p.alias, p.typecode, p.adcode, a.reason_message, w.row_key
+FROM lists i
+JOIN list_rows w ON w.list_id = i.id
+LEFT JOIN row_answers a ON a.row_key = w.row_key
 LEFT JOIN places p ON p.id = a.place_id
-LEFT JOIN review_summaries s ON s.place_id = p.id;
+LEFT JOIN review_summaries s ON s.place_id = p.id
+WHERE w.removed_at IS NULL;
+
+CREATE VIEW decisions AS
+SELECT COALESCE(w.lookup_id, d.lookup_id) AS lookup_id, d.place_id, d.decided_at, d.row_key, i.name AS input, d.actor, d.channel
+FROM row_decisions d
+JOIN list_rows w ON w.row_key = d.row_key AND w.source = d.source
+LEFT JOIN lists i ON i.id = w.list_id;
+
+CREATE VIEW set_aside_decisions AS
+SELECT COALESCE(w.lookup_id, d.lookup_id) AS lookup_id, d.set_aside_at, d.reason, d.reason_message, d.row_key
+FROM row_decisions d
+JOIN list_rows w ON w.row_key = d.row_key AND w.source = d.source
+WHERE d.set_aside_at IS NOT NULL;
+
+CREATE VIEW row_history AS
+SELECT
+    c.id, i.name AS input, c.row_key, w.row_id, c.changed_at, c.actor, c.channel,
+    c.old_status, c.new_status, c.old_place_id, c.new_place_id, c.reason_code
+FROM answer_changes c
+JOIN list_rows w ON w.row_key = c.row_key
+LEFT JOIN lists i ON i.id = w.list_id;
+
+CREATE VIEW inputs AS
+SELECT name, load_id, path, fingerprint, columns, row_count, loaded_at FROM lists WHERE NOT is_forgotten;
+
+CREATE VIEW loads AS
+SELECT load_id AS id, name AS input, source FROM lists WHERE NOT is_forgotten;
+
+CREATE VIEW input_rows AS
+SELECT
+    i.load_id, w.line, w.lookup_id, w.keyword, w.cells, w.problem, w.row_id, w.problem_message,
+    w.followed_lookup_id AS earlier_lookup_id
+FROM lists i JOIN list_rows w ON w.list_id = i.id
+WHERE w.removed_at IS NULL;
+
+CREATE VIEW input_lookups AS
+SELECT load_id, lookup_id, line, query
+FROM (SELECT i.load_id, w.lookup_id, w.line, w.query,
+             ROW_NUMBER() OVER (PARTITION BY i.load_id, w.lookup_id ORDER BY w.line) AS position
+      FROM lists i JOIN list_rows w ON w.list_id = i.id
+      WHERE w.removed_at IS NULL AND w.lookup_id IS NOT NULL) numbered
+WHERE position = 1;
 
 DROP TABLE upgrade_candidates;
+DROP TABLE upgrade_inputs;
+DROP TABLE upgrade_loads;
+DROP TABLE upgrade_input_rows;
+DROP TABLE upgrade_input_lookups;
+DROP TABLE upgrade_set_aside_decisions;
+DROP TABLE upgrade_decisions;
 PRAGMA legacy_alter_table = OFF;

@@ -24,7 +24,7 @@ impl App {
         let request = self.census_request().await?;
         self.without_model().check_services()?;
         let storage = self.storage_or_create().await?;
-        let services = self.services(&self.place_clients(&storage)?)?;
+        let services = self.services(&self.place_clients(&storage).await?)?;
         let (Control { interrupts, screen }, options) = (control.clone(), self.run_options(OnAmbiguous::Hold));
         census::run(&request, Setup { services, storage, options, interrupts, screen }).await
     }

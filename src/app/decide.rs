@@ -9,9 +9,14 @@ use anyhow::bail;
 pub use self::import::Imported;
 pub(super) use self::import::has_open_choices;
 use super::App;
-use crate::decisions::cases;
+use crate::decisions::cases::Case;
 pub use crate::decisions::choice::Choice;
 use crate::decisions::choice::{amap_id, not_a_choice, quoted};
+pub use crate::decisions::choose::Step;
+use crate::decisions::choose::{self, Intent, Request};
+pub use crate::decisions::seen::{Basis, Seen};
+use crate::domain::decision::Author;
+pub use crate::domain::decision::Channel;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
 use crate::domain::terminal::printable;
@@ -40,104 +45,78 @@ impl Refusal {
 }
 
 pub fn refusal(message: impl Into<Message>) -> anyhow::Error {
-    Refusal { message: message.into(), fault: None }.into()
-}
-
-/// A choice, with its number looked up and its id made whole.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Intent {
-    Place(String),
-    None,
-    Undo,
-    Unsure,
+    Refusal { message: message.into().map_text(&printable), fault: None }.into()
 }
 
 /// What a choice did.
 pub struct Outcome {
-    pub changed: bool,
+    /// How many rows it was for.
+    pub rows: usize,
+    /// One for each row that it changed.
+    pub steps: Vec<Step>,
     /// In words, safe for a terminal.
     pub told: Message,
 }
 
 impl App {
-    /// For several choices in a row. An error of [`Decider::choose`] is a [`Refusal`], unless the database failed.
-    pub(crate) async fn decider(&self) -> anyhow::Result<Decider<'_>> {
-        Ok(Decider { app: self, storage: self.storage().await?, unknown_ids: HashSet::new(), broken: None })
-    }
-
-    /// Stores or undoes one decision. An error is a [`Refusal`], unless the database failed.
-    pub(crate) async fn decide(&self, lookup_id: &str, choice: Choice) -> anyhow::Result<Outcome> {
-        self.decider().await?.choose(lookup_id, choice).await
+    /// For several choices in a row. `by` is who makes them, if not the one whom the settings name.
+    pub(crate) async fn decider(&self, channel: Channel, by: Option<String>) -> anyhow::Result<Decider<'_>> {
+        let actor = by.or_else(|| self.settings.by.clone()).or_else(|| whoami::username().ok());
+        let author = Author { actor, channel: Some(channel) };
+        Ok(Decider {
+            app: self,
+            storage: self.storage().await?,
+            author,
+            overwrite: false,
+            unknown_ids: HashSet::new(),
+            broken: None,
+        })
     }
 }
 
 pub struct Decider<'a> {
     app: &'a App,
     storage: Storage,
+    author: Author,
+    overwrite: bool,
     unknown_ids: HashSet<String>,
     /// A failure that every further call to the source would meet too.
     broken: Option<Failure>,
 }
 
 impl Decider<'_> {
-    /// An error is a [`Refusal`], unless the database failed.
-    pub async fn choose(&mut self, lookup_id: &str, choice: Choice) -> anyhow::Result<Outcome> {
-        let intent = self.interpret(lookup_id, choice).await?;
-        self.apply(lookup_id, &intent).await
-    }
-
-    /// Writes nothing and calls nothing.
-    async fn interpret(&self, lookup_id: &str, choice: Choice) -> anyhow::Result<Intent> {
-        let store = &self.storage.store;
-        let Some(cases::Case { query, candidates, .. }) = cases::of_lookups(store, &[lookup_id.into()]).await?.pop()
-        else {
-            return Err(refusal(msg!("choice-no-such-lookup", id = quoted(lookup_id))));
-        };
-        let typed = match choice {
-            Choice::None => return Ok(Intent::None),
-            Choice::Undo => return Ok(Intent::Undo),
-            Choice::Unsure => return Ok(Intent::Unsure),
-            Choice::Place(typed) => typed,
-            Choice::Candidate(number) => {
-                let chosen = number.checked_sub(1).and_then(|index| candidates.get(index));
-                let chosen = chosen.ok_or_else(|| no_such_candidate(number, candidates.len()))?;
-                return Ok(Intent::Place(chosen.place.id.clone()));
-            }
-        };
-        let named = candidates.iter().map(|candidate| (&candidate.place.name[..], &candidate.place.id[..]));
-        if let Some(id) = only_one_named(&typed, named)? {
-            return Ok(Intent::Place(id));
-        }
-        // An older lookup has no stored source, but its id holds the source's name.
-        let named_sources = [local_source_of(&typed), Some(self.app.source_name())];
-        let source = store.source_of(lookup_id).await?;
-        // A refresh asks the lookup's own source, so a place from another would soon be marked missing.
-        match source.or_else(|| named_sources.into_iter().flatten().find(|source| query.lookup_id(source) == lookup_id))
-        {
-            Some(source) if source == AMAP => {
-                amap_id(&typed).map(Intent::Place).ok_or_else(|| refusal(not_a_choice(&typed)))
-            }
-            Some(source) if typed.starts_with(&format!("{source}:")) => Ok(Intent::Place(typed)),
-            Some(source) if !typed.starts_with("amap:") && !typed.starts_with("local:") => {
-                Ok(Intent::Place(format!("{source}:{typed}")))
-            }
-            _ => Err(refusal(msg!("choice-other-source", typed = quoted(&typed)))),
+    /// One choice for these cases, which all ask the same, each with what was shown of it. A number means a candidate of
+    /// the first. An error is a [`Refusal`], unless the database failed.
+    pub async fn choose(&mut self, cases: Vec<(Seen, Case)>, choice: Choice) -> anyhow::Result<Outcome> {
+        match cases.first().map(|(_, case)| interpret(case, choice)).transpose()?.flatten() {
+            Some(intent) => self.apply(cases, &intent).await,
+            None => Ok(Outcome { rows: cases.len(), steps: Vec::new(), told: msg!("choice-left-open") }),
         }
     }
 
-    async fn apply(&mut self, lookup_id: &str, intent: &Intent) -> anyhow::Result<Outcome> {
-        let store = self.storage.store.clone();
-        let (changed, told) = match intent {
-            Intent::Place(id) => {
-                let place = self.place(id).await?;
-                (store.decide(lookup_id, Some(&place.id)).await?, msg!("choice-matched", name = place.name, id))
-            }
-            Intent::None => (store.decide(lookup_id, None).await?, msg!("choice-matched-none")),
-            Intent::Undo if store.undo_decision(lookup_id).await? => (true, msg!("choice-undone")),
-            Intent::Undo => (false, msg!("choice-nothing-to-undo")),
-            Intent::Unsure => (false, msg!("choice-left-open")),
+    /// Takes back a step of one's own. An error is a [`Refusal`], unless the database failed.
+    pub async fn take_back(&self, step: &Step) -> anyhow::Result<()> {
+        choose::take_back(&self.storage.store, step, &self.author).await?.map_err(refusal)
+    }
+
+    async fn apply(&mut self, cases: Vec<(Seen, Case)>, intent: &Intent) -> anyhow::Result<Outcome> {
+        let chosen = match intent {
+            Intent::Place(id) => msg!("choice-matched", name = self.place(id).await?.name, id),
+            Intent::None => msg!("choice-matched-none"),
+            Intent::Undo => msg!("choice-undone"),
         };
-        Ok(Outcome { changed, told: told.map_text(&printable) })
+        let is_borrowed = cases.iter().any(|(_, case)| case.answer.is_decided() && !case.has_decision);
+        let (seen, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+        let rows: Vec<_> = self.app.keys_of(cases).await?.into_iter().zip(seen).collect();
+        let request = Request { rows: &rows, intent, author: &self.author, overwrite: self.overwrite };
+        let steps = choose::choose(&self.storage.store, &request).await?.map_err(refusal)?;
+        let told = match intent {
+            Intent::Undo if steps.is_empty() && is_borrowed => msg!("choice-only-borrowed"),
+            Intent::Undo if steps.is_empty() => msg!("choice-nothing-to-undo"),
+            _ if rows.len() > 1 => msg!("choice-for-rows", chosen, rows = rows.len()),
+            _ => chosen,
+        };
+        Ok(Outcome { rows: rows.len(), steps, told: told.map_text(&printable) })
     }
 
     async fn place(&mut self, place_id: &str) -> anyhow::Result<Place> {
@@ -171,7 +150,7 @@ impl Decider<'_> {
             let is_amaps = place_id.starts_with("amap:");
             bail!(if is_amaps { msg!("choice-needs-amap", configured) } else { msg!("choice-needs-file", configured) });
         }
-        let clients = self.app.place_clients(&self.storage)?;
+        let clients = self.app.place_clients(&self.storage).await?;
         let found = clients.source.details(&[place_id.into()], &Context::default()).await;
         clients.meters.settle().await?;
         self.broken = found.as_ref().err().filter(|failure| !failure.is_about_row()).cloned();
@@ -179,7 +158,33 @@ impl Decider<'_> {
     }
 }
 
-pub fn no_such_candidate(number: usize, count: usize) -> anyhow::Error {
+/// What a choice means for a case. `None` leaves it open. It writes nothing and calls nothing.
+fn interpret(case: &Case, choice: Choice) -> anyhow::Result<Option<Intent>> {
+    let typed = match choice {
+        Choice::None => return Ok(Some(Intent::None)),
+        Choice::Undo => return Ok(Some(Intent::Undo)),
+        Choice::Unsure => return Ok(None),
+        Choice::Place(typed) => typed,
+        Choice::Candidate(number) => {
+            let chosen = number.checked_sub(1).and_then(|index| case.candidates.get(index));
+            let chosen = chosen.ok_or_else(|| no_such_candidate(number, case.candidates.len()))?;
+            return Ok(Some(Intent::Place(chosen.place.id.clone())));
+        }
+    };
+    let named = case.candidates.iter().map(|candidate| (&candidate.place.name[..], &candidate.place.id[..]));
+    let source = &case.stored.row.source;
+    let id = match only_one_named(&typed, named)? {
+        Some(id) => id,
+        None if source == AMAP => amap_id(&typed).ok_or_else(|| refusal(not_a_choice(&typed)))?,
+        None if typed.starts_with(&format!("{source}:")) => typed,
+        None if !typed.starts_with("amap:") && !typed.starts_with("local:") => format!("{source}:{typed}"),
+        // A refresh asks the row's own source, so a place from another would soon be marked missing.
+        None => return Err(refusal(msg!("choice-other-source", typed = quoted(&typed)))),
+    };
+    Ok(Some(Intent::Place(id)))
+}
+
+fn no_such_candidate(number: usize, count: usize) -> anyhow::Error {
     refusal(msg!("choice-no-such-candidate", number, count))
 }
 
@@ -193,9 +198,4 @@ fn only_one_named<'a>(
         (_, Some(_)) => Err(refusal(msg!("choice-namesakes", typed = quoted(typed)))),
         (only, None) => Ok(only.map(|(_, id)| id.to_owned())),
     }
-}
-
-/// `local:NAME` of `local:NAME:ID`.
-fn local_source_of(place_id: &str) -> Option<String> {
-    Some(format!("local:{}", place_id.strip_prefix("local:")?.split_once(':')?.0))
 }

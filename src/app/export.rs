@@ -68,7 +68,7 @@ impl App {
             if is_source && !(exported.is_some_and(was_loaded) && export::wrote(&target)) {
                 bail!(msg!("output-is-read", path));
             }
-            if has_open_choices(&target, store).await? {
+            if has_open_choices(&target, self).await? {
                 bail!(msg!("output-has-choices", path));
             }
         }

@@ -1,5 +1,6 @@
 //! From settings to the services' clients, each behind its gateway.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -93,18 +94,27 @@ impl App {
         if self.clients.places.get().is_some() { Ok(()) } else { self.wiring(None).places().map(drop) }
     }
 
+    /// The file of places, if the settings name one.
+    pub(super) fn place_file(&self) -> anyhow::Result<Option<(&Path, Arc<dyn PlaceSource>)>> {
+        self.settings.places.as_deref().map(|path| Ok((path, self.wiring(None).places()?.source))).transpose()
+    }
+
     /// A source that cannot be set up, as for want of a key, is taken for a paid one.
     pub(super) fn is_source_paid(&self) -> bool {
         self.wiring(None).places().map_or(true, |clients| clients.source.is_paid())
     }
 
     /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
-    pub(super) fn place_clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
+    pub(super) async fn place_clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
+        if self.clients.places.get().is_none() {
+            self.claim_places_name(&storage.store, true).await?;
+        }
         once(&self.clients.places, || self.wiring(Some(storage)).places()).cloned()
     }
 
-    pub(super) fn clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
-        once(&self.clients.all, || self.wiring(Some(storage)).add_others(self.place_clients(storage)?)).cloned()
+    pub(super) async fn clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
+        let places = self.place_clients(storage).await?;
+        once(&self.clients.all, || self.wiring(Some(storage)).add_others(places)).cloned()
     }
 
     /// Clients of their own, for a check or an estimate. They report the first fault instead of retrying.

@@ -22,12 +22,12 @@ pub use crate::store::StoredReviews;
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Lookup {
-    /// The key of this question, under which its answer and any decision are stored.
+    /// The key of this question, under which its verdict is stored.
     pub lookup_id: String,
     /// `matched`, `ambiguous` or `not_found`.
     #[schemars(with = "String")]
     pub status: Status,
-    /// `rules`, `agent`, `person`, or `guess` when nothing singles out the branch.
+    /// `rules`, `agent`, `person`, `assistant`, or `guess` when nothing singles out the branch.
     #[schemars(with = "Option<String>")]
     pub decided_by: Option<DecidedBy>,
     /// The probability that the best candidate is the right place.

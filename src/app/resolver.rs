@@ -33,9 +33,7 @@ impl App {
             let own = AgentSettings { prefer: settings.prefer.clone(), caps, prompts: settings.prompts.clone() };
             Agent::new(chat, clients.source.clone(), web_tool, own).with_approver(self.approver.clone())
         });
-        let resolver = Resolver::new(clients.source.clone(), agent, mode)
-            .with_aliases(self.aliases()?.clone())
-            .with_min_confidence(settings.min_confidence);
+        let resolver = Resolver::new(clients.source.clone(), agent, mode).with_aliases(self.aliases()?.clone());
         let is_wanted = clients.source.is_paid() && settings.known_places == KnownPlaces::Use;
         let known = clients.known.clone().filter(|_| is_wanted);
         Ok(match known.zip(clients.source.clone().areas()) {
@@ -56,11 +54,7 @@ impl App {
     pub(super) fn judged_with(&self, clients: &Clients) -> String {
         let (settings, mode) = (&self.settings, self.agent_mode(clients));
         let aliases = settings.aliases.as_ref().and_then(|_| Some(self.aliases().ok()?.digest()));
-        let mut facts = vec![
-            ("source", Some(clients.source.revision())),
-            ("min_confidence", (settings.min_confidence > 0.0).then(|| settings.min_confidence.to_string())),
-            ("aliases", aliases),
-        ];
+        let mut facts = vec![("source", Some(clients.source.revision())), ("aliases", aliases)];
         if mode != AgentMode::Never {
             facts.extend([
                 ("agent", Some(mode.to_string())),

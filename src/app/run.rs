@@ -5,6 +5,7 @@ use anyhow::bail;
 use super::gateways::Clients;
 use super::settings::OnAmbiguous;
 use super::{App, Control, Error};
+use crate::domain::answer::ListSettings;
 use crate::jobs::list;
 use crate::jobs::{Options, Services, Setup, Summary};
 use crate::matching::RULES_VERSION;
@@ -37,7 +38,7 @@ impl App {
     /// Opens or creates the database.
     pub(super) async fn setup(&self, options: Options, control: &Control) -> anyhow::Result<Setup> {
         let storage = self.storage_or_create().await?;
-        let services = self.services(&self.clients(&storage)?)?;
+        let services = self.services(&self.clients(&storage).await?)?;
         let Control { interrupts, screen } = control.clone();
         Ok(Setup { services, storage, options, interrupts, screen })
     }
@@ -61,7 +62,10 @@ impl App {
             concurrency: settings.concurrency.map(usize::from),
             searches_per_second: self.share_of(settings.amap_qps),
             limit: settings.limit,
-            guessing: settings.on_ambiguous.unwrap_or(default_on_ambiguous) == OnAmbiguous::Best,
+            list_settings: ListSettings {
+                min_confidence: settings.min_confidence,
+                guessing: settings.on_ambiguous.unwrap_or(default_on_ambiguous) == OnAmbiguous::Best,
+            },
             redo: settings.redo,
             retry_failed: settings.retry_failed,
             refresh_after: settings.refresh_after,

@@ -193,7 +193,7 @@ impl App {
     async fn source_for_searching(&self) -> anyhow::Result<(Storage, Clients)> {
         self.check_places()?;
         let storage = self.storage_or_create().await?;
-        let clients = self.place_clients(&storage)?;
+        let clients = self.place_clients(&storage).await?;
         Ok((storage, clients))
     }
 

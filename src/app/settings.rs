@@ -199,6 +199,7 @@ settings! {
     results {
         translate: bool, "";
         since: Period, "PERIOD" = ("30d");
+        by: Option<String>, "NAME", not_blank;
     }
     general {
         db: String, "DATABASE" = ("enrich.db");

@@ -1,9 +1,10 @@
 //! Opening the database once, and finding a list in it.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, RwLock};
 
 use super::App;
 use crate::jobs::Storage;
@@ -13,13 +14,20 @@ use crate::store::{Input, Store};
 
 /// The database, once it has been opened.
 #[derive(Default)]
-pub(super) struct Connection(Mutex<Option<Storage>>);
+pub(super) struct Connection {
+    open: Mutex<Option<Storage>>,
+    /// Read by each request of a server.
+    in_use: RwLock<()>,
+    /// The SQLite file was let go of, and may have been replaced by a backup of an older schema.
+    was_released: AtomicBool,
+}
 
 impl App {
     /// A new database is always announced, since a mistyped path would otherwise pay for everything again.
     pub(super) async fn storage_or_create(&self) -> anyhow::Result<Storage> {
-        let mut open = self.storage.0.lock().await;
+        let mut open = self.storage.open.lock().await;
         if let Some(storage) = &*open {
+            self.check_again(storage).await?;
             return Ok(storage.clone());
         }
         let location = self.location()?;
@@ -31,12 +39,37 @@ impl App {
     }
 
     pub(super) async fn storage_if_any(&self) -> anyhow::Result<Option<Storage>> {
-        let mut open = self.storage.0.lock().await;
-        if open.is_none() {
+        let mut open = self.storage.open.lock().await;
+        if let Some(storage) = &*open {
+            self.check_again(storage).await?;
+        } else {
             let store = Store::open_existing(&self.location()?).await?;
             *open = store.map(|store| Storage::new(store, self.settings.cache_for));
         }
         Ok(open.clone())
+    }
+
+    async fn check_again(&self, storage: &Storage) -> anyhow::Result<()> {
+        if self.storage.was_released.load(Ordering::Relaxed) {
+            storage.store.migrate().await?;
+            self.storage.was_released.store(false, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Does one request of a long-lived server. Between requests it holds no SQLite file open, so each works on the file
+    /// that is there now, even after a restore.
+    pub(crate) async fn request<T>(&self, work: impl Future<Output = T>) -> T {
+        let outcome = {
+            let _in_use = self.storage.in_use.read().await;
+            work.await
+        };
+        if let Ok(_idle) = self.storage.in_use.try_write()
+            && let Some(storage) = &*self.storage.open.lock().await
+        {
+            self.storage.was_released.store(storage.store.disconnect().await, Ordering::Relaxed);
+        }
+        outcome
     }
 
     pub(super) async fn store_if_any(&self) -> anyhow::Result<Option<Store>> {
@@ -55,7 +88,7 @@ impl App {
 
     /// Closes the database, for every clone of this app. SQLite then folds its log into its file.
     pub async fn close(&self) {
-        if let Some(storage) = &*self.storage.0.lock().await {
+        if let Some(storage) = &*self.storage.open.lock().await {
             storage.store.close().await;
         }
     }

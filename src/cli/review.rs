@@ -3,6 +3,7 @@
 mod card;
 pub mod session;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -11,18 +12,21 @@ use serde_json::json;
 
 use super::keyboard::Keyboard;
 use super::{Invocation, Written, one_of};
-use crate::app::decide::{Choice, Imported, Refusal};
-use crate::app::review::{Case, CaseKey, Selection};
-use crate::app::{App, Exit, redact};
+use crate::app::decide::{Channel, Choice, Imported, Refusal};
+use crate::app::review::{Case, Naming, Selection};
+use crate::app::{Exit, redact};
 use crate::domain::terminal::printable;
 use crate::domain::verdict::Status;
 use crate::messages::{Message, NOTICE};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("way").args(["export", "import", "choose", "undo"]))]
-#[command(group = ArgGroup::new("selection").args(["keyword", "status", "decided", "import"]))]
+#[command(group = ArgGroup::new("selection").args(["keyword", "id", "status", "decided", "import"]))]
+#[command(group = ArgGroup::new("rows").args(["keyword", "id"]))]
 pub struct Arguments {
     keyword: Vec<String>,
+    #[arg(long, value_name = "ID")]
+    id: Option<String>,
     #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = one_of::<Status>())]
     status: Vec<Status>,
     #[arg(long)]
@@ -31,37 +35,39 @@ pub struct Arguments {
     export: Option<PathBuf>,
     #[arg(long, value_name = "FILE")]
     import: Option<PathBuf>,
-    #[arg(long, value_name = "CHOICE", requires = "keyword")]
+    #[arg(long, value_name = "CHOICE", requires = "rows")]
     choose: Option<Choice>,
-    #[arg(long, requires = "keyword")]
+    #[arg(long, requires = "rows")]
     undo: bool,
+    #[arg(long, requires = "import")]
+    overwrite: bool,
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
     let review = async {
         if let Some(path) = &arguments.import {
-            return import(path, invocation).await;
+            return import(path, arguments.overwrite, invocation).await;
         }
-        let cases = select(&arguments, &invocation.app).await?;
-        match (&arguments.export, arguments.choose.clone().or(arguments.undo.then_some(Choice::Undo))) {
-            (Some(path), _) => export(path, &cases, invocation).await,
-            (None, Some(choice)) => choose(&cases, choice, invocation).await,
-            (None, None) => ask(&cases, invocation).await,
+        let (app, keyword) = (&invocation.app, arguments.keyword.join(" "));
+        let naming =
+            arguments.id.as_deref().map(Naming::Id).or((!keyword.is_empty()).then_some(Naming::Keyword(&keyword)));
+        let keys = match (naming, arguments.choose.clone().or(arguments.undo.then_some(Choice::Undo))) {
+            (Some(naming), Some(choice)) => return choose(app.find_cases(naming).await?, choice, invocation).await,
+            (Some(naming), None) => app.keys_of(app.find_cases(naming).await?).await?,
+            (None, Some(_)) => bail!(msg!("review-no-such-keyword", keyword)),
+            (None, None) if arguments.decided => app.select(&Selection::Decided).await?,
+            (None, None) if arguments.status.is_empty() => app.select(&Selection::Doubts).await?,
+            (None, None) => app.select(&Selection::Statuses(arguments.status.clone())).await?,
+        };
+        match &arguments.export {
+            Some(path) => export(path, &keys, invocation).await,
+            None => ask(&keys, invocation).await,
         }
     };
-    invocation.until_interrupted(review).await
+    invocation.until_interrupted(Box::pin(review)).await
 }
 
-async fn select(arguments: &Arguments, app: &App) -> anyhow::Result<Vec<CaseKey>> {
-    match arguments {
-        Arguments { keyword, .. } if !keyword.concat().is_empty() => app.select_keyword(&keyword.join(" ")).await,
-        Arguments { decided: true, .. } => app.select(&Selection::Decided).await,
-        Arguments { status, .. } if !status.is_empty() => app.select(&Selection::Statuses(status.clone())).await,
-        _ => app.select(&Selection::Doubts).await,
-    }
-}
-
-async fn ask(cases: &[CaseKey], invocation: &Invocation) -> anyhow::Result<Exit> {
+async fn ask(cases: &[String], invocation: &Invocation) -> anyhow::Result<Exit> {
     let mut keyboard = Keyboard::open().context(msg!("review-no-terminal"))?;
     if cases.is_empty() {
         invocation.print(msg!("review-nothing"))?;
@@ -72,20 +78,22 @@ async fn ask(cases: &[CaseKey], invocation: &Invocation) -> anyhow::Result<Exit>
     Ok(if ending.interrupted { Exit::Interrupted } else { Exit::Done })
 }
 
-async fn choose(cases: &[CaseKey], choice: Choice, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let cases = invocation.app.cases(cases).await?;
-    let [case] = &cases[..] else {
+async fn choose(cases: Vec<Case>, choice: Choice, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let mut lookups = HashSet::new();
+    let firsts: Vec<_> = cases.iter().filter(|case| lookups.insert(&case.lookup_id)).collect();
+    let [first] = firsts[..] else {
         let each =
-            |case: &Case| msg!("review-lookup", id = format!("{:.12}", case.lookup_id), position = case.position());
-        bail!(msg!("review-several-lookups", lookups = Message::list(cases.iter().map(each))));
+            |case: &&Case| msg!("review-lookup", id = format!("{:.12}", case.lookup_id), position = case.position());
+        bail!(msg!("review-several-lookups", lookups = Message::list(firsts.iter().map(each))));
     };
-    match invocation.app.decide(&case.lookup_id, choice).await {
+    let (lookup_id, keyword) = (first.lookup_id.clone(), printable(first.keyword()));
+    let cases = cases.into_iter().map(|case| (case.seen(), case)).collect();
+    match invocation.app.decider(Channel::Terminal, None).await?.choose(cases, choice).await {
         Ok(outcome) if invocation.app.settings().json => {
-            invocation.print_json(&json!({ "lookup_id": case.lookup_id, "changed": outcome.changed }))?;
+            let changed = !outcome.steps.is_empty();
+            invocation.print_json(&json!({ "lookup_id": lookup_id, "changed": changed, "rows": outcome.rows }))?;
         }
-        Ok(outcome) => {
-            invocation.print(msg!("review-outcome", keyword = printable(&case.keyword), outcome = outcome.told))?;
-        }
+        Ok(outcome) => invocation.print(msg!("review-outcome", keyword, outcome = outcome.told))?,
         Err(error) => {
             let refusal: Refusal = error.downcast()?;
             tracing::error!(target: NOTICE, "{refusal}");
@@ -95,7 +103,7 @@ async fn choose(cases: &[CaseKey], choice: Choice, invocation: &Invocation) -> a
     Ok(Exit::Done)
 }
 
-async fn export(path: &Path, cases: &[CaseKey], invocation: &Invocation) -> anyhow::Result<Exit> {
+async fn export(path: &Path, cases: &[String], invocation: &Invocation) -> anyhow::Result<Exit> {
     let rows = invocation.app.export_sheet(path, cases).await?;
     invocation.announce(path, Written::Rows(rows))?;
     if rows > 0 {
@@ -104,8 +112,8 @@ async fn export(path: &Path, cases: &[CaseKey], invocation: &Invocation) -> anyh
     Ok(Exit::Done)
 }
 
-async fn import(path: &Path, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let imported = invocation.app.import_sheet(path).await?;
+async fn import(path: &Path, overwrite: bool, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let imported = invocation.app.import_sheet(path, overwrite).await?;
     for (line, refusal) in &imported.refused {
         tracing::error!(target: NOTICE, "{}", msg!("sheet-refused", path, line, why = refusal.message));
     }
@@ -118,8 +126,11 @@ async fn import(path: &Path, invocation: &Invocation) -> anyhow::Result<Exit> {
         summary["refused"] = refused.collect();
         invocation.print_json(&summary)?;
     } else {
-        let Imported { decided, undone, unchanged, blank, refused } = &imported;
+        let Imported { decided, undone, unchanged, blank, rows, refused } = &imported;
         invocation.print(msg!("sheet-imported", decided, undone, unchanged, blank, refused = refused.len()))?;
+        if *rows > decided + undone {
+            invocation.print(msg!("sheet-imported-rows", rows))?;
+        }
     }
     Ok(imported.refused.values().map(Refusal::exit).max().unwrap_or(Exit::Done))
 }

@@ -1,22 +1,24 @@
-//! A lookup as it is put before a person: its row, its answer and its candidates.
+//! A row as it is put before a person: its cells, its answer and its candidates.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::domain::answer::Answer;
-use crate::domain::failure::DatabaseError;
+use super::Result;
+use super::seen::{Basis, Seen, state_of};
+use super::settle::{answers_with, own_decisions};
+use crate::domain::answer::{Answer, ListSettings};
+use crate::domain::decision::{Cause, Decision};
 use crate::domain::lookup::{Ranked, StoredLookup};
 use crate::domain::place::Place;
 use crate::domain::query::Query;
-use crate::domain::verdict::Candidate;
-use crate::matching::transitions::was_another_shop;
+use crate::domain::row::ListRow;
+use crate::domain::verdict::{Candidate, KEPT_CANDIDATES};
+use crate::matching::transitions::is_still_ranked;
 use crate::messages::Message;
-use crate::store::{CaseKey, Store};
-
-type Result<T> = std::result::Result<T, DatabaseError>;
+use crate::store::{Connection, Store, StoredRow};
 
 /// It serialises as `explain` and `lookup` print it.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -32,25 +34,56 @@ pub struct Case {
     /// The matched place, which a person may have chosen from outside the candidates.
     #[serde(skip)]
     pub place: Option<Place>,
-    /// As typed.
+    /// It has no key if it only stands for a lookup. Its cells are in the order of its list's columns.
     #[serde(skip)]
-    pub keyword: String,
-    /// The list and the line. `None` for what only `enrich lookup` has asked.
+    pub stored: StoredRow,
+    /// Whether it has a decision of its own, in force or not.
     #[serde(skip)]
-    pub origin: Option<(String, u64)>,
-    /// The user's columns and cells.
-    #[serde(skip)]
-    pub cells: Vec<(String, String)>,
+    pub has_decision: bool,
 }
 
 impl Case {
-    /// Such as `line 12`.
+    pub fn key(&self) -> &str {
+        &self.stored.row.key
+    }
+
+    /// Whether a list holds its row now.
+    pub fn is_listed(&self) -> bool {
+        self.stored.list.is_some() && self.stored.row.removed_at.is_none()
+    }
+
+    /// As typed.
+    pub fn keyword(&self) -> &str {
+        &self.stored.row.keyword
+    }
+
+    /// The user's columns and cells.
+    pub fn cells(&self) -> &[(String, String)] {
+        &self.stored.row.cells.0
+    }
+
     pub fn position(&self) -> Message {
-        self.origin.as_ref().map_or_else(|| msg!("review-unlisted"), |(_, line)| msg!("review-line", line))
+        position(&self.stored)
     }
 
     pub fn reason(&self) -> Message {
         self.answer.reason.clone().unwrap_or_default()
+    }
+
+    /// What a choice that is made on this case carries.
+    pub fn seen(&self) -> Seen {
+        let places = self.candidates.iter().map(|candidate| &*candidate.place).chain(&self.place);
+        let basis = if self.key().is_empty() { Basis::Now } else { Basis::State(state_of(&self.stored)) };
+        Seen { basis, places: places.map(|place| (place.id.clone(), place.name.clone())).collect() }
+    }
+}
+
+/// Such as `line 12`.
+pub fn position(stored: &StoredRow) -> Message {
+    match (&stored.list, stored.row.removed_at) {
+        (None, _) => msg!("review-unlisted"),
+        (Some(_), Some(_)) => msg!("review-removed"),
+        (Some(_), None) => msg!("review-line", line = stored.row.line),
     }
 }
 
@@ -61,78 +94,101 @@ pub fn ranked_ids<'a>(lookups: impl Iterator<Item = &'a StoredLookup>) -> Vec<St
 
 /// A lookup's candidates with today's facts, without any whose id has since passed to another shop.
 pub fn candidates(lookup: &StoredLookup, places: &HashMap<String, Place>) -> Vec<Candidate> {
-    let candidate = |Ranked { id, name, score, distance }: &Ranked| {
-        let place = places.get(id)?;
-        let is_another = match name {
-            Some(name) => was_another_shop(name, place),
-            None => place.tracking.replaced_at > lookup.state.checked_at,
-        };
-        let is_kept = !is_another || lookup.outcome.place_id.as_ref() == Some(id);
-        is_kept.then(|| Candidate { place: Arc::new(place.clone()), score: *score, distance: *distance })
+    let candidate = |ranked: &Ranked| {
+        let place = places.get(&ranked.id).filter(|place| is_still_ranked(lookup, ranked, place))?;
+        Some(Candidate { place: Arc::new(place.clone()), score: ranked.score, distance: ranked.distance })
     };
     lookup.ranking.iter().filter_map(candidate).collect()
 }
 
-/// The cases of these lookups, apart from any list.
-pub async fn of_lookups(store: &Store, ids: &[String]) -> Result<Vec<Case>> {
-    read(store, &ids.iter().map(|id| CaseKey { lookup_id: id.clone(), origin: None }).collect::<Vec<_>>()).await
+/// The cases of these rows as they are now, in the order of their keys. An unknown key is left out.
+pub async fn read(store: &Store, keys: &[String]) -> Result<Vec<Case>> {
+    let mut connection = store.reader().await?;
+    let mut rows = connection.rows(keys).await?;
+    let order: HashMap<_, _> = keys.iter().zip(0..).collect();
+    rows.sort_by_key(|stored| order.get(&stored.row.key).copied());
+    let lists = connection.lists().await?;
+    for stored in &mut rows {
+        let columns =
+            lists.iter().find(|list| Some(&list.name) == stored.list.as_ref()).map_or(&[][..], |list| &list.columns);
+        stored.row.cells.0.sort_by_key(|(column, _)| columns.iter().position(|name| name == column));
+    }
+    let decisions = own_decisions(&rows, connection.decisions(keys).await?);
+    complete(&mut connection, rows, &decisions).await
 }
 
-/// The cases as they are now, in the order of their keys. One whose lookup is no longer known is left out.
-pub async fn read(store: &Store, keys: &[CaseKey]) -> Result<Vec<Case>> {
-    let mut lines: BTreeMap<&str, Vec<u64>> = BTreeMap::new();
-    for (list, line) in keys.iter().filter_map(|key| key.origin.as_ref()) {
-        lines.entry(list).or_default().push(*line);
-    }
-    let mut rows = HashMap::new();
-    for (list, lines) in lines {
-        let Some(input) = store.input(list).await? else { continue };
-        rows.extend(store.results_at(&input, &lines).await?.into_iter().map(|row| (row.lookup_id.clone(), row)));
-    }
-    let ids: Vec<_> = keys.iter().map(|key| key.lookup_id.clone()).collect();
+/// The case of a query outside any list. It uses the decisions of rows that ask the very same, if they agree.
+pub async fn of_query(store: &Store, query: Query, source: &str, settings: ListSettings) -> Result<Case> {
     let mut connection = store.reader().await?;
-    let (mut lookups, mut answers) = (connection.lookups(&ids).await?, connection.answers(&ids).await?);
-    let chosen = answers.values().filter_map(|answer| answer.place_id.clone());
-    let places = connection.places(&chosen.chain(ranked_ids(lookups.values())).collect::<Vec<_>>()).await?;
-    drop(connection);
+    let mut rows = vec![StoredRow { row: ListRow::of_query(query, source), settings, ..StoredRow::default() }];
+    let lookup_id = rows[0].row.lookup_id().unwrap_or_default().to_owned();
+    let mut lenders = connection.decisions_on_lookups(std::slice::from_ref(&lookup_id)).await?;
+    let own =
+        lenders.iter().find(|lender| lender.list.is_none()).map(|lender| (String::new(), lender.decision.clone()));
+    let decisions = own.into_iter().collect();
+    lenders.retain(|lender| lender.decision.set_aside.is_none());
+    for lender in &mut lenders {
+        lender.decision.lends_to_lookup = Some(lookup_id.clone());
+    }
+    rows[0].shown = answers_with(&mut connection, &rows, &decisions, &lenders).await?.pop().unwrap_or_default();
+    Ok(complete(&mut connection, rows, &decisions).await?.pop().unwrap_or_default())
+}
 
-    let mut cases = Vec::new();
-    for CaseKey { lookup_id, origin } in keys.iter().cloned() {
-        let lookup = match lookups.remove(&lookup_id) {
-            Some(lookup) => lookup,
-            None => match store.query_of(&lookup_id).await? {
-                Some(query) => StoredLookup { query, ..StoredLookup::default() },
-                None => continue,
-            },
-        };
-        let mut answer = answers.remove(&lookup_id).unwrap_or_default();
-        if let Some(before) = lookup.outcome.reason.as_ref().filter(|_| answer.is_decided()) {
-            answer.reason = Some(msg!("history-person-decided", before));
+async fn complete(
+    connection: &mut Connection,
+    rows: Vec<StoredRow>,
+    decisions: &HashMap<String, Decision>,
+) -> Result<Vec<Case>> {
+    let lookup_ids: Vec<_> = rows.iter().filter_map(|stored| stored.shown.lookup_id.clone()).collect();
+    let lookups = connection.lookups(&lookup_ids).await?;
+    let mut place_ids = ranked_ids(lookups.values());
+    place_ids.extend(rows.iter().filter_map(|stored| stored.shown.answer.place_id.clone()));
+    place_ids.extend(decisions.values().filter_map(|decision| decision.place_id.clone()));
+    let places = connection.places(&place_ids).await?;
+
+    let untried = StoredLookup::default();
+    let case = |stored: StoredRow| {
+        let lookup = stored.shown.lookup_id.as_ref().and_then(|id| lookups.get(id)).unwrap_or(&untried);
+        let mut answer = stored.shown.answer.clone();
+        let mut candidates = candidates(lookup, &places);
+        let decision = decisions.get(&stored.row.key);
+        if answer.is_decided() {
+            let before = lookup.outcome.reason.as_ref().map(|before| msg!("review-reason-before", before));
+            answer.reason = answer.reason.map(|reason| before.into_iter().fold(reason, Message::and));
+        } else if let Some(decision) = decision {
+            reorder(&mut candidates, decision, &places);
         }
-        let (keyword, cells) = match rows.remove(&Some(lookup_id.clone())) {
-            Some(row) => (row.keyword.unwrap_or_default(), row.cells),
-            None => (lookup.query.keyword.clone(), cells_of(&lookup.query)),
-        };
-        cases.push(Case {
-            candidates: candidates(&lookup, &places),
+        Case {
+            lookup_id: stored.row.lookup_id().unwrap_or_default().into(),
+            query: stored.row.query().cloned().unwrap_or_default(),
             place: answer.place_id.as_ref().and_then(|id| places.get(id)).cloned(),
             checked_at: lookup.state.checked_at,
             tokens: lookup.tokens,
             cost: lookup.cost,
-            query: lookup.query,
-            lookup_id,
+            has_decision: decision.is_some(),
             answer,
-            keyword,
-            origin,
-            cells,
-        });
-    }
-    Ok(cases)
+            candidates,
+            stored,
+        }
+    };
+    Ok(rows.into_iter().map(case).collect())
 }
 
-fn cells_of(query: &Query) -> Vec<(String, String)> {
-    let cells = [("keyword", Some(&query.keyword)), ("city", query.city.as_ref()), ("address", query.address.as_ref())];
-    cells.into_iter().filter_map(|(name, cell)| Some((name.to_owned(), cell?.clone()))).collect()
+/// For a row that is open again: a place that an edit set aside comes first, and places that were turned down go.
+fn reorder(candidates: &mut Vec<Candidate>, decision: &Decision, places: &HashMap<String, Place>) {
+    match (decision.set_aside.as_ref().map(|it| &it.cause), decision.place_id.as_ref().and_then(|id| places.get(id))) {
+        (None, _) => candidates.retain(|candidate| !decision.rejected.contains(&candidate.place.id)),
+        (Some(Cause::PointsAway | Cause::OtherCustomer(_)), Some(chosen)) => {
+            let ranked =
+                candidates.iter().position(|candidate| candidate.place.id == chosen.id).map(|at| candidates.remove(at));
+            candidates.insert(
+                0,
+                ranked.unwrap_or_else(|| Candidate { place: Arc::new(chosen.clone()), score: 0.0, distance: None }),
+            );
+            candidates.truncate(KEPT_CANDIDATES);
+        }
+        _ => {}
+    }
 }
 
 /// Where a candidate is: its district, its address, and its distance from what the row names, in the current locale.

@@ -1,5 +1,6 @@
 //! What a row shows now.
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::verdict::{DecidedBy, Status, Verdict};
@@ -31,9 +32,37 @@ impl Answer {
         self.decided_by == Some(DecidedBy::Guess)
     }
 
-    /// Whether a person gave it.
+    /// Whether a person or an assistant gave it.
     pub fn is_decided(&self) -> bool {
-        self.decided_by == Some(DecidedBy::Person)
+        matches!(self.decided_by, Some(DecidedBy::Person | DecidedBy::Assistant))
+    }
+}
+
+/// An answer, with what it hangs on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RowAnswer {
+    pub answer: Answer,
+    /// The lookup whose candidates go with it.
+    pub lookup_id: Option<String>,
+    /// Whether that lookup's verdict counts for the row, so that runs must keep it fresh.
+    pub needs_verdict: bool,
+    /// When its former place was found to be missing or replaced.
+    pub lost_at: Option<DateTime<Utc>>,
+}
+
+/// What a list makes of verdicts. Lookups are shared between lists, so they are stored without these.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ListSettings {
+    /// A match below this probability is held as ambiguous.
+    pub min_confidence: f64,
+    /// `--on-ambiguous best`.
+    pub guessing: bool,
+}
+
+impl ListSettings {
+    /// Whether a verdict is a match that is not sure enough for this list.
+    pub fn holds_back(self, status: Status, confidence: Option<f64>) -> bool {
+        status == Status::Matched && confidence.is_some_and(|confidence| confidence < self.min_confidence)
     }
 }
 

@@ -32,14 +32,14 @@ pub struct LookupState {
     pub rules_version: u64,
     /// Whether a model shaped the verdict.
     pub by_model: bool,
-    /// Whether `--on-ambiguous best` was in force.
-    pub guessing: bool,
     /// When it was last searched for. `None` if it has only failed.
     pub checked_at: Option<DateTime<Utc>>,
     /// How many refresh periods pass before it is searched again.
     pub wait_factor: u64,
     /// Its place stays missing, or was replaced.
     pub search_again: bool,
+    /// No older reply may be used for it, since that would show a lost place again.
+    pub facts_from: Option<DateTime<Utc>>,
     pub run_id: u64,
 }
 

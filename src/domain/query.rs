@@ -28,20 +28,24 @@ pub struct Query {
 impl Query {
     /// The idempotency key of this query at `source` (`amap` or `local:NAME`).
     ///
-    /// Frozen: stored answers and people's decisions hang on it. That is why it shares no code with matching.
+    /// Frozen: stored verdicts hang on it. That is why it shares no code with matching.
     pub fn lookup_id(&self, source: &str) -> String {
         let coordinates = self.location.map(|point| format!("{:.6},{:.6}", point.lng, point.lat));
         let hints = [&self.city, &self.address, &self.near, &self.phone, &coordinates, &self.notes];
         let fields = [source, &self.keyword].into_iter().chain(hints.map(|hint| hint.as_deref().unwrap_or_default()));
         let mut hash = Sha256::new();
         for field in fields {
-            let lowered = field.nfkc().collect::<String>().to_lowercase();
-            let canonical = lowered.split_whitespace().collect::<Vec<_>>().join(" ");
+            let canonical = canonical(field);
             hash.update((canonical.len() as u64).to_be_bytes());
             hash.update(canonical);
         }
         hex::encode(hash.finalize())
     }
+}
+
+/// Text without its differences of width, case and spacing. Frozen, like the keys that are made of it.
+pub fn canonical(text: &str) -> String {
+    text.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -56,6 +56,8 @@ pub enum DecidedBy {
     Person,
     /// Nobody: the best of several candidates was taken, as the settings asked.
     Guess,
+    /// An AI assistant's decision, made through MCP.
+    Assistant,
 }
 
 /// A place that was considered.

@@ -7,8 +7,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 
 use super::due::{Criteria, Need};
+use crate::decisions::cases;
+use crate::domain::answer::RowAnswer;
 use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
+use crate::domain::row::ListRow;
 use crate::domain::shard::Shard;
 use crate::engine::{Task, Tasks};
 use crate::store::{LookupProgress, OpenTry, RowWork, Store, Subject};
@@ -20,12 +23,10 @@ const ROWS_PER_PAGE: usize = 1000;
 /// Whose work it is.
 #[derive(Clone)]
 pub enum Scope {
-    Load(u64),
+    /// By its id.
+    List(u64),
     /// A lookup outside any list.
-    One {
-        lookup_id: String,
-        query: Box<Query>,
-    },
+    One { source: String, query: Box<Query> },
 }
 
 /// A lookup that is due.
@@ -231,7 +232,7 @@ impl Finder {
     /// The page that follows the line `after`, which it moves on. `None` after the last.
     async fn next_rows(&self, after: &mut Option<u64>) -> Result<Option<Vec<RowWork>>> {
         let rows = match (&self.scope, *after) {
-            (Scope::Load(load_id), line) => self.store.work_after(*load_id, line.unwrap_or(0), ROWS_PER_PAGE).await?,
+            (Scope::List(list_id), line) => self.store.work_after(*list_id, line.unwrap_or(0), ROWS_PER_PAGE).await?,
             (Scope::One { .. }, None) => self.rows_at(&[]).await?,
             (Scope::One { .. }, Some(_)) => Vec::new(),
         };
@@ -242,25 +243,29 @@ impl Finder {
     /// In the order of `lines`.
     async fn rows_at(&self, lines: &[u64]) -> Result<Vec<RowWork>> {
         match &self.scope {
-            Scope::Load(load_id) => {
-                let rows = self.store.work_at(*load_id, lines).await?;
+            Scope::List(list_id) => {
+                let rows = self.store.work_at(*list_id, lines).await?;
                 let mut rows: BTreeMap<_, _> = rows.into_iter().map(|row| (row.line, row)).collect();
                 Ok(lines.iter().filter_map(|line| rows.remove(line)).collect())
             }
-            Scope::One { lookup_id, query } => work_of(&self.store, vec![(lookup_id.clone(), (**query).clone())]).await,
+            Scope::One { source, query } => {
+                let case = cases::of_query(&self.store, (**query).clone(), source, self.criteria.settings).await?;
+                Ok(work_of(&case.stored.row, case.stored.shown).into_iter().collect())
+            }
         }
     }
 }
 
-/// These lookups as rows, whether or not a list holds them.
-pub async fn work_of(store: &Store, lookups: Vec<(String, Query)>) -> Result<Vec<RowWork>> {
-    let ids: Vec<_> = lookups.iter().map(|(id, _)| id.clone()).collect();
-    let mut answers = store.reader().await?.answers(&ids).await?;
-    let rows = lookups.into_iter().map(|(lookup_id, query)| {
-        let answer = answers.remove(&lookup_id).unwrap_or_default();
-        RowWork { line: 0, lookup_id, needs_verdict: !answer.is_decided(), place_id: answer.place_id, query }
-    });
-    Ok(rows.collect())
+/// What a row that is not stored would hang on, if it showed this.
+pub fn work_of(row: &ListRow, shown: RowAnswer) -> Option<RowWork> {
+    let (lookup_id, query) = (shown.lookup_id?, row.query()?.clone());
+    Some(RowWork {
+        line: row.line,
+        lookup_id,
+        needs_verdict: shown.needs_verdict,
+        place_id: shown.answer.place_id,
+        query,
+    })
 }
 
 /// Ids that have been met. Their hashes take far less memory than they do.

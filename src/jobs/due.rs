@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::lookup::resolve::AgentMode;
 use super::{Options, Services};
+use crate::domain::answer::ListSettings;
 use crate::domain::lookup::LookupState;
 use crate::domain::period::{Period, latest_credible_time};
 use crate::domain::review::ResearchDue;
@@ -27,7 +28,6 @@ pub enum Need {
 
 /// What a run counts as due.
 #[derive(Clone, Debug)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 pub struct Criteria {
     /// What this run has touched is never due again within it.
     pub run_id: u64,
@@ -36,7 +36,7 @@ pub struct Criteria {
     pub judged_with: String,
     pub rules_version: u64,
     pub has_model: bool,
-    pub guessing: bool,
+    pub settings: ListSettings,
     pub redo: bool,
     pub retry_failed: bool,
     /// `None` without reviews or questions.
@@ -53,7 +53,7 @@ impl Criteria {
             judged_with: services.judged_with.clone(),
             rules_version: services.rules_version,
             has_model: services.agent_mode != AgentMode::Never,
-            guessing: options.guessing,
+            settings: options.list_settings,
             redo: options.redo,
             retry_failed: options.retry_failed,
             research: services.reviewer.as_ref().map(|researcher| researcher.due(pages_stale_before)),
@@ -84,18 +84,20 @@ impl Criteria {
         if failure.is_some_and(is_held_back) {
             return None;
         }
-        let Some(LookupProgress { status, is_guess, state, .. }) = lookup else { return Some(Need::New) };
+        let Some(LookupProgress { status, is_guess, confidence, state }) = lookup else { return Some(Need::New) };
         let LookupState { checked_at, wait_factor, search_again, .. } = *state;
-        let is_unsettled = matches!(status, Status::Ambiguous | Status::NotFound) || *is_guess;
+        let is_unsettled = matches!(status, Status::Ambiguous | Status::NotFound)
+            || *is_guess
+            || self.settings.holds_back(*status, *confidence);
         if state.run_id == self.run_id && !search_again {
             None
-        } else if *status == Status::Pending || *status == Status::Failed && failure.is_none() {
+        } else if *status == Status::Failed && failure.is_none() {
             Some(Need::New)
         } else if search_again || is_unsettled && checked_at.is_some_and(|time| self.is_stale(time, wait_factor)) {
             Some(Need::Stale)
         } else if failure.is_some_and(|failure| self.may_retry(failure)) {
             Some(Need::Retry)
-        } else if self.redo || is_unsettled && state.guessing != self.guessing {
+        } else if self.redo {
             Some(Need::Rejudge)
         } else if state.by_model && !self.has_model {
             // With no model configured, never judge a model's verdict again.
@@ -144,7 +146,7 @@ mod tests {
             judged_with: "settings".into(),
             rules_version: 2,
             has_model: false,
-            guessing: false,
+            settings: ListSettings::default(),
             redo: false,
             retry_failed: false,
             research: None,

@@ -17,18 +17,19 @@ pub async fn run(list: OpenList, setup: Setup) -> anyhow::Result<Summary> {
 async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
     let worker = run.worker.clone();
     let store = &worker.storage.store;
-    let Some(loaded) = run.pool.unless_interrupted(list.load_list(store, worker.criteria.run_id)).await else {
+    let loading = list.load(store, worker.options.list_settings, worker.options.redo, worker.criteria.run_id);
+    let Some(loaded) = run.pool.unless_interrupted(Box::pin(loading)).await else {
         return Ok(());
     };
-    let Loaded { input, warnings, alerts } = loaded?;
+    let Loaded { input, counts, warnings, alerts } = loaded?;
     run.summary.warnings.extend(warnings.into_iter().chain(alerts.clone()));
     run.summary.alerts = alerts;
-    store.set_source_of_load(input.load_id, worker.services.source.name()).await?;
+    run.summary.load = counts;
 
-    // Another shard may load a changed list meanwhile, which takes this one's rows away.
+    // Another shard may load a changed list meanwhile, which moves rows to other lines.
     let mut next_load = Some(input.load_id);
     while let Some(load_id) = next_load {
-        let finder = run.finder(Scope::Load(load_id));
+        let finder = run.finder(Scope::List(input.id));
         lookup::settle(run, &finder).await?;
         research::run(run, &finder).await?;
         let current = store.input(&input.name).await?.map(|input| input.load_id);

@@ -46,6 +46,10 @@ pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), D
         }
         if losses.any {
             survey = finder.survey().await?;
+            if !run.pool.has_work_left() {
+                // Rows that had shown a lost place through another lookup or another row's decision now need their own.
+                search(run, finder, "lookups", &[Need::New], &mut survey).await?;
+            }
         }
         search(run, finder, "stale_lookups", &[Need::Stale], &mut survey).await?;
     }

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 pub use self::buffer::{KnownPlaceBuffer, Sighting};
+use crate::decisions::settle;
 use crate::domain::answer::Answer;
+use crate::domain::decision::{Author, Cause, SetAside};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::failure::DatabaseError;
 use crate::domain::lookup::{Loss, StoredLookup};
@@ -25,7 +27,7 @@ type Result<T> = std::result::Result<T, DatabaseError>;
 /// What a write found out about matches.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Losses {
-    /// Some lookups have become due for a search.
+    /// Some lookups have become due.
     pub any: bool,
     /// An id has passed to another shop.
     pub replaced: bool,
@@ -73,7 +75,7 @@ pub async fn record(
     }
     // Without a branch name, a shop that moved cannot be told from a namesake that got its id. A new search can tell.
     for moved in events.iter().filter(|event| event.kind == EventKind::Moved && split_name(&event.name).1.is_none()) {
-        let ids = transaction.lookups_matched_to(&moved.place_id).await?;
+        let ids = transaction.lookups_relying_on(&moved.place_id).await?;
         losses.replaced |= change_lookups(transaction, &ids, |lookup| lookup.state.search_again = true).await?;
     }
     Ok(Losses { any: losses.replaced, ..losses })
@@ -94,7 +96,7 @@ pub async fn record_missing(transaction: &mut Connection, run_id: u64, place_ids
             let reason = msg!("reason-place-missing", name = place.name, date = date(since));
             let loss = Loss { place_id: place.id.clone(), reason, found_at: now };
             // They stay matched until that search.
-            let ids = transaction.lookups_matched_to(&place.id).await?;
+            let ids = transaction.lookups_relying_on(&place.id).await?;
             losses.any |= change_lookups(transaction, &ids, |lookup| remember(lookup, &loss)).await?;
         } else if place.tracking.is_restaurant {
             events.push(Event::new(EventKind::Missing, &place.id, &place.name, now));
@@ -120,15 +122,29 @@ fn date(time: DateTime<Utc>) -> String {
 /// The id was reused: unmatch its lookups, set decisions aside, delete reviews. Says whether any lookup led to it.
 async fn end_matches(transaction: &mut Connection, loss: &Loss) -> Result<bool> {
     let place_id = &loss.place_id;
-    let matched = transaction.lookups_matched_to(place_id).await?;
+    let matched = transaction.lookups_relying_on(place_id).await?;
     change_lookups(transaction, &matched, |lookup| unmatch(lookup, loss)).await?;
-    // These are searched again, to have candidates to choose from.
-    let decided = transaction.set_decisions_aside(loss, &msg!("reason-decision-set-aside", what = loss.reason)).await?;
-    change_lookups(transaction, &decided, |lookup| remember(lookup, loss)).await?;
+    let mut decisions = transaction.decisions_for_place(place_id).await?;
+    decisions.retain(|decision| decision.set_aside.as_ref().is_none_or(|it| it.cause != Cause::Replaced));
+    for decision in &mut decisions {
+        decision.set_aside = Some(SetAside::new(Cause::Replaced, &loss.reason, loss.found_at));
+    }
+    transaction.put_decisions(&decisions).await?;
+    let keys: Vec<_> = decisions.iter().map(|decision| decision.row_key.clone()).collect();
+    settle::rows(transaction, &keys, &Author::RUN).await?;
+    settle::borrowers(transaction, &decisions, &Author::RUN).await?;
+    // Their rows are searched for again, to have candidates to choose from.
+    let rows = transaction.rows_without_cells(&keys).await?;
+    let asked: Vec<_> = rows.iter().filter_map(|stored| stored.row.lookup_id().map(str::to_owned)).collect();
+    let search_again = |lookup: &mut StoredLookup| {
+        lookup.state.search_again = true;
+        lookup.state.facts_from = Some(loss.found_at);
+    };
+    change_lookups(transaction, &asked, search_again).await?;
     transaction.forget_reviews(std::slice::from_ref(place_id)).await?;
     let subjects = [Subject::Refresh { place_id: place_id.clone() }, Subject::Reviews { place_id: place_id.clone() }];
     transaction.resolve_failures(&subjects).await?;
-    Ok(!(matched.is_empty() && decided.is_empty()))
+    Ok(!(matched.is_empty() && keys.is_empty()))
 }
 
 /// Says whether there were any.
@@ -140,6 +156,7 @@ async fn change_lookups(
     let mut lookups: HashMap<_, _> = transaction.lookups(ids).await?;
     lookups.values_mut().for_each(change);
     transaction.put_lookups(lookups.values().collect()).await?;
+    settle::lookups(transaction, ids).await?;
     Ok(!lookups.is_empty())
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::places::KnownPlaceBuffer;
+use crate::domain::answer::ListSettings;
 use crate::domain::period::Period;
 use crate::domain::shard::Shard;
 use crate::engine::{Interrupts, Screen};
@@ -43,7 +44,6 @@ pub struct Services {
 
 /// How a run goes about its work.
 #[derive(Clone, Debug)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 pub struct Options {
     pub shard: Option<Shard>,
     /// `None` follows the pace of the source.
@@ -51,8 +51,7 @@ pub struct Options {
     /// This shard's share of a paid source's rate.
     pub searches_per_second: f64,
     pub limit: Option<u64>,
-    /// `--on-ambiguous best`.
-    pub guessing: bool,
+    pub list_settings: ListSettings,
     pub redo: bool,
     pub retry_failed: bool,
     pub refresh_after: Period,

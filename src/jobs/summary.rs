@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::census::report::CensusReport;
+use super::list::load::LoadCounts;
 use super::writer::Tally;
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
@@ -33,6 +34,8 @@ pub struct Summary {
     /// Each question's name, and how many of the list's restaurants have an answer to it.
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
     pub(super) answers: Vec<(String, u64)>,
+    /// What loading the list changed. `None` if the list was unchanged.
+    pub(super) load: Option<LoadCounts>,
     /// Stands in for the counts of rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) census: Option<CensusReport>,
@@ -105,7 +108,10 @@ impl Summary {
             Some(shard) => msg!("run-effort-of-shard", id, shard, used),
             None => msg!("run-effort", id, used),
         });
+        let touches_decisions =
+            |load: &LoadCounts| load.set_aside + load.ended + load.removed_with_decision + load.borrowed > 0;
         let facts = [
+            self.load.filter(touches_decisions).map(|load| msg!("run-load", load = load.message())),
             (counts.matched > 0)
                 .then(|| msg!("run-filled", matched = counts.matched, rating, price, opening_hours, phone)),
             (self.reused > 0).then(|| msg!("run-reused", count = self.reused)),

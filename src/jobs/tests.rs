@@ -10,6 +10,7 @@ use super::list::run;
 use super::run::{ActiveRun, run_job};
 use super::writer::Task;
 use super::*;
+use crate::domain::answer::ListSettings;
 use crate::domain::failure::Failure;
 use crate::domain::period::Period;
 use crate::domain::place::Place;
@@ -72,7 +73,7 @@ async fn setup(folder: &Path) -> Setup {
             concurrency: Some(1),
             searches_per_second: 1.0,
             limit: None,
-            guessing: false,
+            list_settings: ListSettings::default(),
             redo: false,
             retry_failed: false,
             refresh_after: month,

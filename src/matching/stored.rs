@@ -1,20 +1,16 @@
 //! Judges stored matches, with no search and no geocoding.
 
-use super::contenders::Judged;
 use super::entry::MatchOptions;
-use super::evidence::{Distances, FAR, Strength};
+use super::evidence::{Distances, FAR};
 use super::matcher::Matcher;
 use super::verdict::Doubt;
-use crate::domain::place::{Extent, Place, Spot};
+use crate::domain::place::{Extent, Spot};
 use crate::domain::query::Query;
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
-use crate::matching::names::address::AddressFit;
-use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::Likeness;
 use crate::matching::names::keyword::{Parsed, parse_offline};
-use crate::matching::names::same_name;
 
 /// A match by the rules with today's probabilities, or `ambiguous` if today's rules object to it. Any other verdict is
 /// returned unchanged.
@@ -75,41 +71,4 @@ fn stored_distances(parsed: &Parsed, candidate: &Candidate) -> Distances {
         () if parsed.address.is_some() => Distances { address: measure, ..Distances::default() },
         () => Distances { branch: measure, ..Distances::default() },
     }
-}
-
-/// Whether every cell that differs between `before` and `after` agrees with `place`, to which `before` was matched.
-/// A cleared cell agrees.
-pub fn edits_agree(before: &Query, after: &Query, place: &Place) -> bool {
-    let holds = |cell: Query, test: &dyn Fn(&Parsed, &Judged) -> bool| {
-        let matcher = Matcher::new(parse_offline(&cell), None);
-        let entry = matcher.entry(place.clone().into()).with_address_compared(&matcher.parsed);
-        test(&matcher.parsed, &matcher.judge(&entry))
-    };
-    let named = Query { keyword: place.name.clone(), city: place.city.clone(), ..Query::default() };
-    let is_kept = |old: &Option<String>, new: &Option<String>, own: &Option<String>| {
-        new.is_none() || old == new || new.as_deref().map(fold) == own.as_deref().map(fold)
-    };
-    let name = before.keyword == after.keyword
-        || same_name(&after.keyword, &place.name)
-        || holds(Query { keyword: after.keyword.clone(), ..named.clone() }, &|parsed, one| {
-            let fits_branch = one.evidence.branch.is_none_or(|fit| fit >= BranchFit::Area);
-            one.evidence.brand >= Likeness::Likely && fits_branch && parsed.landmark.is_none()
-        });
-    let city = is_kept(&before.city, &after.city, &place.city)
-        || parse_offline(after).city.is_none_or(|city| city.contains(place));
-    let address = is_kept(&before.address, &after.address, &place.address)
-        || holds(Query { address: after.address.clone(), ..named.clone() }, &|_, one| {
-            let is_building = one.evidence.address.fit >= AddressFit::Building;
-            (is_building || one.evidence.by_cells() >= Strength::Weak) && one.evidence.in_district != Some(false)
-        });
-    let phone = is_kept(&before.phone, &after.phone, &place.phone)
-        || holds(Query { phone: after.phone.clone(), ..named.clone() }, &|parsed, one| {
-            !parsed.has_phone() || !one.entry.phones.is_empty()
-        });
-    let location = after.location.is_none()
-        || before.location == after.location
-        || holds(Query { location: after.location, ..named.clone() }, &|_, one| {
-            one.evidence.by_cells() >= Strength::Good
-        });
-    name && city && address && phone && location && is_kept(&before.near, &after.near, &place.business_area)
 }

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::names::{same_business, same_name};
 use crate::domain::event::{Event, EventKind, FactChange};
+use crate::domain::lookup::{Ranked, StoredLookup};
 use crate::domain::place::{BusinessStatus, Place, Tracking, split_status_mark};
 
 /// Columns whose changes are not logged: codes, and what follows from another column.
@@ -63,6 +64,15 @@ pub fn was_another_shop(seen_as: &str, now: &Place) -> bool {
     seen_as != now.name
         && !same_name(seen_as, &now.name)
         && (now.tracking.replaced_at.is_some() || !same_business(&Place::named(seen_as), now))
+}
+
+/// Whether `place` is still the shop that `lookup` ranked under its id.
+pub fn is_still_ranked(lookup: &StoredLookup, ranked: &Ranked, place: &Place) -> bool {
+    let is_another = match &ranked.name {
+        Some(name) => was_another_shop(name, place),
+        None => place.tracking.replaced_at > lookup.state.checked_at,
+    };
+    !is_another || lookup.outcome.place_id.as_ref() == Some(&ranked.id)
 }
 
 /// Whether the two readings are of different shops.

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use anyhow::ensure;
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Call;
+use super::{Call, Shown};
 use crate::app::App;
-use crate::app::decide::Choice;
+use crate::app::decide::{Channel, Choice};
 use crate::app::lookup::{Lookup, Restaurant};
-use crate::app::review::Selection;
+use crate::app::review::{Case, Naming, Selection};
 use crate::app::search::{DEFAULT_LIMIT, SearchRequest, unless_blank};
 use crate::domain::filter::{Filter, Sort};
 use crate::messages::Message;
@@ -48,8 +49,10 @@ impl Call for FindRestaurant {
         searching()
     }
 
-    async fn run(self, app: &App) -> anyhow::Result<Lookup> {
-        Ok(app.lookup(&self.keyword, unless_blank(self.city.as_deref())).await?)
+    async fn run(self, app: &App, shown: &Shown) -> anyhow::Result<Lookup> {
+        let found = app.lookup(&self.keyword, unless_blank(self.city.as_deref())).await?;
+        shown.note(&app.cases_of_lookup(&found.lookup_id).await?);
+        Ok(found)
     }
 }
 
@@ -102,7 +105,7 @@ impl Call for SearchRestaurants {
         searching()
     }
 
-    async fn run(self, app: &App) -> anyhow::Result<Places> {
+    async fn run(self, app: &App, _: &Shown) -> anyhow::Result<Places> {
         let Self { words, city, near, radius, max_price, min_rating, open_at, sort, limit } = self;
         // Models fill unused fields with zero.
         let [max_price, min_rating] = [max_price, min_rating].map(|figure| figure.filter(|figure| *figure != 0.0));
@@ -154,7 +157,7 @@ impl Call for GetStatus {
         reading()
     }
 
-    async fn run(self, app: &App) -> anyhow::Result<Overview> {
+    async fn run(self, app: &App, _: &Shown) -> anyhow::Result<Overview> {
         let status = app.status().await?;
         let lists = status.inputs.into_iter().map(|list| ListCounts {
             name: list.name,
@@ -202,6 +205,7 @@ struct Doubt {
     reason: Message,
     /// Likeliest first
     candidates: Vec<Nearby>,
+    row_key: String,
 }
 
 impl Call for ListDoubts {
@@ -212,19 +216,22 @@ impl Call for ListDoubts {
         reading()
     }
 
-    async fn run(self, app: &App) -> anyhow::Result<Doubts> {
+    async fn run(self, app: &App, shown: &Shown) -> anyhow::Result<Doubts> {
         let app = app.with(|settings| settings.name = unless_blank(self.list.as_deref()).map(Into::into));
         let cases = app.select(&Selection::Doubts).await?;
         let total = cases.len();
         let cases: Vec<_> = cases.into_iter().skip(self.offset.unwrap_or(0)).take(page_size(self.limit)).collect();
-        let doubts = app.cases(&cases).await?.into_iter().map(|case| {
+        let cases = app.cases(&cases).await?;
+        shown.note(&cases);
+        let doubts = cases.into_iter().map(|case| {
             let reason = case.reason();
             let candidates = case.candidates.into_iter();
-            let filled = case.cells.iter().filter(|(_, cell)| !cell.is_empty());
+            let filled = case.stored.row.cells.0.iter().filter(|(_, cell)| !cell.is_empty());
             Doubt {
                 row: filled.map(|(column, cell)| format!("{column}: {cell}")).collect(),
                 lookup_id: case.lookup_id,
-                keyword: case.keyword,
+                keyword: case.stored.row.keyword,
+                row_key: case.stored.row.key,
                 status: case.answer.status.to_string(),
                 reason,
                 candidates: candidates
@@ -242,8 +249,10 @@ impl Call for ListDoubts {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Decide {
-    /// From `list_doubts` or `find_restaurant`
-    lookup_id: String,
+    /// From `list_doubts`. It decides that row alone
+    row_key: Option<String>,
+    /// From `find_restaurant`, if there is no `row_key`. It decides every row that asks the same
+    lookup_id: Option<String>,
     /// A place's id; `none` if no candidate is right; `undo` to take the decision back
     #[serde(alias = "place_id")]
     choice: String,
@@ -255,20 +264,35 @@ pub struct Decided {
     changed: bool,
     #[schemars(with = "String")]
     outcome: Message,
+    /// How many rows the choice was for
+    rows: usize,
 }
 
 impl Call for Decide {
     const NAME: &str = "decide";
     type Output = Decided;
 
-    /// It replaces an earlier decision, and reads an unknown id from the source.
+    /// It replaces an assistant's earlier decision, and reads an unknown id from the source.
     fn annotations() -> ToolAnnotations {
         ToolAnnotations::new().read_only(false).destructive(true).idempotent(true).open_world(true)
     }
 
-    async fn run(self, app: &App) -> anyhow::Result<Decided> {
+    async fn run(self, app: &App, shown: &Shown) -> anyhow::Result<Decided> {
         let choice: Choice = self.choice.parse().map_err(anyhow::Error::msg)?;
-        let outcome = app.decide(&self.lookup_id, choice).await?;
-        Ok(Decided { changed: outcome.changed, outcome: outcome.told })
+        let lookup_id = unless_blank(self.lookup_id.as_deref()).unwrap_or_default();
+        let read = async || match unless_blank(self.row_key.as_deref()) {
+            Some(key) => app.find_cases(Naming::Id(key)).await,
+            None => app.cases_of_lookup(lookup_id).await,
+        };
+        let mut cases = read().await?;
+        if !cases.iter().any(Case::is_listed) {
+            let edited = app.cases(&shown.rows_of(lookup_id)).await?;
+            cases = if edited.iter().any(Case::is_listed) { edited } else { cases };
+        }
+        ensure!(!cases.is_empty(), msg!("choice-no-such-lookup", id = lookup_id));
+        let cases = cases.into_iter().map(|case| (shown.of(&case), case)).collect();
+        let outcome = app.decider(Channel::Assistant, None).await?.choose(cases, choice).await?;
+        shown.note(&read().await?);
+        Ok(Decided { changed: !outcome.steps.is_empty(), outcome: outcome.told, rows: outcome.rows })
     }
 }

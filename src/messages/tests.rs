@@ -85,9 +85,6 @@ fn every_message_is_used_and_is_given_its_arguments() {
         wrong.extend((!known.contains_key(&id[1])).then(|| format!("{} is missing", &id[1])));
         unused.remove(&id[1]);
     }
-    // The view of answers names its messages as they are stored.
-    let view = include_str!("../../migrations/sqlite/0003_places_and_rows.sql");
-    unused.retain(|id, _| !view.contains(&format!(r#""@":"{id}""#)));
     assert!(wrong.is_empty() && unused.is_empty(), "wrong: {wrong:#?}\nunused: {:?}", unused.keys());
 }
 

@@ -27,7 +27,7 @@ const CENSUS_ROWS_PER_READ: u64 = 2000;
 /// What people look for first comes first. New columns go at the end.
 const COLUMNS: &str = "status name address rating price opening_hours phone city district business_area category cuisine \
     dishes business_status review_summary lng lat lng_wgs84 lat_wgs84 confidence decided_by reason place_id amap_url \
-    checked_at missing_since line lookup_id row_id reason_code former_place_id";
+    checked_at missing_since line lookup_id row_id reason_code former_place_id row_key";
 /// Those of the view `census_places`, in its order, and the link.
 const CENSUS_COLUMNS: &str = "census place_id brand around_place_id metres first_seen_at last_seen_at gone_since name \
     address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price opening_hours \
@@ -129,6 +129,7 @@ pub async fn write_list(
         for row in page {
             let of_row = json!({
                 "review_summary": row.review_summary, "line": row.line, "lookup_id": row.lookup_id, "row_id": row.row_id,
+                "row_key": row.row_key,
             });
             let answer = translation.0.unwrap_or_default().scope(|| json!(row.answer));
             let mut cells: Vec<_> = row.cells.into_iter().map(|(_, cell)| Value::from(cell)).collect();

@@ -20,7 +20,7 @@ use crate::decisions::cases;
 use crate::domain::coordinates::Datum;
 use crate::domain::run::StatusCounts;
 use crate::messages::{Locale, Message};
-use crate::store::{Input, ResultRow, Scope, Store};
+use crate::store::{Input, ResultRow, Scope, Selection, Store};
 
 const STYLE: &str = include_str!("../serve/page/components/style.css");
 /// Each comes after those that it imports.
@@ -98,6 +98,8 @@ pub async fn write(store: &Store, subject: &Subject, locale: Locale, mut out: De
     let head = Head { json: inert_json(&report)?, report, script: script(), needs_script: msg!("report-needs-script") };
     locale.scope(|| head.write_into(&mut out))?;
 
+    let names: Vec<_> = scopes.iter().map(|scope| scope.name().to_owned()).collect();
+    let turns = store.select_rows(&names, &Selection::Doubts).await?.into_iter().zip(0..).collect();
     let mut separator = "";
     write!(out, "\n<script id=\"rows\" type=\"application/json\">[")?;
     for scope in &scopes {
@@ -109,7 +111,7 @@ pub async fn write(store: &Store, subject: &Subject, locale: Locale, mut out: De
             if last.is_none() {
                 break;
             }
-            for row in report_rows(store, batch, list).await? {
+            for row in report_rows(store, batch, list, &turns).await? {
                 writeln!(out, "{}{}", std::mem::replace(&mut separator, ","), inert_json(&row)?)?;
             }
         }
@@ -160,23 +162,26 @@ impl Report {
 }
 
 /// Each row's values, in the order of [`Report::fields`].
-async fn report_rows(store: &Store, batch: Vec<ResultRow>, list: Option<&str>) -> anyhow::Result<Vec<Vec<Value>>> {
-    let ids = batch.iter().filter(|row| row.needs_person).filter_map(|row| row.lookup_id.clone());
+async fn report_rows(
+    store: &Store,
+    batch: Vec<ResultRow>,
+    list: Option<&str>,
+    turns: &HashMap<String, usize>,
+) -> anyhow::Result<Vec<Vec<Value>>> {
+    let keys: Vec<_> = batch.iter().filter(|row| row.needs_person).filter_map(|row| row.row_key.clone()).collect();
     let mut doubts = HashMap::new();
-    for case in cases::of_lookups(store, &ids.collect::<Vec<_>>()).await? {
+    for case in cases::read(store, &keys).await? {
         let candidates = case.candidates.iter().map(|candidate| {
             let ShownPlace { name, link, district, address, .. } = ShownPlace::new(&candidate.place, Datum::Gcj02);
             json!({ "name": name, "link": link, "district": district, "address": address, "metres": candidate.distance })
         });
-        doubts.insert(
-            case.lookup_id,
-            json!({ "address": case.query.address, "candidates": candidates.collect::<Value>() }),
-        );
+        let (address, turn) = (&case.query.address, turns.get(case.key()));
+        let doubt = json!({ "address": address, "candidates": candidates.collect::<Value>(), "turn": turn });
+        doubts.insert(case.stored.row.key, doubt);
     }
     let values = |mut row: ShownRow| {
-        let doubt = row.lookup_id.as_ref().and_then(|id| doubts.get(id));
-        // The script needs an id only to list a repeated doubt once.
-        row.lookup_id.take_if(|_| doubt.is_none());
+        // Only the page can open a row.
+        let doubt = row.row_key.take().and_then(|key| doubts.get(&key));
         row.list = list.map(Into::into);
         Ok(fields_of(&row, doubt.cloned().unwrap_or_default())?.into_values().collect())
     };

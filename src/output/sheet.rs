@@ -1,10 +1,9 @@
 //! A sheet of cases for a colleague to fill in.
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
 use crate::decisions::cases::{self, Case, whereabouts};
+use crate::decisions::seen::state_of;
 use crate::domain::verdict::{Candidate, KEPT_CANDIDATES, Status};
 use crate::messages::{Locale, Message};
 use crate::output::export::Translation;
@@ -12,12 +11,13 @@ use crate::output::formats::RowWriter;
 use crate::output::links::amap_link;
 use crate::output::{Destination, Format};
 use crate::reader::is_header;
-use crate::store::{CaseKey, Store};
+use crate::store::Store;
 
 const BEFORE_THE_ROW: [&str; 2] = ["lookup_id", "choice"];
 const CHOICE_COLUMN: u16 = 1;
 const AFTER_THE_ROW: [&str; 5] = ["status", "decided_by", "place_id", "place_name", "reason"];
 const AFTER_THE_CANDIDATES: [&str; 2] = ["input", "line"];
+const AT_THE_END: [&str; 2] = ["row_key", "state"];
 const COLUMNS_PER_CANDIDATE: usize = 3;
 /// A row that was not found shows no candidate below this probability. An ambiguous chain's many branches can all be.
 const LEAST_PROBABILITY: f64 = 0.005;
@@ -36,20 +36,19 @@ pub fn candidate_columns(number: usize) -> [Message; COLUMNS_PER_CANDIDATE] {
 /// Writes a row for each case, and returns how many they were. Prose is in `locale`.
 pub async fn write(
     store: &Store,
-    keys: &[CaseKey],
+    keys: &[String],
     locale: Locale,
     translation: Translation,
     format: Format,
     destination: Destination,
 ) -> anyhow::Result<u64> {
     let mut columns: Vec<String> = Vec::new();
-    // The rows of one list have the same columns.
-    let mut lists = HashSet::new();
-    let firsts: Vec<_> =
-        keys.iter().filter(|key| lists.insert(key.origin.as_ref().map(|(list, _)| list))).cloned().collect();
-    for (column, _) in cases::read(store, &firsts).await?.into_iter().flat_map(|case| case.cells) {
-        if !columns.contains(&column) {
-            columns.push(column);
+    for keys in keys.chunks(CASES_PER_READ) {
+        let cases = cases::read(store, keys).await?;
+        for (column, _) in cases.iter().flat_map(Case::cells) {
+            if !columns.contains(column) {
+                columns.push(column.clone());
+            }
         }
     }
     let theirs: Vec<_> = columns.iter().map(String::as_str).collect();
@@ -76,7 +75,10 @@ pub async fn write(
 
 /// One for each number. Hopeless candidates are left out, and the others keep the numbers that `--choose` takes.
 fn shown(case: &Case) -> impl Iterator<Item = Option<&Candidate>> {
-    let is_match = |candidate: &Candidate| case.answer.place_id.as_ref() == Some(&candidate.place.id);
+    // The place of a decision that was set aside comes first, however unlikely the rules now find it.
+    let set_aside = case.candidates.first().filter(|_| case.has_decision && !case.answer.is_decided());
+    let chosen = case.place.as_ref().or(set_aside.map(|first| &*first.place));
+    let is_match = move |candidate: &Candidate| chosen.is_some_and(|place| place.id == candidate.place.id);
     let least = if case.answer.status == Status::NotFound { LEAST_PROBABILITY } else { 0.0 };
     let is_shown =
         move |candidate: &&Candidate| candidate.is_plausible() && candidate.score >= least || is_match(candidate);
@@ -91,7 +93,7 @@ fn header(theirs: &[&str], locale: Locale) -> Vec<String> {
     let numbers = || 1..=KEPT_CANDIDATES;
     let mut ours = [BEFORE_THE_ROW.map(column).to_vec(), AFTER_THE_ROW.map(column).to_vec()].concat();
     ours.extend(numbers().flat_map(candidate_columns).chain(AFTER_THE_CANDIDATES.map(column)));
-    ours.extend(numbers().map(|number| msg!("sheet-candidate-url", number)));
+    ours.extend(numbers().map(|number| msg!("sheet-candidate-url", number)).chain(AT_THE_END.map(column)));
     // An import looks for the English names first.
     let taken: Vec<_> = ours.iter().flat_map(|name| [name.to_string(), locale.show(name)]).collect();
     let renamed = theirs.iter().map(|&column| {
@@ -108,7 +110,7 @@ fn header(theirs: &[&str], locale: Locale) -> Vec<String> {
 
 fn row(case: &Case, theirs: &[&str], translation: Translation) -> Vec<Value> {
     let mut cells = vec![case.lookup_id.as_str().into(), Value::Null];
-    let cell = |column: &&str| case.cells.iter().find(|(name, _)| name == column).map(|(_, cell)| cell.as_str());
+    let cell = |column: &&str| case.cells().iter().find(|(name, _)| name == column).map(|(_, cell)| cell.as_str());
     cells.extend(theirs.iter().map(cell).map(Value::from));
     let (place_id, place_name) = case.place.clone().map(|place| (place.id, place.name)).unzip();
     let (status, decided_by) = (case.answer.status.to_string(), case.answer.decided_by.map(|by| by.to_string()));
@@ -120,9 +122,11 @@ fn row(case: &Case, theirs: &[&str], translation: Translation) -> Vec<Value> {
         });
         cells.extend(parts.unwrap_or_default());
     }
-    let (input, line) = case.origin.clone().unzip();
-    cells.extend([input.into(), line.into()]);
+    let list = case.stored.list.clone();
+    cells.extend([list.clone().into(), list.map(|_| case.stored.row.line).into()]);
     cells.extend(shown(case).map(|candidate| candidate.and_then(link).into()));
+    let has_row = !case.key().is_empty();
+    cells.extend([case.key().to_owned(), state_of(&case.stored)].map(|text| has_row.then_some(text).into()));
     cells
 }
 

@@ -14,6 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Role;
 use super::cells::clean;
 use crate::domain::text::pattern;
+use crate::messages::{Locale, Message};
 
 /// The start of the name of every column that an export adds.
 const OUR_PREFIX: &str = "enrich_";
@@ -147,6 +148,12 @@ impl Meaning {
 
 pub fn is_ours(header: &str) -> bool {
     header.get(..OUR_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(OUR_PREFIX))
+}
+
+/// Whether it is the header of an export's row keys, in either language.
+pub fn is_row_key(header: &str) -> bool {
+    let names = [Locale::En, Locale::Zh].map(|locale| locale.show(Message::term("export-column", "row_key")));
+    names.iter().any(|name| header.eq_ignore_ascii_case(&format!("{OUR_PREFIX}{name}")))
 }
 
 /// Whether any word of a header stands for `role`.

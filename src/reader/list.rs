@@ -7,7 +7,7 @@ use super::columns::{self, Names};
 use super::error::InputError;
 use super::formula::unguard_formula;
 use super::header_row::find_header;
-use super::header_words::is_ours;
+use super::header_words::{is_ours, is_row_key};
 use super::{Format, Layout, ListOptions, Record, Result, Role, Roles, Table, Values, max_expanded_bytes};
 use crate::domain::query::Query;
 use crate::messages::Message;
@@ -28,6 +28,8 @@ pub struct Row {
     pub query: Result<Query, Message>,
     /// The cell of the id column, if one was chosen.
     pub id: Option<String>,
+    /// Its `enrich_row_key`, in an export that is fed back.
+    pub key: Option<String>,
 }
 
 /// The query of a row that has just these two cells.
@@ -50,6 +52,7 @@ pub struct List {
     layout: Layout,
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
+    key_column: Option<usize>,
     /// The size of the rows so far, each counted with its columns' names.
     bytes: u64,
     max_bytes: u64,
@@ -95,8 +98,9 @@ impl List {
         let recognised = roles.columns.iter().map(|&(role, index)| (role.into(), names.all[index].clone())).collect();
         let warnings = std::mem::take(&mut roles.warnings);
         let guarded = table.format.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
+        let key_column = names.all.iter().position(|name| is_row_key(name));
         let layout = Layout { format: table.format.clone(), recognised, warnings, header_line, ..Layout::default() };
-        let mut list = Self { table, names, roles, layout, guarded, bytes: 0, max_bytes };
+        let mut list = Self { table, names, roles, layout, guarded, key_column, bytes: 0, max_bytes };
         list.publish_columns();
         Ok(list)
     }
@@ -142,6 +146,7 @@ impl List {
         let joined = values.text(Role::Branch).and_then(|_| values.name().ok());
         let keyword = joined.unwrap_or_else(|| values.typed(Role::Keyword).to_owned());
         let id = self.roles.of(Role::Id).map(|_| values.typed(Role::Id).to_owned());
+        let key = self.key_column.and_then(|at| record.cells.get(at)).map(|cell| cell.trim().to_lowercase());
         values.warnings.into_iter().for_each(|cause| self.table.warnings.add(line, cause));
 
         let typed =
@@ -155,7 +160,7 @@ impl List {
             return Err(InputError::at(line, msg!("tables-rows-too-large", megabytes = self.max_bytes >> 20)));
         }
         let is_row = cells.iter().any(|(_, cell)| !is_blank(cell));
-        Ok(is_row.then_some(Row { line, cells, keyword, query, id }))
+        Ok(is_row.then_some(Row { line, cells, keyword, query, id, key }))
     }
 }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use axum::body::{Body, HttpBody};
-use axum::extract::{Query, State};
+use axum::extract::{Query, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -20,7 +21,8 @@ use super::runs::Runs;
 use super::tiles::Tiles;
 use crate::app::App;
 use crate::app::browse::{Choices, Filter, RowQuery, Scope, Upload, wording};
-use crate::app::decide::Choice;
+use crate::app::decide::{Channel, Choice, Seen, Step};
+use crate::messages::to_stored_json;
 
 const UPLOAD_MEGABYTES: u64 = 100;
 const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -53,8 +55,14 @@ pub fn routes(app: App, runs: Runs, tiles: Tiles) -> Router {
         .route("/doubts", post(doubts))
         .route("/case", get(case))
         .route("/search", post(search))
-        .route("/decide", post(decide));
-    Router::new().nest("/api", api).with_state(Arc::new(Shared { app, runs, tiles }))
+        .route("/decide", post(decide))
+        .route("/undo", post(undo));
+    let shared = Arc::new(Shared { app, runs, tiles });
+    Router::new().nest("/api", api.layer(from_fn_with_state(shared.clone(), as_request))).with_state(shared)
+}
+
+async fn as_request(State(shared): With, request: Request, next: Next) -> Response {
+    shared.app.request(next.run(request)).await
 }
 
 /// `?list=NAME` or `?census=NAME`.
@@ -188,28 +196,29 @@ async fn doubts(State(shared): With, Json(wanted): Json<DoubtsWanted>) -> Answer
 
 #[derive(Deserialize)]
 struct CaseWanted {
-    list: String,
-    lookup: String,
+    row: String,
 }
 
 async fn case(State(shared): With, Query(wanted): Query<CaseWanted>) -> Answer {
-    reply(shared.app.case(&wanted.list, &wanted.lookup).await?)
+    reply(shared.app.shown_case(&wanted.row).await?)
 }
 
 #[derive(Deserialize)]
 struct Search {
-    lookup: String,
+    row: String,
     words: String,
 }
 
 async fn search(State(shared): With, Json(search): Json<Search>) -> Answer {
-    reply(shared.app.other_places(&search.lookup, &search.words).await?)
+    reply(shared.app.other_places(&search.row, &search.words).await?)
 }
 
 #[derive(Deserialize)]
 struct Decision {
-    lookup: String,
+    row: String,
     choice: Chosen,
+    /// As `/case` gave it.
+    seen: Seen,
 }
 
 /// A place is named by its id, since a run may renumber the candidates while a person reads them.
@@ -227,5 +236,14 @@ async fn decide(State(shared): With, Json(decision): Json<Decision>) -> Answer {
         Chosen::None => Choice::None,
         Chosen::Undo => Choice::Undo,
     };
-    reply(shared.app.decide(&decision.lookup, choice).await?.changed)
+    let cases = vec![(decision.seen, shared.app.case(&decision.row).await?)];
+    let outcome = shared.app.decider(Channel::Page, None).await?.choose(cases, choice).await?;
+    // As text, in which a stored message keeps its id.
+    reply(outcome.steps.first().map(to_stored_json))
+}
+
+/// Takes what `/decide` gave.
+async fn undo(State(shared): With, Json(step): Json<String>) -> Answer {
+    let step: Step = serde_json::from_str(&step).context(msg!("serve-no-lookup"))?;
+    reply(shared.app.decider(Channel::Page, None).await?.take_back(&step).await?)
 }

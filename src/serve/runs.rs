@@ -66,7 +66,7 @@ impl Runs {
         let progress = Progress { upload: upload.id.clone(), is_stopping: false, outcome: None };
         let interrupts = control.interrupts.clone();
         let task = tokio::spawn(async move {
-            let ended = AssertUnwindSafe(Box::pin(app.run_upload(&upload, &control))).catch_unwind().await;
+            let ended = AssertUnwindSafe(Box::pin(app.request(app.run_upload(&upload, &control)))).catch_unwind().await;
             let (error, warnings) = match ended.unwrap_or_else(|_| Err(msg!("serve-run-broke"))) {
                 Ok(summary) => (None, summary.warnings),
                 Err(error) => (Some(error), Vec::new()),

@@ -31,8 +31,7 @@ pub struct LookupProgress {
     pub status: Status,
     pub is_guess: bool,
     pub state: LookupState,
-    /// When its former place was found to be missing or replaced.
-    pub lost_at: Option<DateTime<Utc>>,
+    pub confidence: Option<f64>,
 }
 
 /// The latest try of an open failure.
@@ -57,8 +56,10 @@ pub struct ResearchProgress {
     pub needs_search: bool,
 }
 
-const WORK: &str = "k.line, k.lookup_id, COALESCE(a.decided_by, '') <> 'person' AS needs_verdict, a.place_id
-                    FROM input_lookups k LEFT JOIN answers a ON a.lookup_id = k.lookup_id";
+const WORK: &str =
+    "line, COALESCE(answer_lookup_id, lookup_id) AS lookup_id, COALESCE(needs_verdict, TRUE) AS needs_verdict, place_id
+                    FROM list_rows w LEFT JOIN row_answers a ON a.row_key = w.row_key
+                    WHERE list_id = $1 AND removed_at IS NULL AND lookup_id IS NOT NULL";
 
 fn read_work(row: &Row) -> Result<RowWork> {
     Ok(RowWork {
@@ -71,30 +72,32 @@ fn read_work(row: &Row) -> Result<RowWork> {
 }
 
 impl Store {
-    /// The next rows of a load that can be looked up, in the order of their lines.
-    pub async fn work_after(&self, load_id: u64, line: u64, limit: usize) -> Result<Vec<RowWork>> {
-        let query =
-            format!("SELECT NULL AS query, {WORK} WHERE k.load_id = $1 AND k.line > $2 ORDER BY k.line LIMIT $3");
-        self.fetch(sql(query, params![load_id, line, limit])).await?.iter().map(read_work).collect()
+    /// The next rows of a list that can be looked up, in the order of their lines.
+    pub async fn work_after(&self, list_id: u64, line: u64, limit: usize) -> Result<Vec<RowWork>> {
+        let query = format!("SELECT NULL AS query, {WORK} AND line > $2 ORDER BY line LIMIT $3");
+        self.fetch(sql(query, params![list_id, line, limit])).await?.iter().map(read_work).collect()
     }
 
-    /// The rows of a load at these lines, in no order.
-    pub async fn work_at(&self, load_id: u64, lines: &[u64]) -> Result<Vec<RowWork>> {
-        let among = self.dialect().among_numbers("k.line", 2);
-        let query = format!("SELECT CAST(k.query AS TEXT) AS query, {WORK} WHERE k.load_id = $1 AND {among}");
-        self.fetch(sql(query, params![load_id, lines])).await?.iter().map(read_work).collect()
+    /// The rows of a list at these lines, in no order.
+    pub async fn work_at(&self, list_id: u64, lines: &[u64]) -> Result<Vec<RowWork>> {
+        let query = format!(
+            "SELECT CAST(CASE WHEN answer_lookup_id <> lookup_id THEN (SELECT query FROM lookups WHERE id = answer_lookup_id)
+                         ELSE query END AS TEXT) AS query, {WORK} AND {}",
+            self.dialect().among_numbers("line", 2)
+        );
+        self.fetch(sql(query, params![list_id, lines])).await?.iter().map(read_work).collect()
     }
 
     /// By lookup id.
     pub async fn lookup_progress(&self, ids: &[String]) -> Result<HashMap<String, LookupProgress>> {
-        let select = "SELECT id, status, decided_by, former_until, judged_with, rules_version, by_model, guessing,
+        let select = "SELECT id, status, decided_by, former_until, judged_with, rules_version, by_model, confidence,
                              checked_at, wait_factor, search_again, run_id FROM lookups";
         let read = |row: &Row| {
             let progress = LookupProgress {
                 status: row.word("status")?.unwrap_or_default(),
                 is_guess: row.word("decided_by")? == Some(DecidedBy::Guess),
                 state: read_state(row)?,
-                lost_at: row.get("former_until")?,
+                confidence: row.get("confidence")?,
             };
             Ok((row.get("id")?, progress))
         };

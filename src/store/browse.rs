@@ -42,8 +42,7 @@ impl Scope {
                 .into(),
             // A place that is near several centres shows once, with the nearest.
             Self::Census(_) => {
-                let blank =
-                    "lookup_id row_id decided_by reason reason_code reason_message former_place_id review_summary";
+                let blank = "lookup_id row_id row_key decided_by reason reason_code reason_message former_place_id review_summary";
                 let blank: Vec<_> = blank.split(' ').map(|column| format!("CAST(NULL AS TEXT) AS {column}")).collect();
                 format!(
                     "(SELECT CAST(NULL AS BIGINT) AS line, CAST(NULL AS DOUBLE PRECISION) AS confidence, {},
@@ -74,7 +73,7 @@ impl Scope {
         let mut columns: Vec<_> = FACTS.split(", ").filter(|fact| !texts.contains(fact)).map(str::to_owned).collect();
         columns.extend(texts.iter().map(|column| format!("SUBSTR({column}, 1, {MAX_CHARACTERS}) AS {column}")));
         format!(
-            "SELECT line, lookup_id, row_id, status, place_id, confidence, decided_by, reason_code, reason_message,
+            "SELECT line, lookup_id, row_id, row_key, status, place_id, confidence, decided_by, reason_code, reason_message,
                     former_place_id, checked_at, missing_since, brand, metres, {NEEDS_PERSON} AS needs_person, {}
              FROM {}",
             columns.join(", "),
@@ -147,8 +146,8 @@ impl Store {
         let query = match scope {
             // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
             Scope::List(name) => {
-                let next = "SELECT MIN(line) AS n FROM input_rows
-                            WHERE load_id = (SELECT load_id FROM inputs WHERE name = $1) AND line > $2";
+                let next = "SELECT MIN(line) AS n FROM list_rows
+                            WHERE list_id = (SELECT id FROM lists WHERE name = $1) AND removed_at IS NULL AND line > $2";
                 let first = self.count(sql(next, params![name, last.and_then(|row| row.line).unwrap_or(0)])).await?;
                 let end = if first == 0 { 0 } else { first + ROWS_PER_BATCH };
                 sql(format!("{select} WHERE line >= $2 AND line < $3 ORDER BY line"), params![name, first, end])

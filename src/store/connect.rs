@@ -59,6 +59,14 @@ impl Location {
         }
     }
 
+    /// What tells this database from others. It has no user and no password.
+    pub fn origin(&self) -> String {
+        match self {
+            Self::Sqlite(_) => self.to_string(),
+            Self::Postgres(server) => server.origin(),
+        }
+    }
+
     /// With our tables in `schema`, which the first run creates.
     pub fn in_schema(mut self, schema: Option<&str>) -> Result<Self> {
         match (&mut self, schema.filter(|schema| !schema.is_empty())) {

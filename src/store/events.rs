@@ -26,14 +26,17 @@ pub struct UnsentEvents {
     last_id: u64,
 }
 
-/// Whether a row of the list `$1` shows `e.place_id`, or lost it no earlier than the column `time` of `e`.
+/// Whether a row of the list `$1` shows `e.place_id`, or lost it or left the list no earlier than the column `time` of `e`.
 fn concerns_list(time: &str) -> String {
-    format!(
-        "(e.place_id IN (SELECT place_id FROM results WHERE input = $1)
-          OR e.place_id IN (SELECT former_place_id FROM results WHERE input = $1) AND EXISTS (
-              SELECT 1 FROM lookups l JOIN results r ON r.lookup_id = l.id
-              WHERE r.input = $1 AND l.former_place_id = e.place_id AND e.{time} <= l.former_until))"
-    )
+    let through = |condition: String| {
+        format!(
+            "EXISTS (SELECT 1 FROM row_answers a CROSS JOIN list_rows w CROSS JOIN lists l
+                     WHERE {condition} AND w.row_key = a.row_key AND l.id = w.list_id AND l.name = $1
+                       AND (w.removed_at IS NULL OR e.{time} <= w.removed_at))"
+        )
+    };
+    let lost = format!("a.former_place_id = e.place_id AND e.{time} <= a.lost_at");
+    format!("({} OR {})", through("a.place_id = e.place_id".into()), through(lost))
 }
 
 /// Whether the event `e` belongs to the list or census `$1`. A list's run also notices what happened to other lists' shops.

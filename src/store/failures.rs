@@ -3,7 +3,7 @@
 use chrono::Utc;
 
 use super::sql::{Connection, or_update, params, sql};
-use super::{Result, Store, read_message, stored_message};
+use super::{Input, Result, Store, read_message, stored_message};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
 use crate::domain::run::FailureCount;
 
@@ -47,8 +47,8 @@ impl Store {
         let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS message, MIN(message_json) AS message_json
                      FROM failures
                      WHERE resolved_at IS NULL AND ($2 IS NULL OR run_id = $2) AND ($1 IS NULL OR input = $1 OR EXISTS (
-                         SELECT 1 FROM input_lookups k JOIN inputs i ON i.load_id = k.load_id
-                         WHERE k.lookup_id = failures.lookup_id AND i.name = $1))
+                         SELECT 1 FROM list_rows w JOIN lists l ON l.id = w.list_id
+                         WHERE w.lookup_id = failures.lookup_id AND w.removed_at IS NULL AND l.name = $1))
                      GROUP BY stage, kind ORDER BY n DESC, stage, kind";
         let rows = self.fetch(sql(query, params![input, run_id])).await?;
         rows.iter()
@@ -102,51 +102,67 @@ impl Connection {
     }
 }
 
-/// What no row of any list leads to has nothing left to retry.
-pub(super) async fn close_those_of_removed_rows(connection: &mut Connection) -> Result<()> {
-    let listed = "input_lookups k JOIN inputs i ON i.load_id = k.load_id";
-    let update = format!(
-        "UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND input IS NOT NULL AND NOT CASE
-             WHEN lookup_id IS NOT NULL THEN EXISTS (SELECT 1 FROM {listed} WHERE k.lookup_id = failures.lookup_id)
-             WHEN place_id IS NOT NULL THEN
-                 EXISTS (SELECT 1 FROM {listed} JOIN lookups l ON l.id = k.lookup_id WHERE l.place_id = failures.place_id)
-                 OR EXISTS (SELECT 1 FROM {listed} JOIN decisions d ON d.lookup_id = k.lookup_id WHERE d.place_id = failures.place_id)
-             ELSE subject LIKE 'census:%' OR EXISTS (SELECT 1 FROM inputs i WHERE failures.subject LIKE 'row:' || i.load_id || ':%')
-         END"
-    );
-    connection.execute(sql(update, params![Utc::now()])).await.map(drop)
-}
+/// Some present row of a list shows the verdict of the failure's lookup.
+const IS_NEEDED: &str = "EXISTS (
+    SELECT 1 FROM list_rows w LEFT JOIN row_answers a ON a.row_key = w.row_key
+    WHERE (w.lookup_id = failures.lookup_id OR w.followed_lookup_id = failures.lookup_id)
+      AND w.list_id IS NOT NULL AND w.removed_at IS NULL
+      AND COALESCE(a.needs_verdict AND a.answer_lookup_id = failures.lookup_id, TRUE))";
 
-/// Moves open failures to the lines that their rows have in a new load, and logs its newly unusable rows.
-/// The input must still point at its old load.
-pub(super) async fn follow_rows(connection: &mut Connection, input: &str, load_id: u64, run_id: u64) -> Result<()> {
-    let renumber = "UPDATE failures SET line = (SELECT k.line FROM input_lookups k
-                                                WHERE k.lookup_id = failures.lookup_id AND k.load_id = $2)
-                    WHERE resolved_at IS NULL AND input = $1 AND lookup_id IS NOT NULL";
-    connection.execute(sql(renumber, params![input, load_id])).await?;
+impl Connection {
+    /// Resolves the failures of those lookups whose rows have all been decided.
+    pub async fn waive_failures(&mut self, lookup_ids: &[String]) -> Result<()> {
+        if lookup_ids.is_empty() {
+            return Ok(());
+        }
+        let update = format!(
+            "UPDATE failures SET resolved_at = $1, is_waived = TRUE WHERE resolved_at IS NULL AND {} AND NOT {IS_NEEDED}",
+            self.dialect().among("lookup_id", 2)
+        );
+        self.execute(sql(update, params![Utc::now(), lookup_ids])).await.map(drop)
+    }
 
-    // An unusable row has no key, so it is known again by its cells, and equal ones by their order.
-    let unusable = |load: &str| {
-        format!(
-            "SELECT 'row:' || load_id || ':' || line AS subject, line, cells,
-                    ROW_NUMBER() OVER (PARTITION BY cells ORDER BY line) AS turn
-             FROM input_rows WHERE load_id = {load} AND problem IS NOT NULL"
-        )
-    };
-    let carry_over = format!(
-        "UPDATE failures SET subject = later.subject, line = later.line
-         FROM ({}) earlier JOIN ({}) later ON later.cells = earlier.cells AND later.turn = earlier.turn
-         WHERE failures.subject = earlier.subject AND failures.resolved_at IS NULL",
-        unusable("(SELECT load_id FROM inputs WHERE name = $1)"),
-        unusable("$2"),
-    );
-    connection.execute(sql(carry_over, params![input, load_id])).await?;
-    let insert = format!(
-        "INSERT INTO failures (subject, {COLUMNS})
-         SELECT 'row:' || load_id || ':' || line, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6,
-                problem_message
-         FROM input_rows WHERE load_id = $2 AND problem IS NOT NULL ON CONFLICT DO NOTHING"
-    );
-    let (stage, kind): (&str, &str) = (Stage::Input.into(), FailureKind::InvalidRow.into());
-    connection.execute(sql(insert, params![input, load_id, run_id, stage, kind, Utc::now()])).await.map(drop)
+    /// Opens the waived failures of these lookups again, unless they have been tried since.
+    pub async fn reopen_failures(&mut self, lookup_ids: &[String]) -> Result<()> {
+        let unsuperseded = "is_waived
+            AND NOT EXISTS (SELECT 1 FROM lookups l WHERE l.id = failures.lookup_id AND l.run_id > failures.run_id)
+            AND NOT EXISTS (SELECT 1 FROM failures later WHERE later.subject = failures.subject AND later.id > failures.id)
+            AND lookup_id";
+        self.execute_among("UPDATE failures SET resolved_at = NULL, is_waived = FALSE", unsuperseded, lookup_ids).await
+    }
+
+    /// What no row of any list leads to has nothing left to retry.
+    pub async fn close_failures_of_removed_rows(&mut self) -> Result<()> {
+        let update = format!(
+            "UPDATE failures SET resolved_at = $1 WHERE resolved_at IS NULL AND input IS NOT NULL AND NOT CASE
+                 WHEN lookup_id IS NOT NULL THEN {IS_NEEDED}
+                 WHEN place_id IS NOT NULL THEN place_id IN (SELECT place_id FROM results WHERE place_id IS NOT NULL)
+                 ELSE subject LIKE 'census:%' OR EXISTS (
+                     SELECT 1 FROM list_rows w
+                     WHERE w.row_key = failures.row_key AND w.removed_at IS NULL AND w.problem = failures.message)
+             END"
+        );
+        self.execute(sql(update, params![Utc::now()])).await.map(drop)
+    }
+
+    /// After a load: closes the failures of rows that went, moves the others to their rows' lines, and logs the rows
+    /// that are newly unusable.
+    pub async fn update_failures_of(&mut self, list: &Input, run_id: u64) -> Result<()> {
+        self.close_failures_of_removed_rows().await?;
+        let line = "(SELECT MIN(w.line) FROM list_rows w WHERE (w.lookup_id = failures.lookup_id OR w.row_key = failures.row_key)
+                     AND +w.list_id = $2 AND w.removed_at IS NULL)";
+        let renumber = format!(
+            "UPDATE failures SET line = {line}
+             WHERE resolved_at IS NULL AND input = $1 AND line IS DISTINCT FROM {line}"
+        );
+        self.execute(sql(renumber, params![&list.name, list.id])).await?;
+        let insert = format!(
+            "INSERT INTO failures (subject, row_key, {COLUMNS})
+             SELECT 'row:' || row_key, row_key, $3, NULL, NULL, $1, line, keyword, $4, $5, TRUE, problem, 1, $6, problem_message
+             FROM list_rows WHERE list_id = $2 AND problem IS NOT NULL AND removed_at IS NULL
+               AND row_key NOT IN (SELECT row_key FROM failures WHERE resolved_at IS NULL AND row_key IS NOT NULL)"
+        );
+        let (stage, kind): (&str, &str) = (Stage::Input.into(), FailureKind::InvalidRow.into());
+        self.execute(sql(insert, params![&list.name, list.id, run_id, stage, kind, Utc::now()])).await.map(drop)
+    }
 }

@@ -69,13 +69,19 @@ impl Store {
     /// Transactions are short, so one at a time outruns any quota, and shards can neither deadlock nor
     /// record the same change twice.
     pub async fn transaction<T, F: Future<Output = Result<T>>>(&self, work: impl Fn(Connection) -> F) -> Result<T> {
-        retry_while_locked(|| async { work(self.write().await?).await }).await
+        let outcome = retry_while_locked(|| async { work(self.write().await?).await }).await?;
+        if let Backend::Sqlite(file) = &self.backend {
+            // What went into a file that has lost its name must not be reported as stored.
+            file.check_unchanged()?;
+        }
+        Ok(outcome)
     }
 
     /// Begins one try of a [`Self::transaction`].
     pub(super) async fn write(&self) -> Result<Connection> {
         match &self.backend {
             Backend::Sqlite(file) => {
+                file.check_unchanged()?;
                 let mut begin = Box::pin(async {
                     Ok(Connection(Held::SqliteWrite(file.writer.begin_with("BEGIN IMMEDIATE").await?)))
                 });
@@ -99,6 +105,14 @@ impl Store {
             Ok(changed)
         })
         .await
+    }
+
+    /// Lets go of a SQLite file until it is next needed, so that it can be replaced safely. Nothing may be using it.
+    /// Says whether there is such a file.
+    pub async fn disconnect(&self) -> bool {
+        let Backend::Sqlite(file) = &self.backend else { return false };
+        file.disconnect().await;
+        true
     }
 
     /// Closes every connection.

@@ -1,55 +1,109 @@
 //! The lists that the database holds, and the statuses of their rows.
 
-use std::collections::HashMap;
-
 use chrono::{DateTime, Utc};
 
-use super::sql::{Row, params, sql};
-use super::{Result, Store};
+use super::sql::{Connection, Dialect, Param, Row, or_update, params, sql};
+use super::{Lock, Result, Store};
+use crate::domain::answer::ListSettings;
 use crate::domain::run::{Filled, StatusCounts};
 use crate::domain::verdict::Status;
 
-/// A loaded list.
-#[derive(Clone, Debug)]
+const COLUMNS: &str =
+    "load_id, path, origin, source, fingerprint, columns, row_count, loaded_at, min_confidence, guessing, is_forgotten";
+
+/// A row of `lists`.
+#[derive(Clone, Debug, Default)]
 pub struct Input {
+    pub id: u64,
     pub name: String,
+    /// Rises with each load, and is never used again.
     pub load_id: u64,
     /// The absolute path of its file. `None` for stdin or a database.
     pub path: Option<String>,
+    /// The database that its table or query was read from.
+    pub origin: Option<String>,
+    /// The place source that its rows are looked up in.
+    pub source: String,
     /// A hash of the list's content and the reading options.
     pub fingerprint: String,
     /// The user's own columns, in the file's order.
     pub columns: Vec<String>,
     pub rows: u64,
     pub loaded_at: DateTime<Utc>,
+    pub settings: ListSettings,
+    /// Its rows have all left it, and resume if it is loaded again.
+    pub is_forgotten: bool,
 }
 
-impl Input {
-    /// The column `cells` of one of its rows, in the file's order.
-    pub(super) fn cells_of(&self, row: &Row) -> Result<Vec<(String, String)>> {
-        let mut cells: HashMap<String, String> = row.json("cells")?;
-        Ok(self.columns.iter().filter_map(|column| cells.remove_entry(column)).collect())
+fn read(row: &Row) -> Result<Input> {
+    Ok(Input {
+        id: row.number("id")?,
+        name: row.get("name")?,
+        load_id: row.number("load_id")?,
+        path: row.get("path")?,
+        origin: row.get("origin")?,
+        source: row.get::<Option<String>>("source")?.unwrap_or_default(),
+        fingerprint: row.get("fingerprint")?,
+        columns: row.json("columns_text")?,
+        rows: row.number("row_count")?,
+        loaded_at: row.get("loaded_at")?,
+        settings: ListSettings { min_confidence: row.get("min_confidence")?, guessing: row.get("guessing")? },
+        is_forgotten: row.get("is_forgotten")?,
+    })
+}
+
+impl Connection {
+    /// By name, including the forgotten ones.
+    pub async fn lists(&mut self) -> Result<Vec<Input>> {
+        let query = "SELECT *, CAST(columns AS TEXT) AS columns_text FROM lists ORDER BY name";
+        self.fetch(sql(query, [])).await?.iter().map(read).collect()
+    }
+
+    /// A number that no list has had as its id or its load's.
+    pub async fn next_load_id(&mut self) -> Result<u64> {
+        Ok(self.count(sql("SELECT MAX(load_id) AS n FROM lists", [])).await? + 1)
+    }
+
+    pub async fn put_list(&mut self, list: &Input) -> Result<()> {
+        let Input { name, path, origin, source, fingerprint, columns, settings, .. } = list;
+        let identity = params![list.id, name, list.load_id, path, origin, source, fingerprint, Param::json(columns)];
+        let rest = params![list.rows, list.loaded_at, settings.min_confidence, settings.guessing, list.is_forgotten];
+        let row = identity.into_iter().chain(rest);
+        self.insert(&format!("lists (id, name, {COLUMNS})"), vec![row], &or_update("(id)", COLUMNS)).await
+    }
+
+    /// Without statistics, Postgres's planner takes a new list for a handful of rows.
+    pub async fn analyse_lists(&mut self) -> Result<()> {
+        if self.dialect() == Dialect::Postgres {
+            let analyse = "ANALYZE lists, list_rows (row_key, list_id, line, lookup_id, followed_lookup_id, cells_key, removed_at)";
+            self.execute(sql(analyse, [])).await?;
+        }
+        Ok(())
     }
 }
 
 impl Store {
+    /// Waits until no other process is loading this list.
+    pub async fn lock_for_loading(&self, name: &str) -> Result<Lock> {
+        self.wait_for_lock(&format!("load {name}")).await
+    }
+
+    /// Takes a list's rows out of `results`. They keep their keys, decisions and history.
+    pub(super) async fn forget_list(&self, name: &str) -> Result<()> {
+        self.transaction(|mut connection| async move {
+            let leave = "UPDATE list_rows SET removed_at = $2
+                         WHERE removed_at IS NULL AND list_id = (SELECT id FROM lists WHERE name = $1)";
+            connection.execute(sql(leave, params![name, Utc::now()])).await?;
+            connection.execute(sql("UPDATE lists SET is_forgotten = TRUE WHERE name = $1", params![name])).await?;
+            connection.close_failures_of_removed_rows().await?;
+            connection.commit().await
+        })
+        .await
+    }
+
+    /// By name.
     pub async fn inputs(&self) -> Result<Vec<Input>> {
-        let query = "SELECT name, load_id, path, fingerprint, CAST(columns AS TEXT) AS columns, row_count, loaded_at
-                     FROM inputs ORDER BY name";
-        let rows = self.fetch(sql(query, [])).await?;
-        rows.iter()
-            .map(|row| {
-                Ok(Input {
-                    name: row.get("name")?,
-                    load_id: row.number("load_id")?,
-                    path: row.get("path")?,
-                    fingerprint: row.get("fingerprint")?,
-                    columns: row.json("columns")?,
-                    rows: row.number("row_count")?,
-                    loaded_at: row.get("loaded_at")?,
-                })
-            })
-            .collect()
+        Ok(self.reader().await?.lists().await?.into_iter().filter(|list| !list.is_forgotten).collect())
     }
 
     pub async fn input(&self, name: &str) -> Result<Option<Input>> {

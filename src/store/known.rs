@@ -73,6 +73,7 @@ impl Store {
     pub(super) async fn prune_places(&self, cutoff: DateTime<Utc>) -> Result<()> {
         let old = "last_seen_at < $1 AND NOT is_restaurant
                    AND NOT EXISTS (SELECT 1 FROM lookups l WHERE l.place_id = places.id)
+                   AND NOT EXISTS (SELECT 1 FROM row_decisions d WHERE d.place_id = places.id)
                    AND NOT EXISTS (SELECT 1 FROM census_members m WHERE m.place_id = places.id)";
         if self.fetch(sql(format!("SELECT id FROM places WHERE {old} LIMIT 1"), params![cutoff])).await?.is_empty() {
             return Ok(());

@@ -11,16 +11,16 @@ use crate::domain::lookup::{LookupState, Loss, StoredLookup};
 use crate::domain::trace::Step;
 
 /// Every column of `lookups` but `id`, `keyword` and `query`.
-pub(super) const LOOKUP_COLUMNS: &str = "status, place_id, confidence, decided_by, reason, reason_code, reason_message, \
+const LOOKUP_COLUMNS: &str = "status, place_id, confidence, decided_by, reason, reason_code, reason_message, \
     former_place_id, former_reason, former_until, source, candidates, tokens, cost, \
-    judged_with, rules_version, by_model, guessing, checked_at, wait_factor, search_again, run_id";
+    judged_with, rules_version, by_model, checked_at, wait_factor, search_again, run_id";
 
 pub(super) fn read_state(row: &Row) -> Result<LookupState> {
     Ok(LookupState {
         judged_with: row.get::<Option<String>>("judged_with")?.unwrap_or_default(),
         rules_version: row.number("rules_version")?,
         by_model: row.get("by_model")?,
-        guessing: row.get("guessing")?,
+        facts_from: row.get("former_until")?,
         checked_at: row.get("checked_at")?,
         wait_factor: row.number("wait_factor")?,
         search_again: row.get("search_again")?,
@@ -29,10 +29,8 @@ pub(super) fn read_state(row: &Row) -> Result<LookupState> {
 }
 
 fn read_lookup(row: &Row) -> Result<StoredLookup> {
-    let loss = match row.get("former_until")? {
-        Some(found_at) => {
-            Some(Loss { place_id: row.get("former_place_id")?, reason: row.json("former_reason")?, found_at })
-        }
+    let loss = match row.get::<Option<String>>("former_place_id")?.zip(row.get("former_until")?) {
+        Some((place_id, found_at)) => Some(Loss { place_id, reason: row.json("former_reason")?, found_at }),
         None => None,
     };
     Ok(StoredLookup {
@@ -55,10 +53,10 @@ fn values(lookup: &StoredLookup) -> Vec<Param> {
     values.extend(params![
         loss.as_ref().map(|loss| loss.place_id.as_str()),
         stored_message(loss.as_ref().map(|loss| &loss.reason)),
-        loss.as_ref().map(|loss| loss.found_at),
+        state.facts_from.max(loss.as_ref().map(|loss| loss.found_at)),
     ]);
     values.extend(params![source, Param::json(ranking), lookup.tokens, lookup.cost]);
-    values.extend(params![&state.judged_with, state.rules_version, state.by_model, state.guessing]);
+    values.extend(params![&state.judged_with, state.rules_version, state.by_model]);
     values.extend(params![state.checked_at, state.wait_factor, state.search_again, state.run_id]);
     values
 }
@@ -76,6 +74,13 @@ impl Connection {
         self.texts(sql("SELECT id FROM lookups WHERE place_id = $1 ORDER BY id", params![place_id])).await
     }
 
+    /// Those, and the lookups from whose candidates some row has guessed it.
+    pub async fn lookups_relying_on(&mut self, place_id: &str) -> Result<Vec<String>> {
+        let query = "SELECT id FROM lookups WHERE place_id = $1
+                     UNION SELECT answer_lookup_id FROM row_answers WHERE place_id = $1 AND decided_by = 'guess'";
+        self.texts(sql(query, params![place_id])).await
+    }
+
     pub async fn put_lookups(&mut self, lookups: Vec<&StoredLookup>) -> Result<()> {
         let columns = format!("keyword, query, {LOOKUP_COLUMNS}");
         let rows = lookups.into_iter().map(values).collect();
@@ -91,24 +96,17 @@ impl Connection {
 }
 
 impl Store {
-    /// The place source of a lookup, tried or not.
-    pub async fn source_of(&self, lookup_id: &str) -> Result<Option<String>> {
-        let query = "SELECT source FROM lookups WHERE id = $1 AND source IS NOT NULL
-                     UNION ALL SELECT o.source FROM input_lookups k JOIN loads o ON o.id = k.load_id
-                     WHERE k.lookup_id = $1 AND o.source IS NOT NULL";
-        Ok(self.texts(sql(query, params![lookup_id])).await?.pop())
-    }
-
-    pub async fn set_source_of_load(&self, load_id: u64, source: &str) -> Result<()> {
-        let update = "UPDATE loads SET source = $2 WHERE id = $1 AND source IS NULL";
-        self.execute(sql(update, params![load_id, source])).await.map(drop)
-    }
-
     /// The lookups that `text` names: by keyword as typed or as cleaned, or by the start of their id.
     pub async fn find_lookup_ids(&self, text: &str) -> Result<Vec<String>> {
-        let query = "SELECT id FROM lookups
-                     WHERE LOWER(keyword) = LOWER($1) OR (LENGTH($1) >= 8 AND SUBSTR(id, 1, LENGTH($1)) = $1)
-                     UNION SELECT lookup_id FROM results WHERE TRIM(keyword) = $1 AND lookup_id IS NOT NULL ORDER BY 1";
+        let is_named = |id: &str| {
+            format!("LOWER(query ->> 'keyword') = LOWER($1) OR LENGTH($1) >= 8 AND SUBSTR({id}, 1, LENGTH($1)) = $1")
+        };
+        let query = format!(
+            "SELECT id FROM lookups WHERE {}
+             UNION SELECT lookup_id FROM list_rows WHERE lookup_id IS NOT NULL AND (TRIM(keyword) = $1 OR {}) ORDER BY 1",
+            is_named("id"),
+            is_named("lookup_id")
+        );
         self.texts(sql(query, params![text.trim()])).await
     }
 

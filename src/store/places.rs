@@ -48,6 +48,25 @@ impl Store {
     pub async fn place(&self, id: &str) -> Result<Option<Place>> {
         Ok(self.reader().await?.places(&[id.into()]).await?.remove(id))
     }
+
+    /// Some of a source's places, restaurants first.
+    pub async fn sample_of_places(&self, source: &str, limit: usize) -> Result<Vec<Place>> {
+        let query = "SELECT * FROM places WHERE SUBSTR(id, 1, LENGTH($1)) = $1 AND missing_since IS NULL
+                     ORDER BY is_restaurant DESC, id LIMIT $2";
+        self.fetch(sql(query, params![format!("{source}:"), limit])).await?.iter().map(read_place).collect()
+    }
+
+    /// The path and the revision of the file that a source was last read from.
+    pub async fn place_file(&self, source: &str) -> Result<Option<(String, String)>> {
+        let rows = self.fetch(sql("SELECT * FROM place_files WHERE source = $1", params![source])).await?;
+        rows.first().map(|row| Ok((row.get("path")?, row.get("revision")?))).transpose()
+    }
+
+    pub async fn set_place_file(&self, source: &str, path: &str, revision: &str) -> Result<()> {
+        let again = or_update("(source)", "path, revision");
+        let insert = format!("INSERT INTO place_files (source, path, revision) VALUES ($1, $2, $3) {again}");
+        self.execute(sql(insert, params![source, path, revision])).await.map(drop)
+    }
 }
 
 impl Connection {
@@ -85,7 +104,9 @@ impl Connection {
     /// The names of the other candidates of the lookups that lead to this place.
     pub async fn rival_names(&mut self, place_id: &str) -> Result<Vec<String>> {
         let query = "SELECT name FROM candidates WHERE place_id <> $1 AND name IS NOT NULL AND lookup_id IN (
-                         SELECT id FROM lookups WHERE place_id = $1 UNION SELECT lookup_id FROM decisions WHERE place_id = $1)";
+                         SELECT id FROM lookups WHERE place_id = $1
+                         UNION SELECT answer_lookup_id FROM row_answers WHERE place_id = $1
+                         UNION SELECT lookup_id FROM row_decisions WHERE place_id = $1)";
         self.texts(sql(query, params![place_id])).await
     }
 }

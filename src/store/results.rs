@@ -1,18 +1,17 @@
 //! The `results` view, read a page at a time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::errors::temporary;
 use super::places::read_facts;
-use super::sql::{Connection, Param, Row, params, sql};
+use super::sql::{Param, Row, params, sql};
 use super::{Input, Result, Store, read_message, stored_message};
 use crate::domain::answer::Answer;
 use crate::domain::place::Place;
 use crate::domain::verdict::Status;
 
 /// The one definition of a row that needs a person.
-pub(super) const NEEDS_PERSON: &str =
-    "COALESCE(status IN ('ambiguous', 'not_found') AND decided_by <> 'person' OR decided_by = 'guess', FALSE)";
+pub(super) const NEEDS_PERSON: &str = "COALESCE(status IN ('ambiguous', 'not_found') AND decided_by NOT IN ('person', 'assistant') OR decided_by = 'guess', FALSE)";
 /// The order in which rows are put before a person: choices among candidates first, and of those the likeliest.
 const REVIEW_ORDER: &str = "CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN 0 ELSE 1 END,
     CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN confidence END DESC NULLS LAST, input, line";
@@ -30,6 +29,8 @@ pub struct ResultRow {
     /// In a census around a list, the name of the restaurant that `metres` is measured from.
     pub keyword: Option<String>,
     pub row_id: Option<String>,
+    /// `None` in a census.
+    pub row_key: Option<String>,
     /// Each of the list's columns with its cell, in the file's order. Browsing leaves them out, since they may be large.
     pub cells: Vec<(String, String)>,
     pub answer: Answer,
@@ -54,6 +55,7 @@ impl ResultRow {
             lookup_id: row.get("lookup_id")?,
             keyword: row.get("keyword")?,
             row_id: row.get("row_id")?,
+            row_key: row.get("row_key")?,
             needs_person: row.get("needs_person")?,
             review_summary: row.get("review_summary")?,
             answer,
@@ -94,15 +96,6 @@ pub enum Selection {
     Doubts,
     Statuses(Vec<Status>),
     Decided,
-    Lookups(Vec<String>),
-}
-
-/// A lookup, and the first row that asks for it if any does.
-#[derive(Clone, Debug)]
-pub struct CaseKey {
-    pub lookup_id: String,
-    /// The list and the line.
-    pub origin: Option<(String, u64)>,
 }
 
 /// An input's rows in the file's order. No transaction is held between pages, so a slow reader hinders no run.
@@ -115,41 +108,26 @@ pub struct ResultPages<'a> {
 }
 
 impl Store {
-    /// The selected lookups of these lists, each once, in the order in which a person should see them.
-    pub async fn case_keys(&self, lists: &[String], selection: &Selection) -> Result<Vec<CaseKey>> {
+    /// The keys of the selected rows of these lists, in the order in which a person should see them.
+    pub async fn select_rows(&self, lists: &[String], selection: &Selection) -> Result<Vec<String>> {
         let dialect = self.dialect();
-        let (condition, values) = match selection {
+        let (condition, statuses) = match selection {
             Selection::Doubts => (NEEDS_PERSON.into(), None),
             Selection::Statuses(statuses) => {
                 (dialect.among("status", 2), Some(statuses.iter().map(Status::to_string).collect()))
             }
-            Selection::Decided => ("decided_by = 'person'".into(), None),
-            Selection::Lookups(ids) => (dialect.among("lookup_id", 2), Some(ids.clone())),
+            Selection::Decided => ("decided_by IN ('person', 'assistant')".into(), None),
         };
         let query = format!(
-            "SELECT lookup_id, input, line FROM results
-             WHERE {} AND lookup_id IS NOT NULL AND {condition} ORDER BY {REVIEW_ORDER}",
+            "SELECT row_key FROM results WHERE {} AND lookup_id IS NOT NULL AND {condition} ORDER BY {REVIEW_ORDER}",
             dialect.among("input", 1)
         );
-        let rows = self.fetch(sql(query, [lists.into()].into_iter().chain(values.map(Param::List)))).await?;
-        let read = |row: &Row| {
-            Ok(CaseKey { lookup_id: row.get("lookup_id")?, origin: Some((row.get("input")?, row.number("line")?)) })
-        };
-        let (mut keys, mut seen) = (rows.iter().map(read).collect::<Result<Vec<_>>>()?, HashSet::new());
-        keys.retain(|key| seen.insert(key.lookup_id.clone()));
-        Ok(keys)
+        self.texts(sql(query, [lists.into()].into_iter().chain(statuses.map(Param::List)))).await
     }
 
-    /// A repeated row counts once.
     pub async fn doubt_count(&self, list: &str) -> Result<u64> {
-        let query = format!("SELECT COUNT(DISTINCT lookup_id) AS n FROM results WHERE input = $1 AND {NEEDS_PERSON}");
+        let query = format!("SELECT COUNT(*) AS n FROM results WHERE input = $1 AND {NEEDS_PERSON}");
         self.count(sql(query, params![list])).await
-    }
-
-    /// The rows of a list at these lines.
-    pub async fn results_at(&self, input: &Input, lines: &[u64]) -> Result<Vec<ResultRow>> {
-        let query = format!("{} AND {}", select(), self.dialect().among_numbers("line", 2));
-        self.fetch(sql(query, params![&input.name, lines])).await?.iter().map(|row| read(row, &input.columns)).collect()
     }
 
     pub fn results<'a>(&'a self, input: &'a Input) -> ResultPages<'a> {
@@ -160,12 +138,12 @@ impl Store {
 impl ResultPages<'_> {
     /// `None` after the last row. It is an error if the list has been replaced since it was found.
     pub async fn next(&mut self) -> Result<Option<Vec<ResultRow>>> {
-        let Input { name, load_id, columns, .. } = self.input;
+        let Input { id, name, load_id, columns, .. } = self.input;
         let mut connection = self.store.reader().await?;
-        let sizes = "SELECT line, CAST(octet_length(CAST(cells AS TEXT)) AS BIGINT) AS bytes FROM input_rows
-                     WHERE load_id = $1 AND line >= $2 ORDER BY line LIMIT $3";
+        let sizes = "SELECT line, CAST(octet_length(CAST(cells AS TEXT)) AS BIGINT) AS bytes FROM list_rows
+                     WHERE list_id = $1 AND removed_at IS NULL AND line >= $2 ORDER BY line LIMIT $3";
         let (first, mut bytes, mut count) = (self.next_line, 0, 0);
-        for row in connection.fetch(sql(sizes, params![*load_id, first, self.rows_to_measure])).await? {
+        for row in connection.fetch(sql(sizes, params![*id, first, self.rows_to_measure])).await? {
             bytes += row.number("bytes")?;
             if count > 0 && bytes > BYTES_PER_PAGE {
                 break;
@@ -174,7 +152,10 @@ impl ResultPages<'_> {
         }
         self.rows_to_measure = (count * 2).clamp(1, ROWS_PER_PAGE);
         // A range rather than a LIMIT, so that neither planner ever sorts the rest of the list.
-        let page = format!("{} AND line >= $2 AND line < $3 ORDER BY line", select());
+        let page = format!(
+            "SELECT *, CAST(cells AS TEXT) AS cells_text, {NEEDS_PERSON} AS needs_person FROM results
+             WHERE input = $1 AND line >= $2 AND line < $3 ORDER BY line"
+        );
         let rows = connection.fetch(sql(page, params![name, first, self.next_line])).await?;
         // Load ids are never used again, so one that is current after the read was current during it.
         if connection.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
@@ -182,18 +163,6 @@ impl ResultPages<'_> {
         }
         (count > 0).then(|| rows.iter().map(|row| read(row, columns)).collect()).transpose()
     }
-}
-
-impl Connection {
-    /// By id, what the rows of these lookups show, whether or not a list holds them.
-    pub async fn answers(&mut self, lookup_ids: &[String]) -> Result<HashMap<String, Answer>> {
-        let rows = self.fetch_among("SELECT * FROM answers", "lookup_id", lookup_ids).await?;
-        rows.iter().map(|row| Ok((row.get("lookup_id")?, read_answer(row)?))).collect()
-    }
-}
-
-fn select() -> String {
-    format!("SELECT *, CAST(cells AS TEXT) AS cells_text, {NEEDS_PERSON} AS needs_person FROM results WHERE input = $1")
 }
 
 fn read(row: &Row, columns: &[String]) -> Result<ResultRow> {

@@ -49,17 +49,16 @@ impl Store {
         Ok(outcome)
     }
 
-    /// Removes an input and its rows, unless a run is working on it. Answers, restaurants and decisions stay.
+    /// Forgets a list or removes a census, unless a run is working on it.
     pub async fn forget_input(&self, input: &str) -> Result<Admission<()>> {
         let admission = self.wait_for_lock(ADMISSION).await?;
         if let Some(rival) = self.live_runs_of(input).await?.pop() {
             return Ok(Admission::Overlaps(Box::new(rival)));
         }
         let loading = self.lock_for_loading(input).await?;
-        self.unlist_input(input).await?;
+        self.forget_list(input).await?;
         self.delete_census(input).await?;
         admission.release().await?;
-        self.delete_unused_loads(input).await?;
         loading.release().await?;
         Ok(Admission::Granted(()))
     }

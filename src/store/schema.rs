@@ -86,7 +86,7 @@ impl Store {
 
     /// Our newest applied migration. 0 if there is no ledger, or it is another program's.
     async fn version(&self, taken: &BTreeSet<String>) -> Result<usize> {
-        if !(taken.contains(LEDGER) && taken.contains("input_lookups")) {
+        if !(taken.contains(LEDGER) && taken.contains("reply_cache")) {
             return Ok(0);
         }
         // Larger versions are timestamps, which another program that shares the ledger has written.
@@ -133,7 +133,7 @@ impl Store {
     }
 
     /// Brings the schema up to date in one transaction, and says whether it was made from nothing.
-    pub(super) async fn migrate(&self) -> Result<bool> {
+    pub async fn migrate(&self) -> Result<bool> {
         let version = self.version_to_upgrade().await?;
         if version == LATEST {
             return Ok(false);

@@ -20,7 +20,7 @@ pub use self::row::Row;
 use super::Result;
 use crate::domain::failure::DatabaseErrorKind;
 use crate::domain::place::Fact;
-use crate::messages::Message;
+use crate::messages::{Message, to_stored_json};
 
 const ROWS_PER_INSERT: usize = 64;
 /// A server that vanishes without closing the connection must not hang the job.
@@ -42,14 +42,6 @@ impl Dialect {
         match self {
             Self::Sqlite => format!("{column} IN (SELECT value FROM json_each(${number}))"),
             Self::Postgres => format!("{column} = ANY(${number})"),
-        }
-    }
-
-    /// The list bound as `$number`, as a table with the column `value`.
-    pub fn list_as_table(self, number: usize) -> String {
-        match self {
-            Self::Sqlite => format!("json_each(${number})"),
-            Self::Postgres => format!("unnest(${number}) AS list (value)"),
         }
     }
 
@@ -122,7 +114,7 @@ params_from! {
 
 impl Param {
     pub fn json(value: &impl Serialize) -> Self {
-        let text = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
+        let text = to_stored_json(value);
         if !text.contains(r"\u0000") {
             return Self::Json(text);
         }

@@ -1,10 +1,18 @@
 //! The part of the migration to schema 3 that SQL cannot do. It runs in the same transaction.
 
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
 use super::Result;
 use super::places::{read_facts, read_place};
 use super::sql::{Connection, params, sql};
+use crate::domain::answer::Answer;
 use crate::domain::period::latest_credible_time;
-use crate::matching::transitions::{compare, has_moved};
+use crate::domain::verdict::Status;
+use crate::matching::edits::set_lending;
+use crate::matching::transitions::{compare, has_moved, is_still_ranked};
+use crate::messages::Message;
 
 const ROWS_PER_PAGE: usize = 1000;
 
@@ -24,7 +32,68 @@ pub(super) async fn finish_schema_3(transaction: &mut Connection) -> Result<()> 
         after.clone_from(&last.id);
         transaction.put_places(&places.iter().collect::<Vec<_>>()).await?;
     }
-    apply_newer_readings(transaction).await
+    apply_newer_readings(transaction).await?;
+    give_rows_their_keys(transaction).await?;
+    move_thresholds_to_lists(transaction).await
+}
+
+/// Works out the keys by which decisions are lent, and the places that each "none of these" turned down.
+async fn give_rows_their_keys(transaction: &mut Connection) -> Result<()> {
+    for list in transaction.lists().await? {
+        let mut last = None;
+        loop {
+            let page = transaction.rows_after(list.id, last.as_ref(), ROWS_PER_PAGE).await?;
+            let Some(stored) = page.last() else { break };
+            last = Some(stored.row.clone());
+            transaction.put_rows(Some(list.id), page.iter().map(|stored| &stored.row).collect()).await?;
+        }
+    }
+    for keys in transaction.texts(sql("SELECT row_key FROM row_decisions", [])).await?.chunks(ROWS_PER_PAGE) {
+        let rows: HashMap<_, _> =
+            transaction.rows(keys).await?.into_iter().map(|stored| (stored.row.key.clone(), stored.row)).collect();
+        let mut decisions = transaction.decisions(keys).await?;
+        let lookups = transaction.lookups(&Vec::from_iter(decisions.iter().map(|it| it.lookup_id.clone()))).await?;
+        let places = transaction.places(&Vec::from_iter(decisions.iter().filter_map(|it| it.place_id.clone()))).await?;
+        for decision in &mut decisions {
+            if let (None, Some(lookup)) = (&decision.place_id, lookups.get(&decision.lookup_id)) {
+                decision.rejected = lookup.ranking.iter().map(|ranked| ranked.id.clone()).collect();
+            }
+            let place = decision.place_id.as_ref().and_then(|id| places.get(id));
+            if let Some(row) = rows.get(&decision.row_key) {
+                set_lending(decision, row, place);
+            }
+        }
+        transaction.put_decisions(&decisions).await?;
+    }
+    Ok(())
+}
+
+/// A match that `--min-confidence` held back becomes a match again, and the lists that ask it get that threshold.
+async fn move_thresholds_to_lists(transaction: &mut Connection) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Threshold {
+        least: String,
+    }
+    let held =
+        transaction.fetch(sql("SELECT id, reason_message FROM lookups WHERE reason_code = 'low_confidence'", []));
+    for row in held.await? {
+        let Ok((Threshold { least }, _, reason)) = row.json::<(Threshold, Message, Message)>("reason_message") else {
+            continue;
+        };
+        let id: String = row.get("id")?;
+        let Some(mut lookup) = transaction.lookups(std::slice::from_ref(&id)).await?.remove(&id) else { continue };
+        let best: Vec<_> = lookup.ranking.iter().take(1).map(|ranked| ranked.id.clone()).collect();
+        let Some(place) = transaction.places(&best).await?.into_values().next() else { continue };
+        if !is_still_ranked(&lookup, &lookup.ranking[0], &place) {
+            continue;
+        }
+        lookup.outcome = Answer { status: Status::Matched, place_id: Some(place.id), ..lookup.outcome }.because(reason);
+        transaction.put_lookups(vec![&lookup]).await?;
+        let raise = "UPDATE lists SET min_confidence = $1
+                     WHERE min_confidence < $1 AND id IN (SELECT list_id FROM list_rows WHERE lookup_id = $2)";
+        transaction.execute(sql(raise, params![least.parse::<f64>().unwrap_or_default(), &id])).await?;
+    }
+    Ok(())
 }
 
 /// A restaurant may have been seen in some reply since its last refresh. If that shows it replaced or moved, it is left

@@ -1,11 +1,11 @@
-//! One lookup as the page puts it before a person: the row beside its candidates.
+//! One row as the page puts it before a person: the row beside its candidates.
 
 use anyhow::Context;
 use serde::Serialize;
 
-use super::exact_list;
 use crate::app::App;
-use crate::decisions::cases;
+use crate::decisions::cases::Case;
+use crate::decisions::seen::Seen;
 use crate::domain::place::Place;
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, Status};
@@ -19,18 +19,21 @@ const MAX_CELL_CHARACTERS: usize = 300;
 const QUEUE_LENGTH: usize = 50;
 const MAX_FOUND: usize = 10;
 
-/// The next lookups that wait for a person, and how many do in all.
+/// The keys of the next rows that wait for a person, and how many do in all.
 #[derive(Serialize)]
 pub struct Doubts {
-    lookups: Vec<String>,
+    rows: Vec<String>,
     total: u64,
 }
 
 #[derive(Serialize)]
 pub struct ShownCase {
-    lookup_id: String,
-    line: Option<u64>,
-    keyword: Option<String>,
+    row_key: String,
+    /// To be sent back with a choice.
+    seen: Seen,
+    has_decision: bool,
+    line: u64,
+    keyword: String,
     cells: Vec<(String, String)>,
     /// Where the row itself says it is.
     location: Option<(f64, f64)>,
@@ -54,32 +57,33 @@ pub struct Offer {
 impl App {
     /// The likeliest first, without those in `except`.
     pub(crate) async fn next_doubts(&self, list: &str, except: Vec<String>) -> anyhow::Result<Doubts> {
-        let mut keys = self.store().await?.case_keys(&[list.into()], &Selection::Doubts).await?;
-        keys.retain(|key| !except.contains(&key.lookup_id));
-        Ok(Doubts {
-            total: keys.len() as u64,
-            lookups: keys.into_iter().take(QUEUE_LENGTH).map(|key| key.lookup_id).collect(),
-        })
+        let mut keys = self.store().await?.select_rows(&[list.into()], &Selection::Doubts).await?;
+        keys.retain(|key| !except.contains(key));
+        Ok(Doubts { total: keys.len() as u64, rows: keys.into_iter().take(QUEUE_LENGTH).collect() })
     }
 
-    pub(crate) async fn case(&self, list: &str, lookup_id: &str) -> anyhow::Result<ShownCase> {
-        let store = self.store().await?;
-        let keys = store
-            .case_keys(&[exact_list(&store, list).await?.name], &Selection::Lookups(vec![lookup_id.into()]))
-            .await?;
-        let cases::Case { lookup_id, query, answer, candidates, place, keyword, origin, mut cells, .. } =
-            cases::read(&store, &keys).await?.pop().context(msg!("serve-no-lookup"))?;
+    pub(crate) async fn case(&self, row_key: &str) -> anyhow::Result<Case> {
+        let case = self.cases(&[row_key.into()]).await?.pop();
+        case.filter(|case| case.stored.row.lookup.is_some()).context(msg!("serve-no-lookup"))
+    }
+
+    pub(crate) async fn shown_case(&self, row_key: &str) -> anyhow::Result<ShownCase> {
+        let case = self.case(row_key).await?;
+        let seen = case.seen();
+        let Case { query, answer, candidates, place, stored, has_decision, .. } = case;
         let mut offers: Vec<_> = candidates.iter().map(|each| self.offer(&query, &each.place, each.distance)).collect();
         // A person may have chosen a place that was never a candidate.
         let other = place.filter(|place| candidates.iter().all(|each| each.place.id != place.id));
         offers.extend(other.map(|place| self.offer(&query, &place, None)));
-        cells.retain(|(_, cell)| !cell.trim().is_empty());
+        let filled = stored.row.cells.0.into_iter().filter(|(_, cell)| !cell.trim().is_empty());
         let cut = |(column, cell): (String, String)| (column, cell.chars().take(MAX_CELL_CHARACTERS).collect());
         Ok(ShownCase {
-            lookup_id,
-            line: origin.map(|(_, line)| line),
-            keyword: Some(keyword),
-            cells: cells.into_iter().take(MAX_CELLS).map(cut).collect(),
+            row_key: stored.row.key,
+            seen,
+            has_decision,
+            line: stored.row.line,
+            keyword: stored.row.keyword,
+            cells: filled.take(MAX_CELLS).map(cut).collect(),
             location: query.location.map(|point| on_map(point, self.map_datum())),
             status: answer.status,
             decided_by: answer.decided_by,
@@ -90,9 +94,9 @@ impl App {
         })
     }
 
-    /// One search for a person's own words, in the lookup's city.
-    pub(crate) async fn other_places(&self, lookup_id: &str, words: &str) -> anyhow::Result<Vec<Offer>> {
-        let query = self.store().await?.query_of(lookup_id).await?.context(msg!("serve-no-lookup"))?;
+    /// One search for a person's own words, in the row's city.
+    pub(crate) async fn other_places(&self, row_key: &str, words: &str) -> anyhow::Result<Vec<Offer>> {
+        let query = self.case(row_key).await?.query;
         let found = self.places_named(words, query.city.as_deref()).await?;
         Ok(found.iter().take(MAX_FOUND).map(|place| self.offer(&query, place, None)).collect())
     }

@@ -3,22 +3,26 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::{Choice, Decider, Intent, Refusal, no_such_candidate, only_one_named, refusal};
+use super::{
+    Basis, Channel, Choice, Decider, Intent, Refusal, Seen, interpret, no_such_candidate, only_one_named, refusal,
+};
 use crate::app::App;
+use crate::decisions::cases::Case;
+use crate::decisions::choice::quoted;
 use crate::domain::terminal::printable;
 use crate::domain::verdict::KEPT_CANDIDATES;
-use crate::matching::transitions::was_another_shop;
 use crate::messages::{Locale, Message};
 use crate::output::sheet::{candidate_columns, column};
 use crate::reader::{Record, Table, TableOptions, cell_text, is_header};
-use crate::store::Store;
 
 impl App {
-    pub(crate) async fn import_sheet(&self, path: &Path) -> anyhow::Result<Imported> {
-        let mut decider = self.decider().await?;
+    /// With `overwrite`, it also replaces decisions that the sheet does not show.
+    pub(crate) async fn import_sheet(&self, path: &Path, overwrite: bool) -> anyhow::Result<Imported> {
+        let mut decider = Decider { overwrite, ..self.decider(Channel::Sheet, None).await? };
         // Settings that describe the list, as they often do in enrich.toml, say nothing about this sheet.
         let given = TableOptions { no_header: false, ..self.table_options() };
         let options = if is_readable(path, &given) { given } else { TableOptions::default() };
@@ -26,7 +30,7 @@ impl App {
     }
 }
 
-/// What came of a sheet, in rows.
+/// What came of a sheet, in its lines.
 #[derive(Default, Serialize)]
 pub struct Imported {
     pub decided: u64,
@@ -35,6 +39,8 @@ pub struct Imported {
     pub unchanged: u64,
     /// Or marked as unsure.
     pub blank: u64,
+    /// The rows of lists that were changed. A line without a `row_key` stands for all the rows of its lookup.
+    pub rows: u64,
     /// By line.
     #[serde(skip)]
     pub refused: BTreeMap<u64, Refusal>,
@@ -50,7 +56,16 @@ impl Imported {
 
 /// Where a sheet's columns are.
 struct Columns {
-    lookup_id: usize,
+    row_key: Option<usize>,
+    state: Option<usize>,
+    lookup_id: Option<usize>,
+    /// The row's answer when the sheet was written.
+    decided_by: Option<usize>,
+    place_id: Option<usize>,
+    place_name: Option<usize>,
+    /// Blank for a lookup that no list held.
+    input: Option<usize>,
+    written_at: DateTime<Utc>,
     choice: usize,
     /// Each candidate's name and id.
     candidates: Vec<[Option<usize>; 2]>,
@@ -59,14 +74,21 @@ struct Columns {
 impl Columns {
     fn find(header: &[String], path: &Path) -> anyhow::Result<Self> {
         let only = |name: &str| match positions(header, &column(name))[..] {
-            [only] => Ok(only),
-            [] => bail!(msg!("sheet-no-column", path, name)),
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
             _ => bail!(msg!("sheet-several-columns", path, name)),
         };
+        let (row_key, lookup_id) = (only("row_key")?, only("lookup_id")?);
+        ensure!(row_key.or(lookup_id).is_some(), msg!("sheet-no-column", path, name = "lookup_id"));
+        let Some(choice) = only("choice")? else { bail!(msg!("sheet-no-column", path, name = "choice")) };
+        let [state, decided_by, place_id, place_name, input] =
+            ["state", "decided_by", "place_id", "place_name", "input"]
+                .map(|name| positions(header, &column(name)).pop());
+        let written_at = path.metadata().and_then(|file| file.modified()).map_or_else(|_| Utc::now(), Into::into);
         let candidates = (1..=KEPT_CANDIDATES).map(candidate_columns);
         let candidates =
             candidates.map(|[name, _, id]| [name, id].map(|name| positions(header, &name).pop())).collect();
-        Ok(Self { lookup_id: only("lookup_id")?, choice: only("choice")?, candidates })
+        Ok(Self { row_key, state, lookup_id, decided_by, place_id, place_name, input, written_at, choice, candidates })
     }
 
     /// A number or a name means the candidate that the sheet showed, since a run may have ranked them anew.
@@ -91,18 +113,44 @@ impl Columns {
         }
     }
 
-    /// Refuses a candidate whose id has passed to another business since the sheet was written.
-    async fn check_shown(&self, record: &Record, intent: &Intent, store: &Store) -> anyhow::Result<()> {
-        let Intent::Place(id) = intent else { return Ok(()) };
-        let mut shown = self.candidates.iter().filter_map(|&[name, id]| name.zip(id));
-        let name = shown.find(|&(_, at)| cell(record, at) == *id).map(|(at, _)| cell(record, at));
-        if let Some(name) = name.filter(|name| !name.is_empty())
-            && let Some(now) = store.place(id).await?
-            && was_another_shop(&name, &now)
-        {
-            return Err(refusal(msg!("history-sheet-outdated", old = name, new = now.name).map_text(&printable)));
+    /// What the sheet showed of the row.
+    fn seen(&self, record: &Record) -> Seen {
+        let text = |column: Option<usize>| filled(record, column);
+        let listed = self.candidates.iter().copied().chain([[self.place_name, self.place_id]]);
+        let places = listed.filter_map(|[name, id]| Some((text(id)?, text(name).unwrap_or_default()))).collect();
+        let basis = match (text(self.row_key), text(self.state)) {
+            (Some(_), Some(state)) => Basis::State(state.to_lowercase()),
+            (None, _) if self.decided_by.is_none() => Basis::WrittenAt(self.written_at),
+            _ => {
+                let deciders = ["person", "assistant"].map(|code| Message::term("decided-by", code));
+                let mut words = deciders.iter().flat_map(|by| [Locale::En, Locale::Zh].map(|locale| locale.show(by)));
+                let is_decided = words.any(|word| Some(word) == text(self.decided_by));
+                let lookup_id = text(self.lookup_id).map(|id| id.to_lowercase());
+                Basis::Sheet { lookup_id, decision: is_decided.then(|| text(self.place_id)) }
+            }
+        };
+        Seen { basis, places }
+    }
+
+    /// The rows that a line stands for: that of its key, else all those of its lookup.
+    async fn cases(&self, record: &Record, app: &App) -> anyhow::Result<Vec<Case>> {
+        if let Some(key) = filled(record, self.row_key) {
+            let cases = app.cases(&[key.to_lowercase()]).await?;
+            return if cases.is_empty() {
+                Err(refusal(msg!("choice-no-such-row", id = quoted(&key))))
+            } else {
+                Ok(cases)
+            };
         }
-        Ok(())
+        let lookup_id = filled(record, self.lookup_id).unwrap_or_default().to_lowercase();
+        let cases = app.cases_of_lookup(&lookup_id).await?;
+        match cases.first() {
+            None => Err(refusal(msg!("choice-no-such-lookup", id = quoted(&lookup_id)))),
+            Some(case) if !case.is_listed() && filled(record, self.input).is_some() => {
+                Err(refusal(msg!("sheet-row-is-gone")))
+            }
+            Some(_) => Ok(cases),
+        }
     }
 }
 
@@ -121,8 +169,14 @@ fn cell(record: &Record, index: usize) -> String {
     record.cells.get(index).map(|cell| cell_text(&printable(cell))).unwrap_or_default()
 }
 
+fn filled(record: &Record, column: Option<usize>) -> Option<String> {
+    column.map(|index| cell(record, index)).filter(|text| !text.is_empty())
+}
+
 fn open(path: &Path, options: &TableOptions) -> anyhow::Result<(Columns, Table)> {
-    let table = Table::open(path, options, |names| !positions(names, &column("lookup_id")).is_empty())?;
+    let table = Table::open(path, options, |names| {
+        ["lookup_id", "row_key"].iter().any(|key| !positions(names, &column(key)).is_empty())
+    })?;
     Ok((Columns::find(table.header(), path)?, table))
 }
 
@@ -131,62 +185,80 @@ fn is_readable(path: &Path, options: &TableOptions) -> bool {
     open(path, options).is_ok_and(|(_, mut table)| table.all(|record| record.is_ok()))
 }
 
-/// Whether the file is a sheet with a choice for a lookup that no person has decided.
-pub async fn has_open_choices(path: &Path, store: &Store) -> anyhow::Result<bool> {
-    let chosen: Vec<String> = open(path, &TableOptions::default()).map_or_else(
-        |_| Vec::new(),
-        |(columns, table)| {
-            let is_choice = |record: &Record| {
-                let text = cell(record, columns.choice);
-                !text.is_empty() && !matches!(text.parse(), Ok(Choice::Undo | Choice::Unsure))
-            };
-            table
-                .map_while(Result::ok)
-                .filter(is_choice)
-                .map(|record| cell(&record, columns.lookup_id).to_lowercase())
-                .collect()
-        },
-    );
-    Ok(store.reader().await?.answers(&chosen).await?.values().any(|answer| !answer.is_decided()))
+/// Whether the file is a sheet with a choice for a row that nobody has decided.
+pub async fn has_open_choices(path: &Path, app: &App) -> anyhow::Result<bool> {
+    let Ok((columns, table)) = open(path, &TableOptions::default()) else { return Ok(false) };
+    let is_choice = |record: &Record| {
+        filled(record, Some(columns.choice))
+            .is_some_and(|text| !matches!(text.parse(), Ok(Choice::Undo | Choice::Unsure)))
+    };
+    for record in table.map_while(Result::ok).filter(is_choice).collect::<Vec<_>>() {
+        match columns.cases(&record, app).await {
+            Ok(cases) if cases.iter().any(|case| !case.answer.is_decided()) => return Ok(true),
+            Err(error) if !error.is::<Refusal>() => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(false)
 }
 
-/// Applies every good row. Nothing is applied before the whole file has been read.
+/// One line's choice.
+struct Line {
+    number: u64,
+    cases: Vec<Case>,
+    seen: Seen,
+    intent: Intent,
+}
+
+/// Applies every good line. Nothing is applied before the whole file has been read.
 async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) -> anyhow::Result<Imported> {
     let (columns, mut table) = open(path, options)?;
-    let mut imported = Imported::default();
-    let mut intents: BTreeMap<String, Vec<(u64, Intent)>> = BTreeMap::new();
+    let (mut imported, mut lines) = (Imported::default(), Vec::new());
     for record in table.by_ref() {
         let record = record?;
-        let typed = cell(&record, columns.choice);
-        if typed.is_empty() || typed.parse() == Ok(Choice::Unsure) {
+        if filled(&record, Some(columns.choice)).is_none_or(|typed| typed.parse() == Ok(Choice::Unsure)) {
             imported.blank += 1;
             continue;
         }
-        let lookup_id = cell(&record, columns.lookup_id).to_lowercase();
-        let intent = async {
-            let intent = decider.interpret(&lookup_id, columns.choice(&record)?).await?;
-            columns.check_shown(&record, &intent, &decider.storage.store).await.map(|()| intent)
+        let read = async {
+            let cases = columns.cases(&record, decider.app).await?;
+            let intent = interpret(&cases[0], columns.choice(&record)?)?;
+            Ok(intent.map(|intent| Line { number: record.line, cases, seen: columns.seen(&record), intent }))
         };
-        match intent.await {
-            Ok(intent) => intents.entry(lookup_id).or_default().push((record.line, intent)),
+        match read.await {
+            Ok(line) => lines.extend(line),
             Err(error) => imported.refuse(record.line, error)?,
         }
     }
     for warning in table.warnings.take() {
         tracing::warn!("{warning}");
     }
-    for (lookup_id, rows) in intents {
-        for (line, intent) in &rows {
-            let outcome = match rows.iter().find(|(_, other)| other != intent) {
-                Some((other, _)) => Err(refusal(msg!("sheet-conflict", line = other))),
-                None => decider.apply(&lookup_id, intent).await,
-            };
-            match outcome {
-                Ok(outcome) if !outcome.changed => imported.unchanged += 1,
-                Ok(_) if *intent == Intent::Undo => imported.undone += 1,
-                Ok(_) => imported.decided += 1,
-                Err(error) => imported.refuse(*line, error)?,
+    // A lookup that no row holds yet has no key.
+    let target = |case: &Case| if case.key().is_empty() { case.lookup_id.clone() } else { case.key().to_owned() };
+    let mut by_row: BTreeMap<String, Vec<(u64, Intent)>> = BTreeMap::new();
+    for line in &lines {
+        for case in &line.cases {
+            by_row.entry(target(case)).or_default().push((line.number, line.intent.clone()));
+        }
+    }
+    for Line { number, mut cases, seen, intent } in lines {
+        let rival = cases.iter().flat_map(|case| &by_row[&target(case)]).find(|(_, other)| *other != intent);
+        let outcome = if let Some((line, _)) = rival {
+            Err(refusal(msg!("sheet-conflict", line)))
+        } else {
+            if cases[0].key().is_empty() {
+                // An earlier line may have given it a row.
+                cases = decider.app.cases_of_lookup(&cases[0].lookup_id).await?;
             }
+            decider.apply(cases.into_iter().map(|case| (seen.clone(), case)).collect(), &intent).await
+        };
+        match outcome {
+            Ok(outcome) if outcome.steps.is_empty() => imported.unchanged += 1,
+            Ok(outcome) => {
+                *if intent == Intent::Undo { &mut imported.undone } else { &mut imported.decided } += 1;
+                imported.rows += outcome.steps.len() as u64;
+            }
+            Err(error) => imported.refuse(number, error)?,
         }
     }
     Ok(imported)

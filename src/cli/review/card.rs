@@ -45,8 +45,8 @@ pub fn render(case: &Case, progress: &str, width: usize) -> Vec<String> {
 }
 
 fn row(case: &Case, width: usize) -> Vec<String> {
-    let mut filled: Vec<_> = case.cells.iter().filter(|(_, cell)| !cell.trim().is_empty()).collect();
-    filled.sort_by_key(|(_, cell)| *cell != case.keyword);
+    let mut filled: Vec<_> = case.cells().iter().filter(|(_, cell)| !cell.trim().is_empty()).collect();
+    filled.sort_by_key(|(_, cell)| cell != case.keyword());
     filled.into_iter().take(MAX_CELLS).flat_map(|(column, cell)| wrap(&format!("{column}: {cell}"), width)).collect()
 }
 
@@ -106,7 +106,8 @@ mod tests {
     fn card(text: &str, width: usize) -> Vec<String> {
         let place = Place { id: "amap:B01".into(), name: text.into(), address: Some(text.into()), ..Place::default() };
         let candidates = vec![Candidate { place: place.into(), score: 0.5, distance: Some(1234.0) }; 2];
-        let case = Case { cells: vec![("店名".into(), text.into()), ("id".into(), "7".into())], ..Case::default() };
+        let mut case = Case::default();
+        case.stored.row.cells.0 = vec![("店名".into(), text.into()), ("id".into(), "7".into())];
         render(&Case { answer: Answer::default().because(text.into()), candidates, ..case }, "1 of 1", width)
     }
 

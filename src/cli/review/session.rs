@@ -1,14 +1,14 @@
 //! Settling cases one key at a time.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io;
 
 use console::{Key, style};
 
 use super::card;
 use crate::app::App;
-use crate::app::decide::{Choice, Refusal, no_such_candidate, refusal};
-use crate::app::review::{Case, CaseKey};
+use crate::app::decide::{Channel, Choice, Refusal, Step, refusal};
+use crate::app::review::Case;
 use crate::messages::{Locale, Message};
 
 /// A keyboard and a screen.
@@ -29,6 +29,8 @@ pub struct Ending {
 #[derive(Debug, PartialEq, Eq)]
 enum Action {
     Choose(Choice),
+    /// Takes back this session's step on this row.
+    TakeBack,
     TypeId,
     Skip,
     Back,
@@ -42,7 +44,7 @@ impl Action {
         Some(match (key, letter) {
             (_, '0'..='9' | '０'..='９') => Self::Choose(letter.to_string().parse().ok()?),
             (_, 'n') => Self::Choose(Choice::None),
-            (_, 'u') => Self::Choose(Choice::Undo),
+            (_, 'u') => Self::TakeBack,
             (_, 'i') => Self::TypeId,
             (Key::Enter | Key::ArrowRight, _) | (_, 's' | ' ') => Self::Skip,
             (Key::Backspace | Key::ArrowLeft, _) | (_, 'b') => Self::Back,
@@ -53,43 +55,58 @@ impl Action {
     }
 }
 
-pub async fn run(cases: &[CaseKey], app: &App, locale: Locale, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
-    let mut decider = app.decider().await?;
-    let (mut index, mut decided) = (0, HashSet::new());
-    'cases: while let Some(key) = cases.get(index) {
-        let case = app.cases(std::slice::from_ref(key)).await?.pop().unwrap_or_default();
-        let progress = msg!("review-progress", number = index + 1, total = cases.len());
+/// `keys` are those of the rows to show.
+pub async fn run(keys: &[String], app: &App, locale: Locale, terminal: &mut impl Terminal) -> anyhow::Result<Ending> {
+    let mut decider = app.decider(Channel::Terminal, None).await?;
+    let mut steps: HashMap<usize, Vec<Step>> = HashMap::new();
+    let decided = |steps: &HashMap<usize, Vec<Step>>| steps.values().filter(|steps| !steps.is_empty()).count();
+    let mut index = 0;
+    'cases: while let Some(key) = keys.get(index) {
+        let read = async || anyhow::Ok(app.cases(std::slice::from_ref(key)).await?.pop().unwrap_or_default());
+        let case = read().await?;
+        let progress = msg!("review-progress", number = index + 1, total = keys.len());
         locale.scope(|| present(&case, &progress, terminal))?;
         loop {
             let choice = match Action::of(&terminal.key().await?) {
                 None => continue,
-                Some(Action::Interrupt) => return Ok(Ending { decided: decided.len(), interrupted: true }),
+                Some(Action::Interrupt) => return Ok(Ending { decided: decided(&steps), interrupted: true }),
                 Some(Action::Quit) => break 'cases,
                 Some(Action::Skip) => break index += 1,
                 Some(Action::Back) => break index = index.saturating_sub(1),
-                Some(Action::Choose(choice)) => Ok(choice),
+                Some(Action::TakeBack) => None,
+                Some(Action::Choose(choice)) => Some(Ok(choice)),
                 Some(Action::TypeId) => match terminal.line(&locale.show(msg!("review-ask-id"))).await?.trim() {
                     "" => continue,
-                    typed => typed.parse().map_err(refusal),
+                    typed => Some(typed.parse().map_err(refusal)),
                 },
             };
-            let is_undo = matches!(choice, Ok(Choice::Undo));
-            match async { decider.choose(&case.lookup_id, as_shown(choice?, &case)?).await }.await {
-                Ok(outcome) => {
-                    terminal.show(&style(format!("→ {}", locale.show(&outcome.told))).green().to_string())?;
-                    if !is_undo {
-                        decided.insert(index);
-                        break index += 1;
-                    } else if outcome.changed {
-                        decided.remove(&index);
+            let (moves_on, own) = (choice.is_some(), steps.entry(index).or_default());
+            let done = async {
+                let Some(choice) = choice else {
+                    decider.take_back(own.last().ok_or_else(|| refusal(msg!("review-no-own-step")))?).await?;
+                    own.pop();
+                    return anyhow::Ok(msg!("choice-undone"));
+                };
+                let outcome = decider.choose(vec![(case.seen(), case.clone())], choice?).await?;
+                own.extend(outcome.steps);
+                Ok(outcome.told)
+            };
+            match done.await {
+                Ok(told) => {
+                    terminal.show(&style(format!("→ {}", locale.show(told))).green().to_string())?;
+                    break index += usize::from(moves_on);
+                }
+                Err(error) => {
+                    terminal.show(&style(locale.show(error.downcast::<Refusal>()?)).red().to_string())?;
+                    // The next choice is made on the row as it is now.
+                    if read().await?.seen() != case.seen() {
                         break;
                     }
                 }
-                Err(error) => terminal.show(&style(locale.show(error.downcast::<Refusal>()?)).red().to_string())?,
             }
         }
     }
-    Ok(Ending { decided: decided.len(), interrupted: false })
+    Ok(Ending { decided: decided(&steps), interrupted: false })
 }
 
 fn present(case: &Case, progress: &Message, terminal: &mut impl Terminal) -> io::Result<()> {
@@ -100,14 +117,6 @@ fn present(case: &Case, progress: &Message, terminal: &mut impl Terminal) -> io:
     let mut lines = card::render(case, &progress.to_string(), terminal.width());
     lines.extend([String::new(), style(keys).cyan().to_string()]);
     lines.iter().try_for_each(|line| terminal.show(line))
-}
-
-/// A number means the candidate on the screen, even if a run has ranked them anew since.
-fn as_shown(choice: Choice, case: &Case) -> anyhow::Result<Choice> {
-    let Choice::Candidate(number) = choice else { return Ok(choice) };
-    let shown = number.checked_sub(1).and_then(|index| case.candidates.get(index));
-    let shown = shown.ok_or_else(|| no_such_candidate(number, case.candidates.len()))?;
-    Ok(Choice::Place(shown.place.id.clone()))
 }
 
 #[cfg(test)]

@@ -10,16 +10,18 @@ use serde::Serialize;
 
 use self::savings::{CensusHint, Savings};
 pub use self::wording::time;
-use super::load::OpenList;
+use super::load::{LoadCounts, OpenList};
+use crate::decisions::settle;
 use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
+use crate::domain::row::{ListRow, RowKeys};
 use crate::jobs::backlog::{PlaceTask, Seen, due_lookups, due_places, work_of};
 use crate::jobs::due::{Criteria, Need};
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::jobs::{Options, Services};
 use crate::messages::Message;
 use crate::services::gateway::refresh_ceiling;
-use crate::store::{NewRow, Store};
+use crate::store::{RowWork, Store};
 
 const SAMPLE_ROWS: usize = 3;
 const UNUSABLE_ROWS_SHOWN: usize = 10;
@@ -103,6 +105,8 @@ pub struct Estimate {
     /// New lookups that known places are expected to settle.
     pub reused: u64,
     pub cheaper_censuses: Vec<CensusHint>,
+    /// What loading it would change. `None` without a database.
+    pub load: Option<LoadCounts>,
 }
 
 /// What the database says is due.
@@ -121,10 +125,9 @@ impl Due {
     async fn read(
         &mut self,
         store: &Store,
-        lookups: Vec<(String, Query)>,
+        rows: Vec<RowWork>,
         criteria: &Criteria,
     ) -> Result<Vec<(Query, Need)>, DatabaseError> {
-        let rows = work_of(store, lookups).await?;
         self.refreshes
             .extend(due_places(store, criteria, PlaceTask::Refresh, &rows).await?.into_iter().map(|due| due.id));
         if let Some(research) = &criteria.research {
@@ -148,38 +151,55 @@ pub async fn estimate(
 ) -> anyhow::Result<Estimate> {
     let criteria = Criteria::new(0, Utc::now(), options, services);
     let (mut estimate, mut due) = (Estimate::default(), Due::default());
-    let mut seen = Seen::default();
-    let earlier = if let Some(store) = store { store.input(&list.name).await? } else { None };
-    let mut follower = store.zip(earlier.as_ref()).map(|(store, earlier)| list.follower(store, earlier));
-    while let Some(mut rows) = list.next_rows().await? {
-        if let Some(follower) = &mut follower {
-            follower.mark(&mut rows).await?;
-        }
-        estimate.rows += rows.len() as u64;
-        let mut lookups = Vec::new();
-        for NewRow { line, keyword, lookup, earlier_lookup_id, .. } in rows {
-            let (id, query) = match lookup {
-                // An edited row that would keep its answer counts as that answer's lookup.
-                Ok((id, query)) => (earlier_lookup_id.unwrap_or(id), query),
-                Err(problem) => {
-                    estimate.invalid_rows += 1;
-                    if estimate.unusable_rows.len() < UNUSABLE_ROWS_SHOWN {
-                        estimate.unusable_rows.push(UnusableRow { line, problem });
-                    }
-                    continue;
-                }
-            };
-            if estimate.samples.len() < SAMPLE_ROWS {
-                estimate.samples.push(Sample { line, keyword, parts: services.resolver.preview(&query).await?.parts });
-            }
-            if options.shard.is_none_or(|shard| shard.owns(&id)) && seen.is_new(&id) {
-                lookups.push((id, query));
+    let earlier = if let Some(store) = store { list.earlier(store).await? } else { None };
+    let mut samples = Vec::new();
+    let look = |rows: &[ListRow]| {
+        for row in rows {
+            estimate.rows += 1;
+            if let Some(problem) = row.problem.clone() {
+                estimate.invalid_rows += 1;
+                let is_shown = estimate.unusable_rows.len() < UNUSABLE_ROWS_SHOWN;
+                estimate.unusable_rows.extend(is_shown.then_some(UnusableRow { line: row.line, problem }));
+            } else if samples.len() < SAMPLE_ROWS {
+                samples.push(row.clone());
             }
         }
-        estimate.distinct += lookups.len() as u64;
-        let needs = match store {
-            Some(store) => due.read(store, lookups, &criteria).await?,
-            None => lookups.into_iter().map(|(_, query)| (query, Need::New)).collect(),
+    };
+    let mut plan = list.plan(store, earlier.as_ref(), options.list_settings, look).await?;
+    plan.list.settings = options.list_settings;
+    for ListRow { line, keyword, lookup, .. } in samples {
+        let Some(question) = lookup else { continue };
+        estimate.samples.push(Sample { line, keyword, parts: services.resolver.preview(&question.query).await?.parts });
+    }
+    let (mut distinct, mut seen, mut keys) = (Seen::default(), Seen::default(), RowKeys::new());
+    for pairs in plan.chunks() {
+        let pairs = pairs?;
+        let is_ours = |id: &str| options.shard.is_none_or(|shard| shard.owns(id));
+        let mut asked: Vec<_> = pairs.iter().filter_map(|pair| pair.new.as_ref()?.lookup.clone()).collect();
+        asked.retain(|question| is_ours(&question.id) && distinct.is_new(&question.id));
+        estimate.distinct += asked.len() as u64;
+        let needs = if let Some(store) = store {
+            let mut connection = store.reader().await?;
+            let mut chunk =
+                plan.work_out(&mut connection, pairs, &mut keys, estimate.load.get_or_insert_default()).await?;
+            for stored in &mut chunk.rows {
+                stored.cells_key = stored.row.cells_key();
+                stored.row.followed.take_if(|_| options.redo);
+            }
+            let answers = settle::answers(&mut connection, &chunk.rows, &chunk.decisions).await?;
+            drop(connection);
+            let borrowed = chunk
+                .rows
+                .iter()
+                .zip(&answers)
+                .filter(|(stored, now)| settle::has_borrowed(stored, now, &chunk.decisions));
+            estimate.load.get_or_insert_default().borrowed += borrowed.count() as u64;
+            let mut rows: Vec<_> =
+                chunk.rows.iter().zip(answers).filter_map(|(stored, now)| work_of(&stored.row, now)).collect();
+            rows.retain(|row| is_ours(&row.lookup_id) && (!row.needs_verdict || seen.is_new(&row.lookup_id)));
+            due.read(store, rows, &criteria).await?
+        } else {
+            asked.into_iter().map(|question| (question.query, Need::New)).collect()
         };
         for (query, need) in needs {
             *due.lookups.entry(need).or_default() += 1;
@@ -207,7 +227,7 @@ impl Estimate {
             taken
         };
         let of = |need| due.lookups.get(&need).copied().unwrap_or_default();
-        self.already_done = self.distinct - of(Need::New) - of(Need::Retry) - of(Need::Rejudge);
+        self.already_done = self.distinct.saturating_sub(of(Need::New) + of(Need::Retry) + of(Need::Rejudge));
         let (new, rejudged) = (take(of(Need::New) + of(Need::Retry)), take(of(Need::Rejudge)));
         let (refreshed, stale) = (take(due.refreshes.len() as u64), take(of(Need::Stale)));
         self.lookups = new + rejudged + stale;

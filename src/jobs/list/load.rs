@@ -1,22 +1,32 @@
 //! Loading a list, from a file or the user's own table, into the database.
 
-mod following;
+mod buckets;
+mod carry;
 mod ids;
-mod rows;
+mod likeness;
+mod pairing;
+mod plan;
+mod reading;
 mod sources;
 
-use anyhow::bail;
-use chrono::Utc;
+use anyhow::{bail, ensure};
+use chrono::{SubsecRound, Utc};
 
-use self::following::Follower;
-use self::rows::RowReader;
+use self::buckets::Buckets;
+use self::pairing::{Entry, Pairing, Roles, renamed_columns};
+pub use self::plan::{LoadCounts, Plan};
+use self::reading::RowReader;
 pub use self::sources::{ListSource, TableSource, default_name};
+use crate::decisions::settle;
+use crate::domain::answer::ListSettings;
+use crate::domain::decision::Author;
+use crate::domain::failure::DatabaseError;
+use crate::domain::row::ListRow;
 use crate::messages::Message;
-use crate::reader::Layout;
-use crate::store::{Input, LoadChange, NewRow, Store};
+use crate::reader::{Layout, Role};
+use crate::store::{Connection, Input, Store};
 
-/// Begins every fingerprint but those of version 0.1, which read some cells differently.
-const FINGERPRINT_PREFIX: &str = "sha256:";
+const ROWS_PER_READ: usize = 500;
 
 /// A list whose header has been understood. Its rows come from a thread that ends when this is dropped.
 pub struct OpenList {
@@ -24,14 +34,17 @@ pub struct OpenList {
     /// Complete only once every row has been read.
     pub layout: Layout,
     path: Option<String>,
+    origin: Option<String>,
     fingerprint: String,
-    place_source: String,
+    source: String,
     rows: RowReader,
 }
 
-/// A list that is now its input's rows.
+/// A list that is now in the database.
 pub struct Loaded {
     pub input: Input,
+    /// `None` if it was unchanged.
+    pub counts: Option<LoadCounts>,
     pub warnings: Vec<Message>,
     /// What must be seen even under `--quiet`, and makes a notification.
     pub alerts: Vec<Message>,
@@ -39,12 +52,8 @@ pub struct Loaded {
 
 impl OpenList {
     /// `None` after the last row.
-    pub async fn next_rows(&mut self) -> anyhow::Result<Option<Vec<NewRow>>> {
+    pub async fn next_rows(&mut self) -> anyhow::Result<Option<Vec<ListRow>>> {
         self.rows.next(&mut self.layout).await
-    }
-
-    pub fn follower<'a>(&self, store: &'a Store, earlier: &'a Input) -> Follower<'a> {
-        Follower::new(store, earlier, &self.place_source, &self.layout)
     }
 
     /// Reads every row, to find what would refuse the list.
@@ -53,58 +62,140 @@ impl OpenList {
         Ok(self.layout)
     }
 
-    /// Makes this list its input's rows, unless they are already.
-    pub async fn load_list(mut self, store: &Store, run_id: u64) -> anyhow::Result<Loaded> {
+    /// The list of this name so far, even if it has been forgotten.
+    pub async fn earlier(&self, store: &Store) -> Result<Option<Input>, DatabaseError> {
+        Ok(store.reader().await?.lists().await?.into_iter().find(|list| list.name == self.name))
+    }
+
+    /// Makes these rows and settings the list's. With `redo`, no row keeps a match that only followed it through an edit.
+    pub async fn load(
+        mut self,
+        store: &Store,
+        settings: ListSettings,
+        redo: bool,
+        run_id: u64,
+    ) -> anyhow::Result<Loaded> {
         tracing::info!("{}", msg!("loading-layout", name = self.name, layout = Message::of(&self.layout)));
         if store.census(&self.name).await?.is_some() {
             bail!(msg!("loading-name-of-census", name = self.name));
         }
         let lock = store.lock_for_loading(&self.name).await?;
-        let earlier = store.input(&self.name).await?;
-        let loaded = match &earlier {
-            Some(same) if same.fingerprint == self.fingerprint => {
-                tracing::info!("{}", msg!("loading-unchanged", rows = same.rows));
-                Ok(same.clone())
-            }
-            _ => self.replace(earlier.as_ref(), store, run_id).await,
+        let earlier = self.earlier(store).await?;
+        let is_unchanged =
+            |list: &&Input| !list.is_forgotten && list.fingerprint == self.fingerprint && list.origin == self.origin;
+        let (mut input, counts) = if let Some(same) = earlier.as_ref().filter(is_unchanged) {
+            tracing::info!("{}", msg!("loading-unchanged", rows = same.rows));
+            (same.clone(), None)
+        } else {
+            let plan = self.plan(Some(store), earlier.as_ref(), settings, |_| ()).await?;
+            let (input, counts) =
+                store.transaction(|transaction| plan.apply(transaction, earlier.is_none(), run_id)).await?;
+            let is_plain = earlier.is_none() && counts.borrowed == 0;
+            tracing::info!("{}", if is_plain { msg!("loading-loaded", rows = input.rows) } else { counts.message() });
+            (input, Some(counts))
         };
-        let tidied = store.delete_unused_loads(&self.name).await;
-        let input = loaded?;
-        tidied?;
+        if input.settings != settings || redo {
+            input.settings = settings;
+            store.transaction(|transaction| settle_all(transaction, &input, redo)).await?;
+        }
         lock.release().await?;
-        let before = earlier.map_or(0, |earlier| earlier.rows);
+        let before = earlier.filter(|earlier| !earlier.is_forgotten).map_or(0, |earlier| earlier.rows);
         let shrank = (input.rows * 2 < before)
             .then(|| msg!("loading-list-shrank", name = input.name, before, rows = input.rows));
-        Ok(Loaded { input, warnings: self.layout.warnings, alerts: shrank.into_iter().collect() })
+        Ok(Loaded { input, counts, warnings: self.layout.warnings, alerts: shrank.into_iter().collect() })
     }
 
-    async fn replace(&mut self, earlier: Option<&Input>, store: &Store, run_id: u64) -> anyhow::Result<Input> {
-        let mut follower = earlier.map(|earlier| self.follower(store, earlier));
-        let (load_id, mut rows) = (store.begin_load(&self.name).await?, 0);
-        while let Some(mut chunk) = self.next_rows().await? {
-            if let Some(follower) = &mut follower {
-                follower.mark(&mut chunk).await?;
+    /// Reads the rows, shows each chunk to `look`, and pairs them with those of `earlier`. It stores nothing.
+    pub async fn plan(
+        &mut self,
+        store: Option<&Store>,
+        earlier: Option<&Input>,
+        settings: ListSettings,
+        mut look: impl FnMut(&[ListRow]),
+    ) -> anyhow::Result<Plan> {
+        let unwritable = |error: std::io::Error| no_temporary_file(&error);
+        let (mut entries, mut rows, mut chunk) = (Buckets::new().map_err(unwritable)?, 0, 0);
+        while let Some(read) = self.next_rows().await? {
+            look(&read);
+            rows += read.len() as u64;
+            for row in read {
+                entries.add(chunk, &Entry { is_new: true, chunk, row }).map_err(unwritable)?;
             }
-            store.add_rows(load_id, &chunk).await?;
-            rows += chunk.len() as u64;
+            chunk += 1;
         }
-        store.analyse_loads().await?;
-        if let Some(follower) = follower {
-            follower.copy_answers(load_id).await?;
-        }
-        let (name, fingerprint, columns) = (self.name.clone(), self.fingerprint.clone(), self.layout.columns.clone());
-        let input = Input { name, load_id, path: self.path.clone(), fingerprint, columns, rows, loaded_at: Utc::now() };
-        store.switch_to_load(&input, run_id).await?;
-        let report = match earlier {
-            None => msg!("loading-loaded", rows),
-            Some(earlier) => {
-                let LoadChange { came, went, kept, lapsed } = store.compare_loads(earlier.load_id, load_id).await?;
-                let changes = msg!("loading-reloaded", rows, came, went, lapsed);
-                if kept > 0 { changes.and(msg!("loading-answers-kept", kept)) } else { changes }
+        let mut last = None;
+        while let Some((store, earlier)) = store.zip(earlier) {
+            let page = store.reader().await?.rows_after(earlier.id, last.as_ref(), ROWS_PER_READ).await?;
+            let Some(stored) = page.last() else { break };
+            last = Some(stored.row.clone());
+            for stored in page {
+                entries.add(chunk, &Entry { is_new: false, chunk, row: stored.row }).map_err(unwritable)?;
             }
+            chunk += 1;
+        }
+        let column = |role: Role| self.layout.recognised.iter().find(|(name, _)| *name == <&str>::from(role));
+        let roles = Roles {
+            id: column(Role::Id).map(|(_, column)| column.clone()),
+            notes: column(Role::Notes).map(|(_, column)| column.clone()),
+            renamed: renamed_columns(earlier.map_or(&[], |earlier| &earlier.columns), &self.layout.columns),
         };
-        tracing::info!("{report}");
-        Ok(input)
+        let pairs = tokio::task::spawn_blocking(move || Pairing::run(roles, &entries)).await?.map_err(unwritable)?;
+        let list = Input {
+            id: earlier.map_or(0, |earlier| earlier.id),
+            name: self.name.clone(),
+            load_id: 0,
+            path: self.path.clone(),
+            origin: self.origin.clone(),
+            source: self.source.clone(),
+            fingerprint: self.fingerprint.clone(),
+            columns: self.layout.columns.clone(),
+            rows,
+            loaded_at: Utc::now().trunc_subsecs(3),
+            settings: earlier.map_or(settings, |earlier| earlier.settings),
+            is_forgotten: false,
+        };
+        let plan = Plan { pairs, recognised: self.layout.recognised.clone(), list };
+        if let Some(earlier) = earlier {
+            check_is_same_table(&plan, earlier)?;
+        }
+        Ok(plan)
+    }
+}
+
+/// A table from another database under a name in use must hold mostly the same rows, as it does when a server has moved.
+fn check_is_same_table(plan: &Plan, earlier: &Input) -> anyhow::Result<()> {
+    let Some(origin) = plan.list.origin.as_ref().filter(|origin| earlier.origin.as_ref() != Some(origin)) else {
+        return Ok(());
+    };
+    let mut same = 0;
+    for pairs in plan.chunks() {
+        let both = pairs?.into_iter().filter_map(|pair| pair.old.zip(pair.new));
+        same += both
+            .filter(|(old, new)| old.cells == new.cells || old.query().is_some() && old.query() == new.query())
+            .count() as u64;
+    }
+    let other =
+        earlier.origin.as_ref().or(earlier.path.as_ref()).map_or_else(|| msg!("loading-unknown-origin"), Message::from);
+    let rows =
+        if earlier.origin.is_some() { earlier.rows.max(plan.list.rows) } else { earlier.rows.min(plan.list.rows) };
+    ensure!(earlier.is_forgotten || same * 2 > rows, msg!("loading-other-table", name = earlier.name, origin, other));
+    Ok(())
+}
+
+/// Stores the list's settings, and settles all its rows under them.
+async fn settle_all(mut transaction: Connection, list: &Input, ends_following: bool) -> Result<(), DatabaseError> {
+    transaction.put_list(list).await?;
+    let mut last = None;
+    loop {
+        let page = transaction.rows_after(list.id, last.as_ref(), ROWS_PER_READ).await?;
+        let Some(stored) = page.last() else { return transaction.commit().await };
+        last = Some(stored.row.clone());
+        let mut rows: Vec<_> =
+            page.into_iter().map(|stored| stored.row).filter(|row| row.removed_at.is_none()).collect();
+        let keys: Vec<_> = rows.iter().map(|row| row.key.clone()).collect();
+        rows.retain_mut(|row| ends_following && row.followed.take().is_some());
+        transaction.put_rows(Some(list.id), rows.iter().collect()).await?;
+        settle::rows(&mut transaction, &keys, &Author::RUN).await?;
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::decisions::cases::{candidates, ranked_ids};
+use crate::decisions::settle;
 use crate::domain::failure::DatabaseError;
 use crate::domain::lookup::StoredLookup;
 use crate::domain::place::{Place, split_status_mark};
@@ -49,8 +50,8 @@ pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], rea
         stored.push(lookup);
     }
     transaction.put_lookups(stored.iter().collect()).await?;
-    transaction.mark_restaurants(&matched).await?;
-    Ok(Losses { any: is_outdated, replaced: is_outdated })
+    let settled = settle::lookups(transaction, &ids).await?;
+    Ok(Losses { any: is_outdated || settled.needs_lookups, replaced: is_outdated })
 }
 
 /// Adds to the reason what happened to the former place. Without a new match, that is the main reason.

@@ -10,9 +10,8 @@ use self::rules::Rules;
 pub use self::rules::locate_landmark;
 use crate::domain::failure::{Consequence, Failure};
 use crate::domain::query::Query;
-use crate::domain::verdict::{DecidedBy, Status, Verdict};
+use crate::domain::verdict::{Status, Verdict};
 use crate::jobs::lookup::agent::Agent;
-pub use crate::matching::edits_agree;
 use crate::matching::names::Aliases;
 use crate::matching::{self, MatchResult};
 use crate::messages::Message;
@@ -50,13 +49,11 @@ pub struct Resolver {
     rules: Rules,
     agent: Option<Agent>,
     mode: AgentMode,
-    /// A match below this probability is held as ambiguous.
-    min_confidence: f64,
 }
 
 impl Resolver {
     pub fn new(source: Arc<dyn PlaceSource>, agent: Option<Agent>, mode: AgentMode) -> Self {
-        Self { rules: Rules::new(source), agent: agent.filter(|_| mode != AgentMode::Never), mode, min_confidence: 0.0 }
+        Self { rules: Rules::new(source), agent: agent.filter(|_| mode != AgentMode::Never), mode }
     }
 
     /// Has lookups try the known places before they search.
@@ -73,28 +70,13 @@ impl Resolver {
         self
     }
 
-    #[must_use]
-    pub fn with_min_confidence(self, min_confidence: f64) -> Self {
-        Self { min_confidence, ..self }
-    }
-
     pub fn aliases(&self) -> &Aliases {
         &self.rules.options.aliases
     }
 
     /// What today's rules and settings make of a stored match, without any call: still a match, or `ambiguous`.
     pub fn judge_again(&self, query: &Query, stored: &Verdict) -> Verdict {
-        self.held_if_unsure(matching::judge_again(query, stored, self.rules.options.clone()))
-    }
-
-    fn held_if_unsure(&self, verdict: Verdict) -> Verdict {
-        let is_judged = matches!(verdict.decided_by, DecidedBy::Rules | DecidedBy::Agent);
-        if verdict.status != Status::Matched || !is_judged || verdict.confidence >= self.min_confidence {
-            return verdict;
-        }
-        let (confidence, least) = (verdict.confidence.to_string(), self.min_confidence.to_string());
-        let reason = msg!("reason-low-confidence", confidence, least).and(verdict.reason);
-        Verdict { status: Status::Ambiguous, reason, ..verdict }
+        matching::judge_again(query, stored, self.rules.options.clone())
     }
 
     /// Fails when a needed call does, or when a quota, a budget or a service gives out: the row then has no answer.
@@ -121,7 +103,7 @@ impl Resolver {
                 Err(failure) => return Err(failure),
             },
         };
-        Ok(Resolution { verdict: self.held_if_unsure(verdict), failure, city_from_ip: result.city_from_ip, reused })
+        Ok(Resolution { verdict, failure, city_from_ip: result.city_from_ip, reused })
     }
 
     fn agent_for(&self, query: &Query, result: &MatchResult, context: &Context) -> Option<&Agent> {

@@ -27,7 +27,7 @@ pub async fn look_up(worker: Arc<Worker>, due: DueLookup) -> Done {
     let subject = Subject::Lookup { id: due.id.clone(), line, keyword: due.query.keyword.clone() };
     let mut options = if due.need == Need::Stale { worker.refresh_options() } else { CallOptions::default() };
     // An older reply would show the lost place again.
-    options.facts_from = options.facts_from.max(due.progress.lost_at);
+    options.facts_from = options.facts_from.max(due.progress.state.facts_from);
     options.model_replies_from = after_refusal(due.failure);
     let context = worker.context(options);
     let mut done = Done::default();
@@ -73,7 +73,7 @@ async fn resolve(
     done.changes.tally.located_by_ip = resolution.city_from_ip.map(|city| (1, city));
     done.changes.tally.reused = resolution.reused.into();
     done.changes.readings.extend(verdict.candidates.iter().map(|candidate| (*candidate.place).clone()));
-    done.status = Some(conclude(worker, lookup, verdict, done));
+    done.status = Some(conclude(lookup, &verdict, done));
     Ok(())
 }
 
@@ -108,21 +108,18 @@ fn judged(worker: &Worker, due: &DueLookup, verdict: &Verdict, context: &Context
         judged_with: worker.criteria.judged_with.clone(),
         rules_version: worker.criteria.rules_version,
         by_model: verdict.decided_by != DecidedBy::Rules,
-        guessing: worker.criteria.guessing,
         checked_at: Some(checked_at),
         wait_factor: wait_factor.clamp(1, MAX_WAIT_FACTOR),
         search_again: false,
+        facts_from: None,
         run_id: worker.criteria.run_id,
     };
     StoredLookup { state, tokens: context.usage().tokens, cost: context.usage().cost, ..blank(worker, due) }
 }
 
-fn conclude(worker: &Worker, lookup: StoredLookup, mut verdict: Verdict, done: &mut Done) -> Status {
-    if worker.criteria.guessing {
-        verdict = verdict.or_best_guess();
-    }
+fn conclude(lookup: StoredLookup, verdict: &Verdict, done: &mut Done) -> Status {
     let ranking = verdict.candidates.iter().map(Ranked::from).collect();
-    done.changes.lookups.push(StoredLookup { outcome: Answer::from(&verdict), ranking, ..lookup });
+    done.changes.lookups.push(StoredLookup { outcome: Answer::from(verdict), ranking, ..lookup });
     verdict.status
 }
 
@@ -144,7 +141,7 @@ pub async fn recheck(worker: Arc<Worker>, due: Vec<DueLookup>) -> Done {
     for (stored, mut verdict) in stored {
         let Some(due) = due.iter().find(|due| due.id == stored.id) else { continue };
         let context = worker.context(CallOptions {
-            facts_from: due.progress.lost_at,
+            facts_from: due.progress.state.facts_from,
             cache_only: true,
             ..CallOptions::default()
         });
@@ -175,16 +172,15 @@ pub async fn recheck(worker: Arc<Worker>, due: Vec<DueLookup>) -> Done {
         } else {
             lookup.state.by_model = stored.state.by_model;
         }
-        conclude(&worker, lookup, verdict, &mut done);
+        conclude(lookup, &verdict, &mut done);
     }
     done
 }
 
 /// The rules alone may not match a place that a model has seen and turned down.
 fn keep_veto((stored, earlier): (StoredLookup, Verdict), lookup: &mut StoredLookup, verdict: &mut Verdict) {
-    let was_held = earlier.status != Status::Matched || stored.state.guessing && earlier.decided_by == DecidedBy::Guess;
     let was_seen = |id: &str| earlier.candidates.iter().any(|candidate| candidate.place.id == id);
-    if !was_held || lookup.state.by_model || earlier.candidates.is_empty() {
+    if earlier.status == Status::Matched || lookup.state.by_model || earlier.candidates.is_empty() {
         return;
     }
     if verdict.place().is_none() {

@@ -1,6 +1,7 @@
 use super::*;
 use crate::domain::verdict::{Candidate, DecidedBy, Status, Verdict};
 use crate::matching::comparison::Agreement;
+use crate::matching::edits::edits_agree;
 
 #[test]
 fn a_stored_match_holds_unless_the_rules_object() {

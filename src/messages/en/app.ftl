@@ -52,6 +52,6 @@ lists-none-yet = the database holds no list yet. Load one with `enrich --input F
 lists-several = the database holds several lists. Choose one with --name: { $names }
 lists-several-fit = { $wanted } fits several lists. Give the whole name: { $names }
 lists-no-such = the database holds no list called { $wanted }. Its lists are: { $names }
-forgot-list = Removed the { $rows } rows of { $name }. Restaurants, answers and decisions are kept.
+forgot-list = Removed the { $rows } rows of { $name } from the results. They resume with their decisions if the list is run again.
 dry-run-not-embedded = dry-run is for the command line: a job that is run from Rust would not honour it
 forgot-census = Removed the census { $name }. Its events are kept.

@@ -16,6 +16,7 @@ decided-by-rules = rules
 decided-by-agent = agent
 decided-by-person = person
 decided-by-guess = guess
+decided-by-assistant = assistant
 
 business-status-open = open
 business-status-suspended = suspended

@@ -33,6 +33,7 @@ database-full = the database cannot be written; the disk may be full. Free some 
 database-damaged = the database is damaged, or is not a SQLite file. Check --db, or restore a backup ({ $cause })
 database-read-only = the database cannot be opened or written. Check --db, and this user's right to write the file and its folder ({ $cause })
 database-changed = the database was written while it was being read. Run this again
+database-replaced = the database file was replaced or removed while enrich had it open, so this was not stored. Do it again
 database-login-refused = the database refused the user or the password. Check them, and sslmode, in the URL ({ $cause })
 database-no-right = this user lacks a right in the database. Have it granted, or give --schema a schema that this user owns ({ $cause })
 database-no-right-to-tables = this user may not read and write { $names }. Have their owner grant SELECT, INSERT, UPDATE and DELETE

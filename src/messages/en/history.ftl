@@ -43,8 +43,27 @@ reason-place-missing = { $name } has been missing from the source since { $date 
 reason-decision-set-aside = a person's decision was set aside, because { $what }
 reason-person-chose = A person chose this place
 reason-person-chose-none = A person chose none of the candidates
+reason-assistant-chose = An assistant chose this place
+reason-assistant-chose-none = An assistant chose none of the candidates
+borrowed-from-row = the decision was made for the same shop, on row { $key } of { $list }
+borrowed-from-lookup = the decision was made on a single lookup
+borrowed-lenders-disagree = other rows for the same shop have different decisions, so none is used
+set-aside-points-away = the row's { $part } now points away from { $name }
+set-aside-other-customer = most of the row has changed, so it may be another customer
+edited-part-keyword = branch
+edited-part-city = city
+edited-part-address = address
+edited-part-coordinates = position
+review-reason-before = before that: { $before }
+channel-terminal = terminal
+channel-sheet = sheet
+channel-page = page
+channel-assistant = assistant
+channel-run = a run
+author-by-channel = { $actor } ({ $channel })
+row-history-title = { $row } (times in UTC)
+row-history-change = { $time }  { $who }: { $old } → { $new }
 history-searched-again = a new search: { $reason }
-history-person-decided = A person decided. Before that: { $before }
 
 ## `enrich changes`
 
@@ -82,4 +101,3 @@ end-reason-setup = setup
 end-reason-database = database
 end-reason-bad-input = bad_input
 end-reason-panic = panic
-history-sheet-outdated = the id of { $old } now belongs to { $new }. Export a new sheet and choose again

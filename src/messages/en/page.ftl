@@ -72,6 +72,7 @@ page-reason = Reason
 page-candidates = Candidates
 page-mark-missing = no longer listed
 page-mark-decided = confirmed
+page-mark-assistant = by an assistant
 page-source = source
 page-sources = { $count ->
     [one] { $count } source

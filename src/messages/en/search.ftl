@@ -50,4 +50,4 @@ tool-find-restaurant = Finds one restaurant by its name, and picks the right bra
 tool-search-restaurants = Lists restaurants by cuisine, place, price, rating and opening time. It costs up to three searches, and one for an unusual landmark, or none where a census covers the city.
 tool-get-status = Counts each list's rows by status, and gives the open failures and the quota used.
 tool-list-doubts = Lists the rows that need a person's decision, with their candidates. Ambiguous rows come first.
-tool-decide = Stores the user's decision for one lookup, in place of any earlier one. No run overrules it.
+tool-decide = Stores a choice for one row, as an assistant's decision. It never replaces a person's, and no run overrules it.

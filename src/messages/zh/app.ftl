@@ -52,6 +52,6 @@ lists-none-yet = 数据库里还没有名单。请先运行 `enrich --input 文�
 lists-several = 数据库里有多份名单，请用 --name 选一份：{ $names }
 lists-several-fit = 有多份名单符合 { $wanted }，请写全名：{ $names }
 lists-no-such = 数据库里没有名为 { $wanted } 的名单。现有名单：{ $names }
-forgot-list = 已删除 { $name } 的 { $rows } 行。餐厅、查询结果和人工决定仍然保留。
+forgot-list = 已从结果中移除 { $name } 的 { $rows } 行。再次运行该名单时，这些行及其决定会恢复。
 dry-run-not-embedded = dry-run 只用于命令行，从 Rust 调用时不支持试运行
 forgot-census = 已删除普查 { $name }，相关事件仍然保留。

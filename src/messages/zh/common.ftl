@@ -16,6 +16,7 @@ decided-by-rules = 规则
 decided-by-agent = 模型
 decided-by-person = 人工
 decided-by-guess = 猜测
+decided-by-assistant = AI 助手
 
 business-status-open = 营业中
 business-status-suspended = 暂停营业

@@ -33,6 +33,7 @@ database-full = 无法写入数据库，磁盘可能已满。请腾出空间后�
 database-damaged = 数据库已损坏，或不是 SQLite 文件。请检查 --db，或从备份恢复（{ $cause }）
 database-read-only = 无法打开或写入数据库。请检查 --db，以及当前用户对该文件和所在文件夹的写入权限（{ $cause }）
 database-changed = 读取期间数据库被改写了。请重新运行
+database-replaced = enrich 使用期间数据库文件被替换或删除，因此本次操作没有保存。请重新操作
 database-login-refused = 数据库拒绝了该用户或密码。请检查连接地址中的用户名、密码和 sslmode（{ $cause }）
 database-no-right = 当前用户缺少数据库权限。请申请授权，或用 --schema 指定该用户自己的模式（{ $cause }）
 database-no-right-to-tables = 当前用户无权读写 { $names }。请表的所有者授予 SELECT、INSERT、UPDATE 和 DELETE 权限

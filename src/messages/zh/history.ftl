@@ -43,8 +43,27 @@ reason-place-missing = 自 { $date } 起，数据源中已查不到“{ $name }�
 reason-decision-set-aside = 人工确认的结果已搁置，因为{ $what }
 reason-person-chose = 人工选定了这家店
 reason-person-chose-none = 人工确认候选中没有这家店
+reason-assistant-chose = AI 助手选定了这个地点
+reason-assistant-chose-none = AI 助手认为候选都不是
+borrowed-from-row = 该决定来自 { $list } 中同一家店的行 { $key }
+borrowed-from-lookup = 该决定来自一次单独查询
+borrowed-lenders-disagree = 同一家店的其他行有不同的决定，因此都不沿用
+set-aside-points-away = 该行的{ $part }现在与 { $name } 不符
+set-aside-other-customer = 该行大部分内容已改变，可能是另一位客户
+edited-part-keyword = 分店名
+edited-part-city = 城市
+edited-part-address = 地址
+edited-part-coordinates = 坐标
+review-reason-before = 此前：{ $before }
+channel-terminal = 终端
+channel-sheet = 表格
+channel-page = 网页
+channel-assistant = AI 助手
+channel-run = 自动运行
+author-by-channel = { $actor }（{ $channel }）
+row-history-title = { $row }（时间为 UTC）
+row-history-change = { $time }  { $who }：{ $old } → { $new }
 history-searched-again = 重新搜索的结果：{ $reason }
-history-person-decided = 已由人工确认。此前的判断：{ $before }
 
 ## `enrich changes`
 
@@ -82,4 +101,3 @@ end-reason-setup = 配置有误
 end-reason-database = 数据库出错
 end-reason-bad-input = 输入有误
 end-reason-panic = 内部错误
-history-sheet-outdated = { $old } 的 ID 现已属于 { $new }，请重新导出表格后再选

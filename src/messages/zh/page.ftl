@@ -66,6 +66,7 @@ page-reason = 原因
 page-candidates = 候选门店
 page-mark-missing = 已查不到
 page-mark-decided = 人工确认
+page-mark-assistant = AI 助手选定
 page-source = 出处
 page-sources = { $count } 个来源
 page-summary-by-model = 由模型总结

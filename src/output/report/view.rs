@@ -92,7 +92,8 @@ type Quote = (Option<String>, Option<String>);
 pub struct ShownRow {
     pub list: Option<String>,
     line: Option<u64>,
-    pub lookup_id: Option<String>,
+    /// `None` for a row that cannot be looked up.
+    pub row_key: Option<String>,
     keyword: Option<String>,
     status: Option<Status>,
     decided_by: Option<DecidedBy>,
@@ -136,7 +137,7 @@ impl ShownRow {
             Self {
                 list: None,
                 line: row.line,
-                lookup_id: row.lookup_id,
+                row_key: row.lookup_id.and(row.row_key),
                 keyword: row.keyword,
                 status: Some(row.answer.status),
                 decided_by: row.answer.decided_by,

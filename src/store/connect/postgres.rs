@@ -63,6 +63,12 @@ impl Server {
         Some(Self { options, search_path, schema: None })
     }
 
+    /// Which tables a name would mean here, whoever asks.
+    pub(super) fn origin(&self) -> String {
+        let path = self.search_path.as_ref().map(|path| format!("?search_path={path}")).unwrap_or_default();
+        format!("postgres://{}:{}/{}{path}", self.options.get_host(), self.options.get_port(), self.database())
+    }
+
     fn database(&self) -> &str {
         self.options.get_database().unwrap_or(self.options.get_username())
     }
@@ -200,7 +206,7 @@ impl Server {
 /// The schemas of the session's search path that exist, each with whether it holds our tables.
 pub(in crate::store) async fn search_path(connection: &mut PgConnection) -> Result<Vec<(String, bool)>> {
     let query = "SELECT CAST(name AS TEXT), 2 = (SELECT COUNT(*) FROM pg_tables WHERE schemaname = name
-                                                 AND tablename IN ('_sqlx_migrations', 'input_lookups'))
+                                                 AND tablename IN ('_sqlx_migrations', 'reply_cache'))
                  FROM unnest(current_schemas(false)) WITH ORDINALITY AS path (name, position) ORDER BY position";
     in_time(sqlx::query_as(query).fetch_all(connection)).await
 }

@@ -44,7 +44,7 @@ impl Row {
     }
 
     /// The text in the first column.
-    pub(super) fn first(&self) -> Result<String> {
+    pub(in crate::store) fn first(&self) -> Result<String> {
         Ok(match self {
             Self::Sqlite(row) => row.try_get(0)?,
             Self::Postgres(row) => row.try_get(0)?,

@@ -35,6 +35,11 @@ impl Estimate {
         let Self { rows, invalid_rows, distinct, already_done, lookups, .. } = self;
         lines.push(msg!("estimate-rows", rows, invalid_rows, distinct, already_done, lookups));
         lines.extend(
+            self.load
+                .filter(|load| load.added < *rows || load.removed + load.borrowed > 0)
+                .map(|load| msg!("run-load", load = load.message())),
+        );
+        lines.extend(
             self.unusable_rows.iter().map(|UnusableRow { line, problem }| msg!("estimate-unusable", line, problem)),
         );
         lines

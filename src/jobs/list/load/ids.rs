@@ -1,42 +1,33 @@
 //! Finding blank and repeated row ids, without holding the ids in memory.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
-use std::io::{self, BufReader, BufWriter, Seek};
+use std::io;
 
 use anyhow::bail;
 
+use super::buckets::Buckets;
 use super::no_temporary_file;
+use crate::domain::row::ListRow;
 use crate::messages::Message;
-use crate::store::NewRow;
 
-const PARTS: u64 = 64;
 const PROBLEMS_SHOWN: usize = 10;
 
-/// The ids and their lines, spread over temporary files by hash. Equal ids share a file, so one is read at a time.
+/// The ids and their lines. A list without ids needs no temporary file.
 #[derive(Default)]
-pub struct RowIds {
-    hasher: RandomState,
-    parts: Vec<BufWriter<File>>,
-}
+pub struct RowIds(Option<Buckets<(String, u64)>>);
 
 impl RowIds {
-    pub fn add(&mut self, rows: &[NewRow]) -> anyhow::Result<()> {
-        let mut ids = rows.iter().filter_map(|row| Some((row.id.as_deref()?, row.line)));
-        Ok(ids.try_for_each(|(id, line)| self.write(id, line)).map_err(|error| no_temporary_file(&error))?)
-    }
-
-    fn write(&mut self, id: &str, line: u64) -> io::Result<()> {
-        let part = (self.hasher.hash_one(id) % PARTS) as usize;
-        while self.parts.len() <= part {
-            self.parts.push(BufWriter::with_capacity(1024, tempfile::tempfile()?));
-        }
-        Ok(serde_json::to_writer(&mut self.parts[part], &(id, line))?)
+    pub fn add(&mut self, rows: &[ListRow]) -> anyhow::Result<()> {
+        let mut ids = rows.iter().filter_map(|row| Some((row.id.clone()?, row.line)));
+        let mut add = |entry: (String, u64)| {
+            let buckets = self.0.take().map_or_else(Buckets::new, Ok)?;
+            self.0.insert(buckets).add_by(&entry.0, &entry)
+        };
+        Ok(ids.try_for_each(&mut add).map_err(|error| no_temporary_file(&error))?)
     }
 
     /// Call it after the last row.
-    pub fn check(&mut self) -> anyhow::Result<()> {
+    pub fn check(&self) -> anyhow::Result<()> {
         let (rows, problems) = self.problems().map_err(|error| no_temporary_file(&error))?;
         if rows > 0 {
             bail!(msg!("loading-bad-ids", rows, problems = Message::clauses(problems.values())));
@@ -45,13 +36,11 @@ impl RowIds {
     }
 
     /// How many rows have a bad id, and the first few by line.
-    fn problems(&mut self) -> io::Result<(u64, BTreeMap<u64, Message>)> {
+    fn problems(&self) -> io::Result<(u64, BTreeMap<u64, Message>)> {
         let (mut bad_rows, mut problems) = (0, BTreeMap::new());
-        for part in self.parts.drain(..) {
-            let (mut file, mut first_lines) = (part.into_inner()?, HashMap::new());
-            file.rewind()?;
-            for entry in serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter() {
-                let (id, line): (String, u64) = entry?;
+        for bucket in self.0.iter().flat_map(Buckets::each) {
+            let mut first_lines = HashMap::new();
+            for (id, line) in bucket? {
                 let problem = match *first_lines.entry(id.clone()).or_insert(line) {
                     _ if id.is_empty() => msg!("loading-id-blank", line),
                     first if first != line => msg!("loading-id-repeated", line, first, id),

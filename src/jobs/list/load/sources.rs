@@ -8,8 +8,8 @@ use anyhow::{Context, bail};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use super::rows::{Opened, RowReader};
-use super::{FINGERPRINT_PREFIX, OpenList, no_temporary_file};
+use super::reading::{Opened, RowReader};
+use super::{OpenList, no_temporary_file};
 use crate::reader::{List, ListOptions};
 use crate::store::{Location, TableSelection};
 
@@ -52,7 +52,7 @@ impl ListSource {
         let path = (!self.is_stream()).then(|| default_name(&file, None));
         let (rows, layout, fingerprint) = RowReader::start(place_source.clone(), move || self.open_file()).await?;
         let name = name.unwrap_or_else(|| default_name(&file, layout.format.sheet.as_deref()));
-        Ok(OpenList { name, layout, path, fingerprint, place_source, rows })
+        Ok(OpenList { name, layout, path, origin: None, fingerprint, source: place_source, rows })
     }
 
     fn is_stdin(&self) -> bool {
@@ -113,7 +113,15 @@ impl TableSource {
             Ok(Opened { list: List::from_records(&list_name, &header, records, &options)?, fingerprint, spool: None })
         };
         let (rows, layout, fingerprint) = RowReader::start(place_source.clone(), open).await?;
-        Ok(OpenList { name, layout, path: None, fingerprint, place_source, rows })
+        Ok(OpenList {
+            name,
+            layout,
+            path: None,
+            origin: Some(database.origin()),
+            fingerprint,
+            source: place_source,
+            rows,
+        })
     }
 }
 
@@ -124,7 +132,7 @@ fn fingerprint(mut content: &File, options: &ListOptions, place_source: &str) ->
     content.rewind()?;
     loop {
         match content.read(&mut block)? {
-            0 => return Ok(format!("{FINGERPRINT_PREFIX}{}", hex::encode(hash.finalize()))),
+            0 => return Ok(format!("sha256:{}", hex::encode(hash.finalize()))),
             length => hash.update(&block[..length]),
         }
     }

@@ -38,6 +38,7 @@ function placeCell(row) {
     ...row.marks.map((mark) => badge(MARKS[mark]?.() ?? mark, mark)),
     row.decided_by === "guess" && statusBadge(row),
     row.decided_by === "person" && badge(t("page-mark-decided"), "matched"),
+    row.decided_by === "assistant" && badge(t("page-mark-assistant"), "matched"),
     small(row.address),
   ];
 }

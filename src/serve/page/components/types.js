@@ -28,7 +28,7 @@
  * @typedef {object} RowParts
  * @property {string | null} list Only in a report of several lists.
  * @property {number | null} line
- * @property {string | null} lookup_id
+ * @property {string | null} row_key
  * @property {string | null} keyword In a census around a list, the restaurant that `metres` is measured from.
  * @property {Status} status
  * @property {string | null} decided_by
@@ -46,7 +46,7 @@
  * @property {Doubt | null} [doubt] Only in the report, on a row that needs a decision.
  */
 
-/** @typedef {{ address: string | null, candidates: (Pick<Place, "name" | "link" | "district" | "address"> & { metres: number | null })[] }} Doubt */
+/** @typedef {{ turn?: number, address: string | null, candidates: (Pick<Place, "name" | "link" | "district" | "address"> & { metres: number | null })[] }} Doubt */
 
 /** @typedef {"city" | "district" | "brand" | "cuisine"} Facet */
 

@@ -57,10 +57,8 @@ function readRows(fields) {
  * @returns {HTMLElement}
  */
 function doubtsSection(rows) {
-  const seen = new Set();
-  const doubts = rows.filter((row) => row.doubt && !seen.has(row.lookup_id) && seen.add(row.lookup_id));
-  // A choice among candidates comes before a name that was not found.
-  doubts.sort((one, other) => +(one.status === "not_found") - +(other.status === "not_found"));
+  const doubts = rows.filter((row) => row.doubt);
+  doubts.sort((one, other) => (one.doubt?.turn ?? 0) - (other.doubt?.turn ?? 0));
   if (doubts.length === 0) return titledSection("doubts", t("page-doubts"), null, emptyNote(t("page-no-doubts")));
   const candidatesOf = (/** @type {Row} */ row) =>
     row.doubt?.candidates.map(({ name, link: url, district, address, metres }) =>

@@ -26,9 +26,11 @@ import { language, t } from "../components/wording.js";
 /** @typedef {Place & { place_id: string, metres: number | null, comparisons: Comparison[] }} Option */
 
 /**
- * A lookup, as it is put before a person.
+ * A row, as it is put before a person.
  * @typedef {object} Case
- * @property {string} lookup_id
+ * @property {string} row_key
+ * @property {{ basis: unknown, places: [id: string, name: string][] }} seen What a choice must carry.
+ * @property {boolean} has_decision
  * @property {number} line
  * @property {string} keyword
  * @property {[column: string, cell: string][]} cells

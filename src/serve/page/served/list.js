@@ -71,10 +71,10 @@ export function listScreen(name, setup, signal) {
   const [lost, problems, tabs, standing, content] = Array.from({ length: 5 }, () => box(""));
   const doubtCount = span("count");
   const download = downloadButton(scope, problems);
-  const correct = (/** @type {Row} */ { lookup_id: lookup, status }) =>
-    lookup &&
+  const correct = (/** @type {Row} */ { row_key: row, status }) =>
+    row &&
     status !== "pending" &&
-    pageLink(t(status === "matched" ? "page-correct" : "page-decide"), hrefOf({ list: name, tab: "review", lookup }));
+    pageLink(t(status === "matched" ? "page-correct" : "page-decide"), hrefOf({ list: name, tab: "review", row }));
   /** @type {Tab | undefined} */
   let tab;
   let [settled, polls] = ["", 0];

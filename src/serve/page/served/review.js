@@ -12,15 +12,12 @@ import { notice, pageLink } from "./widgets.js";
 
 /** @typedef {{ place: string } | "none" | "undo"} Choice */
 
-/** @type {(shown: Case) => Choice} What puts a case back as it is. */
-const choiceInForce = ({ decided_by: by, place_id: place }) => (by !== "person" ? "undo" : place ? { place } : "none");
-
 export class Review {
-  /** @type {string[]} The next lookups, the likeliest first. */
+  /** @type {string[]} The keys of the next rows, the likeliest first. */
   queue = [];
   /** @type {Set<string>} */
   skipped = new Set();
-  /** @type {Case[]} Each as it was before it was decided or skipped, the latest last. */
+  /** @type {{ before: Case, step: string | null }[]} What was decided or skipped here, the latest last. */
   history = [];
   /** @type {Case | null} */
   shown = null;
@@ -39,7 +36,7 @@ export class Review {
     this.list = list;
     this.decided = decided;
     /** Set when one row is being corrected. */
-    this.only = addressParams().get("lookup");
+    this.only = addressParams().get("row");
     this.map = new PlaceMap(setup.tiles);
     this.told = element("div", { className: "told", role: "status" }, notice("neutral", t("page-review-hint")));
     this.problems = box("");
@@ -106,16 +103,21 @@ export class Review {
   async advance() {
     if (this.only) return this.open(this.only);
     if (this.queue.length === 0) {
-      /** @type {{ total: number, lookups: string[] }} */
-      const { total, lookups } = await post("doubts", { list: this.list, except: [...this.skipped] });
-      [this.left, this.queue] = [total, lookups];
+      /** @type {{ total: number, rows: string[] }} */
+      const { total, rows } = await post("doubts", { list: this.list, except: [...this.skipped] });
+      [this.left, this.queue] = [total, rows];
     }
-    return this.open(this.queue[0]);
+    await this.open(this.queue[0]);
+    // A choice for one row can settle others, and a colleague may have been quicker.
+    if (this.shown?.decided_by === "person" || this.shown?.decided_by === "assistant") {
+      this.queue = [];
+      return this.advance();
+    }
   }
 
-  /** @param {string | undefined} lookup */
-  async open(lookup) {
-    this.shown = lookup ? await get("case", { list: this.list, lookup }) : null;
+  /** @param {string | undefined} row */
+  async open(row) {
+    this.shown = row ? await get("case", { row }) : null;
     this.found = null;
     this.words.value = this.shown?.keyword ?? "";
     this.render();
@@ -126,10 +128,11 @@ export class Review {
   /**
    * @param {Case} shown
    * @param {string} told
+   * @param {string | null} step What undoes the choice, if it changed anything.
    */
-  leave(shown, told) {
-    this.history.push(shown);
-    this.queue = this.queue.filter((lookup) => lookup !== shown.lookup_id);
+  leave(shown, told, step = null) {
+    this.history.push({ before: shown, step });
+    this.queue = this.queue.filter((row) => row !== shown.row_key);
     this.left -= 1;
     fill(
       this.told,
@@ -153,41 +156,62 @@ export class Review {
     if (!shown) return;
     this.attempt(async () => {
       // A retry after the next case failed to load must not count this one twice.
-      if (this.history.at(-1) !== shown) {
-        await post("decide", { lookup: shown.lookup_id, choice });
+      if (this.history.at(-1)?.before !== shown) {
+        const step = await this.send(shown, choice);
         const wording = option ? "page-chosen" : choice === "none" ? "page-chosen-none" : "page-withdrawn";
-        this.leave(shown, t(wording, { keyword: shown.keyword, ...(option && { name: option.name ?? "" }) }));
+        this.leave(shown, t(wording, { keyword: shown.keyword, ...(option && { name: option.name ?? "" }) }), step);
         this.decided();
       }
       await this.advance();
     });
+  }
+
+  /**
+   * A choice that is refused leaves the row on the screen as it is now, so that the next one is made on that.
+   * @param {Case} shown
+   * @param {Choice} choice
+   * @returns {Promise<string | null>}
+   */
+  async send(shown, choice) {
+    const found = (this.found ?? []).filter((option) => typeof choice === "object" && option.place_id === choice.place);
+    const places = [...shown.seen.places, ...found.map((option) => [option.place_id, option.name])];
+    try {
+      return await post("decide", { row: shown.row_key, choice, seen: { ...shown.seen, places } });
+    } catch (error) {
+      /** @type {Case} */
+      const now = await get("case", { row: shown.row_key }).catch(() => shown);
+      if (JSON.stringify(now.seen) !== JSON.stringify(shown.seen)) await this.open(shown.row_key);
+      throw error;
+    }
   }
 
   skip() {
     const shown = this.shown;
     if (!shown || this.only) return;
     this.attempt(async () => {
-      if (!this.skipped.has(shown.lookup_id)) this.leave(shown, t("page-skipped", { keyword: shown.keyword }));
-      this.skipped.add(shown.lookup_id);
+      if (!this.skipped.has(shown.row_key)) this.leave(shown, t("page-skipped", { keyword: shown.keyword }));
+      this.skipped.add(shown.row_key);
       await this.advance();
     });
   }
 
   undo() {
-    const before = this.history.at(-1);
-    if (!before) return;
+    const last = this.history.at(-1);
+    if (!last) return;
+    const { before, step } = last;
     this.attempt(async () => {
-      const lookup = before.lookup_id;
-      if (this.history.at(-1) === before) {
-        if (!this.skipped.delete(lookup)) await post("decide", { lookup, choice: choiceInForce(before) });
+      const row = before.row_key;
+      if (this.history.at(-1) === last) {
+        if (step) await post("undo", step);
+        this.skipped.delete(row);
         this.history.pop();
-        this.queue.unshift(lookup);
+        this.queue.unshift(row);
         this.left += 1;
         const again = this.history.length > 0 && button([t("page-undo-earlier"), keyHint("U")], () => this.undo());
         fill(this.told, notice("", span("", t("page-undone", { keyword: before.keyword })), again));
         this.decided();
       }
-      await this.open(lookup);
+      await this.open(row);
     });
   }
 
@@ -197,7 +221,7 @@ export class Review {
     if (!words) return;
     this.attempt(async () => {
       /** @type {Option[]} */
-      const found = await post("search", { lookup: shown.lookup_id, words });
+      const found = await post("search", { row: shown.row_key, words });
       this.found = found.filter(
         (option) => !shown.candidates.some((candidate) => candidate.place_id === option.place_id),
       );
@@ -270,7 +294,7 @@ export class Review {
               button([t("page-skip"), keyHint("S")], () => this.skip()),
               { id: "skip" },
             ),
-        shown.decided_by === "person" && button(t("page-withdraw"), () => this.choose(null, "undo")),
+        shown.has_decision && button(t("page-withdraw"), () => this.choose(null, "undo")),
         cards.length > 0 && span("muted keys", t("page-keys")),
       ),
       search,

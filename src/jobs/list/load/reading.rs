@@ -4,8 +4,8 @@ use anyhow::anyhow;
 use tokio::sync::{mpsc, oneshot};
 
 use super::ids::RowIds;
+use crate::domain::row::{Cells, ListRow, Question};
 use crate::reader::{InputError, Layout, List, Row};
-use crate::store::NewRow;
 
 const ROWS_PER_CHUNK: usize = 1024;
 /// Keeps a chunk small even when its rows are huge.
@@ -20,7 +20,7 @@ pub struct Opened {
 }
 
 enum Piece {
-    Rows(Vec<NewRow>),
+    Rows(Vec<ListRow>),
     End(Box<Layout>),
 }
 
@@ -47,7 +47,7 @@ impl RowReader {
     }
 
     /// `None` after the last row, when `layout` becomes the final one.
-    pub async fn next(&mut self, layout: &mut Layout) -> anyhow::Result<Option<Vec<NewRow>>> {
+    pub async fn next(&mut self, layout: &mut Layout) -> anyhow::Result<Option<Vec<ListRow>>> {
         match self.0.recv().await.ok_or_else(reader_died)?? {
             Piece::Rows(rows) => Ok(Some(rows)),
             Piece::End(last) => {
@@ -78,16 +78,25 @@ fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyho
     }
 }
 
-fn next_chunk(list: &mut List, place_source: &str) -> Result<Vec<NewRow>, InputError> {
+fn next_chunk(list: &mut List, place_source: &str) -> Result<Vec<ListRow>, InputError> {
     let (mut rows, mut bytes) = (Vec::new(), 0);
     while rows.len() < ROWS_PER_CHUNK
         && bytes < BYTES_PER_CHUNK
-        && let Some(Row { line, cells, keyword, query, id }) = list.next().transpose()?
+        && let Some(Row { line, cells, keyword, query, id, key }) = list.next().transpose()?
     {
         bytes += cells.iter().map(|(column, cell)| column.len() + cell.len()).sum::<usize>();
         let id = id.map(|id| id.trim().to_owned());
-        let lookup = query.map(|query| (query.lookup_id(place_source), query));
-        rows.push(NewRow { line, id, keyword, cells, lookup, earlier_lookup_id: None });
+        rows.push(ListRow {
+            key: key.unwrap_or_default(),
+            line,
+            id,
+            keyword,
+            cells: Cells(cells),
+            source: place_source.into(),
+            problem: query.as_ref().err().cloned(),
+            lookup: query.ok().map(|query| Question { id: query.lookup_id(place_source), query }),
+            ..ListRow::default()
+        });
     }
     Ok(rows)
 }

@@ -1,0 +1,95 @@
+//! What someone had in front of them when they chose. Nobody overwrites what they have not seen.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::domain::decision::Decision;
+use crate::domain::place::Place;
+use crate::domain::query::{Query, canonical};
+use crate::domain::row::digest;
+use crate::matching::edits::{Fate, Part, fate};
+use crate::store::StoredRow;
+
+/// Of each of the seven parts of a state.
+const BYTES_PER_PART: usize = 3;
+
+/// A choice carries it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seen {
+    pub basis: Basis,
+    /// The id of each place that was shown, with its name at the time.
+    pub places: Vec<(String, String)>,
+}
+
+/// How much is known of the row as it was shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// The row as it is now, as for a choice on the command line.
+    #[default]
+    Now,
+    /// What [`state_of`] gave.
+    State(String),
+    /// A sheet without states. `decision` is the choice that it shows as made, in which `None` is none of the candidates.
+    Sheet { lookup_id: Option<String>, decision: Option<Option<String>> },
+    /// A sheet that shows nothing of the row, and was last written at this time.
+    WrittenAt(DateTime<Utc>),
+}
+
+/// A short text that changes with the row's decision, with who the row is, and with what it asks.
+pub fn state_of(stored: &StoredRow) -> String {
+    format!("s{}", parts_of(stored).concat())
+}
+
+fn parts_of(StoredRow { row, revision, .. }: &StoredRow) -> Vec<String> {
+    let text = |part: Part| row.query().and_then(|query| part.of(query)).map(|text| canonical(&text));
+    let mut parts = vec![
+        digest(revision, BYTES_PER_PART),
+        digest(&(&row.key, &row.source, row.generation), BYTES_PER_PART),
+        digest(&row.cells.filled(), BYTES_PER_PART),
+    ];
+    parts.extend(Part::ALL.map(|part| digest(&text(part), BYTES_PER_PART)));
+    parts
+}
+
+/// Whether each part of `state` is as it is now. A damaged state agrees in nothing.
+fn agreement(state: &str, stored: &StoredRow) -> Vec<bool> {
+    let width = BYTES_PER_PART * 2;
+    let then = |index: usize| state.get(1 + index * width..1 + (index + 1) * width);
+    parts_of(stored).iter().enumerate().map(|(index, now)| then(index) == Some(now)).collect()
+}
+
+impl Seen {
+    /// Whether the row's own decision, or its lack of one, is what was shown.
+    pub fn shows(&self, stored: &StoredRow, decision: Option<&Decision>) -> bool {
+        match (&self.basis, decision) {
+            (Basis::State(state), _) => agreement(state, stored)[0],
+            (Basis::Now, _) | (_, None) => true,
+            (Basis::Sheet { decision: shown, .. }, Some(decision)) => match shown {
+                Some(place_id) => *place_id == decision.place_id,
+                // A sheet shows a decision that was set aside as an open row.
+                None => decision.set_aside.is_some(),
+            },
+            (Basis::WrittenAt(time), Some(decision)) => decision.decided_at <= *time,
+        }
+    }
+
+    /// Whether the row was since edited in a way that would set a choice of `place` aside, or end it.
+    pub fn is_outdated(&self, stored: &StoredRow, place: Option<&Place>) -> bool {
+        let Some(question) = &stored.row.lookup else { return true };
+        let edited: Vec<_> = match &self.basis {
+            Basis::State(state) => match agreement(state, stored)[1..] {
+                [false, ..] => return true,
+                // With the same cells, only the way of reading them can have changed.
+                [_, true, ..] => Vec::new(),
+                [_, _, ref parts @ ..] => {
+                    Part::ALL.into_iter().zip(parts).filter(|(_, same)| !**same).map(|(part, _)| part).collect()
+                }
+                _ => return true,
+            },
+            Basis::Sheet { lookup_id: Some(id), .. } if *id != question.id => Part::ALL.into(),
+            _ => Vec::new(),
+        };
+        fate(&Query::default(), &question.query, &edited, place) != Fate::Stays
+    }
+}
