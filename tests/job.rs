@@ -91,11 +91,11 @@ fn a_rerun_asks_nothing_and_changes_nothing(scene: &Scene) {
 fn an_edited_list_costs_only_its_new_keywords(scene: &Scene) {
     scene.list(&["样品餐厅1号", "样品餐厅2号", "样品餐厅3号"]);
     scene.run(&[]).exits(0);
-    scene.rows("INSERT INTO decisions SELECT lookup_id, NULL, checked_at FROM results WHERE line = 3");
+    scene.enrich(&["review", "样品餐厅2号", "--choose", "none"]).exits(0);
     scene.server.take_requests();
 
     scene.list(&["样品餐厅4号", "样品餐厅3号", "样品餐厅5号", "样品餐厅1号"]);
-    scene.run(&[]).exits(0).logs("2 came, 1 went; 1 decisions");
+    scene.run(&[]).exits(0).logs("4 rows: 2 kept, 0 edited, 2 added, 1 removed; 0 decisions set aside; 1 ");
     assert_eq!(scene.server.take_searches().len(), 2);
     assert_eq!(
         scene.rows("SELECT name FROM results ORDER BY line"),
@@ -132,7 +132,7 @@ fn changed_settings_judge_again_through_the_cache(scene: &Scene) {
     let chain = "SELECT status, decided_by FROM results WHERE keyword = '赤岩火锅'";
     scene.run(&[]).exits(0);
     scene.server.take_requests();
-    assert_eq!(scene.run(&["--on-ambiguous", "best", "--json"]).exits(0).json()["lookups"], 2);
+    assert_eq!(scene.run(&["--on-ambiguous", "best", "--json"]).exits(0).json()["lookups"], 0);
     assert_eq!(scene.rows(chain), ["matched|guess"]);
     scene.run(&[]).exits(0);
     assert_eq!(scene.rows(chain), ["ambiguous|rules"]);

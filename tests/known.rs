@@ -36,8 +36,9 @@ fn rows_of_one_chain_share_a_search(scene: &Scene) {
 /// The searches that one more row takes, once the chain is known.
 fn searches_for(scene: &Scene, row: &str, flags: &[&str]) -> usize {
     scene.server.take_requests();
-    scene.write("list.csv", format!("keyword,city,address\n{row}\n"));
-    scene.run(flags).exits(0);
+    // A row of the same keyword would be taken for an edit, and keep its match.
+    scene.write("list.csv", format!("id,keyword,city,address\n{},{row}\n", fastrand::u64(..)));
+    scene.run(&[&["--id-column", "id"], flags].concat()).exits(0);
     scene.server.take_searches().len()
 }
 

@@ -85,7 +85,7 @@ fn what_programs_read_is_the_same_in_both_locales() {
             scene.run(&["--locale", locale, "--name", "shops", "--concurrency", "1", "--json", "--log-format", "json"]);
         ran.exits(0).logs("created a new database");
         let export = scene.enrich(&["export", "--output", "-", "--locale", locale]).stdout;
-        let time = Regex::new(r"\d{4}-\d\d-\d\dT[0-9:.]+Z").unwrap();
+        let time = Regex::new(r"\d{4}-\d\d-\d\dT[0-9:.]+Z|\br[0-9a-f]{16}\b").unwrap();
         let stored = scene.rows("SELECT status, reason, reason_code FROM results ORDER BY line").concat();
         [ran.stdout, export, stored].map(|text| time.replace_all(&text, "").into_owned())
     });

@@ -38,6 +38,7 @@ mod released;
 mod report;
 mod review;
 mod reviews;
+mod rows;
 mod search;
 mod secrets;
 mod serve;

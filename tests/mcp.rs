@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use crate::support::Scene;
 use crate::support::amap::sample_keyword;
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Client {
-    fn start(scene: &Scene, flags: &[&str]) -> Self {
+    pub fn start(scene: &Scene, flags: &[&str]) -> Self {
         let mut server =
             scene.command(&["mcp"]).args(flags).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
@@ -37,7 +37,7 @@ impl Client {
     }
 
     /// The structured result, or the text of the tool's error.
-    fn call(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
+    pub fn call(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
         let mut reply = self.request("tools/call", &json!({ "name": name, "arguments": arguments }));
         let result = &mut reply["result"];
         if result["isError"] == true {

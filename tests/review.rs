@@ -9,7 +9,7 @@ use crate::support::amap::refusal;
 use crate::support::scene::{FIXTURES, Ran};
 
 on_both_databases!(
-    a_filled_sheet_settles_every_row_of_its_lookups_without_a_call,
+    a_filled_sheet_settles_its_rows_without_a_call,
     a_decision_survives_reruns_and_refreshes_until_it_is_undone,
     an_id_outside_the_candidates_costs_one_call_once,
     bad_choices_are_reported_by_line_and_good_ones_applied,
@@ -19,14 +19,14 @@ on_both_databases!(
 const CHAIN: &str = "赤岩火锅";
 const UNKNOWN: &str = "鲸落寿司";
 
-fn write_csv(scene: &Scene, name: &str, rows: &[Vec<String>]) {
+pub fn write_csv(scene: &Scene, name: &str, rows: &[Vec<String>]) {
     let mut writer = csv::Writer::from_path(scene.path(name)).unwrap();
     for row in rows {
         writer.write_record(row).unwrap();
     }
 }
 
-fn sheet(scene: &Scene, flags: &[&str]) -> Vec<Vec<String>> {
+pub fn sheet(scene: &Scene, flags: &[&str]) -> Vec<Vec<String>> {
     scene.enrich(&[&["review", "--export", "sheet.csv"], flags].concat()).exits(0);
     read_csv(scene, "sheet.csv")
 }
@@ -43,25 +43,25 @@ fn without_key(scene: &Scene, arguments: &[&str]) -> Ran {
     Ran::of(scene.command(arguments).env_remove("AMAP_API_KEY"))
 }
 
-fn a_filled_sheet_settles_every_row_of_its_lookups_without_a_call(scene: &Scene) {
+fn a_filled_sheet_settles_its_rows_without_a_call(scene: &Scene) {
     scene.list(&[CHAIN, "半山月面馆", UNKNOWN, CHAIN]);
     scene.run(&[]).exits(0);
     scene.server.take_requests();
     let mut rows = sheet(scene, &[]);
-    assert_eq!(column(&rows, "keyword"), [CHAIN, UNKNOWN]);
-    assert_eq!(column(&rows, "choice"), ["", ""]);
+    assert_eq!(column(&rows, "keyword"), [CHAIN, CHAIN, UNKNOWN]);
+    assert_eq!(column(&rows, "choice"), ["", "", ""]);
     let [id, name, address] =
         ["_id", "", "_address"].map(|part| column(&rows, &format!("candidate_2{part}"))[0].clone());
 
-    (rows[1][1], rows[2][1]) = ("2".into(), "无".into());
-    rows.swap(1, 2);
+    (rows[1][1], rows[2][1], rows[3][1]) = ("2".into(), "2".into(), "无".into());
+    rows.swap(1, 3);
     for row in &mut rows {
         row.reverse();
     }
     write_csv(scene, "filled.csv", &rows);
     let text = std::fs::read_to_string(scene.path("filled.csv")).unwrap();
     scene.write("filled.csv", encoding_rs::GB18030.encode(&text).0);
-    without_key(scene, &["review", "--import", "filled.csv"]).exits(0).prints("2 decided");
+    without_key(scene, &["review", "--import", "filled.csv"]).exits(0).prints("3 decided");
 
     assert_eq!(standing(scene, CHAIN), vec![format!("matched|person|{id}"); 2]);
     assert_eq!(
@@ -72,10 +72,10 @@ fn a_filled_sheet_settles_every_row_of_its_lookups_without_a_call(scene: &Scene)
     assert!(scene.count(&format!("opening_intervals WHERE place_id = '{id}'")) >= 7);
     assert_eq!(scene.server.take_requests().len(), 0);
 
-    let decisions = scene.rows("SELECT * FROM decisions ORDER BY lookup_id");
-    scene.enrich(&["review", "--import", "filled.csv"]).exits(0).prints("0 decided, 0 undone, 2 unchanged");
-    assert_eq!(scene.rows("SELECT * FROM decisions ORDER BY lookup_id"), decisions);
-    assert_eq!((sheet(scene, &[]).len(), sheet(scene, &["--decided"]).len()), (1, 3));
+    let decisions = scene.rows("SELECT * FROM decisions ORDER BY row_key");
+    scene.enrich(&["review", "--import", "filled.csv"]).exits(0).prints("0 decided, 0 undone, 3 unchanged");
+    assert_eq!(scene.rows("SELECT * FROM decisions ORDER BY row_key"), decisions);
+    assert_eq!((sheet(scene, &[]).len(), sheet(scene, &["--decided"]).len()), (1, 4));
 }
 
 fn a_decision_survives_reruns_and_refreshes_until_it_is_undone(scene: &Scene) {
@@ -279,7 +279,7 @@ fn a_translated_sheet_takes_choices_as_people_write_them() {
     ] {
         rows[1][1] = choice.into();
         write_csv(&scene, "filled.csv", &rows);
-        scene.enrich(&["review", "--import", "filled.csv"]).exits(0);
+        scene.enrich(&["review", "--import", "filled.csv", "--overwrite"]).exits(0);
         assert_eq!(standing(&scene, CHAIN), [after], "{choice}");
     }
     scene

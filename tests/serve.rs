@@ -21,7 +21,7 @@ on_both_databases!(
 );
 
 /// A running server, which is killed when it is dropped.
-struct Served {
+pub struct Served {
     process: Child,
     url: String,
     host: String,
@@ -29,8 +29,8 @@ struct Served {
 }
 
 #[derive(Debug)]
-struct Reply {
-    status: u16,
+pub struct Reply {
+    pub status: u16,
     head: String,
     body: String,
 }
@@ -41,14 +41,14 @@ impl Reply {
     }
 
     #[track_caller]
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         assert_eq!(self.status, 200, "{}", self.body);
         serde_json::from_str(&self.body).unwrap()
     }
 }
 
 impl Served {
-    fn start(scene: &Scene, flags: &[&str]) -> Self {
+    pub fn start(scene: &Scene, flags: &[&str]) -> Self {
         let mut command = scene.command(&["serve", "--listen", "127.0.0.1:0"]);
         let mut process = command.args(flags).stderr(Stdio::null()).spawn().unwrap();
         let mut url = String::new();
@@ -77,12 +77,12 @@ impl Served {
         Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
     }
 
-    fn get(&self, path: &str, name: &str, value: &str) -> Reply {
+    pub fn get(&self, path: &str, name: &str, value: &str) -> Reply {
         let value: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
         self.send(&format!("GET /api/{path}?{name}={value}"), &[], b"")
     }
 
-    fn post(&self, path: &str, body: &Value) -> Reply {
+    pub fn post(&self, path: &str, body: &Value) -> Reply {
         self.send(&format!("POST /api/{path}"), &[("Content-Type", "application/json")], body.to_string().as_bytes())
     }
 
@@ -245,9 +245,9 @@ fn rows_are_filtered_sorted_and_paged_by_the_server(scene: &Scene) {
     assert_eq!((&figures["places"], &figures["dots"][0]["name"]), (&json!(1), &json!("拾穗饺子馆")));
 
     let doubts = served.post("doubts", &json!({ "list": list, "except": [] })).json();
-    let ids = scene.rows("SELECT lookup_id FROM results WHERE line IN (12, 13) ORDER BY line");
-    assert_eq!(doubts, json!({ "lookups": ids, "total": 2 }));
-    assert_eq!(served.post("doubts", &json!({ "list": list, "except": [ids[0]] })).json()["lookups"], json!([ids[1]]));
+    let ids = scene.rows("SELECT row_key FROM results WHERE line IN (12, 13) ORDER BY line");
+    assert_eq!(doubts, json!({ "rows": ids, "total": 2 }));
+    assert_eq!(served.post("doubts", &json!({ "list": list, "except": [ids[0]] })).json()["rows"], json!([ids[1]]));
     let columns = served.get("columns", "list", list.as_str().unwrap()).json();
     assert_eq!(columns, json!({ "questions": [{ "name": "room", "is_yes_no": true }], "has_reviews": false }));
 }

@@ -221,7 +221,7 @@ CREATE TABLE place_files (
 
 ALTER TABLE failures ADD COLUMN row_key TEXT;
 ALTER TABLE failures ADD COLUMN is_waived BOOLEAN NOT NULL DEFAULT FALSE;
-CREATE INDEX failures_by_lookup ON failures (lookup_id) WHERE resolved_at IS NULL OR is_waived;
+CREATE INDEX failures_by_lookup ON failures (lookup_id) WHERE lookup_id IS NOT NULL;
 
 INSERT INTO lists (id, name, load_id, path, source, fingerprint, columns, row_count, loaded_at, min_confidence, guessing, is_forgotten)
 SELECT
@@ -306,7 +306,7 @@ UPDATE lookups SET status = 'ambiguous', place_id = NULL, decided_by = CASE WHEN
 WHERE decided_by = 'guess' AND guessing AND COALESCE(reason_code, '') <> 'model_guess';
 UPDATE lookups SET guessing = FALSE WHERE guessing;
 
-UPDATE failures SET row_key = w.row_key, subject = 'row:' || w.row_key
+UPDATE failures SET row_key = w.row_key
 FROM list_rows w
 WHERE failures.resolved_at IS NULL AND failures.subject = 'row:' || w.list_id || ':' || w.line;
 

@@ -199,6 +199,8 @@ settings! {
     results {
         translate: bool, "";
         since: Period, "PERIOD" = ("30d");
+    }
+    decisions {
         by: Option<String>, "NAME", not_blank;
     }
     general {

@@ -83,7 +83,7 @@ pub async fn record(
 
 /// What [`compare`] needs to tell a move from a namesake. Most places have not moved, and cost no query.
 pub async fn rivals_if_moved(transaction: &mut Connection, old: &Place, new: &Place) -> Result<Vec<String>> {
-    if has_moved(old, new) == Some(true) { transaction.rival_names(&old.id).await } else { Ok(Vec::new()) }
+    if has_moved(old, new) == Some(true) { transaction.rival_names(new).await } else { Ok(Vec::new()) }
 }
 
 /// Notes ids that the source no longer returns. The lookups of one that was missing already are searched again.

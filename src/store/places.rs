@@ -101,12 +101,15 @@ impl Connection {
         self.put_places(&places.values().collect::<Vec<_>>()).await
     }
 
-    /// The names of the other candidates of the lookups that lead to this place.
-    pub async fn rival_names(&mut self, place_id: &str) -> Result<Vec<String>> {
+    /// The names of the other candidates of the lookups that lead to this place, and of the places known where it now is.
+    pub async fn rival_names(&mut self, place: &Place) -> Result<Vec<String>> {
         let query = "SELECT name FROM candidates WHERE place_id <> $1 AND name IS NOT NULL AND lookup_id IN (
                          SELECT id FROM lookups WHERE place_id = $1
                          UNION SELECT answer_lookup_id FROM row_answers WHERE place_id = $1
-                         UNION SELECT lookup_id FROM row_decisions WHERE place_id = $1)";
-        self.texts(sql(query, params![place_id])).await
+                         UNION SELECT lookup_id FROM row_decisions WHERE place_id = $1)
+                     UNION SELECT name FROM places
+                     WHERE id <> $1 AND lat BETWEEN $2 - 0.001 AND $2 + 0.001 AND lng BETWEEN $3 - 0.001 AND $3 + 0.001";
+        let (lat, lng) = place.location.map(|point| (point.lat, point.lng)).unzip();
+        self.texts(sql(query, params![&place.id, lat, lng])).await
     }
 }

@@ -45,10 +45,12 @@ async fn give_rows_their_keys(transaction: &mut Connection) -> Result<()> {
             let page = transaction.rows_after(list.id, last.as_ref(), ROWS_PER_PAGE).await?;
             let Some(stored) = page.last() else { break };
             last = Some(stored.row.clone());
-            transaction.put_rows(Some(list.id), page.iter().map(|stored| &stored.row).collect()).await?;
+            let rows = page.iter().map(|stored| &stored.row).filter(|row| row.cells_key().is_some());
+            transaction.put_rows(Some(list.id), rows.collect()).await?;
         }
     }
-    for keys in transaction.texts(sql("SELECT row_key FROM row_decisions", [])).await?.chunks(ROWS_PER_PAGE) {
+    let in_force = sql("SELECT row_key FROM row_decisions WHERE set_aside_at IS NULL", []);
+    for keys in transaction.texts(in_force).await?.chunks(ROWS_PER_PAGE) {
         let rows: HashMap<_, _> =
             transaction.rows(keys).await?.into_iter().map(|stored| (stored.row.key.clone(), stored.row)).collect();
         let mut decisions = transaction.decisions(keys).await?;

@@ -5,12 +5,12 @@ use crate::support::Scene;
 
 on_both_databases!(
     the_documented_write_back_costs_nothing_and_keeps_every_answer,
-    an_edit_that_points_elsewhere_is_looked_up_again,
+    an_edit_that_points_elsewhere_ends_a_match_and_sets_a_decision_aside,
     rows_that_become_equal_do_not_take_each_others_places,
     undoing_an_edit_keeps_the_latest_decision,
     a_decided_row_that_comes_to_equal_another_keeps_its_decision_to_itself,
     a_row_does_not_take_the_later_decision_of_a_row_that_went,
-    a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently,
+    a_decision_stays_when_another_column_comes_to_be_read,
 );
 
 /// Rows 1 and 6 are duplicates, which come to share one lookup and its reason.
@@ -42,7 +42,9 @@ fn the_documented_write_back_costs_nothing_and_keeps_every_answer(scene: &Scene)
     );
     assert_eq!(run_on_shops(scene, &["--dry-run", "--json"]).exits(0).json()["lookups"], 0);
     let second = run_on_shops(scene, &["--json"]);
-    second.exits(0).logs("0 came, 0 went; 0 decisions").logs("5 changed rows keep their answers");
+    second
+        .exits(0)
+        .logs("1 kept, 5 edited, 0 added, 0 removed; 0 decisions set aside; 4 edited rows keep their matches");
     assert_eq!((&second.json()["lookups"], &second.json()["duplicates"]), (&0.into(), &2.into()));
     assert_eq!(scene.server.take_requests().len(), 0);
     assert_eq!(scene.rows(ANSWERS), before);
@@ -59,16 +61,13 @@ fn the_documented_write_back_costs_nothing_and_keeps_every_answer(scene: &Scene)
     }
 }
 
-fn an_edit_that_points_elsewhere_is_looked_up_again(scene: &Scene) {
+fn an_edit_that_points_elsewhere_ends_a_match_and_sets_a_decision_aside(scene: &Scene) {
     decided_shops(scene);
     scene.rows(
         "UPDATE shops SET address = '白鹭湾路52号' WHERE id = 4; UPDATE shops SET name = '听涛阁中餐厅' WHERE id = 2",
     );
-    run_on_shops(scene, &[]).exits(0).logs("2 came, 2 went; 1 decisions");
-    assert_eq!(
-        [answer(scene, "2"), answer(scene, "4")],
-        ["matched|amap:B0TEST0010|rules", "matched|amap:B0TEST0006|rules"]
-    );
+    run_on_shops(scene, &[]).exits(0).logs("4 kept, 2 edited, 0 added, 0 removed; 1 decisions set aside");
+    assert_eq!([answer(scene, "2"), answer(scene, "4")], ["matched|amap:B0TEST0010|rules", "ambiguous|NULL|rules"]);
 }
 
 fn rows_that_become_equal_do_not_take_each_others_places(scene: &Scene) {
@@ -76,9 +75,11 @@ fn rows_that_become_equal_do_not_take_each_others_places(scene: &Scene) {
     scene.rows("INSERT INTO shops (id, name, city, address) VALUES (7, '拾穗饺子馆', '杭州', '竹影巷58号'), (8, '赤岩火锅', '杭州', '白鹭湾路52号')");
     run_on_shops(scene, &[]).exits(0);
     assert_eq!(scene.count("results WHERE row_id IN ('3', '7', '8') AND status = 'matched'"), 3);
+    let answers = || ["3", "4", "7", "8"].map(|row_id| answer(scene, row_id));
+    let before = answers();
     scene.rows("UPDATE shops SET address = NULL");
     run_on_shops(scene, &[]).exits(0);
-    assert_eq!(scene.rows("SELECT DISTINCT status FROM results WHERE row_id IN ('3', '4', '7', '8')"), ["ambiguous"]);
+    assert_eq!((answers(), &before[1][..]), (before.clone(), "ambiguous|NULL|rules"));
 }
 
 fn undoing_an_edit_keeps_the_latest_decision(scene: &Scene) {
@@ -147,41 +148,18 @@ fn a_file_with_ids_keeps_its_answers_but_not_for_another_place_source() {
     assert_eq!(scene.count("results WHERE place_id LIKE 'local:%'"), 2);
 }
 
-/// Makes the stored list look like one that version 0.1 loaded.
-const AS_RELEASED: &str = "UPDATE inputs SET fingerprint = SUBSTR(fingerprint, LENGTH(fingerprint) - 63)";
-
-fn a_decision_carries_over_once_when_an_upgrade_reads_its_row_differently(scene: &Scene) {
+fn a_decision_stays_when_another_column_comes_to_be_read(scene: &Scene) {
     let list = "no,name,branch,city,visits\nA,赤岩火锅,老店,杭州,7\nB,青禾小馆,云杉路店,杭州,9\n";
     scene.write("list.csv", list);
-    // Version 0.1 ignored a column of branches.
     let run = |flags: &[&str]| enrich(scene, &[&["--input", "list.csv", "--id-column", "no"], flags].concat());
     run(&["--branch-column", "none"]).exits(0);
     decide(scene, "A", "amap:B0TEST0005");
-    scene.rows(AS_RELEASED);
 
     let list = list.replace(",7", ",8") + "C,赤岩火锅,白鹭湾店,杭州,1\n";
     scene.write("list.csv", &list);
-    run(&[]).exits(0).logs("0 decisions by people no longer apply; 1 changed rows");
+    run(&[]).exits(0).logs("; 0 decisions set aside");
     assert_eq!(
         ["A", "B", "C"].map(|id| answer(scene, id)),
         ["matched|amap:B0TEST0005|person", "matched|amap:B0TEST0001|rules", "matched|amap:B0TEST0006|rules"]
     );
-}
-
-#[test]
-fn a_decision_carries_over_when_a_cell_is_only_read_differently_and_not_when_it_is_edited() {
-    for (released, now, decided) in [
-        ("0571-00000001,", "57100000001,", 1),
-        ("0571-00000001,", "57100000002,", 0),
-        (r#","""称\""好\""",排队""#, r#","称\"好\",排队""#, 1),
-    ] {
-        let scene = Scene::new();
-        scene.write("list.csv", format!("no,name,city,phone,notes\nA,赤岩火锅,杭州,{released}\n"));
-        scene.run(&["--id-column", "no"]).exits(0);
-        decide(&scene, "A", "amap:B0TEST0005");
-        scene.rows(AS_RELEASED);
-        scene.write("list.csv", format!("no,name,city,phone,notes\nA,赤岩火锅,杭州,{now}\n"));
-        scene.run(&[]).exits(0);
-        assert_eq!(scene.count("results WHERE decided_by = 'person'"), decided, "{now}");
-    }
 }

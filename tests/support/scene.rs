@@ -56,7 +56,9 @@ impl Scene {
 
     /// The binary with keys, this database, lifted rates, and every service pointed at this server.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_enrich"));
+        // A release build plays many seeds of the simulation much sooner.
+        let binary = std::env::var_os("ENRICH_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_enrich").into());
+        let mut command = Command::new(binary);
         command.args(arguments).current_dir(self.folder.path()).env_clear().envs([
             ("AMAP_API_KEY", AMAP_KEY),
             ("LLM_API_KEY", LLM_KEY),

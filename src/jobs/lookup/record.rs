@@ -17,8 +17,8 @@ type Result<T> = std::result::Result<T, DatabaseError>;
 /// Call it after the `readings` that the verdicts rest on are stored. A failure keeps any earlier verdict.
 pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], readings: &[Place]) -> Result<Losses> {
     let ids: Vec<_> = lookups.iter().map(|lookup| lookup.id.clone()).collect();
-    let matched: Vec<_> = lookups.iter().filter_map(|lookup| lookup.outcome.place_id.clone()).collect();
-    let (mut earlier, places) = (transaction.lookups(&ids).await?, transaction.places(&matched).await?);
+    let best: Vec<_> = lookups.iter().filter_map(|lookup| Some(lookup.ranking.first()?.id.clone())).collect();
+    let (mut earlier, places) = (transaction.lookups(&ids).await?, transaction.places(&best).await?);
     let (mut stored, mut is_outdated) = (Vec::new(), false);
     for mut lookup in lookups.iter().cloned() {
         let earlier = earlier.remove(&lookup.id).unwrap_or_default();
@@ -27,8 +27,9 @@ pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], rea
         {
             continue;
         }
-        let place = lookup.outcome.place_id.as_ref().and_then(|id| places.get(id));
-        let is_back = |id: &str| place.is_some_and(|place| place.id == id && place.tracking.missing_since.is_none());
+        let place = lookup.ranking.first().and_then(|best| places.get(&best.id));
+        let matched = place.filter(|_| lookup.outcome.status == Status::Matched);
+        let is_back = |id: &str| matched.is_some_and(|place| place.id == id && place.tracking.missing_since.is_none());
         lookup.loss = earlier.loss.filter(|loss| !is_back(&loss.place_id));
         // A verdict that kept its reason has the loss in it already.
         if lookup.outcome.reason != earlier.outcome.reason {
@@ -36,13 +37,19 @@ pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], rea
         }
         // A cached reply can still show the shop that had this id before.
         let ranked_name = lookup.ranking.first().and_then(|best| best.name.clone());
-        if let Some(now) = place {
+        if let Some(now) = place.filter(|_| lookup.outcome.status != Status::NotFound) {
             let was_ranked = |reading: &&Place| reading.id == now.id && Some(&reading.name) == ranked_name.as_ref();
             if let Some(then) = readings.iter().find(was_ranked) {
                 let mut rivals = rivals_if_moved(transaction, then, now).await?;
                 rivals.extend(lookup.ranking.iter().skip(1).filter_map(|rival| rival.name.clone()));
                 if has_passed_on(then, now, &rivals) {
-                    unmatch(&mut lookup, &replacement(&then.name, now));
+                    if matched.is_some() {
+                        unmatch(&mut lookup, &replacement(&then.name, now));
+                    } else {
+                        lookup.ranking.clear();
+                        lookup.state.search_again = true;
+                        lookup.state.facts_from = Some(now.seen_at);
+                    }
                     is_outdated = true;
                 }
             }

@@ -165,6 +165,7 @@ flag-since = How far to look back; `never` is no limit
 flag-by = Who decides, for the history [default: the system's user]
 
 group-general = General
+group-decisions = Decisions
 flag-db = A SQLite path, or a postgres:// URL
 flag-schema = The Postgres schema of enrich's tables
 flag-locale = The language of text for people [default: the system's, else en]

@@ -166,6 +166,7 @@ flag-since = 往前看多久；`never` 表示不限
 flag-by = 做决定的人，记入历史［默认：系统用户名］
 
 group-general = 通用
+group-decisions = 人工决定
 flag-db = SQLite 文件路径，或 postgres:// 地址
 flag-schema = enrich 的表放在 Postgres 的哪个模式下
 flag-locale = 界面语言 [默认：跟随系统，否则为 en]

@@ -129,7 +129,8 @@ impl<'a> Compared<'a> {
                 old_cells[old_at].iter().filter(differs).map(|&(column, cell)| (column.into(), cell.into())).collect();
             (old_at, new_at, (changed.len() > in_common(old_at, new_at)).then_some(Cells(changed)))
         };
-        pairs.into_iter().map(with_doubt).collect()
+        // A new customer of a chain is not one that left the list long ago.
+        pairs.into_iter().map(with_doubt).filter(|(old_at, _, doubt)| doubt.is_none() || is_present[*old_at]).collect()
     }
 }
 

@@ -254,7 +254,7 @@ mod tests {
             ("name,a,b x,1,2 y,5,6 z,7,8", "name,a,b x,3,4 y,5,6 z,7,8", "1? 2 3"),
             ("name,a,b x,, y,5,6", "name,a,b x,3,4 y,5,6", "1 2"),
             ("name,a,notes x,1,p y,2,q", "name,a,notes x,7,r y,2,q", "1 2"),
-            ("name,sales,visits,who x,1,1,A x,2,2,B y,3,3,C", "name,sales,visits,who x,2,7,A x,8,8,B y,9,9,C", "1 2 3"),
+            ("name,sales,visits,who x,1,1,A x,2,2,B y,3,3,C", "name,sales,visits,who x,7,7,A x,8,8,B y,9,9,C", "1 2 3"),
             ("name,a x,1 x,2 y,3 z,4 w,5", "name,a x,8 x,9 y,3 z,4 w,5", "+ + 3 4 5"),
             ("name,who x,A x,B", "name,owner x,B x,A", "2 1"),
             ("name,a x,1 y,2", "name,a,key z,7,2 x,1,", "2 1"),
