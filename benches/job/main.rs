@@ -25,7 +25,7 @@ const DECOYS: usize = 19;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("rate", rate),
         ("cpu", cpu),
         ("sqlite", || scale("SQLite", || Some(Scene::new()))),
@@ -33,6 +33,7 @@ fn main() {
         ("refresh", || refresh("SQLite", || Some(Scene::new()))),
         ("refresh-postgres", || refresh("Postgres", Scene::on_postgres)),
         ("table", table),
+        ("reload", reload),
         ("known", known),
         ("census", census),
         ("places", places),
@@ -173,6 +174,30 @@ fn table() {
             assert_eq!(edited.summaries[0]["rows"], rows);
             println!("table on {database}, {rows} rows: {first}; unchanged: {unchanged}; one edit: {edited}");
         }
+    }
+}
+
+/// Loading a file with no ids again after one edit, also where a twentieth of its rows are customers of one chain.
+fn reload() {
+    for (rows, of_chain) in [(20_000, 0), (200_000, 0), (20_000, 1_000), (200_000, 10_000)] {
+        let scene = Scene::new();
+        let load = |edited: &str| {
+            let mut text = String::from("keyword,city,owner,contract\n");
+            for row in 0..rows {
+                let keyword = sample_keyword(if row < of_chain { 0 } else { row });
+                writeln!(text, "{keyword},杭州,O{row}{},K{row}", if row == 7 { edited } else { "" }).unwrap();
+            }
+            scene.write("list.csv", text);
+            measure_commands(&scene, &[&["--input", "list.csv", "--limit", "1"]])
+        };
+        let first = load("");
+        scene.rows(
+            "CREATE TABLE written (line INTEGER);
+             CREATE TRIGGER edited AFTER UPDATE ON list_rows BEGIN INSERT INTO written VALUES (NEW.line); END;
+             CREATE TRIGGER added AFTER INSERT ON list_rows BEGIN INSERT INTO written VALUES (NEW.line); END",
+        );
+        let (edited, written) = (load("b"), scene.count("written"));
+        println!("reload of {rows} rows, {of_chain} of one keyword: {edited}, {written} written; at first: {first}");
     }
 }
 
