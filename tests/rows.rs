@@ -13,6 +13,11 @@ on_both_databases!(
     a_decision_stays_is_set_aside_or_ends_by_the_edit,
     a_place_that_was_turned_down_never_comes_back,
     next_months_file_borrows_only_from_the_same_customer,
+    a_borrowed_decision_lasts_through_an_edit_of_either_row,
+    an_export_that_is_fed_back_keeps_its_matches_and_decisions,
+    another_customer_never_shows_a_decision_of_one_that_left,
+    a_forgotten_lists_decisions_outlast_another_use_of_its_name,
+    rows_that_only_their_sales_tell_apart_keep_a_common_decision,
     a_followed_match_is_lent_to_no_other_row,
     each_list_keeps_its_own_settings,
     a_reload_writes_only_the_edited_row,
@@ -74,7 +79,9 @@ fn a_decision_stays_is_set_aside_or_ends_by_the_edit(scene: &Scene) {
         assert_eq!(crate::export::column(&crate::review::sheet(scene, &[]), "candidate_1_id"), [EAST]);
         assert_eq!(edited("1,赤岩火锅,杭州,,,"), chosen);
     }
-    assert_eq!(edited("1,半山月面馆,杭州,,,"), "amap:B0TEST0007|only_place");
+    assert_eq!(edited("1,赤,,,,"), "ambiguous|decision_set_aside");
+    night(scene, "a", "1,半山月面馆,杭州,,,", &["--id-column", "no", "--quiet"]).logs("ended 1");
+    assert_eq!(answers(scene, "a"), ["amap:B0TEST0007|only_place"]);
     assert_eq!(scene.count("decisions"), 0);
 }
 
@@ -107,6 +114,58 @@ fn next_months_file_borrows_only_from_the_same_customer(scene: &Scene) {
     night(scene, "july", "1,赤岩火锅,杭州,,,", &[]);
     assert_eq!(answers(scene, "may")[0], format!("{EAST}|person_chose"));
     assert_eq!(answers(scene, "july"), ["ambiguous|chain_name_alone"]);
+}
+
+fn a_borrowed_decision_lasts_through_an_edit_of_either_row(scene: &Scene) {
+    let rows = "1,赤岩火锅,杭州,,, 2,半山月面馆,杭州,,,";
+    night(scene, "may", rows, &[]);
+    choose(scene, "may", "1", EAST);
+    choose(scene, "may", "2", "none");
+    night(scene, "june", rows, &[]);
+    night(scene, "june", "1,赤岩火锅,杭州,,139, 2,半山月面馆,杭州,,,", &[]);
+    night(scene, "may", "1,赤岩火锅,杭州,,, 2,半山月面馆,杭州,,,早", &[]);
+    assert_eq!(answers(scene, "june"), [format!("{EAST}|person_chose"), "not_found|person_chose_none".into()]);
+    night(scene, "july", "8,赤岩火锅,杭州,,,", &[]).logs("--name \"may\"");
+}
+
+fn an_export_that_is_fed_back_keeps_its_matches_and_decisions(scene: &Scene) {
+    night(scene, "a", "1,赤岩火锅,杭州,,, 2,雾屿咖啡,杭州,云杉路41号,,", &[]);
+    choose(scene, "a", "1", EAST);
+    night(scene, "a", "1,赤岩火锅,杭州,,, 2,雾屿咖啡(云杉路店),杭州,,,", &[]);
+    let export = scene.enrich(&["export", "--output", "-"]).stdout;
+    scene.write("list.csv", export.replace("1,赤岩火锅,杭州,,,", "1,赤岩火锅,杭州,,139,"));
+    scene.server.take_requests();
+    scene.run(&["--name", "b", "--cache-for", "0s"]).exits(0);
+    assert_eq!((answers(scene, "b"), scene.server.take_requests().len()), (answers(scene, "a"), 0));
+}
+
+fn another_customer_never_shows_a_decision_of_one_that_left(scene: &Scene) {
+    let others = "2,半山月面馆,杭州,,, 3,听涛阁,杭州,,,";
+    night(scene, "a", &format!("1,赤岩火锅,杭州,,139, {others}"), &[]);
+    choose(scene, "a", "1", EAST);
+    night(scene, "a", others, &[]);
+    night(scene, "a", &format!("9,赤岩火锅,杭州,,188, {others}"), &[]);
+    assert_eq!(answers(scene, "a")[0], "ambiguous|chain_name_alone");
+    night(scene, "a", &format!("1,赤岩火锅,杭州,,139, {others}"), &[]).logs("1 decisions came back");
+    night(scene, "a", &format!("7,赤岩火锅,杭州,,177, {others}"), &[]).logs("1 decisions set aside");
+    assert_eq!(answers(scene, "a")[0], "ambiguous|decision_set_aside");
+}
+
+fn a_forgotten_lists_decisions_outlast_another_use_of_its_name(scene: &Scene) {
+    night(scene, "a", "1,赤岩火锅,杭州,,,", &["--id-column", "no"]);
+    choose(scene, "a", "1", EAST);
+    for row in ["1,半山月面馆,杭州,,,", "1,赤岩火锅,杭州,,,"] {
+        scene.enrich(&["forget", "a"]).exits(0);
+        night(scene, "a", row, &["--id-column", "no"]);
+    }
+    assert_eq!(answers(scene, "a"), [format!("{EAST}|person_chose")]);
+}
+
+fn rows_that_only_their_sales_tell_apart_keep_a_common_decision(scene: &Scene) {
+    night(scene, "a", "100,赤岩火锅,杭州,,, 200,赤岩火锅,杭州,,,", &[]);
+    scene.enrich(&["review", "赤岩火锅", "--choose", EAST]).exits(0);
+    night(scene, "a", "300,赤岩火锅,杭州,,, 400,赤岩火锅,杭州,,,", &[]).logs("2 edited");
+    assert_eq!(answers(scene, "a"), vec![format!("{EAST}|person_chose"); 2]);
 }
 
 fn a_followed_match_is_lent_to_no_other_row(scene: &Scene) {

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::bail;
+use chrono::{DateTime, Utc};
 
 use super::App;
 pub use crate::decisions::cases::{Case, whereabouts};
 use crate::decisions::{cases, choose};
 use crate::domain::answer::ListSettings;
 pub use crate::domain::decision::AnswerChange;
+use crate::domain::event::{Event, EventKind};
 use crate::domain::place::Place;
 use crate::messages::Message;
 use crate::output::export::Translation;
@@ -31,7 +33,17 @@ pub struct History {
     /// Oldest first.
     pub changes: Vec<AnswerChange>,
     /// By id.
-    pub places: HashMap<String, Place>,
+    places: HashMap<String, Place>,
+    /// The events in which their ids passed to other shops, oldest first.
+    replacements: Vec<Event>,
+}
+
+impl History {
+    /// The name of the shop that had this id at `time`.
+    pub fn name_at(&self, place_id: &str, time: DateTime<Utc>) -> Option<&String> {
+        let replaced = self.replacements.iter().find(|event| event.place_id == place_id && event.seen_at >= time);
+        replaced.map(|event| &event.name).or_else(|| self.places.get(place_id).map(|place| &place.name))
+    }
 }
 
 impl App {
@@ -136,7 +148,14 @@ impl App {
         let place_ids: Vec<_> =
             changes.iter().flat_map(|it| [&it.old_place_id, &it.new_place_id]).flatten().cloned().collect();
         let places = store.reader().await?.places(&place_ids).await?;
-        Ok(History { rows, changes, places })
+        let mut replacements = Vec::new();
+        for place in places.values().filter(|place| place.tracking.replaced_at.is_some()) {
+            let of_place = crate::store::History { place_id: Some(place.id.clone()), ..Default::default() };
+            replacements.extend(store.events(&of_place).await?);
+        }
+        replacements.retain(|event| event.kind == EventKind::Replaced);
+        replacements.sort_by_key(|event| event.seen_at);
+        Ok(History { rows, changes, places, replacements })
     }
 
     /// Returns how many rows it has. Headers and codes are English without the setting `translate`.

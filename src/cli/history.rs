@@ -25,16 +25,15 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
     Ok(Exit::Done)
 }
 
-fn describe(History { rows, changes, places }: &History) -> Message {
-    let answer = |status: Status, place_id: &Option<String>| {
-        let place = place_id
-            .iter()
-            .map(|id| places.get(id).map_or(id.clone(), |place| format!("{} ({id})", place.name)).into());
-        Message::join([Message::term("status", status.into())].into_iter().chain(place), " ")
+fn describe(history @ History { rows, changes, .. }: &History) -> Message {
+    let answer = |status: Status, place_id: &Option<String>, time| {
+        let name = |id: &String| history.name_at(id, time).map_or(id.clone(), |name| format!("{name} ({id})")).into();
+        Message::join([Message::term("status", status.into())].into_iter().chain(place_id.iter().map(name)), " ")
     };
     let line = |change: &AnswerChange| {
-        let old = answer(change.old_status, &change.old_place_id);
-        let new = answer(change.new_status, &change.new_place_id);
+        let earlier = changes.iter().rfind(|it| it.row_key == change.row_key && it.changed_at < change.changed_at);
+        let old = answer(change.old_status, &change.old_place_id, earlier.unwrap_or(change).changed_at);
+        let new = answer(change.new_status, &change.new_place_id, change.changed_at);
         msg!("row-history-change", time = minute(change.changed_at), who = change.author.message(), old, new)
     };
     let of_row = |case: &Case| {

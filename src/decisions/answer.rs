@@ -1,6 +1,7 @@
 //! The one rule for what a row shows: its decision; else one that it may borrow; else the match that followed it through
 //! an edit; else its lookup's verdict, under its list's settings.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::domain::answer::{Answer, ListSettings, RowAnswer};
@@ -12,6 +13,8 @@ use crate::domain::row::{ListRow, Question};
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::messages::Message;
 use crate::store::Lender;
+
+const MAX_NAMED: usize = 5;
 
 /// Everything that a row's answer follows from.
 #[derive(Clone, Copy)]
@@ -124,7 +127,9 @@ impl Grounds<'_> {
             shown.lost_at = Some(loss.found_at);
         }
         if !self.lenders.is_empty() {
-            shown.answer.reason = shown.answer.reason.map(|reason| reason.and(msg!("borrowed-lenders-disagree")));
+            let keys: BTreeSet<_> = self.lenders.iter().map(|lender| &lender.decision.row_key).collect();
+            let disagree = msg!("borrowed-lenders-disagree", keys = Message::list(keys.into_iter().take(MAX_NAMED)));
+            shown.answer.reason = shown.answer.reason.map(|reason| reason.and(disagree));
         }
         shown
     }
@@ -162,10 +167,10 @@ fn has_new_hint(then: &Query, now: &Query) -> bool {
 
 /// The lender to use, if they all made the same choice. An assistant's word counts only where no person has spoken.
 fn agreed<'a>(lenders: &[&'a Lender]) -> Option<&'a Lender> {
-    let has_person = lenders.iter().any(|lender| !lender.decision.author.is_assistant());
-    let counted = || lenders.iter().copied().filter(|lender| lender.decision.author.is_assistant() != has_person);
-    let latest = counted().max_by_key(|lender| (lender.decision.decided_at, &lender.decision.row_key))?;
-    counted().all(|lender| lender.decision.place_id == latest.decision.place_id).then_some(latest)
+    let weight = |lender: &Lender| !lender.decision.author.is_assistant();
+    let best = lenders.iter().max_by_key(|it| (weight(it), it.decision.decided_at, &it.decision.row_key))?;
+    let mut counted = lenders.iter().filter(|lender| weight(lender) == weight(best));
+    counted.all(|lender| lender.decision.place_id == best.decision.place_id).then_some(best)
 }
 
 fn borrowed_from(Lender { decision, list }: &Lender) -> Message {

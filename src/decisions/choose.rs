@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::cases::position;
-use super::seen::{Basis, Seen, state_of};
+use super::seen::{Basis, Seen, new_revision, state_of};
 use super::settle::{self, own_decisions};
 use crate::domain::decision::{Author, Decision};
 use crate::domain::failure::DatabaseError;
@@ -113,7 +113,7 @@ async fn choose_in(mut transaction: Connection, request: &Request<'_>) -> Outcom
         };
         changes.push((stored, before.cloned(), after));
     }
-    let revision = format!("{:08x}", fastrand::u32(..));
+    let revision = new_revision(Utc::now());
     let steps = changes.iter().map(|(stored, before, _)| Step {
         row_key: stored.row.key.clone(),
         before: before.clone(),

@@ -31,9 +31,14 @@ pub enum Basis {
     /// What [`state_of`] gave.
     State(String),
     /// A sheet without states. `decision` is the choice that it shows as made, in which `None` is none of the candidates.
-    Sheet { lookup_id: Option<String>, decision: Option<Option<String>> },
+    Sheet { lookup_id: Option<String>, decision: Option<Option<String>>, written_at: DateTime<Utc> },
     /// A sheet that shows nothing of the row, and was last written at this time.
     WrittenAt(DateTime<Utc>),
+}
+
+/// The revision of a row whose decision changes at `time`.
+pub fn new_revision(time: DateTime<Utc>) -> String {
+    format!("{}-{:04x}", time.timestamp_millis(), fastrand::u16(..))
 }
 
 /// A short text that changes with the row's decision, with who the row is, and with what it asks.
@@ -64,7 +69,11 @@ impl Seen {
     pub fn shows(&self, stored: &StoredRow, decision: Option<&Decision>) -> bool {
         match (&self.basis, decision) {
             (Basis::State(state), _) => agreement(state, stored)[0],
-            (Basis::Now, _) | (_, None) => true,
+            (Basis::Now, _) => true,
+            // Otherwise someone has undone a decision since.
+            (Basis::Sheet { written_at: time, .. } | Basis::WrittenAt(time), None) => {
+                stored.revision.split('-').next().and_then(|at| at.parse().ok()) <= Some(time.timestamp_millis())
+            }
             (Basis::Sheet { decision: shown, .. }, Some(decision)) => match shown {
                 Some(place_id) => *place_id == decision.place_id,
                 // A sheet shows a decision that was set aside as an open row.

@@ -61,7 +61,8 @@ pub fn fate(before: &Query, after: &Query, edited: &[Part], place: Option<&Place
     if edited.contains(&Part::Keyword) {
         let known = [Some(brand(before)).filter(|brand| !brand.name.is_empty()), place.cloned()];
         if !known.iter().flatten().any(|known| same_business(known, &brand(after))) {
-            return Fate::Ends;
+            // A file that was cut short can end in the middle of a name.
+            return if before.keyword.starts_with(&after.keyword) { Fate::SetAside(Part::Keyword) } else { Fate::Ends };
         }
     }
     let Some(place) = place else { return Fate::Stays };

@@ -101,6 +101,18 @@ impl Store {
         .await
     }
 
+    /// The other list with the most decisions on what undecided rows of this one ask, and how many they are.
+    pub async fn unused_decisions(&self, list_id: u64) -> Result<Option<(String, u64)>> {
+        let query = "SELECT l.name, COUNT(*) AS n
+                     FROM row_decisions d JOIN list_rows o ON o.row_key = d.row_key JOIN lists l ON l.id = o.list_id
+                     WHERE l.id <> $1 AND EXISTS (
+                         SELECT 1 FROM list_rows w LEFT JOIN row_answers a ON a.row_key = w.row_key
+                         WHERE w.lookup_id = o.lookup_id AND +w.list_id = $1 AND COALESCE(a.needs_verdict, TRUE))
+                     GROUP BY l.name ORDER BY n DESC, l.name LIMIT 1";
+        let rows = self.fetch(sql(query, params![list_id])).await?;
+        rows.first().map(|row| Ok((row.get("name")?, row.number("n")?))).transpose()
+    }
+
     /// By name.
     pub async fn inputs(&self) -> Result<Vec<Input>> {
         Ok(self.reader().await?.lists().await?.into_iter().filter(|list| !list.is_forgotten).collect())

@@ -85,6 +85,27 @@ fn a_decision_on_a_single_lookup_goes_to_the_row_that_later_asks_it(scene: &Scen
 }
 
 #[test]
+fn a_sheet_without_states_does_not_reverse_a_later_undo() {
+    let scene = Scene::new();
+    night(&scene, "a", "C1,赤岩火锅,杭州,,,", &[]);
+    scene.write("old.csv", format!("lookup_id,choice\n{},{EAST}\n", scene.rows("SELECT lookup_id FROM results")[0]));
+    scene.enrich(&["review", "--import", "old.csv"]).exits(0);
+    scene.enrich(&["review", "赤岩火锅", "--undo"]).exits(0);
+    scene.enrich(&["review", "--import", "old.csv"]).exits(2).logs("--overwrite");
+}
+
+#[test]
+fn the_history_names_the_shop_that_had_the_id_at_the_time() {
+    let scene = Scene::new();
+    night(&scene, "a", "C1,赤岩火锅,杭州,,,", &[]);
+    choose(&scene, "a", "C1", EAST);
+    scene.server.edit(|atlas| atlas.set("B0TEST0005", "name", "老周麻辣烫"));
+    scene.run(&["--name", "a", "--refresh-after", "0s"]).exits(0);
+    let told = scene.enrich(&["history", "赤岩火锅"]).stdout;
+    assert!(told.matches("栖霞桥店").count() == 2 && !told.contains("老周"), "{told}");
+}
+
+#[test]
 fn a_server_decides_in_the_file_that_was_restored_under_it() {
     let scene = Scene::new();
     night(&scene, "a", TWO_CUSTOMERS, &[]);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{bail, ensure};
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
 use super::{
@@ -85,6 +85,8 @@ impl Columns {
             ["state", "decided_by", "place_id", "place_name", "input"]
                 .map(|name| positions(header, &column(name)).pop());
         let written_at = path.metadata().and_then(|file| file.modified()).map_or_else(|_| Utc::now(), Into::into);
+        // A file's time comes from a coarser clock, which lags.
+        let written_at = written_at + TimeDelta::milliseconds(5);
         let candidates = (1..=KEPT_CANDIDATES).map(candidate_columns);
         let candidates =
             candidates.map(|[name, _, id]| [name, id].map(|name| positions(header, &name).pop())).collect();
@@ -126,7 +128,11 @@ impl Columns {
                 let mut words = deciders.iter().flat_map(|by| [Locale::En, Locale::Zh].map(|locale| locale.show(by)));
                 let is_decided = words.any(|word| Some(word) == text(self.decided_by));
                 let lookup_id = text(self.lookup_id).map(|id| id.to_lowercase());
-                Basis::Sheet { lookup_id, decision: is_decided.then(|| text(self.place_id)) }
+                Basis::Sheet {
+                    lookup_id,
+                    decision: is_decided.then(|| text(self.place_id)),
+                    written_at: self.written_at,
+                }
             }
         };
         Seen { basis, places }

@@ -2,6 +2,7 @@
 
 mod buckets;
 mod carry;
+mod chunk;
 mod ids;
 mod likeness;
 mod pairing;
@@ -18,7 +19,7 @@ pub use self::plan::{LoadCounts, Plan};
 use self::reading::RowReader;
 pub use self::sources::{ListSource, TableSource, default_name};
 use crate::decisions::settle;
-use crate::domain::answer::ListSettings;
+use crate::domain::answer::{Answer, ListSettings};
 use crate::domain::decision::Author;
 use crate::domain::failure::DatabaseError;
 use crate::domain::row::ListRow;
@@ -81,6 +82,7 @@ impl OpenList {
         }
         let lock = store.lock_for_loading(&self.name).await?;
         let earlier = self.earlier(store).await?;
+        let is_new = earlier.is_none();
         let is_unchanged =
             |list: &&Input| !list.is_forgotten && list.fingerprint == self.fingerprint && list.origin == self.origin;
         let (mut input, counts) = if let Some(same) = earlier.as_ref().filter(is_unchanged) {
@@ -88,9 +90,8 @@ impl OpenList {
             (same.clone(), None)
         } else {
             let plan = self.plan(Some(store), earlier.as_ref(), settings, |_| ()).await?;
-            let (input, counts) =
-                store.transaction(|transaction| plan.apply(transaction, earlier.is_none(), run_id)).await?;
-            let is_plain = earlier.is_none() && counts.borrowed == 0;
+            let (input, counts) = store.transaction(|transaction| plan.apply(transaction, is_new, run_id)).await?;
+            let is_plain = is_new && counts.borrowed == 0;
             tracing::info!("{}", if is_plain { msg!("loading-loaded", rows = input.rows) } else { counts.message() });
             (input, Some(counts))
         };
@@ -102,7 +103,14 @@ impl OpenList {
         let before = earlier.filter(|earlier| !earlier.is_forgotten).map_or(0, |earlier| earlier.rows);
         let shrank = (input.rows * 2 < before)
             .then(|| msg!("loading-list-shrank", name = input.name, before, rows = input.rows));
-        Ok(Loaded { input, counts, warnings: self.layout.warnings, alerts: shrank.into_iter().collect() })
+        let lost = counts.filter(|counts| counts.set_aside + counts.ended > 0).map(
+            |LoadCounts { set_aside, ended, .. }| msg!("loading-decisions-lost", name = input.name, set_aside, ended),
+        );
+        let mut warnings = self.layout.warnings;
+        if is_new && let Some((other, count)) = store.unused_decisions(input.id).await? {
+            warnings.push(msg!("loading-like-other-list", other, count));
+        }
+        Ok(Loaded { input, counts, warnings, alerts: shrank.into_iter().chain(lost).collect() })
     }
 
     /// Reads the rows, shows each chunk to `look`, and pairs them with those of `earlier`. It stores nothing.
@@ -119,7 +127,7 @@ impl OpenList {
             look(&read);
             rows += read.len() as u64;
             for row in read {
-                entries.add(chunk, &Entry { is_new: true, chunk, row }).map_err(unwritable)?;
+                entries.add(chunk, &Entry { is_new: true, chunk, row, shown: String::new() }).map_err(unwritable)?;
             }
             chunk += 1;
         }
@@ -129,7 +137,9 @@ impl OpenList {
             let Some(stored) = page.last() else { break };
             last = Some(stored.row.clone());
             for stored in page {
-                entries.add(chunk, &Entry { is_new: false, chunk, row: stored.row }).map_err(unwritable)?;
+                let Answer { place_id, reason_code, .. } = stored.shown.answer;
+                let shown = format!("{place_id:?} {reason_code:?}");
+                entries.add(chunk, &Entry { is_new: false, chunk, row: stored.row, shown }).map_err(unwritable)?;
             }
             chunk += 1;
         }
@@ -176,8 +186,11 @@ fn check_is_same_table(plan: &Plan, earlier: &Input) -> anyhow::Result<()> {
     }
     let other =
         earlier.origin.as_ref().or(earlier.path.as_ref()).map_or_else(|| msg!("loading-unknown-origin"), Message::from);
-    let rows =
-        if earlier.origin.is_some() { earlier.rows.max(plan.list.rows) } else { earlier.rows.min(plan.list.rows) };
+    let rows = if earlier.origin.is_some() || earlier.path.is_some() {
+        earlier.rows.max(plan.list.rows)
+    } else {
+        earlier.rows.min(plan.list.rows)
+    };
     ensure!(earlier.is_forgotten || same * 2 > rows, msg!("loading-other-table", name = earlier.name, origin, other));
     Ok(())
 }

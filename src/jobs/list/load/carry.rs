@@ -60,7 +60,7 @@ pub fn decision(
             Some(SetAside::new(Cause::OtherCustomer(cells.clone()), &msg!("set-aside-other-customer"), now))
         }
         (Some(Fate::SetAside(part)), None) => {
-            let name = place.map(|place| place.name.as_str()).unwrap_or_default();
+            let name = place.map_or(&decision.query.keyword, |place| &place.name);
             let what = msg!("set-aside-points-away", part = Message::term("edited-part", part.into()), name);
             Some(SetAside::new(Cause::PointsAway, &what, earlier.map_or(now, |it| it.at)))
         }

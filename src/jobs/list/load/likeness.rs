@@ -83,11 +83,12 @@ impl<'a> Compared<'a> {
     }
 
     /// The positions of each old and new row that single each other out, with the doubt about them if there is one.
+    /// `shown` tells the old rows' answers apart, and is `None` for a row that has left the list.
     pub fn pair(
         &self,
         old: &[Filled],
         new: &[Filled],
-        is_present: &[bool],
+        shown: &[Option<&str>],
         may_pair: &dyn Fn(usize, usize) -> bool,
     ) -> Vec<(usize, usize, Option<Cells>)> {
         let old_cells: Vec<_> = old.iter().map(|row| self.cells(row)).collect();
@@ -105,7 +106,7 @@ impl<'a> Compared<'a> {
             for &new_at in &new_left {
                 for old_at in index.suggest(&new_cells[new_at]).into_iter().filter(|old_at| may_pair(*old_at, new_at)) {
                     // Of two that fit equally, the one that is still in the list is meant.
-                    let score = 1 + in_common(old_at, new_at) * 2 + usize::from(is_present[old_at]);
+                    let score = 1 + in_common(old_at, new_at) * 2 + usize::from(shown[old_at].is_some());
                     best_of_old[old_at].meet(new_at, score);
                     best_of_new[new_at].meet(old_at, score);
                 }
@@ -122,15 +123,32 @@ impl<'a> Compared<'a> {
             new_left.retain(|new_at| partner_of(*new_at).is_none());
             pairs.extend(found);
         }
+        // Rows that nothing tells apart pair off in their order, where a mix-up would change no answer.
+        let mut alike: HashMap<_, (Vec<_>, Vec<_>)> = HashMap::new();
+        for at in old_left.into_iter().filter(|at| shown[*at].is_some()) {
+            alike.entry(&old_cells[at]).or_default().0.push(at);
+        }
+        for at in new_left {
+            alike.entry(&new_cells[at]).or_default().1.push(at);
+        }
+        for (old, new) in alike.into_values().filter(|(old, _)| old.iter().all(|at| shown[*at] == shown[old[0]])) {
+            pairs.extend(old.into_iter().zip(new).filter(|(old_at, new_at)| may_pair(*old_at, *new_at)));
+        }
         let with_doubt = |(old_at, new_at): (usize, usize)| {
             // A cell that was filled in or cleared says nothing about who the row is.
             let differs = |(column, cell): &&(&str, &str)| new[new_at].get(column).is_some_and(|now| now != cell);
             let changed: Vec<_> =
                 old_cells[old_at].iter().filter(differs).map(|&(column, cell)| (column.into(), cell.into())).collect();
-            (old_at, new_at, (changed.len() > in_common(old_at, new_at)).then_some(Cells(changed)))
+            // The keyword is the same in all, and says nothing. One cell alone is an ordinary edit.
+            let stayed = in_common(old_at, new_at).saturating_sub(1);
+            (old_at, new_at, (changed.len() > stayed.max(1)).then_some(Cells(changed)))
         };
         // A new customer of a chain is not one that left the list long ago.
-        pairs.into_iter().map(with_doubt).filter(|(old_at, _, doubt)| doubt.is_none() || is_present[*old_at]).collect()
+        pairs
+            .into_iter()
+            .map(with_doubt)
+            .filter(|(old_at, _, doubt)| doubt.is_none() || shown[*old_at].is_some())
+            .collect()
     }
 }
 

@@ -13,6 +13,7 @@ use super::buckets::Buckets;
 use super::likeness::{Compared, Volatility};
 use crate::domain::query::canonical;
 use crate::domain::row::{Cells, ListRow, digest};
+use crate::matching::edits::{Fate, Part, fate};
 
 /// A row on one side, with the number of the chunk that it came in.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +21,8 @@ pub struct Entry {
     pub is_new: bool,
     pub chunk: usize,
     pub row: ListRow,
+    /// Equal for old rows that show the same answer for the same reason.
+    pub shown: String,
 }
 
 /// One row before and after the load. One side is missing if it came or went.
@@ -107,7 +110,7 @@ impl Pairing {
             left = Some(pairing.take_step(step, left.as_ref().unwrap_or(rows))?);
         }
         for entries in left.as_ref().unwrap_or(rows).each() {
-            for Entry { is_new, chunk, row } in entries? {
+            for Entry { is_new, chunk, row, .. } in entries? {
                 if is_new {
                     pairing.pairs.add(chunk, &Pair { old: None, new: Some(row), doubt: None })?;
                 } else if row.removed_at.is_none() {
@@ -159,13 +162,15 @@ impl Pairing {
         let found: Vec<(usize, usize, Option<Cells>)> = match step {
             _ if old.is_empty() || new.is_empty() => Vec::new(),
             // A key that was copied to a second row names neither.
-            Step::OwnId | Step::RowKey => Vec::from_iter((new.len() == 1).then_some((0, 0, None))),
+            Step::OwnId | Step::RowKey if new.len() > 1 => Vec::new(),
+            Step::OwnId | Step::RowKey => Vec::from_iter(holder_of_id(&old, &new[0].row).map(|old| (old, 0, None))),
             Step::EqualCells => equal_rows(&old, &new).into_iter().map(|(old, new)| (old, new, None)).collect(),
             Step::Likeness => {
                 let compared = Compared::new(&self.volatility, self.roles.notes.as_deref());
-                let is_present: Vec<_> = old.iter().map(|entry| entry.row.removed_at.is_none()).collect();
+                let shown: Vec<_> =
+                    old.iter().map(|entry| entry.row.removed_at.is_none().then_some(&entry.shown[..])).collect();
                 let may_pair = |old_at: usize, new_at: usize| self.roles.may_pair(&old[old_at].row, &new[new_at].row);
-                compared.pair(&self.roles.cells_of(&old), &self.roles.cells_of(&new), &is_present, &may_pair)
+                compared.pair(&self.roles.cells_of(&old), &self.roles.cells_of(&new), &shown, &may_pair)
             }
         };
         let (mut old, mut new): (Vec<_>, Vec<_>) =
@@ -200,6 +205,18 @@ fn groups(entries: Vec<(String, Entry)>) -> impl Iterator<Item = Group> {
     })
 }
 
+/// An id that left the list and comes back for another business is a new row's, and the old row keeps its decision.
+fn holder_of_id(old: &[Entry], new: &ListRow) -> Option<usize> {
+    let is_same_business = |old: &Entry| {
+        let queries = old.row.query().zip(new.query());
+        queries.is_none_or(|(old, new)| old == new || fate(old, new, &[Part::Keyword], None) != Fate::Ends)
+    };
+    match old {
+        [only] if only.row.removed_at.is_none() => Some(0),
+        _ => old.iter().position(is_same_business).or_else(|| old.iter().position(|old| old.row.removed_at.is_none())),
+    }
+}
+
 /// Equal rows pair off in their order. But if some have gone and the others have kept their lines, as when the first of two
 /// was edited, the lines say which are left.
 fn equal_rows(old: &[Entry], new: &[Entry]) -> Vec<(usize, usize)> {
@@ -232,7 +249,7 @@ mod tests {
                 let key = if is_new { cells.get("key").unwrap_or_default().into() } else { line.to_string() };
                 let row =
                     ListRow { key, line, keyword: cells.get("name").unwrap().into(), cells, ..ListRow::default() };
-                rows.add(0, &Entry { is_new, chunk: 0, row }).unwrap();
+                rows.add(0, &Entry { is_new, chunk: 0, shown: line.to_string(), row }).unwrap();
             }
         }
         let renamed = renamed_columns(&header(old), &header(new));
@@ -252,6 +269,7 @@ mod tests {
             ("name,tel x, x,", "name,tel x,139 x,", "1 2"),
             ("name,a,b x,1,2 x,3,4 y,5,6 z,7,8", "name,a,b x,3,9 x,9,2 y,5,6 z,7,8", "2 1 3 4"),
             ("name,a,b x,1,2 y,5,6 z,7,8", "name,a,b x,3,4 y,5,6 z,7,8", "1? 2 3"),
+            ("name,a,b,c x,1,2,h y,5,6,h z,7,8,h", "name,a,b,c x,3,4,h y,5,6,h z,7,8,h", "1? 2 3"),
             ("name,a,b x,, y,5,6", "name,a,b x,3,4 y,5,6", "1 2"),
             ("name,a,notes x,1,p y,2,q", "name,a,notes x,7,r y,2,q", "1 2"),
             ("name,sales,visits,who x,1,1,A x,2,2,B y,3,3,C", "name,sales,visits,who x,7,7,A x,8,8,B y,9,9,C", "1 2 3"),
