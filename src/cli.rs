@@ -113,7 +113,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         None => run::run(invocation).await,
         Some(Command::Census) => census::run(invocation).await,
         Some(_) if is_dry_run => bail!(msg!("cli-dry-run-misplaced")),
-        Some(Command::Lookup(arguments)) => lookup::run(arguments, invocation).await,
+        Some(Command::Lookup(arguments)) => Box::pin(lookup::run(arguments, invocation)).await,
         Some(Command::Search(arguments)) => search::run(arguments, invocation).await,
         Some(Command::Mcp) => {
             invocation.until_interrupted(async { crate::mcp::serve(&invocation.app).await.map(|()| Exit::Done) }).await

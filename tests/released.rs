@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 use crate::support::Scene;
 use crate::support::scene::FIXTURES;
 
-on_both_databases!(schema_1_opens_whole_and_carries_on, schema_2_opens_whole_and_carries_on);
+on_both_databases!(
+    schema_1_opens_whole_and_carries_on,
+    schema_2_opens_whole_and_carries_on,
+    schema_3_opens_with_its_rows_and_their_history
+);
 
 fn restore(scene: &Scene, schema: u32) {
     let dialect = if scene.database.is_postgres() { "postgres" } else { "sqlite" };
@@ -59,6 +63,19 @@ fn open_whole(scene: &Scene, schema: u32, tables: usize) -> Value {
         ["青禾小馆(星澜广场店)"]
     );
     json!(["name", "rows", "matched", "ambiguous", "not_found", "failed", "pending"].map(|key| &input[key]))
+}
+
+fn schema_3_opens_with_its_rows_and_their_history(scene: &Scene) {
+    restore(scene, 3);
+    let everything = || {
+        ["results", "decisions", "row_history"]
+            .map(|view| scene.rows(&format!("SELECT * FROM {view} ORDER BY row_key, 1")))
+    };
+    let before = everything();
+    scene.enrich(&["history", "--id", "C1"]).exits(0).prints("sales (terminal)").prints("栖霞桥店");
+    scene.enrich(&["export", "--name", "customers", "--output", "-"]).exits(0).prints("decision_set_aside");
+    assert_eq!(everything(), before);
+    assert_eq!(scene.count("decisions WHERE input = 'customers'"), 2);
 }
 
 fn schema_2_opens_whole_and_carries_on(scene: &Scene) {

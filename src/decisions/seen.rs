@@ -30,8 +30,8 @@ pub enum Basis {
     Now,
     /// What [`state_of`] gave.
     State(String),
-    /// A sheet without states. `decision` is the choice that it shows as made, in which `None` is none of the candidates.
-    Sheet { lookup_id: Option<String>, decision: Option<Option<String>>, written_at: DateTime<Utc> },
+    /// A sheet without states. If it shows a decision, `place_id` is the chosen place.
+    Sheet { lookup_id: Option<String>, is_decided: bool, place_id: Option<String>, written_at: DateTime<Utc> },
     /// A sheet that shows nothing of the row, and was last written at this time.
     WrittenAt(DateTime<Utc>),
 }
@@ -74,11 +74,9 @@ impl Seen {
             (Basis::Sheet { written_at: time, .. } | Basis::WrittenAt(time), None) => {
                 stored.revision.split('-').next().and_then(|at| at.parse().ok()) <= Some(time.timestamp_millis())
             }
-            (Basis::Sheet { decision: shown, .. }, Some(decision)) => match shown {
-                Some(place_id) => *place_id == decision.place_id,
-                // A sheet shows a decision that was set aside as an open row.
-                None => decision.set_aside.is_some(),
-            },
+            (Basis::Sheet { is_decided: true, place_id, .. }, Some(decision)) => *place_id == decision.place_id,
+            // A sheet shows a decision that was set aside as an open row.
+            (Basis::Sheet { .. }, Some(decision)) => decision.set_aside.is_some(),
             (Basis::WrittenAt(time), Some(decision)) => decision.decided_at <= *time,
         }
     }

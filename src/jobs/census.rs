@@ -57,11 +57,11 @@ async fn work(request: &CensusRequest, name: &str, run: &mut ActiveRun) -> anyho
             let unseen = store.unseen_places(&counter.pass).await?;
             let batches = unseen.chunks(worker.services.source.ids_per_call().max(1));
             let tasks = batches.map(|ids| Task::one(counter.clone().check(ids.to_vec())));
-            run.drain("census", &PLACE_SERVICES, Vec::from_iter(tasks).into()).await?;
+            run.drain("census", &PLACE_SERVICES, tasks.collect::<Vec<_>>().into()).await?;
             break;
         }
         let tasks = cells.into_iter().map(|(id, cell)| Task::one(counter.clone().read(id, cell)));
-        run.drain("census", &PLACE_SERVICES, Vec::from_iter(tasks).into()).await?;
+        run.drain("census", &PLACE_SERVICES, tasks.collect::<Vec<_>>().into()).await?;
     }
     run.write(changes(name, [CensusStep::Conclude])).await?;
 

@@ -54,8 +54,9 @@ async fn give_rows_their_keys(transaction: &mut Connection) -> Result<()> {
         let rows: HashMap<_, _> =
             transaction.rows(keys).await?.into_iter().map(|stored| (stored.row.key.clone(), stored.row)).collect();
         let mut decisions = transaction.decisions(keys).await?;
-        let lookups = transaction.lookups(&Vec::from_iter(decisions.iter().map(|it| it.lookup_id.clone()))).await?;
-        let places = transaction.places(&Vec::from_iter(decisions.iter().filter_map(|it| it.place_id.clone()))).await?;
+        let lookups = transaction.lookups(&decisions.iter().map(|it| it.lookup_id.clone()).collect::<Vec<_>>()).await?;
+        let places =
+            transaction.places(&decisions.iter().filter_map(|it| it.place_id.clone()).collect::<Vec<_>>()).await?;
         for decision in &mut decisions {
             if let (None, Some(lookup)) = (&decision.place_id, lookups.get(&decision.lookup_id)) {
                 decision.rejected = lookup.ranking.iter().map(|ranked| ranked.id.clone()).collect();

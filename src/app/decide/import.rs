@@ -128,11 +128,7 @@ impl Columns {
                 let mut words = deciders.iter().flat_map(|by| [Locale::En, Locale::Zh].map(|locale| locale.show(by)));
                 let is_decided = words.any(|word| Some(word) == text(self.decided_by));
                 let lookup_id = text(self.lookup_id).map(|id| id.to_lowercase());
-                Basis::Sheet {
-                    lookup_id,
-                    decision: is_decided.then(|| text(self.place_id)),
-                    written_at: self.written_at,
-                }
+                Basis::Sheet { lookup_id, is_decided, place_id: text(self.place_id), written_at: self.written_at }
             }
         };
         Seen { basis, places }

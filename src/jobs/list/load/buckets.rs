@@ -16,7 +16,7 @@ const BLOCK_BYTES: usize = 4096;
 pub struct Buckets<T> {
     file: File,
     length: u64,
-    buckets: Vec<Bucket>,
+    each: Vec<Bucket>,
     items: PhantomData<fn(T)>,
 }
 
@@ -29,7 +29,7 @@ struct Bucket {
 
 impl<T: Serialize + DeserializeOwned> Buckets<T> {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { file: tempfile::tempfile()?, length: 0, buckets: Vec::new(), items: PhantomData })
+        Ok(Self { file: tempfile::tempfile()?, length: 0, each: Vec::new(), items: PhantomData })
     }
 
     /// Items with equal keys share a bucket.
@@ -40,10 +40,10 @@ impl<T: Serialize + DeserializeOwned> Buckets<T> {
     }
 
     pub fn add(&mut self, number: usize, item: &T) -> io::Result<()> {
-        if self.buckets.len() <= number {
-            self.buckets.resize_with(number + 1, Bucket::default);
+        if self.each.len() <= number {
+            self.each.resize_with(number + 1, Bucket::default);
         }
-        let bucket = &mut self.buckets[number];
+        let bucket = &mut self.each[number];
         bucket.unwritten.extend(to_stored_json(item).bytes());
         if bucket.unwritten.len() >= BLOCK_BYTES {
             let block = std::mem::take(&mut bucket.unwritten);
@@ -57,7 +57,7 @@ impl<T: Serialize + DeserializeOwned> Buckets<T> {
 
     /// Each bucket's items, in the order in which they were added.
     pub fn each(&self) -> impl Iterator<Item = io::Result<Vec<T>>> {
-        self.buckets.iter().map(|bucket| {
+        self.each.iter().map(|bucket| {
             let (mut file, mut bytes) = (&self.file, Vec::new());
             for &(start, length) in &bucket.blocks {
                 file.seek(SeekFrom::Start(start))?;

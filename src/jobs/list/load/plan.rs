@@ -102,7 +102,7 @@ impl Plan {
         }
         transaction.analyse_lists().await?;
         // Answers are settled only now, since a row may borrow from one that comes later in the file.
-        let mut settled = settle::rows(&mut transaction, &Vec::from_iter(taken.into_keys()), &Author::RUN).await?;
+        let mut settled = settle::rows(&mut transaction, &taken.into_keys().collect::<Vec<_>>(), &Author::RUN).await?;
         for keys in unsettled.each() {
             settled += settle::rows(&mut transaction, &keys.map_err(|error| unwritable(&error))?, &Author::RUN).await?;
         }

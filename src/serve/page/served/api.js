@@ -60,7 +60,7 @@ export async function call(path, request = {}) {
 /** @type {(path: string, params?: Record<string, string>) => Promise<any>} */
 export const get = async (path, params = {}) => (await call(`${path}?${new URLSearchParams(params)}`)).json();
 
-/** @type {(path: string, body: object) => Promise<any>} */
+/** @type {(path: string, body: object | string) => Promise<any>} */
 export const post = async (path, body) =>
   (
     await call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) })
