@@ -1,21 +1,22 @@
 #!/usr/bin/env python3
-"""Fits the weights of the match probability, and validates them by holding out each city in turn.
+"""Fits the weights of the match probability.
 
-    examples/fit_weights.py target/release/enrich fixtures/accuracy/fit/*/ > src/matching/weights.txt
+    examples/fit_weights.py target/release/enrich REAL_CITY... --invented fixtures/accuracy/fit/*/ > src/matching/weights.txt
 
 Each folder is one city. It holds places.csv, and cases.csv with a list's columns and `expect`: the right place's id,
-several joined by |, or nothing if it is not among the places. The binary judges the cases and logs its evidence, which
-does not depend on the weights. The model is the conditional logit of src/matching/probability.rs.
+several joined by |, or nothing if it is not among the places. The binary judges the cases and logs its evidence. Which
+searches it makes depends a little on its weights, so after a change to the evidence, fit, build and fit again.
+The model is the conditional logit of src/matching/probability.rs.
 """
 
+import argparse
 import csv
 import json
 import math
 import sqlite3
 import subprocess
-import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -25,11 +26,14 @@ Case = tuple[tuple[Features, bool], ...]
 Weights = dict[str, float]
 
 BASE = "base.candidate"
-CHOSEN = "for.chosen"
-RIDGE = 0.3
+OUTRANKED = "against.outranked"
+SINGLED_OUT = "for.singled_out"
+RIDGE = 0.2
 """The penalty on squared weights, which keeps rare evidence from getting a large one."""
-STEPS = 400
-RATE = 0.1
+INVENTED_WEIGHT = 0.2
+"""What an invented case counts for beside a real one. They are there for evidence that the real ones lack, such as phones."""
+STEPS = 1000
+RATE = 0.2
 
 
 def judged(binary: Path, city: Path) -> list[Case]:
@@ -49,21 +53,30 @@ def judged(binary: Path, city: Path) -> list[Case]:
 
 
 def stages(case: Case) -> list[Case]:
-    """A chosen place is weighed by itself, and the others only if it is wrong."""
-    chosen = tuple(one for one in case if CHOSEN in one[0])
-    others = tuple(one for one in case if CHOSEN not in one[0])
-    return [chosen] if chosen and chosen[0][1] else [chosen, others] if chosen else [others]
+    """The outranked places are weighed only if none of the others is right."""
+    leading = tuple(one for one in case if OUTRANKED not in one[0])
+    behind = tuple(one for one in case if OUTRANKED in one[0])
+    return [leading] if any(is_right for _, is_right in leading) else [leading, behind]
+
+
+def as_invented(case: Case) -> Case:
+    """Adds evidence that takes up how much more often an invented row has a place, so that the real cities set that."""
+    return tuple(((*features, "invented.singled_out" if SINGLED_OUT in features else "invented.other"), is_right) for features, is_right in case)
 
 
 def odds(weights: Weights, features: Features) -> float:
     return math.exp(sum(weights.get(name, 0.0) for name in features))
 
 
-def fit(cases: list[Case]) -> Weights:
+def fit(cases: list[tuple[Case, float]]) -> Weights:
     """Maximises the penalised likelihood with Adam. Evidence against keeps a weight of at most 0, and the rest of at least 0."""
-    counted = [(Counter(case), count) for case, count in Counter(stage for case in cases for stage in stages(case)).items()]
-    patterns = {features for case in cases for features, _ in case}
-    weights = dict.fromkeys(sorted({name for features in patterns for name in features}), 0.0) | {BASE: -8.0}
+    counts: Counter[Case] = Counter()
+    for case, weight in cases:
+        for stage in stages(case):
+            counts[stage] += weight
+    counted = [(Counter(case), count) for case, count in counts.items()]
+    patterns = {features for case in counts for features, _ in case}
+    weights = dict.fromkeys(sorted({name for features in patterns for name in features}), 0.0) | {BASE: -5.0}
     mean, square = dict.fromkeys(weights, 0.0), dict.fromkeys(weights, 0.0)
     for step in range(1, STEPS + 1):
         known = {features: odds(weights, features) for features in sorted(patterns)}
@@ -81,34 +94,24 @@ def fit(cases: list[Case]) -> Weights:
             mean[name] += 0.1 * (slope - mean[name])
             square[name] += 0.01 * (slope**2 - square[name])
             weight = weights[name] - RATE * (1 - step / STEPS) * mean[name] / (math.sqrt(square[name] / (1 - 0.99**step)) + 1e-9)
-            weights[name] = min(weight, 0.0) if name.startswith(("base.", "against.")) else max(weight, 0.0)
-    return weights
+            is_against = name.startswith(("base.", "against."))
+            weights[name] = weight if name.startswith("invented.") else min(weight, 0.0) if is_against else max(weight, 0.0)
+    return {name: weight for name, weight in weights.items() if not name.startswith("invented.")}
 
 
-def miscalibration(weights: Weights, cases: list[Case]) -> float:
-    """How far the best candidate's probability is from how often it is right, over ten bins weighted by size."""
-    gaps: dict[int, float] = defaultdict(float)
-    for case in (stages(case)[0] for case in cases if case):
-        all_odds = [odds(weights, features) for features, _ in case]
-        best = max(all_odds)
-        equals = [is_right for (_, is_right), own in zip(case, all_odds) if own == best]
-        probability = best / (1 + sum(all_odds))
-        gaps[int(probability * 10)] += probability - sum(equals) / len(equals)
-    return sum(map(abs, gaps.values())) / sum(map(bool, cases))
-
-
-def main(binary: str, folders: list[str]) -> None:
-    cities = {Path(folder).name: judged(Path(binary).resolve(), Path(folder).resolve()) for folder in folders}
-    weights = fit([case for cases in cities.values() for case in cases])
-    print("# Log odds. Written by examples/fit_weights.py. A level of brand, branch, address or position means at least that level.")
-    for name, weight in weights.items():
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("real", type=Path, nargs="+")
+    parser.add_argument("--invented", type=Path, nargs="+", default=[])
+    given = parser.parse_args()
+    binary = given.binary.resolve()
+    cases = [(case, 1.0) for city in given.real for case in judged(binary, city.resolve())]
+    cases += [(as_invented(case), INVENTED_WEIGHT) for city in given.invented for case in judged(binary, city.resolve())]
+    print("# Log odds. Written by examples/fit_weights.py. A level of brand or support means at least that level.")
+    for name, weight in fit(cases).items():
         print(f"{name} {round(weight, 2) + 0.0:.2f}")
-    for name, cases in cities.items() if len(cities) > 1 else []:
-        held_out = fit([case for other, others in cities.items() if other != name for case in others])
-        print(f"{name}: {len(cases)} cases, miscalibration {miscalibration(weights, cases):.3f}, held out {miscalibration(held_out, cases):.3f}", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    main(sys.argv[1], sys.argv[2:])
+    main()

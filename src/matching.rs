@@ -1,5 +1,6 @@
-//! Judges the candidates of a parsed row: evidence, then vetoes, then the verdict, then its probability.
+//! Judges the candidates of a parsed row: evidence, then vetoes, then probabilities, then the verdict.
 //!
+//! [`Matcher::offline`] and [`Matcher::finish`] give the probabilities for a query among any places.
 //! Pure functions: the same row and places give the same verdict, in whatever order the places come.
 
 mod comparison;
@@ -20,7 +21,7 @@ mod vetoes;
 
 pub use self::comparison::{Comparison, compare, distance_origin};
 pub use self::entry::MatchOptions;
-pub use self::matcher::Matcher;
+pub use self::matcher::{Matcher, Proof};
 pub use self::result::{Assessment, MatchResult};
 pub use self::stored::judge_again;
 pub use self::verdict::Doubt;

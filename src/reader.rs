@@ -9,6 +9,7 @@ mod columns;
 mod delimited;
 mod error;
 mod formula;
+mod geometry;
 mod header_row;
 mod header_words;
 mod headers;
@@ -26,6 +27,7 @@ mod workbook;
 pub use cells::{cell_text, is_header};
 pub use error::{InputError, Tally, quoted};
 pub use formula::guard_formula;
+pub use geometry::centre;
 pub use layout::Layout;
 pub use list::{List, Row, typed_query};
 pub use roles::Roles;
@@ -40,7 +42,7 @@ use crate::domain::coordinates::Datum;
 use crate::messages::Message;
 
 /// Raise it when an unchanged file gives other rows, so that stored lists are read again.
-const READER_VERSION: u32 = 2;
+const READER_VERSION: u32 = 3;
 /// The most text that one record may hold.
 const MAX_RECORD_BYTES: usize = 1 << 20;
 /// The choice that gives a role to no column, unless a column has this header.
@@ -102,6 +104,7 @@ pub enum Role {
     Keyword,
     Branch,
     City,
+    District,
     /// Longitude and latitude in one cell.
     Coordinates,
     Address,
@@ -117,7 +120,6 @@ pub enum Role {
     OsmType,
     OsmId,
     OsmKind,
-    District,
     Adcode,
     BusinessArea,
     Category,
@@ -148,6 +150,8 @@ pub struct ListOptions {
     pub datum: Option<Datum>,
     /// The city of rows that have none.
     pub city: Option<String>,
+    /// The chain, for a list of branch names alone. [`NO_COLUMN`] says that the names are whole.
+    pub brand: Option<String>,
 }
 
 impl ListOptions {
@@ -156,7 +160,7 @@ impl ListOptions {
         let TableOptions { encoding, delimiter, sheet, no_header } = &self.table;
         let columns: Vec<_> = self.columns.iter().map(|(role, choice)| (<&str>::from(role), choice)).collect();
         let datum = self.datum.map(|datum| datum.to_string());
-        serde_json::json!([READER_VERSION, encoding, delimiter, sheet, no_header, columns, datum, self.city])
+        serde_json::json!([READER_VERSION, encoding, delimiter, sheet, no_header, columns, datum, self.city, self.brand])
             .to_string()
     }
 }

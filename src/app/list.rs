@@ -67,6 +67,7 @@ impl App {
         let choices = [
             (Role::Keyword, &settings.keyword_column),
             (Role::City, &settings.city_column),
+            (Role::District, &settings.district_column),
             (Role::Address, &settings.address_column),
             (Role::Near, &settings.near_column),
             (Role::Phone, &settings.phone_column),
@@ -78,6 +79,6 @@ impl App {
         ];
         let columns = choices.into_iter().filter_map(|(role, choice)| Some((role, choice.clone()?))).collect();
         let (table, city) = (self.table_options(), settings.city.clone());
-        ListOptions { table, columns, datum: settings.input_datum, city }
+        ListOptions { table, columns, datum: settings.input_datum, city, brand: settings.list_brand.clone() }
     }
 }

@@ -103,6 +103,7 @@ settings! {
         input_db: Option<String>, "DATABASE";
         name: Option<String>, "NAME", not_blank;
         city: Option<String>, "CITY";
+        list_brand: Option<String>, "NAME", not_blank;
         sheet: Option<String>, "NAME";
         encoding: Option<String>, "NAME";
         delimiter: Option<char>, "CHAR";
@@ -113,6 +114,7 @@ settings! {
         keyword_column: Option<String>, "COLUMN";
         branch_column: Option<String>, "COLUMN";
         city_column: Option<String>, "COLUMN";
+        district_column: Option<String>, "COLUMN";
         address_column: Option<String>, "COLUMN";
         near_column: Option<String>, "COLUMN";
         phone_column: Option<String>, "COLUMN";

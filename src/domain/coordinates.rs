@@ -1,6 +1,7 @@
 //! Points on the map, and the three coordinate systems used in China.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,7 @@ impl Point {
         }
         let (lng, lat) = match datum {
             Datum::Gcj02 => (lng, lat),
+            Datum::Wgs84 if is_at_the_border(lng, lat) => rounded(coordtransform::wgs84_to_gcj02_in_mainland(lng, lat)),
             Datum::Wgs84 => rounded(coordtransform::wgs84_to_gcj02(lng, lat)),
             Datum::Bd09 => rounded(coordtransform::bd09_to_gcj02(lng, lat)),
         };
@@ -51,7 +53,12 @@ impl Point {
 
     /// Longitude and latitude in WGS-84.
     pub fn to_wgs84(self) -> (f64, f64) {
-        rounded(coordtransform::gcj02_to_wgs84(self.lng, self.lat))
+        let Self { lng, lat } = self;
+        if is_at_the_border(lng, lat) {
+            rounded(coordtransform::gcj02_to_wgs84_in_mainland(lng, lat))
+        } else {
+            rounded(coordtransform::gcj02_to_wgs84(lng, lat))
+        }
     }
 
     /// The great-circle distance.
@@ -62,11 +69,36 @@ impl Point {
     }
 }
 
+/// A point as a file gives it.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub point: Point,
+    /// What the id of a place is made from, where its file gives none. Frozen: it is not converted at the border.
+    pub key: Point,
+}
+
+impl Position {
+    pub fn new(lng: f64, lat: f64, datum: Datum) -> Option<Self> {
+        let point = Point::new(lng, lat, datum)?;
+        let is_masked = datum == Datum::Wgs84 && is_at_the_border(lng, lat);
+        let (lng, lat) = if is_masked { rounded(coordtransform::wgs84_to_gcj02(lng, lat)) } else { (point.lng, point.lat) };
+        Some(Self { point, key: Point { lng, lat } })
+    }
+}
+
 /// Amap's form: longitude first, six decimals.
 impl fmt::Display for Point {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{:.6},{:.6}", self.lng, self.lat)
     }
+}
+
+/// Shenzhen, Zhuhai, Hong Kong and Macau, which all use GCJ-02. `coordtransform`'s outline of the mainland cuts through them.
+pub const BORDER_LNG: RangeInclusive<f64> = 113.4..=114.6;
+pub const BORDER_LAT: RangeInclusive<f64> = 22.0..=22.7;
+
+fn is_at_the_border(lng: f64, lat: f64) -> bool {
+    BORDER_LNG.contains(&lng) && BORDER_LAT.contains(&lat)
 }
 
 /// Six decimals are about 10 cm, which is finer than the conversions are.
@@ -84,6 +116,16 @@ mod tests {
         assert_eq!(point.to_string(), "116.410244,39.916404");
         let (lng, lat) = point.to_wgs84();
         assert!((lng - 116.404).abs() < 2e-6 && (lat - 39.915).abs() < 2e-6, "{lng},{lat}");
+    }
+
+    #[test]
+    fn all_of_shenzhen_and_zhuhai_is_converted() {
+        for (gps, amap) in [((113.9305, 22.52), "113.935363,22.516964"), ((113.548, 22.221), "113.553094,22.218044")] {
+            let point = Point::new(gps.0, gps.1, Datum::Wgs84).unwrap();
+            let (lng, lat) = point.to_wgs84();
+            assert_eq!(point.to_string(), amap);
+            assert!((lng - gps.0).abs() < 2e-6 && (lat - gps.1).abs() < 2e-6, "{lng},{lat}");
+        }
     }
 
     #[test]

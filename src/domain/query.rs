@@ -23,6 +23,8 @@ pub struct Query {
     pub location: Option<Point>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub district: Option<String>,
 }
 
 impl Query {
@@ -34,7 +36,8 @@ impl Query {
         let hints = [&self.city, &self.address, &self.near, &self.phone, &coordinates, &self.notes];
         let fields = [source, &self.keyword].into_iter().chain(hints.map(|hint| hint.as_deref().unwrap_or_default()));
         let mut hash = Sha256::new();
-        for field in fields {
+        // Only where there is one, so that a query without a district has the key that it always had.
+        for field in fields.chain(self.district.as_deref()) {
             let canonical = canonical(field);
             hash.update((canonical.len() as u64).to_be_bytes());
             hash.update(canonical);
@@ -70,8 +73,11 @@ mod tests {
             phone: Some("0571-00000001".into()),
             location: Some(Point { lng: 120.1, lat: 30.25 }),
             notes: Some("二楼".into()),
+            district: None,
         };
         assert_eq!(full.lookup_id("local:shops"), "9521865232335bcd42a3b4fe3eb6c842014cedce887e512140df4186ca92c907");
+        let in_district = Query { district: Some("萧山区".into()), ..keyword("海边小馆") };
+        assert_eq!(in_district.lookup_id("amap"), "782e77c54627f3f6f2f89299ee233eee81928e4f3c33e9328cf5d09812061e75");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Cities, and the many ways people write them.
 
 mod major;
+mod spellings;
 #[cfg(test)]
 mod tests;
 
@@ -8,31 +9,17 @@ use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 
+pub use self::spellings::short_name;
+use self::spellings::{COUNTRY, after_rank, romanised, short_forms};
 use super::place::Place;
-use super::text::{fold, sound};
+use super::text::fold;
 
-const SUFFIXES: [&str; 13] = [
-    "特别行政区",
-    "维吾尔自治区",
-    "壮族自治区",
-    "回族自治区",
-    "自治区",
-    "地区",
-    "新区",
-    "省",
-    "市",
-    "区",
-    "县",
-    "盟",
-    "旗",
-];
-const LATIN_SUFFIXES: [&str; 9] =
-    ["province", "sheng", "municipality", "city", "shi", "district", "qu", "county", "sar"];
-const COUNTRY: [&str; 7] = ["中华人民共和国", "中国大陆", "中国", "prchina", "china", "prc", "cn"];
 /// Provinces that are one city each.
 const MUNICIPALITIES: [&str; 6] = ["11", "12", "31", "50", "81", "82"];
 /// No area's name is longer, in any spelling.
 const LONGEST_NAME: usize = 24;
+/// A country, a province, a city and a district, and one of them twice.
+const MAX_WORDS: usize = 5;
 
 /// The rank of an area.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,6 +58,19 @@ impl City {
             _ => Level::District,
         };
         Self { name: name.to_owned(), adcode: Some(adcode.to_owned()), level, parent: None }
+    }
+
+    /// A district known by its name or its adcode alone.
+    pub fn district_named(name: &str) -> Self {
+        Self { level: Level::District, ..Self::coded(name, name) }
+    }
+
+    /// Whether the place lies in this district. `None` if its own is not known.
+    pub fn is_district_of(&self, place: &Place) -> Option<bool> {
+        let code = place.adcode.as_ref().filter(|code| is_adcode(code) && !code.ends_with("00"));
+        let by_code = self.adcode.as_ref().zip(code).map(|(own, code)| own == code);
+        let is_named = |name: &String| same_area(&self.name, name) || fold(&self.name).contains(short_name(&fold(name)));
+        by_code.max(place.district.as_ref().map(is_named))
     }
 
     /// Whether the place may lie here. A place with no city passes.
@@ -122,6 +122,17 @@ impl City {
     }
 }
 
+/// One way to read a city cell.
+#[derive(Clone, Copy, Default)]
+struct Reading<'a> {
+    innermost: Option<&'a City>,
+    words: usize,
+    /// How many of the words are not an area's full name.
+    short_forms: usize,
+    /// How many name an area again. 吉林吉林 more likely means the city within the province.
+    repeats: usize,
+}
+
 /// The areas that a source knows, by every spelling.
 #[derive(Debug, Default)]
 pub struct Gazetteer {
@@ -168,7 +179,8 @@ impl Gazetteer {
             area.parent = area.city_adcode().and_then(|code| Some(self.spelled(&code).next()?.name.clone()));
         }
         let short = short_name(&name);
-        let mut spellings = vec![name.clone(), short.to_owned(), romanised(short)];
+        let mut spellings = vec![name.clone(), romanised(short)];
+        spellings.extend(short_forms(&name));
         spellings.extend(major::EXONYMS.iter().filter(|(name, _)| *name == short).map(|(_, word)| (*word).to_owned()));
         spellings.extend(area.adcode.clone());
         if area.level == Level::City {
@@ -192,17 +204,32 @@ impl Gazetteer {
     }
 
     /// The area that a city cell names. `None` when there is none, or several that nothing tells apart.
+    ///
+    /// A full name wins over a short form, and a short form that several levels share means the highest.
     pub fn find(&self, text: &str) -> Option<City> {
         // A spreadsheet may have made a number of an adcode.
         let folded = fold(text.trim().trim_end_matches(".0"));
         let mut readings = Vec::new();
         if folded.chars().count() <= 4 * LONGEST_NAME {
-            self.read(&folded, None, 0, &mut readings);
+            self.read(&folded, Reading::default(), &mut readings);
         }
         let is_major = |area: &City| area.adcode.as_ref().is_some_and(|code| Self::major().spelled(code).count() > 0);
-        let rank = |(area, parts): &(&City, usize)| (*parts, area.level, !is_major(area));
+        let rank = |reading: &Reading| {
+            let standing = reading.innermost.map(|area| (area.level != Level::Province, area.level, !is_major(area)));
+            (reading.words, reading.short_forms, reading.repeats, standing)
+        };
         let best = readings.iter().min_by_key(|reading| rank(reading))?;
-        readings.iter().all(|other| other.0 == best.0 || rank(other) != rank(best)).then(|| best.0.clone())
+        let is_rival = |other: &Reading| other.innermost != best.innermost && rank(other) == rank(best);
+        best.innermost.filter(|_| !readings.iter().any(is_rival)).cloned()
+    }
+
+    /// The district that a district cell names within `city`. `None` for one that is not listed, as when it was abolished.
+    pub fn district(&self, cell: &str, city: Option<&City>) -> Option<City> {
+        let text = city.map_or_else(|| cell.to_owned(), |city| format!("{} {cell}", city.name));
+        let is_district = |area: &City| area.level == Level::District;
+        // Without a city, 西湖区 is any of the districts of that name.
+        let shared = || (city.is_none() && self.spelled(&fold(cell)).any(is_district)).then(|| City::district_named(cell));
+        self.find(&text).or_else(|| self.find_enclosing(&text)).or_else(shared).filter(is_district)
     }
 
     /// The city or district that a cell begins with, when what follows is unknown: an abolished district, a town, 市辖区.
@@ -215,26 +242,32 @@ impl Gazetteer {
         cuts.into_iter().rev().find_map(|(start, _)| self.find(start).filter(|area| area.level != Level::Province))
     }
 
-    /// Collects the narrowest area of each way to read `rest` as areas that lie within one another, in any order.
-    fn read<'a>(&'a self, rest: &str, narrowest: Option<&'a City>, parts: usize, found: &mut Vec<(&'a City, usize)>) {
+    /// Collects each way to read `rest` as areas that lie within one another, in any order.
+    fn read<'a>(&'a self, rest: &str, so_far: Reading<'a>, found: &mut Vec<Reading<'a>>) {
         if rest.is_empty() {
-            return found.extend(narrowest.map(|area| (area, parts)));
+            return found.push(so_far);
         }
-        if parts == 5 {
+        if so_far.words == MAX_WORDS {
             return;
         }
+        let so_far = Reading { words: so_far.words + 1, ..so_far };
         if let Some(after) = COUNTRY.iter().find_map(|word| rest.strip_prefix(word)) {
-            self.read(after, narrowest, parts + 1, found);
+            self.read(after, so_far, found);
         }
         for (word, after) in beginnings(rest) {
             for area in self.spelled(word) {
-                let narrowest = match narrowest {
+                let innermost = match so_far.innermost {
                     Some(known) if area.encloses(known) => known,
                     Some(known) if !known.encloses(area) => continue,
                     _ => area,
                 };
-                let shorter = LATIN_SUFFIXES.iter().chain(&["市"]).filter_map(|suffix| after.strip_prefix(suffix));
-                shorter.chain([after]).for_each(|after| self.read(after, Some(narrowest), parts + 1, found));
+                let reading = Reading {
+                    innermost: Some(innermost),
+                    short_forms: so_far.short_forms + usize::from(word != fold(&area.name)),
+                    repeats: so_far.repeats + usize::from(so_far.innermost == Some(area)),
+                    ..so_far
+                };
+                after_rank(area, after).chain([after]).for_each(|after| self.read(after, reading, found));
             }
         }
     }
@@ -281,30 +314,6 @@ pub fn city_adcode(adcode: &str) -> String {
         _ => 4,
     };
     format!("{:0<6}", adcode.get(..digits).unwrap_or(adcode))
-}
-
-/// A folded name without its rank, unless a single character would remain.
-pub fn short_name(name: &str) -> &str {
-    if name.ends_with("自治州") || name.ends_with("自治县") {
-        // The peoples' names follow the area's own, which all but a few have in two characters.
-        let own = if name.starts_with("西双版纳") {
-            4
-        } else {
-            2 + usize::from(name.starts_with('黔') && !name.starts_with("黔南"))
-        };
-        return name.char_indices().nth(own).and_then(|(at, _)| name.get(..at)).unwrap_or(name);
-    }
-    SUFFIXES
-        .iter()
-        .filter_map(|suffix| name.strip_suffix(suffix))
-        .find(|short| short.chars().count() > 1)
-        .unwrap_or(name)
-}
-
-fn romanised(name: &str) -> String {
-    let reading =
-        |c| major::READINGS.iter().find(|(odd, _)| *odd == c).map(|(_, reading)| *reading).or_else(|| sound(c));
-    name.chars().map(reading).collect::<Option<String>>().map_or_else(|| name.to_owned(), |latin| fold(&latin))
 }
 
 /// Whether two names are one area's, as 杭州 and 浙江省杭州市 and Hangzhou are.

@@ -3,11 +3,15 @@
 pub mod estimate;
 pub mod load;
 
+use self::load::datum::{self, Votes};
 use self::load::{Loaded, OpenList};
-use super::backlog::Scope;
+use super::backlog::{Finder, Scope};
 use super::research::researcher::Researcher;
 use super::run::{ActiveRun, run_job};
 use super::{Setup, Summary, lookup, research};
+
+/// So many lookups are enough to show the datum of a list's coordinates.
+const TRIAL_LOOKUPS: u64 = 100;
 
 /// Runs the main job. Once the run is registered, whatever stops it is reported in the summary.
 pub async fn run(list: OpenList, setup: Setup) -> anyhow::Result<Summary> {
@@ -17,6 +21,7 @@ pub async fn run(list: OpenList, setup: Setup) -> anyhow::Result<Summary> {
 async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
     let worker = run.worker.clone();
     let store = &worker.storage.store;
+    let layout = list.layout.clone();
     let loading = list.load(store, worker.options.list_settings, worker.options.redo, worker.criteria.run_id);
     let Some(loaded) = run.pool.unless_interrupted(Box::pin(loading)).await else {
         return Ok(());
@@ -26,11 +31,33 @@ async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
     run.summary.alerts = alerts;
     run.summary.load = counts;
 
-    // Another shard may load a changed list meanwhile, which moves rows to other lines.
+    let check_datum = async |run: &mut ActiveRun| {
+        if layout.lacks_datum {
+            let correcting = datum::correct(store, &input.name, &layout.recognised, worker.criteria.run_id);
+            let notice = run.pool.unless_interrupted(Box::pin(correcting)).await.transpose()?;
+            run.summary.warnings.extend(notice.flatten());
+        }
+        anyhow::Ok(())
+    };
+    // A long list is tried on a sample first, so that few rows are searched for in the wrong datum and then again.
+    let is_whole = worker.options.shard.is_none() && worker.options.limit.is_none();
+    if let Ok(shard) = format!("0/{}", input.rows / TRIAL_LOOKUPS).parse()
+        && layout.lacks_datum
+        && is_whole
+        && counts.is_some()
+        && Votes::of_list(store, &input).await?.are_too_few()
+    {
+        let sample = Finder { shard, ..run.finder(Scope::List(input.id)) };
+        lookup::settle(run, &sample).await?;
+        check_datum(run).await?;
+    }
+
+    // Another shard may load a changed list meanwhile, which moves rows to other lines. Another datum is a load too.
     let mut next_load = Some(input.load_id);
     while let Some(load_id) = next_load {
         let finder = run.finder(Scope::List(input.id));
         lookup::settle(run, &finder).await?;
+        check_datum(run).await?;
         research::run(run, &finder).await?;
         let current = store.input(&input.name).await?.map(|input| input.load_id);
         next_load = current.filter(|&current| current != load_id && !run.pool.has_work_left());

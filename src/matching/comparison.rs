@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::entry::MatchOptions;
 use super::matcher::Matcher;
 use crate::domain::place::Place;
 use crate::domain::query::Query;
@@ -36,7 +37,7 @@ pub fn compare(query: &Query, place: &Place) -> Vec<Comparison> {
             _ => Agreement::Differs,
         }
     }
-    let matcher = Matcher::new(parse_offline(query), None);
+    let matcher = Matcher::offline(query, [], MatchOptions::default());
     let parsed = &matcher.parsed;
     let entry = matcher.entry(place.clone().into()).with_address_compared(&matcher.parsed);
     let either = |holds| if holds { Agreement::Agrees } else { Agreement::Differs };

@@ -1,4 +1,4 @@
-//! Which candidates have enough evidence for a match, and which of those cannot be told apart.
+//! Which candidates a row singles out, which of those outrank the others, and which are one shop.
 
 use super::entry::Entry;
 use super::evidence::{Evidence, SAME_SPOT, Strength};
@@ -22,8 +22,7 @@ pub struct Judged<'a> {
 }
 
 impl Judged<'_> {
-    /// Whether the evidence is enough for a match, if no other place has as much. The less alike the names, the more
-    /// else must agree.
+    /// Whether the row points at this very place. The less alike the names, the more else must agree.
     pub fn is_singled_out(&self) -> bool {
         let evidence = &self.evidence;
         let branch = evidence.by_branch();
@@ -66,39 +65,29 @@ pub fn prefer<'a>(places: &mut Vec<Judged<'a>>, wanted: impl Fn(&Judged<'a>) -> 
 
 /// The place with the strongest evidence, and every place that ties with it.
 pub fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
-    let most = |places: &[Judged]| places.iter().map(|one| one.evidence.support()).max().unwrap_or_default();
-    if most(&places).0 >= Strength::Strong {
-        places.retain(|one| one.evidence.support().0 > Strength::Weak);
-    }
-    prefer(&mut places, |one| one.evidence.brand >= Likeness::Likely);
-    // The keyword points at one place, and the row's other cells at another.
-    let conflicts = |named: &Evidence, other: &Evidence| {
-        named.by_branch() >= Strength::Strong
-            && named.by_cells() < Strength::Hint
-            && other.by_cells() >= Strength::Strong
-            && other.branch < named.branch
+    let rank = |Judged { evidence, entry, .. }: &Judged| {
+        let is_firm = evidence.support().0 > Strength::Weak;
+        let by_name = (evidence.brand >= Likeness::Same, entry.name.literal && evidence.branch.is_some());
+        let by_address = (evidence.in_district != Some(false), evidence.address.fit.max(AddressFit::Block));
+        (is_firm, evidence.brand >= Likeness::Likely, evidence.support(), by_name, by_address)
     };
-    let in_conflict = |one: &&Judged| {
-        let mut others = places.iter().map(|other| &other.evidence);
-        others.any(|other| conflicts(&one.evidence, other) || conflicts(other, &one.evidence))
-    };
-    let conflicting: Vec<_> = places.iter().filter(in_conflict).copied().collect();
-    if !conflicting.is_empty() && !most(&places).1 {
-        return conflicting;
-    }
-    let support = most(&places);
-    places.retain(|one| one.evidence.support() == support);
-    let brand = places.iter().map(|one| one.evidence.brand).max().unwrap_or_default();
-    places.retain(|one| !brand.outranks(one.evidence.brand));
-    prefer(&mut places, |one| one.entry.name.literal && one.evidence.branch.is_some());
-    let address = places.iter().map(|one| one.evidence.address.fit).max().unwrap_or_default();
-    prefer(&mut places, |one| address >= AddressFit::Building && one.evidence.address.fit == address);
+    let best = places.iter().map(rank).max();
+    places.retain(|one| Some(rank(one)) == best);
     if let Some(least) = places.iter().filter_map(|one| one.evidence.from_coordinates).min_by(f64::total_cmp) {
         // A point within a metre was copied from that very place.
         let margin = if least < 1.0 { 1.0 } else { SAME_SPOT };
         places.retain(|one| one.evidence.from_coordinates.is_none_or(|metres| metres <= least + margin));
     }
     places
+}
+
+/// Two branches, if the keyword points at one and the row's other cells at the other, and nothing has both for it.
+pub fn contradiction<'a>(places: &[Judged<'a>]) -> Option<Vec<Judged<'a>>> {
+    let branches = || places.iter().filter(|one| one.evidence.brand >= Likeness::Likely);
+    let is_named = |one: &&Judged| one.evidence.by_branch() >= Strength::Strong && one.evidence.by_cells() < Strength::Hint;
+    let named = branches().find(is_named).filter(|_| branches().all(|one| !one.evidence.support().1))?;
+    let other = branches().find(|one| one.evidence.by_cells() >= Strength::Strong)?;
+    Some(vec![*named, *other])
 }
 
 /// Whether the two are listings of one shop, or `kept` has taken the place of `other`.
@@ -124,8 +113,7 @@ pub fn is_listed_twice(kept: &Judged, other: &Judged) -> bool {
     };
     let brand = kept.evidence.brand;
     let other_brand = other.evidence.brand;
-    other_brand > Likeness::Unrelated
-        && !(brand.outranks(other_brand) || other_brand.outranks(brand))
+    !(brand.outranks(other_brand) || other_brand.outranks(brand))
         && one.place.city == two.place.city
         && (was_replaced || has_one_label && (is_adjacent || has_one_address()))
 }

@@ -1,6 +1,7 @@
 //! What an edit of a row means for the place that it had. No search and no geocoding.
 
 use super::contenders::Judged;
+use super::entry::MatchOptions;
 use super::evidence::{FAR, Strength};
 use super::matcher::Matcher;
 use super::names::address::AddressFit;
@@ -50,7 +51,7 @@ pub enum Fate {
 }
 
 fn judge<T>(query: &Query, place: &Place, look: impl FnOnce(&Parsed, &Judged) -> T) -> T {
-    let matcher = Matcher::new(parse_offline(query), None);
+    let matcher = Matcher::offline(query, [], MatchOptions::default());
     let entry = matcher.entry(place.clone().into()).with_address_compared(&matcher.parsed);
     look(&matcher.parsed, &matcher.judge(&entry))
 }
@@ -154,6 +155,10 @@ pub fn edits_agree(before: &Query, after: &Query, place: &Place) -> bool {
         });
     let city = is_kept(&before.city, &after.city, &place.city)
         || parse_offline(after).city.is_none_or(|city| city.contains(place));
+    let district = is_kept(&before.district, &after.district, &place.district)
+        || holds(after.clone(), &|_, one| {
+            one.evidence.in_district != Some(false) || one.evidence.by_cells() >= Strength::Good
+        });
     let address = is_kept(&before.address, &after.address, &place.address)
         || holds(Query { address: after.address.clone(), ..named.clone() }, &|_, one| {
             let is_building = one.evidence.address.fit >= AddressFit::Building;
@@ -168,7 +173,7 @@ pub fn edits_agree(before: &Query, after: &Query, place: &Place) -> bool {
         || holds(Query { location: after.location, ..named.clone() }, &|_, one| {
             one.evidence.by_cells() >= Strength::Good
         });
-    name && city && address && phone && location && is_kept(&before.near, &after.near, &place.business_area)
+    name && city && district && address && phone && location && is_kept(&before.near, &after.near, &place.business_area)
 }
 
 #[cfg(test)]

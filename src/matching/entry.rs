@@ -9,7 +9,6 @@ use crate::matching::names::address::{Address, Agreement};
 use crate::matching::names::brand::Likeness;
 use crate::matching::names::fit::{NameFit, Synonym, fit};
 use crate::matching::names::keyword::Parsed;
-use crate::matching::names::phone::{own_numbers, same_number};
 
 /// What the rules know beside the row.
 #[derive(Clone, Debug)]
@@ -42,14 +41,12 @@ pub struct Entry {
 impl Entry {
     /// Compares the address only if the name is at all alike.
     pub fn new(parsed: &Parsed, place: Arc<Place>, synonyms: &[Synonym], options: &MatchOptions) -> Self {
-        let theirs = place.phone.as_deref().filter(|_| parsed.has_phone()).map(own_numbers).unwrap_or_default();
-        let shared = parsed.phones.iter().filter(|mine| theirs.iter().any(|theirs| same_number(mine, theirs)));
         let entry = Self {
             kind: (options.classify)(&place),
             status: place.business_status(),
             name: fit(parsed, &place, synonyms),
             agreement: Agreement::default(),
-            phones: shared.cloned().collect(),
+            phones: parsed.numbers_of(&place),
             address: OnceLock::new(),
             place,
         };

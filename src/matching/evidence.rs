@@ -53,7 +53,8 @@ impl GeocodedHints {
 }
 
 /// How firmly something points at one branch, the weakest first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Strength {
     #[default]
     None,
@@ -70,8 +71,7 @@ pub enum Strength {
 }
 
 /// Where a place lies, seen from the row's coordinates, address or branch name. The worst first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Position {
     Far,
     #[default]
@@ -101,7 +101,7 @@ pub struct Evidence {
     /// `None` when the keyword names no branch.
     pub branch: Option<BranchFit>,
     pub address: Agreement,
-    /// Whether it lies in the district that the row's address names. `None` if either is unknown.
+    /// Whether it lies in the district that the row's district cell or address names. `None` if either is unknown.
     pub in_district: Option<bool>,
     /// The best that the address, phone and coordinates give, and which of them does.
     pub cells: (Strength, RowField),
@@ -213,8 +213,6 @@ fn by_located_address(from: Measure, address: Agreement, is_distinctive: bool) -
 }
 
 fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
-    /// Metres within which a point that is read in another datum counts as a hit.
-    const SHIFTED_HIT: f64 = 40.0;
     let Some((wanted, location)) = parsed.location.zip(place.location) else { return Strength::None };
     // Lists often hold GPS or Baidu coordinates without saying so, which shifts them by hundreds of metres.
     let mut shifted =
@@ -223,7 +221,7 @@ fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
         // If both have an address, coordinates count for less, since a mall's shops share one point.
         metres if metres <= SAME_SPOT && (parsed.address.is_none() || place.address.is_none()) => Strength::Strong,
         metres if metres <= ONE_BUILDING => Strength::Good,
-        _ if shifted.any(|point| location.metres_to(point) <= SHIFTED_HIT) => Strength::Good,
+        _ if shifted.any(|point| location.metres_to(point) <= SAME_SPOT) => Strength::Good,
         metres if metres <= NEARBY => Strength::Weak,
         _ => Strength::None,
     }
@@ -241,7 +239,9 @@ fn by_branch_location(wanted: &str, by_text: BranchFit, from_branch: Measure) ->
 }
 
 fn in_district(parsed: &Parsed, place: &Place) -> Option<bool> {
-    let (address, district) = parsed.address.as_ref().zip(place.district.as_deref())?;
-    let is_named = address.areas.iter().any(|area| area.contains(short_name(district)));
-    (is_named || parsed.address_district.is_some()).then_some(is_named)
+    let by_address = parsed.address.as_ref().zip(place.district.as_deref()).and_then(|(address, district)| {
+        let is_named = address.areas.iter().any(|area| area.contains(short_name(district)));
+        (is_named || parsed.address_district.is_some()).then_some(is_named)
+    });
+    by_address.max(parsed.district_cell.as_ref().and_then(|district| district.is_district_of(place)))
 }

@@ -12,19 +12,32 @@ use super::verdict::{Conclusion, Doubt, Judge};
 use super::vetoes::Veto;
 use crate::domain::coordinates::Point;
 use crate::domain::place::{BusinessStatus, Place};
+use crate::domain::query::Query;
 use crate::domain::region::City;
 use crate::domain::text::fold;
+use crate::matching::names::address::AddressFit;
 use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::{Likeness, is_common_among};
 use crate::matching::names::cut::Cut;
 use crate::matching::names::fit::Synonym;
-use crate::matching::names::keyword::Parsed;
+use crate::matching::names::keyword::{Parsed, parse_offline};
 use crate::matching::names::overlap::{is_homophone, longest_common};
 use crate::matching::names::vocabulary::{DOTS, own_part};
 use crate::matching::names::{index_keys, split_name};
 
 /// So many branches among the places found make a large chain.
 const LARGE_CHAIN: usize = 5;
+
+/// What a match rests on, and so which places that were never seen could overturn it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proof {
+    /// The whole name, and an address, a phone number or coordinates. Only a second listing of the shop could have both.
+    NameAndCell,
+    /// One of those, which another branch may share.
+    NameOrCell,
+    /// That no other place fits better, as when it is the only one or the nearest.
+    Absence,
+}
 
 /// A row, the places found for it so far, and where its landmarks are.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +59,13 @@ pub struct Matcher {
 impl Matcher {
     pub fn new(parsed: Parsed, city: Option<City>) -> Self {
         Self::with_options(parsed, city, MatchOptions::default())
+    }
+
+    /// A row among these places, with no search and no geocoding. [`finish`](Self::finish) gives each its probability.
+    pub fn offline(query: &Query, places: impl IntoIterator<Item = Arc<Place>>, options: MatchOptions) -> Self {
+        let mut matcher = Self::with_options(parse_offline(query), None, options);
+        matcher.add(places);
+        matcher
     }
 
     pub fn with_options(parsed: Parsed, city: Option<City>, options: MatchOptions) -> Self {
@@ -112,7 +132,7 @@ impl Matcher {
 
     /// Why there is no match as things stand. `None` when there is one.
     pub fn doubt(&self) -> Option<Doubt> {
-        self.conclude(&self.ranked()).doubt
+        self.conclude().doubt
     }
 
     /// Whether a restaurant of the wanted brand has been found, at whatever branch.
@@ -120,35 +140,31 @@ impl Matcher {
         self.ranked().iter().any(|one| one.is_like(Likeness::Same))
     }
 
-    fn is_matched_so(&self, holds: impl Fn(&Judged) -> bool) -> bool {
-        self.conclude(&self.ranked()).matched_place().is_some_and(holds)
-    }
-
     /// Whether there is a match that finding more places of the same name would not change.
     pub fn is_settled(&self) -> bool {
-        self.conclude(&self.ranked()).matched_place().is_some_and(Judged::is_singled_out)
+        self.conclude().matched_place().is_some_and(Judged::is_singled_out)
     }
 
-    /// Whether there is a match that rests on the brand with its branch name, house number, own phone or close
-    /// coordinates, so that places which were not searched for could not change it.
-    pub fn is_settled_by_positive_evidence(&self) -> bool {
-        let is_positive = |Judged { evidence, .. }: &Judged| match evidence.branch {
-            Some(BranchFit::Exact) => !self.parsed.has_cells() || evidence.by_cells() >= Strength::Weak,
-            None | Some(BranchFit::Named) => evidence.by_cells() >= Strength::Strong,
-            Some(_) => false,
-        };
-        !self.parsed.asks_by_distance()
-            && self.is_matched_so(|best| is_open_and_of_brand(best) && best.is_singled_out() && is_positive(best))
-    }
-
-    /// Whether the match is an open place of the same brand.
-    pub fn is_matched_to_same_brand(&self) -> bool {
-        self.is_matched_so(is_open_and_of_brand)
+    /// What the match rests on, if it is an open place of the same brand.
+    pub fn proof(&self) -> Option<Proof> {
+        let conclusion = self.conclude();
+        let best = conclusion.matched_place().filter(|best| is_open_and_of_brand(best))?;
+        let Evidence { branch, address, .. } = best.evidence;
+        let by_cells = best.evidence.by_cells();
+        Some(match branch {
+            _ if conclusion.by_distance || !best.is_singled_out() => Proof::Absence,
+            Some(BranchFit::Exact) if by_cells >= Strength::Good => Proof::NameAndCell,
+            None if best.entry.name.literal && address.fit >= AddressFit::Door => Proof::NameAndCell,
+            Some(BranchFit::Exact) if !self.parsed.has_cells() || by_cells >= Strength::Weak => Proof::NameOrCell,
+            None | Some(BranchFit::Named) if by_cells >= Strength::Strong => Proof::NameOrCell,
+            _ => Proof::Absence,
+        })
     }
 
     /// Whether the match rests on no more than a district, a business area or scattered words.
     pub fn is_thinly_matched(&self) -> bool {
-        self.is_matched_so(|best| best.is_singled_out() && best.evidence.support() <= (Strength::Weak, false))
+        let is_thin = |best: &Judged| best.is_singled_out() && best.evidence.support() <= (Strength::Weak, false);
+        self.conclude().matched_place().is_some_and(is_thin)
     }
 
     /// The index keys of the wanted brand, its own first. A place's key may be longer or shorter than these.
@@ -195,8 +211,9 @@ impl Matcher {
         self.parsed.branch_to_locate(&best.entry.name.cut)
     }
 
-    pub(super) fn conclude<'a>(&self, ranked: &[Judged<'a>]) -> Conclusion<'a> {
-        Judge { parsed: &self.parsed, geocoded: &self.geocoded, preferred: self.preferred.as_ref(), ranked }.conclude()
+    pub(super) fn conclude(&self) -> Conclusion<'_> {
+        let (parsed, geocoded, preferred) = (&self.parsed, &self.geocoded, self.preferred.as_ref());
+        Judge { parsed, geocoded, preferred, ranked: &self.ranked() }.conclude()
     }
 
     pub(super) fn judge<'a>(&self, entry: &'a Entry) -> Judged<'a> {

@@ -19,6 +19,6 @@ pub mod sentence;
 pub mod vocabulary;
 
 pub use self::aliases::Aliases;
-pub use self::chain::{Chain, brand_keys, index_keys, same_business, same_name};
+pub use self::chain::{Chain, brand_keys, index_keys, name_key, same_business, same_name};
 pub use self::mention::{Mention, PlaceMentions};
 pub use self::name::split_name;

@@ -1,8 +1,8 @@
 //! The probability that each candidate is the row's place: a conditional logit over named evidence.
 //!
-//! A candidate's score is the sum of the weights of its evidence, and "none of these" scores zero. The probabilities
-//! are the softmax of the scores. A chosen place is weighed against "not it" alone, and the others share what is left, so
-//! that a match is as sure whether a search or the known places gave its runners-up. `examples/fit_weights.py` fits `weights.txt`.
+//! A candidate's score is the sum of the weights of its evidence, and "none of these" scores zero. The leading candidates
+//! get the softmax of their scores, and the outranked ones share what is left in the same way. So a place that the row
+//! singles out is as probable among three others as among a thousand. `examples/fit_weights.py` fits `weights.txt`.
 
 use std::sync::LazyLock;
 
@@ -11,15 +11,15 @@ use strum::VariantArray;
 
 use super::contenders::Judged;
 use super::evidence::{Position, Strength};
-use super::vetoes::Veto;
-use crate::domain::place::BusinessStatus;
 use crate::matching::names::address::AddressFit;
 use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::Likeness;
-use crate::matching::names::vocabulary::entries;
+use crate::matching::names::keyword::Parsed;
+use crate::matching::names::overlap::longest_common;
+use crate::matching::names::vocabulary::{ends_in_food, entries};
 
-const SEVERAL_BRANCHES: usize = 3;
-const MANY_BRANCHES: usize = 8;
+/// So many Chinese characters in a row are seldom shared by chance.
+const LONG_RUN: usize = 4;
 
 /// A piece of evidence, as its group and its name. A level of an ordered group stands for "at least this".
 pub type Feature = (&'static str, &'static str);
@@ -32,99 +32,113 @@ static WEIGHTS: LazyLock<HashMap<Feature, f64>> = LazyLock::new(|| {
     entries(include_str!("weights.txt")).filter_map(weight).collect()
 });
 
-/// What the rules, or the agent, made of a candidate.
+/// Where a candidate stands among the others.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
-    Chosen,
-    /// One of the places that a doubt is between.
-    Contender,
-    /// A second listing of the chosen place, which must not take a share of its probability.
+    /// The row asks by distance, and this branch is the nearest.
+    Nearest,
+    /// The row singles it out, and no other place more firmly.
+    SingledOut,
+    /// The row singles out none, and no other place has this name.
+    OnlyNamesake,
+    /// The row singles out none.
+    Open,
+    Outranked,
+    /// Another listing of a candidate, which must not take a share of that one's probability.
     SecondListing,
-    Other,
 }
 
-/// What the probability of one candidate depends on, beside its own evidence.
-#[derive(Clone, Copy)]
-pub struct Setting {
-    /// How many places of the brand were found.
-    pub branches: usize,
-    /// The row has an address or coordinates.
-    pub says_where: bool,
-    /// The verdict rests on which branch is nearest.
-    pub by_distance: bool,
+#[derive(Clone)]
+pub struct Weighed<'a> {
+    pub one: Judged<'a>,
+    pub standing: Standing,
+    pub features: Vec<Feature>,
+    pub probability: f64,
 }
 
-pub fn features(one: &Judged, standing: Standing, setting: Setting) -> Vec<Feature> {
-    fn levels<T>(group: &'static str, above: T, level: T) -> impl Iterator<Item = Feature>
-    where
-        T: VariantArray + Ord + Copy + Into<&'static str>,
-    {
-        let steps = T::VARIANTS.iter().filter(move |step| above < **step && **step <= level);
-        steps.map(move |step| (group, (*step).into()))
-    }
-    let evidence = &one.evidence;
-    let base = ("base", "candidate");
-    if standing == Standing::SecondListing || evidence.brand == Likeness::Unrelated && standing == Standing::Other {
-        return vec![base];
-    }
-    let has_label = one.entry.name.label.is_some();
-    let misses_branch = evidence.branch.is_some_and(|fit| fit < BranchFit::Area);
-    // The more branches a chain has, the less likely each is on its name alone.
-    let is_one_among = |branches| standing != Standing::Chosen && setting.branches >= branches;
-    let flags = [
-        (("for", "chosen"), standing == Standing::Chosen),
-        (("for", "contender"), standing != Standing::Other),
-        (("for", "nearest"), setting.by_distance && standing == Standing::Chosen),
-        (("against", "farther"), setting.by_distance && standing == Standing::Other),
-        (("against", "one_of_several"), is_one_among(SEVERAL_BRANCHES)),
-        (("against", "one_of_many"), is_one_among(MANY_BRANCHES)),
-        (("for", "own_phone"), evidence.by_cells() == Strength::Decisive),
-        (("for", "whole_name"), one.entry.name.literal),
-        (
-            ("for", "only_of_brand"),
-            standing != Standing::Chosen && setting.branches == 1 && evidence.brand >= Likeness::Likely,
-        ),
-        (("for", "nothing_else_asked"), evidence.branch.is_none() && !setting.says_where),
-        (("against", "common_name"), !evidence.is_distinctive),
-        (("against", "other_branch_name"), misses_branch && has_label),
-        (("against", "no_branch_name"), misses_branch && !has_label),
-        (("against", "branch_only_on_map"), evidence.branch > one.entry.name.branch),
-        (("against", "sibling"), evidence.branch == Some(BranchFit::Sibling)),
-        (("against", "other_road"), evidence.address.fit == AddressFit::OtherRoad),
-        (("against", "other_number"), evidence.address.fit == AddressFit::OtherNumber),
-        (("against", "other_floor"), evidence.address.other_floor),
-        (("against", "other_district"), evidence.in_district == Some(false)),
-        (("against", "far"), evidence.position == Position::Far),
-        (("against", "vetoed"), one.veto.is_some()),
-        (("against", "not_a_restaurant"), one.veto == Some(Veto::NotARestaurant)),
-        (("against", "not_open"), one.entry.status != BusinessStatus::Open),
-    ];
-    let mut found = Vec::with_capacity(flags.len());
-    found.push(base);
-    found.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature));
-    found.extend(levels("brand", Likeness::Unrelated, evidence.brand));
-    found.extend(levels("branch", BranchFit::Other, evidence.branch.unwrap_or(BranchFit::Other)));
-    found.extend(levels("address", AddressFit::Unknown, evidence.address.fit));
-    found.extend(levels("position", Position::Unknown, evidence.position));
-    found
-}
-
-pub fn is_chosen(features: &[Feature]) -> bool {
-    features.contains(&("for", "chosen"))
-}
-
-/// Each candidate's probability. They leave the rest to "none of these". No other comes out above the chosen one.
-pub fn probabilities(candidates: &[Vec<Feature>]) -> Vec<f64> {
-    let odds = |features: &Vec<Feature>| features.iter().filter_map(|name| WEIGHTS.get(name)).sum::<f64>().exp();
-    let all: Vec<_> = candidates.iter().map(|features| (is_chosen(features), odds(features))).collect();
-    let chosen = all.iter().find(|(is_chosen, _)| *is_chosen).map(|(_, odds)| odds / (1.0 + odds));
-    let total = 1.0 + all.iter().filter(|(is_chosen, _)| !is_chosen).map(|(_, odds)| odds).sum::<f64>();
-    let probability = |(is_chosen, odds): (bool, f64)| match chosen {
-        Some(chosen) if is_chosen => chosen,
-        Some(chosen) => chosen.min((1.0 - chosen) * odds / total),
-        None => odds / total,
+/// The candidates, the most probable first. Equals keep their order.
+pub fn weigh<'a>(parsed: &Parsed, judged: &[Judged<'a>], standing: impl Fn(&Judged) -> Standing) -> Vec<Weighed<'a>> {
+    let is_chain = judged.iter().filter(|one| one.is_like(Likeness::Likely)).count() > 1;
+    let with_odds = |one: &Judged<'a>| {
+        let standing = standing(one);
+        let features = features(parsed, one, standing, is_chain);
+        let probability = features.iter().filter_map(|name| WEIGHTS.get(name)).sum::<f64>().exp();
+        Weighed { one: *one, standing, features, probability }
     };
-    all.into_iter().map(probability).collect()
+    let is_behind = |one: &Weighed| matches!(one.standing, Standing::Outranked | Standing::SecondListing);
+    let (mut behind, mut all): (Vec<_>, Vec<_>) = judged.iter().map(with_odds).partition(is_behind);
+    let total = |group: &[Weighed]| 1.0 + group.iter().map(|one| one.probability).sum::<f64>();
+    let (leading_total, behind_total) = (total(&all), total(&behind));
+    for one in &mut all {
+        one.probability /= leading_total;
+    }
+    let best = all.iter().map(|one| one.probability).reduce(f64::max).unwrap_or(1.0);
+    for one in &mut behind {
+        one.probability = best.min(one.probability / behind_total / leading_total);
+    }
+    all.append(&mut behind);
+    all.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    all
+}
+
+fn levels<T>(group: &'static str, above: T, level: T) -> impl Iterator<Item = Feature>
+where
+    T: VariantArray + Ord + Copy + Into<&'static str>,
+{
+    let steps = T::VARIANTS.iter().filter(move |step| above < **step && **step <= level);
+    steps.map(move |step| (group, (*step).into()))
+}
+
+fn features(parsed: &Parsed, one: &Judged, standing: Standing, is_chain: bool) -> Vec<Feature> {
+    let (evidence, name) = (&one.evidence, &one.entry.name);
+    let mut found = vec![("base", "candidate")];
+    found.extend(matches!(standing, Standing::Outranked | Standing::SecondListing).then_some(("against", "outranked")));
+    if standing == Standing::SecondListing || evidence.brand == Likeness::Unrelated && standing != Standing::SingledOut {
+        return found;
+    }
+    found.extend(levels("brand", Likeness::Unrelated, evidence.brand));
+    if standing == Standing::Nearest {
+        found.push(("for", "nearest"));
+        return found;
+    }
+    let (support, by_both) = evidence.support();
+    let (is_singled_out, is_only) = (standing == Standing::SingledOut, standing == Standing::OnlyNamesake);
+    let (wanted, listed) = (&name.cut.brand.whole, &name.listed);
+    let has_label = name.label.is_some();
+    let misses_branch = evidence.branch.is_some_and(|fit| fit < BranchFit::Area);
+    let is_name_alone = evidence.branch.is_none() && !parsed.says_where();
+    let is_all_there_is = is_only && is_name_alone && evidence.is_distinctive;
+    // Where a place lies says little more once it is singled out, and nothing if it has another name.
+    let position = if is_singled_out || evidence.brand < Likeness::Likely { Position::Unknown } else { evidence.position };
+    let shares_long_run = || longest_common(wanted, &listed.whole).chars().filter(|c| !c.is_ascii()).count() >= LONG_RUN;
+    let flags = [
+        ("for", "singled_out", is_singled_out),
+        ("for", "keyword_and_cell", is_singled_out && by_both),
+        ("for", "only_namesake", is_only),
+        ("for", "only_exact_name", is_all_there_is && evidence.brand == Likeness::Identical),
+        ("for", "only_similar_name", is_all_there_is && (Likeness::Close..Likeness::Identical).contains(&evidence.brand)),
+        ("for", "in_district", is_only && evidence.in_district == Some(true) && position == Position::Unknown),
+        ("for", "whole_name", name.literal),
+        ("for", "long_run", evidence.brand < Likeness::Same && shares_long_run()),
+        ("for", "same_room", evidence.address.fit == AddressFit::Unit),
+        ("for", "around", position >= Position::Around),
+        ("for", "nearby", position >= Position::Nearby),
+        ("against", "shortened_chain", is_name_alone && has_label && !ends_in_food(wanted) && ends_in_food(listed.first())),
+        ("against", "one_of_several", is_chain && !is_only && evidence.by_cells() < Strength::Good && support < Strength::Strong),
+        ("against", "other_branch_name", misses_branch && has_label),
+        ("against", "no_branch_name", misses_branch && !has_label && !is_singled_out),
+        ("against", "branch_only_on_map", evidence.branch > name.branch),
+        ("against", "unconfirmed_by_cells", parsed.says_where() && evidence.by_cells() < Strength::Weak),
+        ("against", "other_road", evidence.address.fit == AddressFit::OtherRoad),
+        ("against", "other_number", evidence.address.fit == AddressFit::OtherNumber),
+        ("against", "other_floor", evidence.address.other_floor),
+        ("against", "other_district", evidence.in_district == Some(false)),
+        ("against", "far", evidence.position == Position::Far),
+        ("against", "vetoed", one.veto.is_some()),
+    ];
+    found.extend(flags.into_iter().filter(|(.., holds)| *holds).map(|(group, name, _)| (group, name)));
+    found.extend(levels("support", Strength::None, support));
+    found
 }
 
 #[cfg(test)]
@@ -134,12 +148,5 @@ mod tests {
     #[test]
     fn every_line_of_the_weights_is_read() {
         assert_eq!(WEIGHTS.len(), entries(include_str!("weights.txt")).count());
-    }
-
-    #[test]
-    fn equal_candidates_share_the_probability_with_none_of_them() {
-        let branch = vec![("base", "candidate"), ("for", "contender"), ("brand", "faint"), ("brand", "related")];
-        let (one, three) = (probabilities(std::slice::from_ref(&branch)), probabilities(&vec![branch; 3]));
-        assert!(three[0] < one[0] && three.iter().sum::<f64>() < 1.0);
     }
 }

@@ -5,18 +5,15 @@ use std::sync::Arc;
 use super::contenders::{Judged, is_listed_twice};
 use super::evidence::{GeocodedHints, Strength};
 use super::matcher::Matcher;
-use super::probability::{Feature, Setting, Standing, features, is_chosen, probabilities};
+use super::probability::{Standing, Weighed, weigh};
 use super::verdict::{Conclusion, Doubt};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::City;
-use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Status, Verdict};
+use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Verdict};
 use crate::matching::names::brand::Likeness;
 use crate::matching::names::keyword::Parsed;
 use crate::messages::Message;
-
-/// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
-const WORTH_A_LOOK: f64 = 0.15;
 
 /// What the rules make of a row.
 #[derive(Clone, Debug)]
@@ -33,8 +30,6 @@ pub struct MatchResult {
     pub by_distance: bool,
     /// Set when the IP location was used.
     pub city_from_ip: Option<String>,
-    /// The named evidence of each of `ranked`.
-    evidence: Vec<Vec<Feature>>,
     matcher: Matcher,
 }
 
@@ -55,41 +50,19 @@ pub struct Assessment {
 
 impl Matcher {
     pub fn finish(self, searched: Vec<String>) -> MatchResult {
-        let judged = self.ranked();
-        let conclusion = self.conclude(&judged);
-        let Conclusion { doubt, by_distance, .. } = conclusion;
-        let contends = |id: &str| conclusion.contenders.iter().any(|other| other.entry.place.id == id);
-        let standing = |one: &Judged| match contends(&one.entry.place.id) {
-            true if doubt.is_none() => Standing::Chosen,
-            true => Standing::Contender,
-            false if conclusion.matched_place().is_some_and(|best| is_listed_twice(best, one)) => {
-                Standing::SecondListing
-            }
-            false => Standing::Other,
-        };
-        let (ranked, evidence) = by_probability(&self.parsed, &judged, by_distance, standing);
+        let Conclusion { status, doubt, reason, by_distance, weighed } = self.conclude();
+        let ranked: Vec<_> = weighed.iter().map(candidate).collect();
         let candidates: Vec<_> = ranked.iter().take(KEPT_CANDIDATES).cloned().collect();
-        // A row that is itself unclear, such as a chain's name alone, needs a person whatever the probabilities.
-        let status = match doubt {
-            None => Status::Matched,
-            Some(Doubt::NothingResembles) if self.parsed.is_kind() && !ranked.is_empty() => Status::Ambiguous,
-            Some(Doubt::NothingResembles) => Status::NotFound,
-            Some(Doubt::CloseCall | Doubt::LandmarkUnknown) => Status::Ambiguous,
-            Some(Doubt::ChainNameAlone) if !self.parsed.says_where() => Status::Ambiguous,
-            Some(_) if !conclusion.contenders.is_empty() && self.parsed.landmark.is_some() => Status::Ambiguous,
-            Some(_) if candidates.iter().map(|one| one.score).sum::<f64>() >= WORTH_A_LOOK => Status::Ambiguous,
-            Some(_) => Status::NotFound,
-        };
         let city_from_ip = self.preferred.as_ref().map(|city| city.name.clone());
         let note = city_from_ip.as_ref().map(|city| msg!("match-ip-city", city));
         let verdict = Verdict {
             status,
             confidence: candidates.first().map_or(0.0, |best| best.score),
             decided_by: DecidedBy::Rules,
-            reason: note.into_iter().fold(conclusion.reason, Message::and),
+            reason: note.into_iter().fold(reason, Message::and),
             candidates,
         };
-        MatchResult { verdict, ranked, doubt, searched, by_distance, city_from_ip, evidence, matcher: self }
+        MatchResult { verdict, ranked, doubt, searched, by_distance, city_from_ip, matcher: self }
     }
 }
 
@@ -111,9 +84,9 @@ impl MatchResult {
 
     /// Each candidate's id with the names of its evidence, as JSON, for fitting the weights.
     pub fn evidence_json(&self) -> String {
-        let names = |features: &Vec<Feature>| features.iter().map(|(group, name)| format!("{group}.{name}")).collect();
-        let ids = self.ranked.iter().map(|one| one.place.id.as_str());
-        let pairs: Vec<(&str, Vec<String>)> = ids.zip(self.evidence.iter().map(names)).collect();
+        let names = |one: &Weighed| one.features.iter().map(|(group, name)| format!("{group}.{name}")).collect();
+        let weighed = self.matcher.conclude().weighed;
+        let pairs: Vec<(&str, Vec<String>)> = weighed.iter().map(|it| (&*it.one.entry.place.id, names(it))).collect();
         serde_json::json!(pairs).to_string()
     }
 
@@ -133,51 +106,28 @@ impl MatchResult {
         }
     }
 
-    /// The candidates to keep, with `pick` first. If it `is_chosen`, it counts as a choice of the rules would.
+    /// The candidates to keep, with `pick` first. If it `is_chosen`, it counts as singled out.
     pub fn candidates_with(&self, pick: &Arc<Place>, is_chosen: bool) -> Vec<Candidate> {
-        let entry = self.matcher.entry(pick.clone()).with_address_compared(self.parsed());
-        let others = self.matcher.ranked().into_iter().filter(|one| one.entry.place.id != pick.id);
-        let judged: Vec<_> = [self.matcher.judge(&entry)].into_iter().chain(others).collect();
-        let was_contender = |id: &str| {
-            let mut known = self.ranked.iter().zip(&self.evidence);
-            known.any(|(one, features)| one.place.id == id && features.contains(&("for", "contender")))
-        };
-        let standing = |one: &Judged| match &one.entry.place.id {
-            id if *id == pick.id && is_chosen => Standing::Chosen,
-            _ if is_chosen && judged.first().is_some_and(|best| is_listed_twice(best, one)) => Standing::SecondListing,
-            id if was_contender(id) => Standing::Contender,
-            _ => Standing::Other,
-        };
-        let (mut ranked, _) = by_probability(self.parsed(), &judged, self.by_distance, standing);
-        ranked.sort_by_key(|one| one.place.id != pick.id);
-        ranked.truncate(KEPT_CANDIDATES);
-        ranked
+        let mut matcher = self.matcher.clone();
+        matcher.add([pick.clone()]);
+        let mut weighed = matcher.conclude().weighed;
+        let chosen = weighed.iter().find(|it| is_chosen && it.one.entry.place.id == pick.id).map(|it| it.one);
+        if let Some(chosen) = chosen.filter(|_| self.verdict.place().is_none_or(|matched| matched.id != pick.id)) {
+            weighed = weigh(self.parsed(), &matcher.ranked(), |one| match one.evidence.brand {
+                _ if one.entry.place.id == pick.id => Standing::SingledOut,
+                brand if brand > Likeness::Unrelated && is_listed_twice(&chosen, one) => Standing::SecondListing,
+                _ => Standing::Outranked,
+            });
+        }
+        weighed.sort_by_key(|it| it.one.entry.place.id != pick.id);
+        weighed.iter().take(KEPT_CANDIDATES).map(candidate).collect()
     }
 }
 
-/// The candidates with their evidence, the most probable first. Equals keep their order.
-fn by_probability(
-    parsed: &Parsed,
-    judged: &[Judged],
-    by_distance: bool,
-    standing: impl Fn(&Judged) -> Standing,
-) -> (Vec<Candidate>, Vec<Vec<Feature>>) {
-    let branches = judged.iter().filter(|one| one.is_like(Likeness::Likely)).count();
-    let setting = Setting { branches, says_where: parsed.says_where(), by_distance };
-    let evidence: Vec<_> = judged.iter().map(|one| features(one, standing(one), setting)).collect();
-    let mut scored: Vec<_> = probabilities(&evidence).into_iter().zip(judged).zip(evidence).collect();
-    scored.sort_by(|((p, _), one), ((q, _), other)| q.total_cmp(p).then_with(|| is_chosen(other).cmp(&is_chosen(one))));
-    let candidate = |probability: f64, one: &Judged| Candidate {
-        place: one.entry.place.clone(),
-        score: rounded(probability, one.evidence.brand > Likeness::Unrelated),
-        distance: one.evidence.distance.map(f64::round),
-    };
-    scored.into_iter().map(|((probability, one), features)| (candidate(probability, one), features)).unzip()
-}
-
-/// Rounded down, so that no match claims to be certain. Only another business altogether gets zero.
-fn rounded(probability: f64, resembles: bool) -> f64 {
+/// Its probability is rounded down, so that no match claims to be certain. Only another business altogether gets zero.
+fn candidate(Weighed { one, standing, probability, .. }: &Weighed) -> Candidate {
     const STEPS: f64 = 1e4;
-    const NEGLIGIBLE: f64 = 1e-3;
-    if !resembles && probability < NEGLIGIBLE { 0.0 } else { (probability * STEPS).floor().max(1.0) / STEPS }
+    let is_possible = one.evidence.brand > Likeness::Unrelated || *standing == Standing::SingledOut;
+    let score = if is_possible { (probability * STEPS).floor().clamp(1.0, STEPS - 1.0) / STEPS } else { 0.0 };
+    Candidate { place: one.entry.place.clone(), score, distance: one.evidence.distance.map(f64::round) }
 }

@@ -3,7 +3,7 @@
 use super::entry::MatchOptions;
 use super::evidence::{Distances, FAR};
 use super::matcher::Matcher;
-use super::verdict::Doubt;
+use super::verdict::{Doubt, SURE_ENOUGH};
 use crate::domain::place::{Extent, Spot};
 use crate::domain::query::Query;
 use crate::domain::region::City;
@@ -31,7 +31,7 @@ pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Ve
         matcher.geocoded.landmark = Some(Spot { name: String::new(), point, extent: Extent::Point });
     }
     matcher.add(stored.candidates.iter().map(|one| one.place.clone()));
-    let reason = matcher.conclude(&matcher.ranked()).reason;
+    let reason = matcher.conclude().reason;
 
     let result = matcher.finish(Vec::new());
     let assessment = result.assess(place);
@@ -47,6 +47,7 @@ pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Ve
     };
     let candidates = result.candidates_with(place, holds);
     let confidence = candidates.first().map_or(0.0, |best| best.score);
+    let holds = holds && confidence >= SURE_ENOUGH;
     let (status, reason) = match (holds, result.verdict.place(), assessment.veto) {
         (true, ..) => (Status::Matched, stored.reason.clone()),
         (false, other, veto) => {

@@ -1,19 +1,25 @@
-//! From candidates and their evidence to one place, or to the reason why there is none.
+//! The one decision rule: each candidate has a probability, and two thresholds give the status.
 
-use super::contenders::{Judged, is_listed_twice, prefer, strongest};
+use super::contenders::{Judged, contradiction, is_listed_twice, prefer, strongest};
 use super::entry::Entry;
-use super::evidence::{Evidence, GeocodedHints, Position, Strength, WALK};
+use super::evidence::{Evidence, GeocodedHints, Position, Strength};
+use super::probability::{Standing, Weighed, weigh};
+use super::vetoes::Veto;
 use crate::domain::place::{BusinessStatus, Extent};
 use crate::domain::region::City;
 use crate::domain::text::fold;
-use crate::matching::names::address::{Address, AddressFit};
+use crate::domain::verdict::{KEPT_CANDIDATES, Status};
+use crate::matching::names::address::AddressFit;
 use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::Likeness;
 use crate::matching::names::keyword::Parsed;
 use crate::matching::names::sentence::Closeness;
-use crate::matching::names::vocabulary::ends_in_food;
 use crate::messages::Message;
 
+/// A place is matched if it is right with this probability.
+pub(super) const SURE_ENOUGH: f64 = 0.75;
+/// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
+const WORTH_A_LOOK: f64 = 0.1;
 /// Metres within which a place counts as near a landmark.
 const NEAR_LANDMARK: f64 = 5_000.0;
 
@@ -33,30 +39,37 @@ pub enum Doubt {
 }
 
 pub struct Conclusion<'a> {
+    pub status: Status,
     /// `None` when matched.
     pub doubt: Option<Doubt>,
-    /// The match, else the places that the doubt is between.
-    pub contenders: Vec<Judged<'a>>,
     pub reason: Message,
     pub by_distance: bool,
+    /// Every candidate, the most probable first.
+    pub weighed: Vec<Weighed<'a>>,
 }
 
 impl<'a> Conclusion<'a> {
-    fn matched(best: &Judged<'a>, reason: Message) -> Self {
-        let reason = match best.entry.status {
-            BusinessStatus::Open => reason,
-            BusinessStatus::Suspended => reason.and(msg!("match-suspended")),
-            BusinessStatus::Closed => reason.and(msg!("match-closed")),
-        };
-        Self { doubt: None, contenders: vec![*best], reason, by_distance: false }
-    }
-
-    fn held(doubt: Doubt, contenders: &[Judged<'a>], reason: Message) -> Self {
-        Self { doubt: Some(doubt), contenders: contenders.to_vec(), reason, by_distance: false }
-    }
-
     pub fn matched_place(&self) -> Option<&Judged<'a>> {
-        self.contenders.first().filter(|_| self.doubt.is_none())
+        self.weighed.first().map(|best| &best.one).filter(|_| self.doubt.is_none())
+    }
+}
+
+/// The candidates that outrank the rest, and what logic has to say of them.
+#[derive(Default)]
+struct Field<'a> {
+    leaders: Vec<Judged<'a>>,
+    /// Why none may be matched, however probable it is.
+    objection: Option<(Doubt, Message)>,
+    /// How far off the leader is, if distance picked it.
+    nearest: Option<Message>,
+    /// The row itself is unclear, as a chain's name alone is, so it needs a person whatever the probabilities.
+    is_unclear: bool,
+    by_distance: bool,
+}
+
+impl<'a> Field<'a> {
+    fn held(leaders: Vec<Judged<'a>>, doubt: Doubt, reason: Message) -> Self {
+        Self { is_unclear: true, leaders, objection: Some((doubt, reason)), ..Self::default() }
     }
 }
 
@@ -71,34 +84,68 @@ pub struct Judge<'a, 'b> {
 
 impl<'a> Judge<'a, '_> {
     pub fn conclude(&self) -> Conclusion<'a> {
+        let field = self.field();
+        let weighed = self.weigh(&field);
+        let is_open = field.is_unclear
+            || weighed.iter().take(KEPT_CANDIDATES).map(|one| one.probability).sum::<f64>() >= WORTH_A_LOOK;
+        let is_allowed = |best: &Weighed| best.one.veto.is_none() || best.standing == Standing::Nearest;
+        let sure = weighed.first().filter(|best| best.probability >= SURE_ENOUGH && is_allowed(best));
+        let (doubt, reason) = match (field.objection, sure) {
+            (Some((doubt, reason)), _) => (Some(doubt), reason),
+            (None, Some(best)) => (None, self.grounds(best, field.nearest)),
+            (None, None) => {
+                let (doubt, reason) = self.shortfall(&field.leaders, &weighed, is_open);
+                (Some(doubt), reason)
+            }
+        };
+        let status = match doubt {
+            None => Status::Matched,
+            Some(_) if is_open => Status::Ambiguous,
+            Some(_) => Status::NotFound,
+        };
+        Conclusion { status, doubt, reason, by_distance: field.by_distance, weighed }
+    }
+
+    fn field(&self) -> Field<'a> {
         // A name may merely look like a question about distance.
         let is_a_name = self.ranked.iter().any(|one| one.entry.name.literal && fold(one.name()) == self.parsed.literal);
         if let Some(closeness) = self.parsed.closeness.filter(|_| !is_a_name) {
-            return self.by_distance(closeness, &self.of_the_brand());
+            return self.by_distance(closeness, self.of_the_brand());
         }
         let singled_out = self.those(Judged::is_singled_out);
-        let has_evidence = !singled_out.is_empty();
-        let contenders = self.narrowed(if has_evidence { strongest(singled_out) } else { self.namesakes() });
-        match contenders.as_slice() {
-            [] => self.nothing_fits(),
-            [best] if has_evidence => Conclusion::matched(best, self.grounds(best)),
-            [only] if self.stands_alone(only) => Conclusion::matched(only, self.only_place(only)),
-            _ if self.parsed.landmark.is_some() => self.by_distance(Closeness::Near, &contenders),
-            [_] => self.nothing_fits(),
-            [first, second, ..] if has_evidence => {
-                let reason = msg!("reason-close-call", first = first.name(), second = second.name());
-                Conclusion::held(Doubt::CloseCall, &contenders, reason)
-            }
-            _ => {
-                let places = contenders.len();
-                let reason = if self.parsed.has_cells() {
-                    msg!("reason-none-singled-out", places)
-                } else {
-                    msg!("reason-chain-name-alone", places)
-                };
-                Conclusion::held(Doubt::ChainNameAlone, &contenders, reason)
-            }
+        if let Some(both) = contradiction(&singled_out).map(|both| self.narrowed(both)).filter(|both| both.len() > 1) {
+            let reason = msg!("reason-close-call", first = both[0].name(), second = both[1].name());
+            return Field::held(both, Doubt::CloseCall, reason);
         }
+        let has_evidence = !singled_out.is_empty();
+        let mut leaders = self.narrowed(if has_evidence { strongest(singled_out) } else { self.namesakes() });
+        let is_measured = !has_evidence && self.geocoded.landmark.as_ref().is_some_and(|it| it.extent != Extent::Region);
+        if self.parsed.landmark.is_some() && (leaders.len() > 1 || is_measured) {
+            leaders.retain(|one| one.veto.is_none());
+            return self.by_distance(Closeness::Near, leaders);
+        }
+        if !has_evidence && leaders.len() > 1 && !self.parsed.says_where() {
+            let reason = self.several_namesakes(leaders.len());
+            return Field::held(leaders, Doubt::ChainNameAlone, reason);
+        }
+        Field { leaders, is_unclear: self.parsed.is_kind() && !self.ranked.is_empty(), ..Field::default() }
+    }
+
+    fn weigh(&self, Field { leaders, nearest, .. }: &Field<'a>) -> Vec<Weighed<'a>> {
+        let is_decisive = nearest.is_some() || leaders.iter().any(Judged::is_singled_out);
+        weigh(self.parsed, self.ranked, |one| {
+            let is_leader = leaders.iter().any(|leader| leader.entry.place.id == one.entry.place.id);
+            let is_like = one.evidence.brand > Likeness::Unrelated;
+            match is_leader {
+                true if nearest.is_some() => Standing::Nearest,
+                true if one.is_singled_out() => Standing::SingledOut,
+                true if leaders.len() == 1 && !self.parsed.is_kind() => Standing::OnlyNamesake,
+                true => Standing::Open,
+                false if is_like && leaders.iter().any(|leader| is_listed_twice(leader, one)) => Standing::SecondListing,
+                false if is_decisive || !leaders.is_empty() && one.evidence.branch.is_none() => Standing::Outranked,
+                false => Standing::Open,
+            }
+        })
     }
 
     fn those(&self, keep: impl Fn(&Judged<'a>) -> bool) -> Vec<Judged<'a>> {
@@ -107,7 +154,7 @@ impl<'a> Judge<'a, '_> {
 
     /// The places that the keyword could mean, when nothing singles one out.
     fn namesakes(&self) -> Vec<Judged<'a>> {
-        let of_brand = self.those(|one| one.is_like(Likeness::Likely));
+        let of_brand = self.those(|one| one.is_like(Likeness::Likely) && one.veto != Some(Veto::OtherDistrict));
         // A brand's only listing may be the named branch without saying so.
         if let [only] = of_brand.as_slice()
             && only.entry.name.label.is_none()
@@ -145,49 +192,41 @@ impl<'a> Judge<'a, '_> {
         distinct
     }
 
-    /// Whether being the only place of its name is enough, given what else the row says.
-    fn stands_alone(&self, only: &Judged) -> bool {
-        let Evidence { brand, is_distinctive, branch, address, position, .. } = only.evidence;
-        let is_chain = only.entry.name.label.is_some();
-        let is_exact = brand >= Likeness::Equal;
-        let fits_row = match position {
-            Position::SameSpot | Position::Nearby => is_distinctive,
-            Position::Around => {
-                let is_close = only.evidence.distance.is_some_and(|metres| metres <= 2.0 * WALK);
-                is_distinctive && is_exact && !is_chain && is_close
-            }
-            Position::Far => false,
-            // An address that could not be located still has to agree, or at least to name the place's district.
-            Position::Unknown if self.parsed.address.as_ref().is_some_and(Address::is_specific) => {
-                let is_in_district = address.fit == AddressFit::Unknown && only.evidence.in_district == Some(true);
-                is_distinctive && is_in_district && is_exact && branch.is_none()
-                    || address.fit >= AddressFit::Road && (is_exact || is_distinctive)
-            }
-            Position::Unknown if branch.is_some() => branch >= Some(BranchFit::Partly) && is_distinctive,
-            // The candidate is a chain's branch. A shortened brand is too weak to match it.
-            Position::Unknown if is_chain && brand == Likeness::Same => {
-                let wanted = &only.entry.name.cut.brand.whole;
-                is_distinctive && (ends_in_food(wanted) || !ends_in_food(only.entry.name.listed.first()))
-            }
-            Position::Unknown => {
-                is_distinctive || brand >= if is_chain { Likeness::Equal } else { Likeness::Identical }
-            }
-        };
-        let is_in_reach = only.evidence.distances.landmark.is_none_or(|(metres, _)| metres <= NEAR_LANDMARK);
-        brand >= Likeness::Close && fits_row && is_in_reach && only.veto.is_none() && !self.parsed.is_kind()
+    fn several_namesakes(&self, places: usize) -> Message {
+        if self.parsed.has_cells() {
+            msg!("reason-none-singled-out", places)
+        } else {
+            msg!("reason-chain-name-alone", places)
+        }
+    }
+
+    /// Why `best` is matched.
+    fn grounds(&self, best: &Weighed, nearest: Option<Message>) -> Message {
+        let reason = nearest.unwrap_or_else(|| match best.standing {
+            Standing::OnlyNamesake => self.only_place(&best.one),
+            _ => self.agreements(&best.one),
+        });
+        match best.one.entry.status {
+            BusinessStatus::Open => reason,
+            BusinessStatus::Suspended => reason.and(msg!("match-suspended")),
+            BusinessStatus::Closed => reason.and(msg!("match-closed")),
+        }
     }
 
     fn only_place(&self, only: &Judged) -> Message {
         match self.preferred.filter(|city| city.contains(&only.entry.place)) {
             // The search favoured that city, so it cannot show that no other has such a place.
             Some(city) => msg!("reason-only-place-in-city", city = city.name),
+            None if self.parsed.district_cell.is_some() && only.evidence.in_district == Some(true) => {
+                msg!("reason-only-place").and(msg!("match-district-agrees"))
+            }
             None if only.evidence.branch.is_some() => msg!("reason-only-listing", branch = self.wanted_branch(only)),
             None if only.evidence.brand == Likeness::Identical => msg!("reason-only-place"),
             None => msg!("reason-only-similar-place"),
         }
     }
 
-    fn grounds(&self, best: &Judged) -> Message {
+    fn agreements(&self, best: &Judged) -> Message {
         let Judged { evidence, entry: Entry { name, .. }, .. } = best;
         let place = self.wanted_branch(best);
         let by_name = if name.literal {
@@ -207,66 +246,73 @@ impl<'a> Judge<'a, '_> {
         Message::join([Some(by_name), by_branch, by_cells].into_iter().flatten(), msg!("match-and"))
     }
 
-    fn by_distance(&self, closeness: Closeness, contenders: &[Judged<'a>]) -> Conclusion<'a> {
+    fn by_distance(&self, closeness: Closeness, branches: Vec<Judged<'a>>) -> Field<'a> {
         let Some(spot) = self.geocoded.landmark.as_ref().filter(|spot| spot.extent != Extent::Region) else {
             let reason = match (&self.parsed.landmark, &self.geocoded.landmark) {
                 (Some(landmark), None) => msg!("reason-landmark-unknown", landmark),
                 (Some(landmark), Some(_)) => msg!("reason-landmark-too-wide", landmark),
                 (None, _) => msg!("reason-no-landmark"),
             };
-            return Conclusion::held(Doubt::LandmarkUnknown, contenders, reason);
+            return Field::held(branches, Doubt::LandmarkUnknown, reason);
         };
         let landmark = match (&self.parsed.landmark, self.parsed.location) {
             (Some(landmark), _) => landmark.into(),
             (None, Some(_)) => msg!("match-row-coordinates"),
             (None, None) => Message::from(&spot.name),
         };
-        let open = contenders.iter().filter(|one| one.entry.status == BusinessStatus::Open);
-        let mut open: Vec<_> = open.filter_map(|one| Some((one.evidence.distances.landmark?.0, one))).collect();
+        let open = branches.iter().filter(|one| one.entry.status == BusinessStatus::Open);
+        let mut open: Vec<_> = open.filter_map(|one| Some((one.evidence.distances.landmark?.0, *one))).collect();
         open.sort_by(|a, b| a.0.total_cmp(&b.0));
         let Some(&(least, best)) = open.first() else {
-            return match contenders {
-                [] => self.nothing_fits(),
-                _ => Conclusion::held(Doubt::Unconfirmed, contenders, msg!("reason-none-open", landmark)),
-            };
+            if branches.is_empty() {
+                let (doubt, reason) = self.nothing_fits(self.ranked.iter().find(|one| resembles(one)));
+                return Field { is_unclear: self.parsed.is_kind(), ..Field::held(branches, doubt, reason) };
+            }
+            return Field::held(branches, Doubt::Unconfirmed, msg!("reason-none-open", landmark));
         };
         let metres = format!("{least:.0}");
-        let conclusion = match open.iter().skip(1).find(|(_, other)| !is_listed_twice(best, other)) {
+        let field = match open.iter().skip(1).find(|(_, other)| !is_listed_twice(&best, other)) {
             _ if closeness == Closeness::Near && least > NEAR_LANDMARK => {
-                Conclusion::held(Doubt::BranchAbsent, &[*best], msg!("reason-none-near", landmark, metres))
+                Field::held(vec![best], Doubt::BranchAbsent, msg!("reason-none-near", landmark, metres))
             }
             Some((next, other)) if next - least < 1.0 => {
                 let reason = msg!("reason-equally-far", first = best.name(), second = other.name(), landmark);
-                Conclusion::held(Doubt::CloseCall, &[*best, **other], reason)
+                Field::held(vec![best, *other], Doubt::CloseCall, reason)
             }
             next => {
                 let next = next.map(|(metres, _)| msg!("match-next-nearest", metres = format!("{metres:.0}")));
-                Conclusion::matched(best, next.into_iter().fold(msg!("reason-nearest", metres, landmark), Message::and))
+                let nearest = next.into_iter().fold(msg!("reason-nearest", metres, landmark), Message::and);
+                Field { leaders: vec![best], nearest: Some(nearest), ..Field::default() }
             }
         };
-        Conclusion { by_distance: true, ..conclusion }
+        Field { by_distance: true, ..field }
     }
 
-    fn nothing_fits(&self) -> Conclusion<'a> {
-        let resembles = |one: &&Judged| {
-            one.is_like(Likeness::Related)
-                || one.evidence.brand == Likeness::Faint
-                    && one.veto.is_none()
-                    && one.evidence.support().0 >= Strength::Weak
-        };
-        let Some(best) = self.ranked.iter().find(resembles).filter(|_| !self.parsed.is_kind()) else {
+    /// Why no candidate is probable enough.
+    fn shortfall(&self, leaders: &[Judged], weighed: &[Weighed], is_open: bool) -> (Doubt, Message) {
+        match leaders {
+            [first, second, ..] if first.is_singled_out() => {
+                (Doubt::CloseCall, msg!("reason-close-call", first = first.name(), second = second.name()))
+            }
+            [_, _, ..] => (Doubt::ChainNameAlone, self.several_namesakes(leaders.len())),
+            _ => self.nothing_fits(weighed.iter().map(|one| &one.one).find(|one| is_open || resembles(one))),
+        }
+    }
+
+    fn nothing_fits(&self, best: Option<&Judged>) -> (Doubt, Message) {
+        let Some(best) = best.filter(|_| !self.parsed.is_kind()) else {
             let reason = match self.ranked {
                 [] => msg!("reason-no-place"),
                 _ if self.parsed.is_kind() => msg!("reason-kind-of-place"),
                 _ => msg!("reason-no-such-name"),
             };
-            return Conclusion::held(Doubt::NothingResembles, &[], reason);
+            return (Doubt::NothingResembles, reason);
         };
         let name = best.name();
         let Evidence { brand, branch, position, address, .. } = best.evidence;
         let is_unchecked = position == Position::Unknown && address.fit == AddressFit::Unknown && best.veto.is_none();
-        let (doubt, reason) = match branch {
-            _ if brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {
+        match branch {
+            _ if best.is_singled_out() || brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {
                 (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
             }
             Some(fit) if fit < BranchFit::Area => {
@@ -279,12 +325,15 @@ impl<'a> Judge<'a, '_> {
                 (Doubt::BranchAbsent, msg!("reason-address-unchecked", name))
             }
             _ => (Doubt::BranchAbsent, msg!("reason-elsewhere", name)),
-        };
-        Conclusion::held(doubt, &[], reason)
+        }
     }
 
     fn wanted_branch<'c>(&'c self, one: &'c Judged) -> &'c str {
         let name = &self.parsed.name;
         name.branch.as_deref().or(name.hotel.as_deref()).unwrap_or(&one.entry.name.cut.rest)
     }
+}
+
+fn resembles(one: &Judged) -> bool {
+    one.is_like(Likeness::Related)
 }

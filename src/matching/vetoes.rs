@@ -20,6 +20,8 @@ pub enum Veto {
     NotARestaurant,
     /// The row's address or coordinates are somewhere else.
     Elsewhere,
+    /// It is not in the row's district, and no other cell shows that it lies on the border.
+    OtherDistrict,
     /// It has another name, on another floor of the building.
     OtherFloor,
     /// It has another branch name than the row's, and nothing shows that it was renamed.
@@ -38,10 +40,9 @@ impl Veto {
             None
         } else if is_elsewhere(evidence) {
             Some(Self::Elsewhere)
-        } else if evidence.address.other_floor
-            && evidence.address.fit >= AddressFit::Block
-            && (has_other_label || evidence.brand < Likeness::Likely)
-        {
+        } else if parsed.district_cell.is_some() && evidence.in_district == Some(false) && is_unconfirmed {
+            Some(Self::OtherDistrict)
+        } else if evidence.address.other_floor && (has_other_label || evidence.brand < Likeness::Likely) {
             Some(Self::OtherFloor)
         } else if has_other_label && is_unconfirmed && evidence.distance.is_none_or(|metres| metres > WALK) {
             Some(Self::OtherBranch)

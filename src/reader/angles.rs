@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cells;
+use super::{cells, geometry};
 use crate::domain::coordinates::Datum;
 use crate::domain::text::pattern;
 
@@ -15,7 +15,9 @@ pub struct PointColumns {
     /// `None` when `lng` holds both.
     pub lat: Option<usize>,
     pub latitude_first: bool,
-    /// As the user gave it, else as the header names it.
+    /// Whether it is a column of geometries, and not of two numbers.
+    pub is_geometry: bool,
+    /// As the user gave it, else as the header or the first cell names it.
     pub datum: Option<Datum>,
 }
 
@@ -27,8 +29,10 @@ impl PointColumns {
         let angles = match self.lat.map(hint) {
             Some(None) => return None,
             Some(Some(second)) => degrees(&first).zip(degrees(&second)).ok_or_else(|| format!("{first} {second}")),
-            None if self.latitude_first => pair(&first).map(|(lat, lng)| (lng, lat)).ok_or(first),
-            None => pair(&first).ok_or(first),
+            None => {
+                let plain = pair(&first).map(|(one, other)| if self.latitude_first { (other, one) } else { (one, other) });
+                plain.or_else(|| Some(geometry::read(&first)?.0)).ok_or(first)
+            }
         };
         Some(angles.map(in_order))
     }

@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use encoding_rs::{Encoding, GBK, WINDOWS_1252};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::formula::unguard_formula;
-use crate::domain::text::{fold, pattern};
+use crate::domain::text::{fold, is_han, pattern};
 use crate::messages::Message;
 
 const MAX_KEYWORD_CHARS: usize = 200;
 /// What people and programs write for "nothing".
-const PLACEHOLDERS: [&str; 16] =
-    ["-", "--", "—", "——", "/", "n/a", "na", "nan", "null", "none", "\\n", "[]", "无", "暂无", "未知", "不详"];
+const PLACEHOLDERS: [&str; 17] =
+    ["-", "--", "—", "——", "/", "n/a", "na", "nan", "null", "none", "\\n", "[]", "point empty", "无", "暂无", "未知", "不详"];
 const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!"];
 
 fn is_invisible(c: char) -> bool {
@@ -100,14 +101,40 @@ pub fn keyword(cell: &str) -> Result<String, Message> {
         Err(msg!("tables-keyword-too-long", length, limit = MAX_KEYWORD_CHARS))
     } else if FORMULA_ERRORS.contains(&keyword.as_str()) {
         Err(msg!("tables-keyword-is-error", keyword))
-    } else if keyword.contains(char::REPLACEMENT_CHARACTER)
-        || keyword.contains("锟斤拷")
-        || (keyword.contains("??") && !keyword.contains(char::is_alphanumeric))
-    {
+    } else if is_garbled(&keyword) {
         Err(msg!("tables-keyword-garbled"))
     } else {
         Ok(keyword)
     }
+}
+
+/// Whether a cell holds bytes, or text that some program read in the wrong encoding.
+pub fn is_garbled(text: &str) -> bool {
+    let is_bytes = text.strip_prefix(r"\x").is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    // Each character that an encoding lacks becomes a question mark.
+    let is_lost = text.contains("??") && !text.contains(char::is_alphabetic) || text.contains("???") && text.is_ascii();
+    is_bytes
+        || is_lost
+        || text.contains(char::REPLACEMENT_CHARACTER)
+        || text.contains("锟斤拷")
+        || !text.is_ascii() && [WINDOWS_1252, GBK].into_iter().any(|encoding| is_misread_utf8(text, encoding))
+}
+
+/// Whether the bytes of `text` in `encoding` are Chinese in UTF-8, but for a few that were lost.
+fn is_misread_utf8(text: &str, encoding: &'static Encoding) -> bool {
+    const MIN_CHARS: usize = 3;
+    let (bytes, ..) = encoding.encode(text);
+    let meant = String::from_utf8_lossy(&bytes);
+    let count = |test: fn(char) -> bool| meant.chars().filter(|c| test(*c)).count();
+    // Ordinary text passes by chance only where it has mostly rare characters.
+    count(is_han) >= MIN_CHARS && count(is_han) >= 3 * count(|c| !(c.is_ascii() || is_han(c) || c > '\u{ff00}' && c < '\u{ffef}'))
+}
+
+/// Whether a value is plainly no name of a shop or a place: a figure, yes or no, a link, a mail address or a point.
+pub fn is_no_name(value: &str) -> bool {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^(?:[-0-9.,:/ ]+(?:k?m|米|公里)?|是|否|有|y|n|yes|no|true|false|\S+@\S+\.[a-z]+|\S+://\S+)$"));
+    PATTERN.is_match(value) || super::geometry::read(value).is_some()
 }
 
 /// `None` for a blank cell, or a placeholder such as N/A.

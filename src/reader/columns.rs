@@ -94,6 +94,7 @@ pub fn choose(table: &mut Table, options: &ListOptions) -> Result<(Names, Roles)
     }
     let mut roles = Roles::recognise(&sample, &chosen, options.datum, false);
     roles.default_city = options.city.as_deref().and_then(cells::city);
+    roles.brand = options.brand.as_deref().map(cells::clean).filter(|brand| !same_name(brand, NO_COLUMN));
     if roles.of(Role::Keyword).is_none() {
         let line = table.header.as_ref().map_or(0, |header| header.line);
         return Err(InputError::at(line, msg!("tables-no-keyword-column", found)));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::header_words::{LOCATION_RANK, MAX_HEADER_CHARS, Meaning, is_ours};
-use super::{Record, Role, angles, cells};
+use super::{Record, Role, angles, cells, geometry};
 use crate::domain::coordinates::Datum;
 use crate::domain::text::{fold, pattern};
 
@@ -26,7 +26,7 @@ const KNOWN: [(Role, &str); 25] = [
     (Role::Address, "address addr addrfull 地址 详细地址 经营场所 营业场所 经营场所地址 addrstreet street loc"),
     (Role::HouseNumber, "addrhousenumber housenumber 门牌号"),
     (Role::City, "city cityname addrcity 城市 市 所在城市 地级市 城市地区"),
-    (Role::District, "district adname addrdistrict 区县 区 行政区 区域"),
+    (Role::District, "district adname addrdistrict 区县 区 行政区 区域 县区 区市县 区县名称 行政区名称 行政区域 districtname county"),
     (Role::Adcode, "adcode 区划代码 行政区划代码 区域编码"),
     (Role::BusinessArea, "businessarea 商圈"),
     (Role::Category, "category type 类型 类别 分类 品类"),
@@ -35,7 +35,7 @@ const KNOWN: [(Role, &str); 25] = [
     (Role::Dishes, "dishes tag 特色菜 推荐菜"),
     (Role::Lng, "lng lon longitude long 经度 lnggcj02 gcj02lng gcjlng 高德经度 x pointx"),
     (Role::Lat, "lat latitude 纬度 latgcj02 gcj02lat gcjlat 高德纬度 y pointy"),
-    (Role::Coordinates, "location coordinates 坐标 经纬度 loc"),
+    (Role::Coordinates, "location coordinates 坐标 经纬度 loc geometry geom thegeom wkbgeometry wkt geo shape point"),
     (Role::Rating, "rating rate score 评分 总分 得分"),
     (Role::Price, "price cost 人均 人均消费 人均价格 价格 均价 消费 客单价 priceperperson"),
     (Role::Hours, "openinghours opentimeweek opentime2 opentime hours 营业时间 businesshours openhours"),
@@ -125,7 +125,26 @@ impl<'a> Sample<'a> {
     }
 
     pub fn holds_pairs(&self, index: usize) -> bool {
-        self.mostly(index, |value| angles::pair(value).is_some())
+        self.mostly(index, |value| angles::pair(value).is_some() || geometry::read(value).is_some())
+    }
+
+    /// Whether the cells of a list's column belie the `role` that its header gives it.
+    pub fn belies(&self, index: usize, role: Role) -> bool {
+        /// A shop may be called 1949, but hardly several in a row.
+        const SEVERAL: usize = 3;
+        let is_adcode = |value: &str| cells::cell_text(value).parse().is_ok_and(|code: u32| (110_000..830_000).contains(&code));
+        let is_district = |value: &str| value.ends_with(['区', '县', '旗']) && !value.ends_with("大区") && !value.ends_with("片区");
+        let most_are = |test: &dyn Fn(&str) -> bool| self.values(index).filter(|it| test(it)).count() * 2 > self.values(index).count();
+        match role {
+            Role::Keyword => self.values(index).count() >= SEVERAL && self.values(index).all(|it| cells::is_no_name(&it)),
+            // 区域 may as well be a sales region or a business area.
+            Role::District if self.headers[index].folded.ends_with("区域") => most_are(&|it| !is_district(it)),
+            Role::City | Role::District => most_are(&|it| cells::is_no_name(it) && !is_adcode(it)),
+            Role::Branch | Role::Address | Role::Near => most_are(&cells::is_no_name),
+            // Such as the 0 and 1 of "has phone".
+            Role::Phone => most_are(&|it| it.len() < 5),
+            _ => false,
+        }
     }
 
     pub fn holds_links(&self, index: usize) -> bool {

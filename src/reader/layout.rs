@@ -20,6 +20,10 @@ pub struct Layout {
     pub ignored: Vec<String>,
     /// Choices that the user should check.
     pub warnings: Vec<Message>,
+    /// Whether it has coordinates whose datum neither the user, a header nor a cell names.
+    pub lacks_datum: bool,
+    /// Whether nothing says that its names hold their brand.
+    pub may_lack_brand: bool,
     pub(super) header_line: Option<u64>,
 }
 

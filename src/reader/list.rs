@@ -22,7 +22,7 @@ pub struct Row {
     pub line: u64,
     /// Each column's unique name and its cell as typed, in the file's order. Blank cells without a header are left out.
     pub cells: Vec<(String, String)>,
-    /// As typed, with the branch if that has a column of its own. May be empty.
+    /// As typed, with the branch or the brand if that is given apart. May be empty.
     pub keyword: String,
     /// What to look up, or why this row fails.
     pub query: Result<Query, Message>,
@@ -99,7 +99,15 @@ impl List {
         let warnings = std::mem::take(&mut roles.warnings);
         let guarded = table.format.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
         let key_column = names.all.iter().position(|name| is_row_key(name));
-        let layout = Layout { format: table.format.clone(), recognised, warnings, header_line, ..Layout::default() };
+        let layout = Layout {
+            format: table.format.clone(),
+            recognised,
+            warnings,
+            lacks_datum: roles.positions.first().is_some_and(|position| position.datum.is_none()),
+            may_lack_brand: options.brand.is_none(),
+            header_line,
+            ..Layout::default()
+        };
         let mut list = Self { table, names, roles, layout, guarded, key_column, bytes: 0, max_bytes };
         list.publish_columns();
         Ok(list)
@@ -143,7 +151,7 @@ impl List {
         self.name_new_columns(&record).map_err(|cause| InputError::at(line, cause))?;
         let mut values = Values::new(&self.roles, &record.cells);
         let query = values.query();
-        let joined = values.text(Role::Branch).and_then(|_| values.name().ok());
+        let joined = values.text(Role::Branch).or(self.roles.brand.clone()).and_then(|_| values.name().ok());
         let keyword = joined.unwrap_or_else(|| values.typed(Role::Keyword).to_owned());
         let id = self.roles.of(Role::Id).map(|_| values.typed(Role::Id).to_owned());
         let key = self.key_column.and_then(|at| record.cells.get(at)).map(|cell| cell.trim().to_lowercase());

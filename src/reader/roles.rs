@@ -8,7 +8,7 @@ use super::angles::PointColumns;
 use super::error::quoted;
 use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
 use super::headers::{Header, Sample};
-use super::{Record, Role, angles, cells};
+use super::{Record, Role, angles, cells, geometry};
 use crate::domain::coordinates::Datum;
 use crate::messages::Message;
 
@@ -26,6 +26,8 @@ pub struct Roles {
     pub(super) name_is_branch: bool,
     /// The city of rows that have none.
     pub(super) default_city: Option<String>,
+    /// The chain of a list of branch names.
+    pub(super) brand: Option<String>,
     /// Choices that the user should check.
     pub warnings: Vec<Message>,
 }
@@ -86,6 +88,10 @@ impl Roles {
         self.positions.iter().any(|position| position.datum != self.positions[0].datum)
     }
 
+    pub fn has_geometry(&self) -> bool {
+        self.positions.first().is_some_and(|position| position.is_geometry)
+    }
+
     pub(super) fn all(&self, role: Role) -> impl Iterator<Item = usize> {
         self.columns.iter().filter(move |(taken, _)| *taken == role).map(|&(_, index)| index)
     }
@@ -108,7 +114,9 @@ impl Roles {
                     let holds_pairs = sample.holds_pairs(index) || (is_blank() && self.are_places);
                     (role == Role::Coordinates) == holds_pairs
                 }
+                Role::Coordinates if header.meaning.role == Some(Role::Address) => sample.holds_pairs(index),
                 _ if header.meaning.role != Some(role) && known(index, role).is_none() => false,
+                _ if !self.are_places && sample.belies(index, role) => false,
                 Role::Address => !sample.holds_links(index),
                 // 门店 over 1001, 1002 is the shop's number.
                 Role::Keyword if header.meaning.rank != SHOP_RANK => true,
@@ -182,7 +190,11 @@ impl Roles {
         let found = apart.map(|(&lng, &lat)| (lng, Some(lat))).chain(together.map(|&index| (index, None)));
         for (lng, lat) in found.take(if self.are_places { usize::MAX } else { 1 }) {
             let name = sample.names.get(lng).map_or("", String::as_str);
-            let named = Header::new(name).datum;
+            let header = Header::new(name);
+            let first = sample.values(lng).next().unwrap_or_default();
+            let shape = geometry::read(&first).filter(|_| lat.is_none());
+            let named = header.datum.or(shape.and_then(|(_, datum)| datum));
+            let is_geometry = shape.is_some() && !(angles::pair(&first).is_some() && header.meaning.role.is_some());
             // A second pair of columns is there because it is in another system.
             let given = given.filter(|_| named.is_none() || self.positions.is_empty());
             if let Some((named, used)) = named.zip(given).filter(|(named, used)| named != used) {
@@ -195,7 +207,7 @@ impl Roles {
                 ));
             }
             let datum = given.or(named);
-            self.positions.push(PointColumns { lng, lat, latitude_first: starts_with_latitude(name), datum });
+            self.positions.push(PointColumns { lng, lat, latitude_first: starts_with_latitude(name), is_geometry, datum });
             self.columns
                 .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
         }
@@ -226,14 +238,15 @@ impl Roles {
                 _ if header.meaning.role == Some(role) => true,
                 Role::Address if header.has_any(&["住所", "场所"]) => true,
                 _ if self.of(role).is_some() => false,
-                Role::City => mentions(name, role) || header.has_any(&["地区", "区县", "所在地", "region", "district"]),
+                Role::City => mentions(name, role) || header.has_any(&["地区", "所在地", "region"]),
+                Role::District => header.has_any(&["区县", "县区", "district"]),
                 Role::Address => {
                     let is_street = |value: &str| value.contains(['路', '街', '巷', '道']) && value.contains('号');
                     mentions(name, role) || sample.mostly(index, is_street)
                 }
                 _ => mentions(name, role),
             };
-            let hints = [Role::City, Role::Address, Role::Near, Role::Phone, Role::Lng];
+            let hints = [Role::City, Role::District, Role::Address, Role::Near, Role::Phone, Role::Lng];
             if let Some(role) = hints.into_iter().find(|&role| is_open(role) && looks_like(role)) {
                 let flag = <&str>::from(role);
                 warnings.push(msg!("tables-unused-hint", name = quoted(name), number = index + 1, flag));

@@ -2,7 +2,7 @@
 
 use super::error::quoted;
 use super::{Role, Roles, angles, cells};
-use crate::domain::coordinates::{Datum, Point};
+use crate::domain::coordinates::{Datum, Position};
 use crate::domain::query::Query;
 use crate::domain::region::Gazetteer;
 use crate::domain::text::{fold, is_han};
@@ -10,7 +10,7 @@ use crate::messages::Message;
 
 /// A record under its roles.
 pub struct Values<'a> {
-    roles: &'a Roles,
+    pub roles: &'a Roles,
     cells: &'a [String],
     /// The values that could not be used, and why.
     pub warnings: Vec<Message>,
@@ -47,11 +47,12 @@ impl<'a> Values<'a> {
     }
 
     pub fn name(&self) -> Result<String, Message> {
-        match (self.text(Role::Branch), self.text(Role::Keyword)) {
+        let name = match (self.text(Role::Branch), self.text(Role::Keyword)) {
             (Some(branch), Some(brand)) => cells::keyword(&cells::with_branch(&brand, &branch)),
             (Some(branch), None) if self.roles.name_is_branch => cells::keyword(&branch),
             _ => self.bare_name(),
-        }
+        }?;
+        Ok(self.roles.brand.as_ref().map(|brand| cells::with_branch(brand, &name)).unwrap_or(name))
     }
 
     pub fn address(&self) -> Option<String> {
@@ -81,7 +82,7 @@ impl<'a> Values<'a> {
     }
 
     /// `datum` is that of coordinates for which neither the user nor a header names one.
-    pub fn point(&mut self, datum: Datum) -> Result<Option<Point>, Message> {
+    pub fn position(&mut self, datum: Datum) -> Result<Option<Position>, Message> {
         let unreadable = |text: &str| msg!("tables-bad-coordinates", text = quoted(text));
         let mut positions = self.roles.positions.iter();
         let Some((position, angles)) = positions.find_map(|position| Some((position, position.angles(self.cells)?)))
@@ -91,7 +92,7 @@ impl<'a> Values<'a> {
             return Ok(None);
         };
         let (lng, lat) = angles.map_err(|text| unreadable(&text))?;
-        let point = Point::new(lng, lat, position.datum.unwrap_or(datum));
+        let point = Position::new(lng, lat, position.datum.unwrap_or(datum));
         // Exports write zeros for "unknown".
         if (lng, lat) == (0.0, 0.0) {
             return Ok(None);
@@ -117,14 +118,22 @@ impl<'a> Values<'a> {
 
     /// What a list's row asks for, or why it fails.
     pub(super) fn query(&mut self) -> Result<Query, Message> {
+        let keyword = self.name()?;
+        for role in [Role::City, Role::District, Role::Address, Role::Near, Role::Phone] {
+            if let Some(text) = self.text(role).filter(|text| cells::is_garbled(text)) {
+                let role = Message::term("tables-role", role.into());
+                return Err(msg!("tables-cell-garbled", role, text = quoted(&text)));
+            }
+        }
         Ok(Query {
-            keyword: self.name()?,
+            keyword,
             city: self.digits(Role::City).or_else(|| self.roles.default_city.clone()),
             address: self.address(),
             near: self.text(Role::Near),
             phone: self.digits(Role::Phone),
-            location: self.point(Datum::default())?,
+            location: self.position(Datum::default())?.map(|position| position.point),
             notes: self.text(Role::Notes),
+            district: self.digits(Role::District),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod area;
 mod columns;
+mod feature;
 mod index;
 mod landmark;
 mod load;
@@ -48,7 +49,7 @@ pub struct LocalPlaces {
 }
 
 impl LocalPlaces {
-    /// Reads and indexes a table or GeoJSON. Without a `datum`, GeoJSON and OpenStreetMap are WGS-84 and the rest GCJ-02.
+    /// Reads and indexes a table or JSON. Without a `datum`, JSON and OpenStreetMap are WGS-84 and the rest GCJ-02.
     ///
     /// Rows that cannot be used are logged with their line. A file with no usable row is an error.
     pub fn load(path: &Path, name: &str, datum: Option<Datum>, types: &str) -> anyhow::Result<Self> {

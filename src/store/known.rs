@@ -51,8 +51,9 @@ impl Store {
         }
     }
 
-    /// Up to `limit` places indexed under one of `keys`, under a beginning of one, or under a longer key that starts with one.
-    pub async fn places_of_brands(&self, keys: &[String], area: Option<&City>, limit: usize) -> Result<Vec<Place>> {
+    /// The places indexed under one of `keys`, under a beginning of one, or under a longer key that starts with one.
+    /// `None` if there are more than `limit`, which takes no longer to find out among a thousand than among a hundred.
+    pub async fn places_under(&self, keys: &[String], area: Option<&City>, limit: usize) -> Result<Option<Vec<Place>>> {
         let (low, high) = area.and_then(adcode_range).unwrap_or_else(|| ("000000".into(), "999999".into()));
         let beginnings = keys.iter().flat_map(|key| key.char_indices().skip(1).filter_map(|(at, _)| key.get(..at)));
         let beginnings: Vec<_> = beginnings.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
@@ -62,11 +63,16 @@ impl Store {
             values.extend(params![key, &format!("{key}{}", char::MAX)]);
             conditions.push(format!("brand_key BETWEEN ${} AND ${}", values.len() - 1, values.len()));
         }
-        let select =
-            |condition| format!("SELECT place_id FROM known_names WHERE {condition} AND adcode BETWEEN $1 AND $2");
+        let select = |condition| {
+            let found = format!("SELECT place_id FROM known_names WHERE {condition} AND adcode BETWEEN $1 AND $2");
+            format!("SELECT place_id FROM ({found} LIMIT {}) found", limit + 1)
+        };
         let selects: Vec<_> = conditions.into_iter().map(select).collect();
-        let query = format!("SELECT * FROM places WHERE id IN ({} LIMIT {limit})", selects.join(" UNION "));
-        self.fetch(sql(query, values)).await?.iter().map(read_place).collect()
+        let ids = self.texts(sql(selects.join(" UNION "), values)).await?;
+        if ids.len() > limit {
+            return Ok(None);
+        }
+        Ok(Some(self.reader().await?.places(&ids).await?.into_values().collect()))
     }
 
     /// Deletes the places last seen before `cutoff` that no match, candidate or census needs.
@@ -133,7 +139,7 @@ impl PlaceFilter {
 }
 
 impl Connection {
-    /// Indexes each place under its brand keys.
+    /// Indexes each place under its keys.
     pub async fn index_places(&mut self, places: Vec<(&Place, &[String])>) -> Result<()> {
         let mut names = Vec::new();
         for (place, keys) in places {

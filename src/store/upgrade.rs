@@ -8,6 +8,7 @@ use super::Result;
 use super::places::{read_facts, read_place};
 use super::sql::{Connection, params, sql};
 use crate::domain::answer::Answer;
+use crate::domain::coordinates::{BORDER_LAT, BORDER_LNG};
 use crate::domain::period::latest_credible_time;
 use crate::domain::verdict::Status;
 use crate::matching::edits::set_lending;
@@ -17,10 +18,15 @@ use crate::messages::Message;
 const ROWS_PER_PAGE: usize = 1000;
 
 pub(super) async fn finish_schema_3(transaction: &mut Connection) -> Result<()> {
+    // Schema 2 cleared this doubt on replies that could have left a twin out.
+    transaction.execute(sql("UPDATE places SET may_have_twin = TRUE WHERE NOT may_have_twin", [])).await?;
     let mut after = String::new();
-    // Storing a place again fills in the columns that follow from its facts.
-    let blank =
-        format!("SELECT * FROM places WHERE business_status = '' AND id > $1 ORDER BY id LIMIT {ROWS_PER_PAGE}");
+    // Storing a place again works out the columns that follow from its facts. At the border, schema 2 had no WGS-84.
+    let ((west, east), (south, north)) = (BORDER_LNG.into_inner(), BORDER_LAT.into_inner());
+    let blank = format!(
+        "SELECT * FROM places WHERE (business_status = '' OR lng BETWEEN {west} AND {east} AND lat BETWEEN {south} AND {north})
+         AND id > $1 ORDER BY id LIMIT {ROWS_PER_PAGE}"
+    );
     loop {
         let places = transaction
             .fetch(sql(&blank, params![&after]))

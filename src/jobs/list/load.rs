@@ -3,6 +3,7 @@
 mod buckets;
 mod carry;
 mod chunk;
+pub mod datum;
 mod ids;
 mod likeness;
 mod pairing;
@@ -164,8 +165,12 @@ impl OpenList {
             settings: earlier.map_or(settings, |earlier| earlier.settings),
             is_forgotten: false,
         };
-        let plan = Plan { pairs, recognised: self.layout.recognised.clone(), list };
-        if let Some(earlier) = earlier {
+        let mut plan = Plan { pairs, recognised: self.layout.recognised.clone(), list, datum: None };
+        if let Some((store, earlier)) = store.zip(earlier) {
+            if self.layout.lacks_datum {
+                plan.datum = datum::Votes::of_plan(store, &plan).await?.other_datum();
+                self.layout.warnings.extend(plan.datum.map(datum::notice));
+            }
             check_is_same_table(&plan, earlier)?;
         }
         Ok(plan)

@@ -10,14 +10,11 @@ use super::{Result, record};
 use crate::domain::period::latest_credible_time;
 use crate::domain::place::Place;
 use crate::domain::region::City;
-use crate::matching::names::brand_keys;
+use crate::matching::names::{brand_keys, name_key, split_name};
 use crate::matching::transitions::compare;
 use crate::services::gateway::lock;
 use crate::sources::known::{Coverage, Covered, KnownPlaces};
 use crate::store::Store;
-
-/// The most places that one lookup reads. The largest chains have about 1,500 branches in one city.
-const MAX_PER_LOOKUP: usize = 2000;
 
 /// A place that a reply held, with the keys that index it.
 pub struct Sighting {
@@ -71,6 +68,11 @@ impl KnownPlaceBuffer {
     }
 }
 
+/// Its brand's keys, and for a branch its whole name, by which it is found at once in a chain of any size.
+fn index_keys(name: &str) -> Vec<String> {
+    brand_keys(name).into_iter().chain(split_name(name).1.map(|_| name_key(name))).collect()
+}
+
 /// `old` after the reading `new`, unless that is the older one.
 fn updated(old: Option<&Place>, new: &Place) -> Option<Place> {
     old.map_or_else(|| Some(new.clone()), |old| Some(compare(old, new, &[], latest_credible_time())?.place))
@@ -78,36 +80,37 @@ fn updated(old: Option<&Place>, new: &Place) -> Option<Place> {
 
 #[async_trait]
 impl KnownPlaces for KnownPlaceBuffer {
-    fn remember(&self, places: &[Place], may_have_twins: &[&str]) {
+    fn remember(&self, places: &[Place], with_all_branches: &[&str]) {
         let mut pending = lock(&self.pending);
         for place in places {
             let mut reading = place.clone();
-            reading.tracking.has_no_hidden_twin = !may_have_twins.contains(&place.id.as_str());
+            reading.tracking.has_no_hidden_twin = with_all_branches.contains(&place.id.as_str());
             let waiting = pending.get(&place.id);
             if let Some(place) = updated(waiting.map(|waiting| &*waiting.place), &reading) {
                 let namesake = waiting.filter(|waiting| waiting.place.name == place.name);
-                let keys = namesake.map_or_else(|| brand_keys(&place.name), |waiting| waiting.keys.clone());
+                let keys = namesake.map_or_else(|| index_keys(&place.name), |waiting| waiting.keys.clone());
                 pending.insert(place.id.clone(), Arc::new(Sighting { place: place.into(), keys }));
             }
         }
     }
 
-    async fn of_brands(
+    async fn under_keys(
         &self,
         source: &str,
-        brand_keys: &[String],
+        keys: &[String],
         area: Option<&City>,
         since: DateTime<Utc>,
-    ) -> Result<Vec<Arc<Place>>> {
-        let is_related =
-            |key: &String| brand_keys.iter().any(|wanted| key.starts_with(wanted) || wanted.starts_with(key));
+        limit: usize,
+    ) -> Result<Option<Vec<Arc<Place>>>> {
+        let is_related = |key: &String| keys.iter().any(|wanted| key.starts_with(wanted) || wanted.starts_with(key));
+        let is_in_area = |place: &Place| area.is_none_or(|area| area.contains(place));
+        let is_wanted = |one: &&Arc<Sighting>| one.keys.iter().any(is_related) && is_in_area(&one.place);
         // The buffer is read first: a place leaves it only once the database has it.
-        let waiting: Vec<_> =
-            lock(&self.pending).values().filter(|one| one.keys.iter().any(is_related)).cloned().collect();
-        let stored = self.store.places_of_brands(brand_keys, area, MAX_PER_LOOKUP).await?;
-        if stored.len() == MAX_PER_LOOKUP {
-            return Ok(Vec::new());
+        let waiting: Vec<_> = lock(&self.pending).values().filter(is_wanted).take(limit + 1).cloned().collect();
+        if waiting.len() > limit {
+            return Ok(None);
         }
+        let Some(stored) = self.store.places_under(keys, area, limit).await? else { return Ok(None) };
         let mut places: BTreeMap<_, _> = stored.into_iter().map(|place| (place.id.clone(), place)).collect();
         for sighting in waiting {
             if let Some(place) = updated(places.get(&sighting.place.id), &sighting.place) {
@@ -119,9 +122,9 @@ impl KnownPlaces for KnownPlaceBuffer {
             place.source() == source
                 && place.tracking.missing_since.is_none()
                 && fresh.contains(&place.seen_at)
-                && area.is_none_or(|area| area.contains(place))
+                && is_in_area(place)
         };
-        Ok(places.into_values().filter(is_usable).map(Arc::new).collect())
+        Ok(Some(places.into_values().filter(is_usable).map(Arc::new).collect()))
     }
 
     async fn covered(&self, coverage: &Coverage<'_>) -> Result<Covered> {
@@ -143,7 +146,7 @@ mod tests {
     }
 
     async fn known(buffer: &KnownPlaceBuffer) -> Vec<(String, bool)> {
-        let places = buffer.of_brands("amap", &["云边".into()], None, DateTime::UNIX_EPOCH).await.unwrap();
+        let places = buffer.under_keys("amap", &["云边".into()], None, DateTime::UNIX_EPOCH, 9).await.unwrap().unwrap();
         places.iter().map(|place| (place.name.clone(), place.tracking.has_no_hidden_twin)).collect()
     }
 
@@ -158,7 +161,7 @@ mod tests {
         let (_folder, [ours, theirs]) = buffers().await;
         ours.remember(&[seen("云边小馆(东门店)", 1)], &[]);
         assert_eq!((known(&ours).await.len(), known(&theirs).await.len()), (1, 0));
-        theirs.remember(&[seen("云边小馆(南门店)", 3)], &[]);
+        theirs.remember(&[seen("云边小馆(南门店)", 3)], &["amap:B1"]);
         theirs.flush(&[]).await.unwrap();
         assert_eq!(known(&ours).await, [("云边小馆(南门店)".into(), true)]);
 
@@ -168,15 +171,16 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn the_newest_sighting_waits_and_a_cleared_doubt_stays_cleared() {
+    async fn the_newest_sighting_waits_and_says_whether_its_reply_held_every_branch() {
         let (_folder, [buffer, _]) = buffers().await;
-        buffer.remember(&[seen("云边小馆", 10)], &["amap:B1"]);
+        buffer.remember(&[seen("云边小馆", 10)], &[]);
         assert_eq!(known(&buffer).await, [("云边小馆".into(), false)]);
-        buffer.remember(&[seen("云边小馆", 11)], &[]);
+        buffer.remember(&[seen("云边小馆", 11)], &["amap:B1"]);
+        assert_eq!(known(&buffer).await, [("云边小馆".into(), true)]);
         let written = buffer.pending();
-        buffer.remember(&[seen("云边小馆(东门店)", 12)], &["amap:B1"]);
-        buffer.remember(&[seen("云边小馆(旧店)", 5)], &[]);
+        buffer.remember(&[seen("云边小馆(东门店)", 12)], &[]);
+        buffer.remember(&[seen("云边小馆(旧店)", 5)], &["amap:B1"]);
         buffer.forget_pending(&written);
-        assert_eq!(known(&buffer).await, [("云边小馆(东门店)".into(), true)]);
+        assert_eq!(known(&buffer).await, [("云边小馆(东门店)".into(), false)]);
     }
 }

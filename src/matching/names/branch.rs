@@ -8,15 +8,14 @@ use super::numerals::in_digits;
 use super::overlap::{common_prefix, holds, is_homophone, share_found};
 use super::vocabulary::{continues_road, is_descriptor, is_place_like, stems, words};
 use crate::domain::place::Place;
-use crate::domain::region::short_name;
+use crate::domain::region::{Gazetteer, short_name};
 use crate::domain::text::fold;
 
 /// The share of a branch's name that must be found, in pieces, for it to agree in part.
 const PARTLY_FOUND: f64 = 0.6;
 
 /// How well a place matches the branch that a keyword names, the worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BranchFit {
     /// 二店 when 一店 was asked for, or B座 for A座. It is wrong even if it is next door.
     Sibling,
@@ -216,6 +215,16 @@ pub fn without_shop(text: &str) -> &str {
     // The 门 of 云杉路门店 belongs to 店, and that of 东门店 does not.
     let outlet = text.strip_suffix("门店").filter(|rest| is_place_like(rest));
     outlet.or_else(|| stems(text, "shop").next()).unwrap_or(text)
+}
+
+/// Whether a name could be a branch's without its brand, and if so, whether it is too short to hold a brand as well.
+pub fn as_branch_alone(name: &str) -> Option<bool> {
+    let folded = fold(name);
+    let stem = without_shop(&folded);
+    let local = Gazetteer::major().leading(stem).first().map_or(stem, |(_, rest)| rest);
+    let own = stems(local, "place ending").next().unwrap_or(local);
+    let is_one_word = name.chars().all(char::is_alphanumeric);
+    (is_one_word && stem != folded && (is_place_like(&folded) || own != local)).then(|| own.chars().count() <= 3)
 }
 
 fn without_building(text: &str) -> &str {

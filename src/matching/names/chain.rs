@@ -78,6 +78,11 @@ pub fn brand_keys(name: &str) -> Vec<String> {
     index_keys(Brand::new(&Name::new(name).head).first())
 }
 
+/// The key to index a branch's whole name under. No brand's key begins like it.
+pub fn name_key(name: &str) -> String {
+    format!("={}", fold(split_status_mark(name).0))
+}
+
 /// Each script of a folded brand, without the common words that it ends in.
 pub fn index_keys(brand: &str) -> Vec<String> {
     let (han, latin) = scripts(brand);

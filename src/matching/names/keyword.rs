@@ -6,10 +6,11 @@ use super::brand::scripts;
 use super::cut::{Cut, cuts_at_gaps};
 use super::locality::{city_of_address, city_of_district, district_in, glued_city, named_district, take_city};
 use super::name::Name;
-use super::phone::own_numbers;
+use super::phone::{own_numbers, same_number};
 use super::sentence::{self, Closeness};
-use super::vocabulary::{DOTS, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words_in};
+use super::vocabulary::{DOTS, ends_in_dish, without_generic_suffix, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words_in};
 use crate::domain::coordinates::Point;
+use crate::domain::place::Place;
 use crate::domain::query::Query;
 use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::{fold, fold_char, simplify, tidy};
@@ -32,6 +33,8 @@ pub struct Parsed {
     pub city: Option<City>,
     /// A district of the row's city that the keyword names in full.
     pub district: Option<City>,
+    /// The district of the row's own cell. It is evidence, and no limit to the search, since a shop may be on a border.
+    pub district_cell: Option<City>,
     /// A city at the start or end of the name or landmark. It may be part of the name, as in 重庆小面.
     pub possible_city: Option<City>,
     /// The folded names of the row's city and province.
@@ -48,7 +51,7 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
     let typed = tidy(&query.keyword);
     let text = simplify(&typed);
     let request = sentence::read(text.replace(['“', '”', '"', '「', '」', '《', '》'], " ").trim());
-    let address = query.address.as_deref().map(Address::new).filter(|address| !fold(&address.text).is_empty());
+    let mut address = query.address.as_deref().map(Address::new).filter(|address| !fold(&address.text).is_empty());
     let mut landmark = request.landmark.or_else(|| query.near.as_deref().and_then(near_cell));
 
     let (mut city, name) = match take_city(&request.name, gazetteer, given) {
@@ -71,6 +74,16 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
         _ => name,
     };
     let parts = Name::new(&name);
+    let district_cell = query.district.as_deref().and_then(|cell| gazetteer.district(cell, given.or(city.as_ref())));
+    if let Some(area) = query.district.as_deref().filter(|_| given.is_none()).and_then(|cell| gazetteer.find(cell)) {
+        city = city.or_else(|| gazetteer.find(area.parent.as_deref()?)).or(Some(area));
+    }
+    if let Some(district) = &district_cell {
+        // Towns repeat the names of roads, so the geocoder is told the district.
+        let bare = address.as_ref().filter(|address| address.areas.is_empty());
+        let whole = bare.map(|address| Address::new(&format!("{}{}", district.name, address.text)));
+        address = whole.filter(|whole| whole.areas.len() == 1).or(address);
+    }
     if given.is_none() && city.is_none() {
         city = city_of_district(&name, gazetteer).or_else(|| city_of_address(&address.as_ref()?.text, gazetteer));
         let texts = [
@@ -96,6 +109,7 @@ pub fn parse(query: &Query, gazetteer: &Gazetteer, given: Option<&City>) -> Pars
         address_district: address.as_ref().and_then(|address| district_in(&address.areas, gazetteer, known_city)),
         city,
         district,
+        district_cell,
         possible_city,
         address,
         phones: query.phone.as_deref().map(own_numbers).unwrap_or_default(),
@@ -110,7 +124,8 @@ pub fn parse_offline(query: &Query) -> Parsed {
         gazetteer.find(name).or_else(|| gazetteer.find_enclosing(name)).unwrap_or_else(|| City::named(name))
     });
     let parsed = parse(query, &gazetteer, given.as_ref());
-    Parsed { city: given.or(parsed.city.clone()), ..parsed }
+    let district_cell = query.district.as_deref().map(City::district_named);
+    Parsed { city: given.or(parsed.city.clone()), district_cell, ..parsed }
 }
 
 fn near_cell(cell: &str) -> Option<String> {
@@ -136,7 +151,7 @@ impl Parsed {
             ("hotel", self.name.hotel.clone()),
             (landmark_label, self.landmark.clone()),
             ("city", self.city.as_ref().map(|city| city.name.clone())),
-            ("district", self.district.as_ref().map(|district| district.name.clone())),
+            ("district", self.district.as_ref().or(self.district_cell.as_ref()).map(|district| district.name.clone())),
             ("possible_city", self.possible_city.as_ref().map(|city| city.name.clone())),
             ("address", self.address.as_ref().map(|address| address.text.clone())),
             ("phone", Some(self.phones.join(", ")).filter(|phones| !phones.is_empty())),
@@ -171,6 +186,12 @@ impl Parsed {
     /// Whether the row has a number that could be one shop's own.
     pub fn has_phone(&self) -> bool {
         !self.phones.is_empty()
+    }
+
+    /// The row's numbers that the place has too.
+    pub fn numbers_of(&self, place: &Place) -> Vec<String> {
+        let theirs = place.phone.as_deref().filter(|_| self.has_phone()).map(own_numbers).unwrap_or_default();
+        self.phones.iter().filter(|mine| theirs.iter().any(|theirs| same_number(mine, theirs))).cloned().collect()
     }
 
     pub fn says_where(&self) -> bool {
@@ -235,6 +256,13 @@ impl Parsed {
         let as_typed = |c| self.traditional.iter().find(|(simple, _)| *simple == c).map_or(c, |(_, typed)| *typed);
         let plain = |c: char| fold_char(c).filter(|plain| plain.is_ascii() && !c.is_ascii()).unwrap_or(c);
         own.next().map_or(name.as_str(), |(own, _)| own).chars().map(plain).map(as_typed).collect()
+    }
+
+    /// Whether the name has a dish in it, or a word such as 餐厅. A single character counts only at its end.
+    pub fn says_it_serves_food(&self) -> bool {
+        let name = fold(&self.name.head);
+        let mut words = words_in(&name, "dish").chain(words_in(&name, "generic"));
+        words.any(|word| word.chars().count() > 1) || ends_in_dish(without_generic_suffix(&name))
     }
 
     pub fn is_kind(&self) -> bool {

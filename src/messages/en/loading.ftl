@@ -11,6 +11,7 @@ loading-no-table = there is no table or view called { $name } on this user's sea
 loading-table-refused = the table { $name } cannot be read. Check --input-table, and this user's right to read it ({ $cause })
 loading-query-refused = --input-query was refused. It must be one valid SELECT that only reads, on tables that this user may read ({ $cause })
 loading-no-rows = { $name } has no rows, so nothing was loaded. Check the table or the query
+loading-needs-brand = the list was not loaded, because its names, such as { $example }, look like branches without their brand. Name the chain with --list-brand NAME, or pass --list-brand none if the names are whole
 loading-bad-ids = the list was not loaded, because --id-column is blank or repeated in { $rows } of its rows: { $problems }. Give every row an id of its own, or choose another column
 loading-id-blank = line { $line } has no id
 loading-id-repeated = lines { $first } and { $line } both have the id { $id }
@@ -19,6 +20,7 @@ loading-id-repeated = lines { $first } and { $line } both have the id { $id }
 
 loading-name-of-census = { $name } is the name of a census. Give the list another --name
 loading-layout = { $name }: { $layout }
+loading-other-datum = the list's coordinates are read as { $datum }, because its matched rows lie on their places only then. --input-datum { $datum } confirms that, and --input-datum gcj02 overrules it
 loading-unchanged = the list is unchanged: { $rows } rows
 loading-loaded = loaded { $rows } rows
 loading-counts = { $rows } rows: { $kept } kept, { $edited } edited, { $added } added, { $removed } removed; { $set_aside } decisions set aside

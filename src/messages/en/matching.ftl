@@ -46,9 +46,12 @@ match-next-nearest = the next is { $metres } m away
 match-row-coordinates = the row's coordinates
 match-ip-city = no city was given, so { $city } was preferred, from the IP location
 match-wider-city = "{ $name }" is not in the district list, so all of { $city } was searched
+match-unknown-district = the district "{ $name }" is not in the district list, so it was not used
+match-district-agrees = it is in the row's district
 match-rules-chose = the rules chose { $name }
 veto-not-a-restaurant = it is not the restaurant itself
 veto-elsewhere = it is not at the location that the row names
+veto-other-district = it is in another district
 veto-other-floor = it is on another floor
 veto-other-branch = it is not the branch that the row names
 

@@ -43,6 +43,7 @@ tables-no-keyword = the row has other cells but no keyword. Fill it in or delete
 tables-keyword-too-long = the keyword has { $length } characters, over the limit of { $limit }. Shorten it
 tables-keyword-is-error = the keyword is the spreadsheet error { $keyword }. Fix the formula
 tables-keyword-garbled = the keyword was garbled before this file was saved. Save the original again as CSV UTF-8 or .xlsx
+tables-cell-garbled = the { $role } { $text } is not readable text. Retype it or clear it, or export the original again as UTF-8
 tables-bad-coordinates = the coordinates { $text } are not a longitude and a latitude. Write them like 120.15 and 30.25, or clear them
 
 ## Warnings
@@ -88,6 +89,7 @@ tables-separator-tab = tab
 tables-role-keyword = keyword
 tables-role-branch = branch
 tables-role-city = city
+tables-role-district = district
 tables-role-coordinates = coordinates
 tables-role-address = address
 tables-role-housenumber = housenumber
@@ -102,7 +104,7 @@ tables-role-id = id
 
 tables-places-need-name = { $path } needs a column called name (名称); its columns are: { $found }
 tables-places-unused = { $path }: these columns are not used: { $names }
-tables-not-geojson = { $path } is not a GeoJSON collection of features
+tables-not-geojson = { $path } is neither a GeoJSON collection of features nor Overpass's JSON
 tables-left-out = line { $line }: left out, because { $cause }
 tables-kept-without-point = line { $line }: kept without coordinates, because { $cause }
 tables-not-a-feature = it is not a GeoJSON feature

@@ -11,6 +11,7 @@ loading-no-table = 当前用户的搜索路径中没有名为 { $name } 的表�
 loading-table-refused = 无法读取表 { $name }。请检查 --input-table，以及当前用户的读取权限（{ $cause }）
 loading-query-refused = --input-query 被拒绝。它必须是一条有效的只读 SELECT 语句，且当前用户有权读取其中的表（{ $cause }）
 loading-no-rows = { $name } 没有任何数据行，未载入。请检查表或查询
+loading-needs-brand = 名单未载入：其中的名称（如“{ $example }”）看起来只是分店名，没有品牌。请用 --list-brand 品牌名 指明连锁品牌；如果店名本来就是完整的，请加 --list-brand none
 loading-bad-ids = 名单未载入：有 { $rows } 行的 --id-column 为空或重复：{ $problems }。请给每行一个唯一的编号，或改用别的列
 loading-id-blank = 第 { $line } 行没有编号
 loading-id-repeated = 第 { $first } 行和第 { $line } 行的编号都是 { $id }
@@ -19,6 +20,7 @@ loading-id-repeated = 第 { $first } 行和第 { $line } 行的编号都是 { $i
 
 loading-name-of-census = { $name } 已是一个普查的名称，请用 --name 给名单另起一个名字
 loading-layout = { $name }：{ $layout }
+loading-other-datum = 名单的坐标已按 { $datum } 读取，因为只有这样，已匹配的行才落在各自的店址上。可用 --input-datum { $datum } 确认，或用 --input-datum gcj02 否决
 loading-unchanged = 名单没有变化，共 { $rows } 行
 loading-loaded = 已载入 { $rows } 行
 loading-counts = { $rows } 行：{ $kept } 行未变，{ $edited } 行被修改，{ $added } 行新增，{ $removed } 行移除；{ $set_aside } 个决定被搁置

@@ -46,9 +46,12 @@ match-next-nearest = 第二近的在 { $metres } 米外
 match-row-coordinates = 这一行的坐标
 match-ip-city = 未指定城市，按 IP 定位优先选择{ $city }
 match-wider-city = 行政区列表中没有“{ $name }”，已改在整个{ $city }搜索
+match-unknown-district = 行政区列表中没有“{ $name }”，因此未采用这个区县
+match-district-agrees = 它在这一行所说的区县
 match-rules-chose = 规则选的是{ $name }
 veto-not-a-restaurant = 它不是餐厅本身
 veto-elsewhere = 它不在这一行所说的位置
+veto-other-district = 它在另一个区县
 veto-other-floor = 它在另一个楼层
 veto-other-branch = 它不是这一行所说的分店
 

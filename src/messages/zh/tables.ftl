@@ -43,6 +43,7 @@ tables-no-keyword = 这一行有其他内容，但没有关键词。请补上，
 tables-keyword-too-long = 关键词有 { $length } 个字，超过 { $limit } 字的上限。请缩短
 tables-keyword-is-error = 关键词是表格的错误值 { $keyword }。请修正公式
 tables-keyword-garbled = 关键词在保存这个文件之前就已是乱码。请把原文件重新另存为 CSV UTF-8 或 .xlsx
+tables-cell-garbled = { $role }{ $text }不是可读的文字。请重新输入或清空，或把原始数据重新导出为 UTF-8
 tables-bad-coordinates = 坐标 { $text } 不是有效的经纬度。请写成 120.15 和 30.25 这样的形式，或留空
 
 ## 警告
@@ -88,6 +89,7 @@ tables-separator-tab = 制表符
 tables-role-keyword = 关键词
 tables-role-branch = 分店
 tables-role-city = 城市
+tables-role-district = 区县
 tables-role-coordinates = 坐标
 tables-role-address = 地址
 tables-role-housenumber = 门牌号
@@ -102,7 +104,7 @@ tables-role-id = 编号
 
 tables-places-need-name = { $path } 需要有“名称”（name）列；现有的列：{ $found }
 tables-places-unused = { $path }：未采用的列：{ $names }
-tables-not-geojson = { $path } 不是 GeoJSON 要素集合
+tables-not-geojson = { $path } 既不是 GeoJSON 要素集合，也不是 Overpass 的 JSON
 tables-left-out = 第 { $line } 行已略过：{ $cause }
 tables-kept-without-point = 第 { $line } 行已保留，但不含坐标：{ $cause }
 tables-not-a-feature = 不是 GeoJSON 要素

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::domain::coordinates::Point;
+use crate::domain::coordinates::Position;
 use crate::domain::place::Place;
 use crate::reader::{Role, Values, cell_text, quoted};
 
@@ -41,7 +41,7 @@ pub(super) fn is_osm_eatery(values: &Values) -> bool {
 }
 
 /// The place in a row, with the file's own id. `None` when it has no name.
-pub(super) fn place(values: &mut Values, location: Option<Point>, is_osm: bool) -> Option<Place> {
+pub(super) fn place(values: &mut Values, position: Option<Position>, is_osm: bool) -> Option<Place> {
     let full_name = values.name().ok().or_else(|| values.text(Role::Keyword))?;
     // OpenStreetMap's name is the sign over the door. Elsewhere a name holds its branch.
     let name = values.bare_name().ok().filter(|_| is_osm).unwrap_or_else(|| full_name.clone());
@@ -49,7 +49,7 @@ pub(super) fn place(values: &mut Values, location: Option<Point>, is_osm: bool) 
     aliases.dedup();
     let category = values.text(Role::OsmKind).or_else(|| values.text(Role::Category));
     Some(Place {
-        id: id(values, &name, location),
+        id: id(values, &name, position),
         alias: (!aliases.is_empty()).then(|| aliases.join("|")),
         address: values.address(),
         city: values.text(Role::City),
@@ -60,7 +60,7 @@ pub(super) fn place(values: &mut Values, location: Option<Point>, is_osm: bool) 
         category,
         cuisine: values.text(Role::Cuisine),
         dishes: values.text(Role::Dishes),
-        location,
+        location: position.map(|position| position.point),
         rating: values.figure(Role::Rating),
         price: values.figure(Role::Price),
         opening_hours: values.text(Role::Hours),
@@ -70,13 +70,14 @@ pub(super) fn place(values: &mut Values, location: Option<Point>, is_osm: bool) 
     })
 }
 
-fn id(values: &Values, name: &str, location: Option<Point>) -> String {
+fn id(values: &Values, name: &str, position: Option<Position>) -> String {
     let osm_id = || {
         let id = values.text(Role::OsmId)?;
         Some(values.text(Role::OsmType).map_or_else(|| id.clone(), |kind| format!("{kind}/{id}")))
     };
     // Stored matches depend on these ids, so they come from the cells as typed, however those are read.
-    values.text(Role::Id).or_else(osm_id).unwrap_or_else(|| match (location, values.address()) {
+    let key = position.map(|it| it.key).filter(|_| !(values.roles.has_geometry() && values.address().is_some()));
+    values.text(Role::Id).or_else(osm_id).unwrap_or_else(|| match (key, values.address()) {
         (None, None) => made_id(name, ""),
         (Some(point), _) => made_id(values.typed_name().trim(), &point.to_string()),
         (None, Some(address)) if values.text(Role::HouseNumber).is_some() => {

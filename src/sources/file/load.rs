@@ -1,4 +1,4 @@
-//! Reads the places of a table or a GeoJSON file, one at a time.
+//! Reads the places of a table or a JSON file, one at a time.
 
 use std::fs::File;
 use std::io::Read;
@@ -7,14 +7,14 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
 use super::columns;
-use crate::domain::coordinates::{Datum, Point};
+use super::feature::Feature;
+use crate::domain::coordinates::{Datum, Position};
 use crate::domain::place::Place;
 use crate::domain::text::fold;
 use crate::messages::Message;
-use crate::reader::{Record, Role, Roles, Table, Tally, Values, quoted, read_text};
+use crate::reader::{Record, Role, Roles, Table, Tally, Values, centre, quoted, read_text};
 
 /// Hands each place to `take`, which may refuse it. Returns what was wrong with single rows, each with its line.
 /// Values that cannot be read are counted in the log.
@@ -48,15 +48,8 @@ struct Reader<F> {
 
 #[derive(Deserialize)]
 struct Collection<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, alias = "elements")]
     features: Option<Vec<&'a RawValue>>,
-}
-
-#[derive(Deserialize)]
-struct Feature {
-    id: Option<Value>,
-    geometry: Option<Value>,
-    properties: Option<Map<String, Value>>,
 }
 
 impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
@@ -79,13 +72,13 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
             let record = record?;
             let mut values = Values::new(&roles, &record.cells);
             let is_osm = is_osm || columns::is_osm_eatery(&values);
-            let point = values.point(if is_osm { Datum::Wgs84 } else { Datum::Gcj02 });
+            let point = values.position(if is_osm { Datum::Wgs84 } else { Datum::Gcj02 });
             self.row(record.line, values, point, is_osm);
         }
         Ok(roles.warnings.into_iter().chain(table.warnings.take()).collect())
     }
 
-    /// A feature collection, or features one after another.
+    /// A feature collection, Overpass's elements, or features one after another.
     fn geojson(&mut self, path: &Path) -> anyhow::Result<()> {
         let text = read_text(path)?;
         let not_geojson = || msg!("tables-not-geojson", path);
@@ -101,6 +94,7 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
                 line += text.get(counted..start).unwrap_or_default().matches('\n').count() as u64;
                 counted = start;
                 match serde_json::from_str(raw.get()) {
+                    Ok(feature) if Feature::is_bare_element(&feature) => {}
                     Ok(feature) => self.feature(line, feature, &mut known),
                     Err(_) => self.problems.push(msg!("tables-left-out", line, cause = msg!("tables-not-a-feature"))),
                 }
@@ -109,15 +103,9 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
         Ok(())
     }
 
-    fn feature(&mut self, line: u64, feature: Feature, (keys, roles): &mut (Vec<String>, Roles)) {
-        let mut properties = feature.properties.unwrap_or_default();
-        if let Some(Value::Object(tags)) = properties.shift_remove("tags") {
-            properties.extend(tags);
-        }
-        if let Some(id) = feature.id {
-            properties.insert("id".into(), id);
-        }
-        let (names, cells): (Vec<_>, _) = properties.into_iter().map(|(name, value)| (name, text_of(value))).unzip();
+    fn feature(&mut self, line: u64, mut feature: Feature, (keys, roles): &mut (Vec<String>, Roles)) {
+        let shape = feature.shape();
+        let (names, cells) = feature.into_row();
         let record = [Record { line, cells }];
         if names != *keys {
             *roles = Roles::of_places(&names, &record, self.datum);
@@ -125,18 +113,19 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
         }
         let mut values = Values::new(roles, &record[0].cells);
         // An export of ours has both systems, and its own GCJ-02 is exact where a converted one is not.
-        let point = match feature.geometry {
-            _ if roles.has_several_datums() => values.point(Datum::Gcj02),
-            Some(geometry) => centre(&geometry, self.datum.unwrap_or(Datum::Wgs84))
+        let point = match shape {
+            _ if roles.has_several_datums() => values.position(Datum::Gcj02),
+            Some(shape) => centre(&shape)
+                .and_then(|(lng, lat)| Position::new(lng, lat, self.datum.unwrap_or(Datum::Wgs84)))
                 .map(Some)
                 .ok_or_else(|| msg!("tables-bad-geometry")),
-            None => values.point(Datum::Wgs84),
+            None => values.position(Datum::Wgs84),
         };
         let is_osm = roles.of(Role::OsmKind).or(roles.of(Role::OsmId)).is_some();
         self.row(line, values, point, is_osm);
     }
 
-    fn row(&mut self, line: u64, mut values: Values, point: Result<Option<Point>, Message>, is_osm: bool) {
+    fn row(&mut self, line: u64, mut values: Values, point: Result<Option<Position>, Message>, is_osm: bool) {
         let place = columns::place(&mut values, point.clone().unwrap_or_default(), is_osm);
         match (place.ok_or_else(|| msg!("tables-no-name")).and_then(&mut self.take), point) {
             (Err(cause), _) => self.problems.push(msg!("tables-left-out", line, cause)),
@@ -145,30 +134,4 @@ impl<F: FnMut(Place) -> Result<(), Message>> Reader<F> {
         }
         values.warnings.into_iter().for_each(|cause| self.tally.add(line, cause));
     }
-}
-
-fn text_of(value: Value) -> String {
-    match value {
-        Value::String(text) => text,
-        Value::Number(number) => number.to_string(),
-        Value::Array(parts) => parts.into_iter().map(text_of).collect::<Vec<_>>().join(";"),
-        _ => String::new(),
-    }
-}
-
-/// A point, or the middle of the box around a line or a polygon.
-fn centre(geometry: &Value, datum: Datum) -> Option<Point> {
-    let mut low = [f64::MAX; 2];
-    let mut high = [f64::MIN; 2];
-    let mut waiting = vec![geometry.get("coordinates")?.as_array()?];
-    while let Some(list) = waiting.pop() {
-        if let [Value::Number(lng), Value::Number(lat), ..] = list.as_slice() {
-            let lng = lng.as_f64()?;
-            let lat = lat.as_f64()?;
-            low = [low[0].min(lng), low[1].min(lat)];
-            high = [high[0].max(lng), high[1].max(lat)];
-        }
-        waiting.extend(list.iter().filter_map(Value::as_array));
-    }
-    Point::new(low[0].midpoint(high[0]), low[1].midpoint(high[1]), datum).filter(|_| low <= high)
 }

@@ -32,11 +32,24 @@ pub struct CensusHint {
 }
 
 #[derive(Default)]
+struct Group {
+    rows: u64,
+    /// Those that the reply to another row of the chain can settle.
+    confirmable: u64,
+}
+
+impl Group {
+    fn reused_in_chain(&self) -> u64 {
+        (self.confirmable.saturating_sub(ROWS_BEFORE_REUSE) as f64 * SHARE_REUSED_IN_CHAIN) as u64
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Savings {
     tried: u64,
     known: u64,
     /// Rows that need a search, by city and brand, and by district with no brand.
-    groups: BTreeMap<(String, Option<String>), u64>,
+    groups: BTreeMap<(String, Option<String>), Group>,
 }
 
 impl Savings {
@@ -52,7 +65,9 @@ impl Savings {
         }
         let chain = query.city.clone().zip(preview.chain).map(|(city, brand)| (city, Some(brand)));
         for group in chain.into_iter().chain(preview.district.map(|district| (district, None))) {
-            *self.groups.entry(group).or_default() += 1;
+            let group = self.groups.entry(group).or_default();
+            group.rows += 1;
+            group.confirmable += u64::from(preview.is_confirmable);
         }
         Ok(())
     }
@@ -60,16 +75,17 @@ impl Savings {
     /// How many of `lookups` need no search.
     pub fn reused(&self, lookups: u64) -> u64 {
         let chains = self.groups.iter().filter(|((_, brand), _)| brand.is_some());
-        let shared: u64 = chains.map(|(_, rows)| reused_in_chain(*rows)).sum();
+        let shared: u64 = chains.map(|(_, group)| group.reused_in_chain()).sum();
         (self.known + shared) * lookups / self.tried.max(1)
     }
 
     /// The largest first.
     pub fn hints(&self) -> Vec<CensusHint> {
         let mut hints = Vec::new();
-        for ((city, brand), &rows) in &self.groups {
+        for ((city, brand), group) in &self.groups {
+            let rows = group.rows;
             let (least, searched) = if brand.is_some() {
-                (LEAST_ROWS_OF_CHAIN, rows - reused_in_chain(rows))
+                (LEAST_ROWS_OF_CHAIN, rows - group.reused_in_chain())
             } else {
                 (LEAST_ROWS_OF_DISTRICT, rows)
             };
@@ -82,8 +98,4 @@ impl Savings {
         hints.truncate(MAX_HINTS);
         hints
     }
-}
-
-fn reused_in_chain(rows: u64) -> u64 {
-    (rows.saturating_sub(ROWS_BEFORE_REUSE) as f64 * SHARE_REUSED_IN_CHAIN) as u64
 }

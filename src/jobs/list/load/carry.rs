@@ -9,6 +9,7 @@ use crate::domain::lookup::StoredLookup;
 use crate::domain::place::Place;
 use crate::domain::query::{Query, canonical};
 use crate::domain::row::{Cells, Followed, ListRow};
+use crate::matching::RULES_VERSION;
 use crate::matching::edits::{Fate, Part, edits_agree, fate, set_lending};
 use crate::messages::Message;
 use crate::reader::Role;
@@ -40,6 +41,11 @@ pub fn decision(
     recognised: &[(&str, String)],
     now: DateTime<Utc>,
 ) -> Option<Decision> {
+    // A district that the row had all along, and that is only now read, is no new hint.
+    let district = row.query().and_then(|query| query.district.clone());
+    if district.as_ref().is_some_and(|cell| decision.cells.filled().into_values().any(|then| then == canonical(cell))) {
+        decision.query.district = district;
+    }
     let earlier = decision.set_aside.take();
     let is_replaced = earlier.as_ref().is_some_and(|it| it.cause == Cause::Replaced);
     let place = place.filter(|_| !is_replaced);
@@ -80,14 +86,30 @@ pub fn followed(old: &ListRow, new: &ListRow, lookup: &StoredLookup, place: &Pla
     let has_other_notes = lookup.state.by_model && after.notes.is_some() && after.notes != before.notes;
     // A column that is no longer read was taken away on purpose, so the match must do without it.
     let hints = |query: &Query| {
-        [query.address.is_some(), query.near.is_some(), query.phone.is_some(), query.location.is_some()]
+        let texts = [&query.district, &query.address, &query.near, &query.phone].map(Option::is_some);
+        texts.into_iter().chain([query.location.is_some()])
     };
     let has_lost_a_role = old.cells == new.cells
-        && old.query().is_some_and(|old| hints(old).into_iter().zip(hints(after)).any(|(had, has)| had && !has));
+        && old.query().is_some_and(|old| hints(old).zip(hints(after)).any(|(had, has)| had && !has));
     let holds = lookup.id != question.id
         && lookup.source == new.source
         && !has_other_notes
         && !has_lost_a_role
         && edits_agree(before, after, place);
     holds.then(|| Followed { lookup_id: lookup.id.clone(), place_id: place.id.clone() })
+}
+
+/// The verdict of an earlier version for a row that is only read better now, as when its district column is recognised.
+/// It is judged again from cached replies like any other, so that an upgrade pays for nothing.
+pub fn inherited(old: &ListRow, new: &ListRow, lookup: &StoredLookup) -> Option<StoredLookup> {
+    let (before, question) = (&lookup.query, new.lookup.as_ref()?);
+    let after = &question.query;
+    let hints = [(&before.address, &after.address), (&before.near, &after.near), (&before.phone, &after.phone)];
+    let holds = lookup.state.checked_at.is_some()
+        && lookup.state.rules_version < RULES_VERSION.into()
+        && lookup.source == new.source
+        && old.cells == new.cells
+        && (&before.keyword, &before.city, &before.notes) == (&after.keyword, &after.city, &after.notes)
+        && hints.iter().all(|(before, after)| after.is_none() || before == after);
+    holds.then(|| StoredLookup { id: question.id.clone(), query: after.clone(), tokens: 0, cost: 0.0, ..lookup.clone() })
 }

@@ -26,6 +26,8 @@ pub struct Chunk {
     pub changed: Vec<(Option<Decision>, Option<Decision>)>,
     /// Decisions on single lookups that rows have taken.
     pub taken: Vec<Decision>,
+    /// Verdicts of an earlier version, under the ids that their rows have now.
+    pub inherited: Vec<StoredLookup>,
 }
 
 /// What the database holds of the rows of a chunk.
@@ -58,8 +60,11 @@ impl Past {
         let cells_keys: Vec<_> = decided.filter_map(|(stored, _)| stored.cells_key.clone()).collect();
         let lent: Vec<_> = connection.lenders(&[], &cells_keys).await?.into_iter().map(|it| it.decision).collect();
         let asked_anew = both().filter(|(stored, new)| stored.row.lookup_id() != new.lookup_id());
-        let (lookup_ids, mut place_ids): (Vec<_>, Vec<_>) =
-            asked_anew.filter_map(|(it, _)| it.shown.lookup_id.clone().zip(it.shown.answer.place_id.clone())).unzip();
+        let (mut lookup_ids, mut place_ids) = (Vec::new(), Vec::new());
+        for (stored, new) in asked_anew {
+            lookup_ids.extend(stored.shown.lookup_id.as_deref().into_iter().chain(new.lookup_id()).map(str::to_owned));
+            place_ids.extend(stored.shown.answer.place_id.clone());
+        }
         place_ids.extend(decisions.iter().chain(&unlisted).chain(&lent).filter_map(|it| it.place_id.clone()));
         Ok(Self {
             lookups: connection.lookups(&lookup_ids).await?,
@@ -87,6 +92,12 @@ impl Past {
         let place_id =
             shown.answer.place_id.as_ref().filter(|_| !shown.answer.is_decided() && !shown.answer.is_guess());
         carry::followed(earlier, row, self.lookups.get(shown.lookup_id.as_ref()?)?, self.places.get(place_id?)?)
+    }
+
+    /// The verdict that `row` takes over, if it has not been asked yet.
+    fn inherited_verdict(&self, earlier: &StoredRow, row: &ListRow) -> Option<StoredLookup> {
+        let is_new = earlier.row.lookup_id() != row.lookup_id() && !self.lookups.contains_key(row.lookup_id()?);
+        carry::inherited(&earlier.row, row, self.lookups.get(earlier.shown.lookup_id.as_ref()?).filter(|_| is_new)?)
     }
 
     /// The decision that `earlier` showed as the same customer as another row. It becomes `row`'s own once their cells differ.
@@ -141,6 +152,7 @@ impl Plan {
             row.key = old.as_ref().map_or_else(|| keys.take(), |old| old.key.clone());
             row.generation = old.as_ref().map_or(0, |old| old.generation + u64::from(doubt.is_some()));
             row.followed = earlier.filter(|_| doubt.is_none()).and_then(|earlier| past.followed(earlier, &row));
+            chunk.inherited.extend(earlier.and_then(|earlier| past.inherited_verdict(earlier, &row)));
             let is_newly_followed = earlier.is_some_and(|earlier| earlier.row.lookup_id() != row.lookup_id());
             counts.followed += u64::from(is_newly_followed && row.followed.is_some());
             self.carry_decision(&past, earlier, &row, doubt.as_ref(), &mut chunk, counts);
@@ -162,6 +174,8 @@ impl Plan {
             }
             chunk.rows.push(StoredRow { row, shown, settings: self.list.settings, ..StoredRow::default() });
         }
+        chunk.inherited.sort_by(|one, other| one.id.cmp(&other.id));
+        chunk.inherited.dedup_by(|one, other| one.id == other.id);
         Ok(chunk)
     }
 

@@ -6,10 +6,11 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::buckets::Buckets;
-use super::no_temporary_file;
+use super::{datum, no_temporary_file};
 use super::pairing::Pair;
 use crate::decisions::seen::new_revision;
 use crate::decisions::settle;
+use crate::domain::coordinates::Datum;
 use crate::domain::decision::{Author, Decision};
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind};
 use crate::domain::row::RowKeys;
@@ -64,11 +65,19 @@ pub struct Plan {
     pub recognised: Vec<(&'static str, String)>,
     /// The list as it will be.
     pub list: Input,
+    /// The datum that the new rows' coordinates turned out to be in, though they were read as GCJ-02.
+    pub datum: Option<Datum>,
 }
 
 impl Plan {
     pub fn chunks(&self) -> impl Iterator<Item = Result<Vec<Pair>>> {
-        self.pairs.each().map(|pairs| pairs.map_err(|error| unwritable(&error)))
+        self.pairs.each().map(|pairs| {
+            let mut pairs = pairs.map_err(|error| unwritable(&error))?;
+            if let Some(datum) = self.datum {
+                pairs.iter_mut().filter_map(|pair| pair.new.as_mut()).for_each(|row| datum::convert(row, datum));
+            }
+            Ok(pairs)
+        })
     }
 
     /// Makes the new rows the list's, in one transaction, and writes only those that differ.
@@ -84,6 +93,7 @@ impl Plan {
         for (number, pairs) in self.chunks().enumerate() {
             let chunk = self.work_out(&mut transaction, pairs?, &mut keys, &mut counts).await?;
             transaction.put_rows(Some(list.id), chunk.written.iter().collect()).await?;
+            transaction.put_lookups(chunk.inherited.iter().collect()).await?;
             let present = chunk.written.iter().filter(|row| row.removed_at.is_none());
             for key in present.map(|row| &row.key).chain(chunk.decisions.keys()) {
                 unsettled.add(number, key).map_err(|error| unwritable(&error))?;

@@ -1,10 +1,11 @@
 //! The thread that reads a list's rows, in chunks.
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use tokio::sync::{mpsc, oneshot};
 
 use super::ids::RowIds;
 use crate::domain::row::{Cells, ListRow, Question};
+use crate::matching::names::branch::as_branch_alone;
 use crate::reader::{InputError, Layout, List, Row};
 
 const ROWS_PER_CHUNK: usize = 1024;
@@ -62,12 +63,44 @@ fn reader_died() -> anyhow::Error {
     anyhow!(msg!("loading-reader-died"))
 }
 
+/// Tells a chain's own list of stores, which leaves out the brand, from a list of names.
+#[derive(Default)]
+struct BareBranches {
+    rows: u64,
+    like_a_branch: u64,
+    /// Those of them that are too short to hold a brand too, and the first.
+    short: u64,
+    example: Option<String>,
+}
+
+impl BareBranches {
+    fn add(&mut self, name: &str) {
+        self.rows += 1;
+        let Some(is_short) = as_branch_alone(name) else { return };
+        self.like_a_branch += 1;
+        if is_short {
+            self.short += 1;
+            self.example.get_or_insert_with(|| name.into());
+        }
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        let are_bare = self.short > 1 && self.like_a_branch * 4 >= self.rows * 3 && self.short * 4 >= self.rows;
+        ensure!(!are_bare, msg!("loading-needs-brand", example = self.example.clone().unwrap_or_default()));
+        Ok(())
+    }
+}
+
 fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyhow::Result<Piece>>) {
-    let mut ids = RowIds::default();
+    let (mut ids, mut names) = (RowIds::default(), BareBranches::default());
+    let may_lack_brand = opened.list.layout().may_lack_brand;
     loop {
         let piece = match next_chunk(&mut opened.list, place_source) {
-            Ok(rows) if rows.is_empty() => ids.check().map(|()| Piece::End(opened.list.layout().clone().into())),
-            Ok(rows) => ids.add(&rows).map(|()| Piece::Rows(rows)),
+            Ok(rows) if rows.is_empty() => ids.check().and_then(|()| names.check()).map(|()| Piece::End(opened.list.layout().clone().into())),
+            Ok(rows) => {
+                rows.iter().filter(|_| may_lack_brand).filter_map(ListRow::query).for_each(|query| names.add(&query.keyword));
+                ids.add(&rows).map(|()| Piece::Rows(rows))
+            }
             Err(error) if opened.spool.is_some() => Err(error.named("stdin").into()),
             Err(error) => Err(error.into()),
         };

@@ -108,13 +108,14 @@ impl<'a> Prompt<'a> {
 
     /// The user's own words and hints.
     fn row(&self, searched: &[String]) -> String {
-        let Query { keyword, address, near, phone, location, notes, .. } = self.query;
+        let Query { keyword, district, address, near, phone, location, notes, .. } = self.query;
         let location = location.map(|point| point.to_string());
         let searched = searched.join("; ");
         let hints = [
             ("keyword", Some(keyword)),
             ("city", self.city().map(|city| &city.name)),
             ("likely city", self.likely_city()),
+            ("district", district.as_ref()),
             ("address", address.as_ref()),
             ("near", near.as_ref()),
             ("phone", phone.as_ref()),

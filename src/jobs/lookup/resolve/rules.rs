@@ -59,10 +59,13 @@ impl Rules {
         let parsed = matching::parse(query, &gazetteer, given.as_ref());
         context.record(Step::Parsed { parts: parsed.parts() });
 
+        // The district may have been abolished, so the row does without it.
+        let unlisted = query.district.as_ref().filter(|name| parsed.district_cell.is_none() && gazetteer.find(name).is_none());
+        let notes = [note, unlisted.map(|name| msg!("match-unknown-district", name))];
         let city = parsed.district.clone().or(given).or_else(|| parsed.city.clone());
         let matcher = self.matcher(parsed, city);
         let mut result = SearchPlanner::new(&*self.source, context, matcher).run(self.known.as_ref()).await?;
-        result.verdict.reason = note.into_iter().fold(result.verdict.reason, Message::and);
+        result.verdict.reason = notes.into_iter().flatten().fold(result.verdict.reason, Message::and);
 
         let best = result.ranked.iter().take(KEPT_CANDIDATES);
         let scored =

@@ -12,8 +12,7 @@ const ONE_BLOCK: u32 = 20;
 const ONE_MALL: u32 = 200;
 
 /// How well two addresses agree, the worst first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AddressFit {
     /// Both give roads, and none is shared.
     OtherRoad,
@@ -44,7 +43,7 @@ pub struct Agreement {
     pub same_number: bool,
     /// Both give a house number, and these are different houses.
     pub other_number: bool,
-    /// Both give a floor, and they share none.
+    /// Both give a floor of one building or block, and they share none.
     pub other_floor: bool,
 }
 
@@ -66,6 +65,7 @@ impl Address {
         let areas: Vec<_> = areas.iter().copied().chain(towns).collect();
         let in_building = self.names_one_of(&other.buildings, &areas);
         let other_road = shared.is_empty() && !self.roads.is_empty() && !other.roads.is_empty();
+        // The parts count from the outside in: only `within` a building do a floor and a room say anything.
         // Every building has a ground floor, and a mall has many shops on it.
         let same_upper_floor = self.floors.iter().any(|floor| *floor != 1 && other.floors.contains(floor));
         let within = |fit: AddressFit| {
@@ -78,7 +78,7 @@ impl Address {
             }
         };
         let fit = match nearest {
-            _ if self.local == other.local && (self.has_number() || !self.unit.is_empty()) => Unit,
+            _ if self.local == other.local && (self.has_number() || !self.buildings.is_empty() && same_unit) => Unit,
             Some((0, mine, theirs)) if mine.lane.is_some() || theirs.lane.is_some() => {
                 let same_house = mine.lane == theirs.lane && mine.numbers.is_some() && mine.numbers == theirs.numbers;
                 if same_house && !other_floor { within(Door) } else { Building }
@@ -93,7 +93,6 @@ impl Address {
             _ if same_number => Building,
             _ if self.local == other.local && (shared.len() > 1 || !self.buildings.is_empty()) => Building,
             _ if in_building && (!(other_number || other_road) || same_unit) => within(Building),
-            _ if same_unit && self.unit.len().min(other.unit.len()) > 2 => Door,
             _ if in_building => Block,
             _ if !other_number && self.names_one_of(&super::building_names(branch.trim_end_matches('店')), &areas) => {
                 Block
@@ -108,7 +107,7 @@ impl Address {
             None if other_road => OtherRoad,
             None => Unknown,
         };
-        Agreement { fit, same_number, other_number, other_floor }
+        Agreement { fit, same_number, other_number, other_floor: other_floor && fit >= Block }
     }
 
     pub fn has_number(&self) -> bool {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Finding;
 use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
 use crate::domain::text::pattern;
@@ -21,7 +22,9 @@ pub struct Preview {
     pub parts: Vec<(Message, String)>,
     /// The brand, if the row says which of its branches is meant.
     pub chain: Option<String>,
-    /// The district that its city cell or its address names.
+    /// Whether it has both a branch's name and a cell to confirm it, so that any reply which holds that branch settles it.
+    pub is_confirmable: bool,
+    /// The district that its cells name.
     pub district: Option<String>,
     /// Whether today's known places settle it.
     pub is_known: bool,
@@ -34,18 +37,19 @@ impl Resolver {
         // The last word of `海边小馆 东门店` is its branch.
         let before_branch = words.rsplit_once(' ').filter(|(_, last)| last.ends_with('店')).map(|(brand, _)| brand);
         let says_which = parsed.names_branch() || query.address.is_some() || query.location.is_some();
+        let is_confirmable = (parsed.names_branch() || before_branch.is_some()) && parsed.has_cells();
         let chain = before_branch.or(says_which.then_some(&words)).map(str::to_owned);
 
-        let cells = [&query.city, &query.address].into_iter().flatten();
+        let cells = [&query.district, &query.city, &query.address].into_iter().flatten();
         let district =
             cells.filter_map(|cell| DISTRICT.captures(cell)?.get(1)).map(|name| name.as_str().to_owned()).next();
 
         let city = parsed.district.clone().or_else(|| parsed.city.clone());
         let matcher = self.rules.matcher(parsed, city);
         let is_known = match &self.rules.known {
-            Some(known) => known.settle(&matcher, &matcher.brand_keys(), &Context::default()).await?.is_some(),
+            Some(known) => matches!(known.look(&matcher, &Context::default()).await?, Finding::Settled(_)),
             None => false,
         };
-        Ok(Preview { parts, chain, district, is_known })
+        Ok(Preview { parts, chain, is_confirmable, district, is_known })
     }
 }

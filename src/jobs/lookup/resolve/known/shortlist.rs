@@ -9,17 +9,18 @@ use crate::domain::place::Place;
 use crate::matching::Matcher;
 use crate::sources::known::character_pairs;
 
-/// So many are kept by name, as many by address, and as many by distance from each of the row's points.
+/// So many are kept by name, as many by phone and by address, and as many by distance from each of the row's points.
 const KEPT: usize = 15;
 
 pub(super) fn shortlist(mut places: Vec<Arc<Place>>, matcher: &Matcher) -> Vec<Arc<Place>> {
     let (parsed, geocoded) = (&matcher.parsed, &matcher.geocoded);
-    // A phone number counts only if no other branch has it.
-    if places.len() <= 2 * KEPT || parsed.has_phone() {
-        return places;
-    }
     let mut kept = HashSet::default();
     let mut keep_first = |places: &[Arc<Place>]| kept.extend(places.iter().take(KEPT).map(|place| place.id.clone()));
+    if parsed.has_phone() {
+        // A number counts only if no other branch has it, which a few that have it are enough to show.
+        places.sort_by_cached_key(|place| parsed.numbers_of(place).is_empty());
+        keep_first(&places);
+    }
     let wanted = character_pairs(&format!("{}{}", parsed.search_words(), parsed.address_wordings().concat()));
     let shared = |text: &str| Reverse(character_pairs(text).iter().filter(|pair| wanted.contains(pair)).count());
     places.sort_by_cached_key(|place| (shared(&place.name), place.name.len()));

@@ -4,7 +4,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
 use crate::domain::place::{Extent, Place, PlaceKind, Spot};
 use crate::jobs::lookup::resolve::known::{Attempt, Reuse};
-use crate::matching::{Doubt, MatchResult, Matcher};
+use crate::matching::{Doubt, MatchResult, Matcher, Proof};
 use crate::services::gateway::Context;
 use crate::sources::{PlaceSource, Search, WIDEST_RADIUS};
 
@@ -36,7 +36,7 @@ impl<'a> SearchPlanner<'a> {
 
     pub async fn run(mut self, known: Option<&Reuse>) -> Result<MatchResult, Failure> {
         self.locate_row().await?;
-        // Other rows of the brand wait until this one has searched.
+        // Other rows of the brand and area may wait until this one has searched.
         let mut _brand_lock = None;
         if let Some(known) = known {
             let Matcher { parsed, geocoded, .. } = &self.matcher;
@@ -59,9 +59,12 @@ impl<'a> SearchPlanner<'a> {
                 self.search(self.around(self.matcher.parsed.brand_words(), centre, LOCAL_RADIUS)).await?;
                 // The only place of this name near the point may have namesakes elsewhere, so search by text too.
                 if !self.matcher.is_settled() && self.matcher.doubt() != Some(Doubt::CloseCall) {
-                    self.search(self.by_words(self.matcher.parsed.search_words())).await?;
+                    let page = self.search(self.by_words(self.matcher.parsed.search_words())).await?;
                     self.find_by_alias().await?;
-                    self.find_misfiled().await?;
+                    let lacks_brand = self.matcher.parsed.location.is_some() && !self.matcher.has_brand();
+                    if self.matcher.doubt().is_some_and(|doubt| doubt == Doubt::NothingResembles || lacks_brand) {
+                        self.find_misfiled(page).await?;
+                    }
                 }
             }
             (Some(centre), _) if !parsed.names_branch() => self.find_nearest(centre).await?,
@@ -78,17 +81,16 @@ impl<'a> SearchPlanner<'a> {
         self.search(self.by_words(words)).await.map(Some)
     }
 
-    /// Searches without the type filter, in case the source files the restaurant under another category.
-    async fn find_misfiled(&mut self) -> Result<(), Failure> {
-        let is_lost = match self.matcher.doubt() {
-            Some(Doubt::NothingResembles) => true,
-            Some(_) => self.matcher.parsed.location.is_some() && !self.matcher.has_brand(),
-            None => false,
-        };
-        if is_lost && !self.matcher.parsed.is_description() {
-            self.search(Search { any_type: true, ..self.by_words(self.matcher.parsed.simpler_words()) }).await?;
+    /// Searches with fewer words and no type filter, after a `page` that lacked the name.
+    async fn find_misfiled(&mut self, page: PageSummary) -> Result<Option<PageSummary>, Failure> {
+        let parsed = &self.matcher.parsed;
+        let words = parsed.simpler_words();
+        // Fewer words cannot help after a full page, nor can another type where the name says that it is a restaurant.
+        let has_fewer_words = !page.is_full && !self.searched.contains(&words);
+        if parsed.is_description() || !has_fewer_words && parsed.says_it_serves_food() {
+            return Ok(None);
         }
-        Ok(())
+        self.search(Search { any_type: true, ..self.by_words(words) }).await.map(Some)
     }
 
     async fn find_nearest(&mut self, centre: Point) -> Result<(), Failure> {
@@ -138,16 +140,22 @@ impl<'a> SearchPlanner<'a> {
             page = self.search(Search { keywords: words.clone(), ..Search::default() }).await?;
         }
         page = self.find_by_alias().await?.unwrap_or(page);
-        let mut doubt = self.matcher.doubt();
-        if self.searched.len() == 1 && doubt == Some(Doubt::NothingResembles) && !self.matcher.parsed.is_description() {
-            page = self.search(Search { any_type: true, ..self.by_words(self.matcher.parsed.simpler_words()) }).await?;
-            doubt = self.matcher.doubt();
+        if self.searched.len() == 1 && self.matcher.doubt() == Some(Doubt::NothingResembles) {
+            page = self.find_misfiled(page).await?.unwrap_or(page);
         }
-        if doubt.is_some() && !self.matcher.parsed.asks_by_distance() {
+        let mut search = self.by_words(words);
+        // A page of the whole city cannot show which branches of a large chain the row's district has.
+        if let Some(district) = self.matcher.parsed.district_cell.clone().filter(|it| it.parent.is_some())
+            && page.is_crowded
+            && self.matcher.proof().is_none_or(|proof| proof == Proof::Absence)
+        {
+            search = Search { city: Some(district), may_leave_city: false, ..search };
+            page = self.search(search.clone()).await?;
+        }
+        if self.matcher.doubt().is_some() && !self.matcher.parsed.asks_by_distance() {
             self.find_at_branch(page).await?;
         }
         // Read more pages to find the branch with the row's phone number, or to check that a weak match has no rival.
-        let mut search = self.by_words(words);
         let needs_more = |matcher: &Matcher, pages: u32| match matcher.doubt() {
             Some(doubt) => doubt == Doubt::ChainNameAlone && matcher.parsed.has_phone() && pages < MAX_PAGES,
             None => pages == 1 && matcher.is_thinly_matched(),
