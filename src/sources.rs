@@ -10,14 +10,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-pub use self::amap::{AMAP_BASE_URL, Amap, AmapSettings, AmapVersion};
+pub use self::amap::{AMAP_BASE_URL, Amap, AmapSettings, AmapVersion, PastAnswers};
 pub use self::file::LocalPlaces;
 use crate::domain::coordinates::Point;
 use crate::domain::failure::Failure;
 pub use crate::domain::place::{Extent, Spot};
-use crate::domain::place::{Place, PlaceKind};
+use crate::domain::place::{Place, PlaceKind, split_status_mark};
 use crate::domain::region::{City, Gazetteer, code_prefix};
 use crate::domain::text::tidy;
+use crate::matching::transitions::is_relisting;
 use crate::messages::Message;
 use crate::services::gateway::Context;
 
@@ -29,6 +30,8 @@ pub const PAGE_SIZE: usize = 25;
 pub const WIDEST_RADIUS: u32 = 50_000;
 const DROPPED_ROWS: usize = 5;
 const DEFAULT_RADIUS: u32 = 5_000;
+/// Metres. A shop that keeps its id is found within this of where it was.
+const NEARBY: u32 = 500;
 const LONGEST_KEYWORDS: usize = 80;
 
 /// One page of one search.
@@ -132,6 +135,53 @@ pub trait PlaceSource: Send + Sync {
 
     /// Today's facts about the places with these full ids, never from a cache. A place that is gone is left out.
     async fn details(&self, place_ids: &[String], context: &Context) -> Result<Vec<Place>, Failure>;
+
+    /// The same for places that are known. For one whose id gives nothing, it has what a search by its name finds of it.
+    async fn read_again(&self, places: &[Place], context: &Context) -> Result<Vec<Place>, Failure> {
+        let ids: Vec<_> = places.iter().map(|place| place.id.clone()).collect();
+        let mut found = self.details(&ids, context).await?;
+        for place in places {
+            if found.iter().all(|reading| reading.id != place.id) {
+                found.extend(search_for(self, place, context).await?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Shows that the empty replies of the context's run were true, or fails with an outage. Until then nothing that
+    /// follows from them may be stored or shown.
+    async fn confirm(&self, _context: &Context) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+/// What a search for its name finds of `place`, under its id or a new one.
+async fn search_for<S: PlaceSource + ?Sized>(
+    source: &S,
+    place: &Place,
+    context: &Context,
+) -> Result<Vec<Place>, Failure> {
+    let name = split_status_mark(&place.name).0;
+    let search = Search { keywords: name.into(), city: whole_city(place), any_type: true, ..Search::default() };
+    let mut found = source.search(&search, context).await?;
+    // A large chain without branch names fills the page.
+    if source.has_more(&found) && place.location.is_some() && !found.iter().any(|hit| is_same_shop(place, hit)) {
+        found = source
+            .search(&Search { city: None, around: place.location, radius: Some(NEARBY), ..search }, context)
+            .await?;
+    }
+    found.retain(|hit| is_same_shop(place, hit));
+    Ok(found)
+}
+
+fn whole_city(place: &Place) -> Option<City> {
+    let name = place.city.as_deref()?;
+    let adcode = place.adcode.as_deref().and_then(|adcode| City::coded(name, adcode).city_adcode());
+    Some(adcode.map_or_else(|| City::named(name), |adcode| City::coded(name, &adcode)))
+}
+
+fn is_same_shop(place: &Place, hit: &Place) -> bool {
+    hit.id == place.id || is_relisting(place, hit)
 }
 
 /// The name of a local source, which begins the id of each of its places.

@@ -65,7 +65,10 @@ fn a_place_that_stays_missing_is_searched_for_again(scene: &Scene) {
     let state = "SELECT place_id, price, CASE WHEN missing_since IS NULL THEN 'there' ELSE 'missing' END FROM results";
     scene.list(&["半山月面馆"]);
     scene.run(&[]).exits(0);
-    scene.server.edit(|atlas| atlas.set("B0TEST0007", "id", "B0TEST0070"));
+    scene.server.edit(|atlas| {
+        atlas.set("B0TEST0007", "lng", "120.17");
+        atlas.set("B0TEST0007", "id", "B0TEST0070");
+    });
     scene.run(&NOW).exits(0);
     assert_eq!(scene.rows(state), ["amap:B0TEST0007|26|missing"]);
     scene.run(&NOW).exits(0);

@@ -6,6 +6,7 @@ mod names;
 mod people;
 mod simulation;
 
+pub use self::simulation::seeds;
 use crate::support::Scene;
 
 on_both_databases!(

@@ -20,7 +20,7 @@ SELECT set_config('enrich.regrant', COALESCE(string_agg(format('GRANT %s ON %I T
 FROM (SELECT name, name FROM unnest(CAST(current_setting('enrich.replaced') AS text[])) AS name
       UNION VALUES ('lists', 'inputs'), ('list_rows', 'input_rows'), ('row_answers', 'lookups'),
                    ('row_decisions', 'decisions'), ('answer_changes', 'decisions'), ('row_history', 'results'),
-                   ('place_files', 'inputs')) n (name, origin)
+                   ('place_files', 'inputs'), ('answered_requests', 'reply_cache')) n (name, origin)
 JOIN pg_class c ON c.oid = n.origin::regclass
 CROSS JOIN aclexplode(c.relacl) a
 WHERE a.grantee <> c.relowner;
@@ -70,13 +70,19 @@ UPDATE places SET replaced_at = e.seen_at
 FROM (SELECT place_id, MAX(seen_at) AS seen_at FROM place_events WHERE kind = 'replaced' GROUP BY place_id) e
 WHERE e.place_id = places.id;
 
+UPDATE places SET business_status = 'missing' WHERE missing_since IS NOT NULL;
+
+ALTER TABLE census_members ADD COLUMN is_trading BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE census_members ADD COLUMN changed_in BIGINT;
+UPDATE census_members SET is_trading = TRUE
+WHERE counted AND place_id IN (SELECT id FROM upgrade_readings WHERE business_status = 'open');
+
 DROP INDEX restaurants_by_district;
 DROP INDEX restaurants_by_check;
 DROP INDEX restaurants_not_trading;
 DROP INDEX known_places_by_position;
 CREATE INDEX restaurants_by_district ON places (city, district, rating) WHERE is_restaurant;
-CREATE INDEX restaurants_not_trading ON places (business_status)
-    WHERE is_restaurant AND (business_status <> 'open' OR missing_since IS NOT NULL);
+CREATE INDEX restaurants_not_trading ON places (business_status) WHERE is_restaurant AND business_status <> 'open';
 CREATE INDEX known_places_by_position ON places (lat, lng);
 
 CREATE VIEW restaurants AS
@@ -91,14 +97,6 @@ SELECT
     rating, price, opening_hours, phone, business_status, typecode, adcode, alias,
     first_seen_at, last_seen_at, missing_since, may_have_twin
 FROM places;
-
-CREATE OR REPLACE VIEW census_places AS
-SELECT
-    m.census, m.place_id, m.brand, m.around_place_id, m.metres, m.first_seen_at, m.last_seen_at, m.gone_since,
-    name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, lat_wgs84,
-    rating, price, opening_hours, phone, business_status, typecode, adcode, alias
-FROM census_members m
-JOIN places ON id = m.place_id;
 
 -- A candidate whose id has since passed to another shop is left out.
 CREATE OR REPLACE VIEW candidates AS
@@ -235,9 +233,18 @@ CREATE TABLE answer_changes (
 CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
 
 CREATE TABLE place_files (
-    source   TEXT PRIMARY KEY,
-    path     TEXT NOT NULL,
-    revision TEXT NOT NULL
+    source     TEXT PRIMARY KEY,
+    path       TEXT NOT NULL,
+    revision   TEXT NOT NULL,
+    places     BIGINT NOT NULL,
+    changed_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE answered_requests (
+    caller  TEXT NOT NULL,
+    way     TEXT NOT NULL,
+    request TEXT NOT NULL,
+    PRIMARY KEY (caller, way)
 );
 
 ALTER TABLE failures ADD COLUMN row_key TEXT;
@@ -345,6 +352,22 @@ LEFT JOIN places p ON p.id = a.place_id
 LEFT JOIN review_summaries s ON s.place_id = p.id
 WHERE w.removed_at IS NULL;
 
+CREATE OR REPLACE VIEW census_places AS
+SELECT
+    m.census, m.place_id, m.brand, m.around_place_id, m.metres, m.first_seen_at, m.last_seen_at, m.gone_since,
+    name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, lat_wgs84,
+    rating, price, opening_hours, phone, business_status, typecode, adcode, alias,
+    w.keyword AS around_name, w.line AS around_line, w.row_id AS around_row_id
+FROM census_members m
+JOIN places p ON p.id = m.place_id
+LEFT JOIN (
+    SELECT c.name AS census, a.place_id, r.keyword, r.line, r.row_id
+    FROM (SELECT DISTINCT name, around FROM censuses) c
+    JOIN lists i ON i.name = c.around
+    JOIN list_rows r ON r.list_id = i.id AND r.removed_at IS NULL
+    JOIN row_answers a ON a.row_key = r.row_key
+) w ON w.census = m.census AND w.place_id = m.around_place_id;
+
 CREATE VIEW decisions AS
 SELECT COALESCE(w.lookup_id, d.lookup_id) AS lookup_id, d.place_id, d.decided_at, d.row_key, i.name AS input, d.actor, d.channel
 FROM row_decisions d
@@ -403,7 +426,7 @@ COMMENT ON COLUMN places.id IS 'amap:ID, or local:NAME:ID for a local file';
 COMMENT ON COLUMN places.first_seen_at IS 'When a reply first held it';
 COMMENT ON COLUMN places.last_seen_at IS 'When a reply last held it';
 COMMENT ON COLUMN places.replaced_at IS 'When its id last passed from another shop to this one';
-COMMENT ON COLUMN places.is_restaurant IS 'Whether it was ever matched. Only such a place has events and a log of changes';
+COMMENT ON COLUMN places.is_restaurant IS 'Whether it was ever matched. Only such a place has a log of changes';
 COMMENT ON COLUMN places.may_have_twin IS 'Whether every search that returned it may have left out another place of the same name';
 COMMENT ON VIEW restaurants IS 'One row for each place that was ever matched. Every fact is copied from the place source. A view of places.';
 COMMENT ON VIEW known_places IS 'One row for each place that a reply held. Those that no match, candidate or census needs expire with --cache-for. A view of places.';
@@ -414,6 +437,14 @@ COMMENT ON COLUMN candidate_places.seen_at IS 'When the source said so';
 COMMENT ON VIEW results IS 'One row for each row of each list, with its answer: its decision, else its match or verdict under its list''s settings. A view.';
 COMMENT ON COLUMN results.decided_by IS 'rules, agent, person, assistant or guess';
 COMMENT ON COLUMN results.row_key IS 'enrich''s own key for the row, which lasts through edits';
+COMMENT ON COLUMN census_members.is_trading IS 'Whether it was there and open at the last complete pass';
+COMMENT ON COLUMN census_members.changed_in IS 'The pass that last found it opened or closed';
+COMMENT ON VIEW census_places IS 'One row for each place in a census. With --around, one for each row of the list that it is near.';
+COMMENT ON COLUMN census_places.around_name IS 'With --around, the keyword of the list''s row';
+COMMENT ON COLUMN census_places.around_line IS 'That row''s line';
+COMMENT ON COLUMN census_places.around_row_id IS 'Its cell in --id-column';
+COMMENT ON COLUMN place_events.kind IS 'closed, suspended, reopened, missing, returned, renamed, moved, replaced, relisted, appeared or disappeared';
+COMMENT ON COLUMN place_events.old_value IS 'The status, name, address, coordinates or id before';
 COMMENT ON COLUMN failures.row_key IS 'The row, if it is unusable';
 COMMENT ON COLUMN failures.is_waived IS 'Whether a decision resolved it. Undoing the decision opens it again';
 COMMENT ON TABLE lookups IS 'Internal. One row for each lookup that was tried, with its verdict before any decision or list''s settings. All lists share it.';
@@ -508,6 +539,12 @@ COMMENT ON TABLE place_files IS 'Internal. One row for each local file of places
 COMMENT ON COLUMN place_files.source IS 'local:NAME';
 COMMENT ON COLUMN place_files.path IS 'Where it was last read';
 COMMENT ON COLUMN place_files.revision IS 'A digest of its content';
+COMMENT ON COLUMN place_files.places IS 'How many places it has';
+COMMENT ON COLUMN place_files.changed_at IS 'When it was first read with this content';
+COMMENT ON TABLE answered_requests IS 'Internal. One request that Amap has answered for each way of asking, to serve as a control query.';
+COMMENT ON COLUMN answered_requests.caller IS 'A digest of the server and the key';
+COMMENT ON COLUMN answered_requests.way IS 'The path, and the page unless it is the first';
+COMMENT ON COLUMN answered_requests.request IS 'Its path and parameters without the key, as JSON text';
 COMMENT ON VIEW inputs IS 'Internal. One row for each list that has not been forgotten. A view of lists.';
 COMMENT ON COLUMN inputs.name IS 'As in lists';
 COMMENT ON COLUMN inputs.load_id IS 'As in lists';
@@ -549,6 +586,9 @@ COMMENT ON COLUMN decisions.row_key IS 'The row';
 COMMENT ON COLUMN decisions.input IS 'Its list. NULL for a decision on a single lookup, until a row asks the same';
 COMMENT ON COLUMN decisions.actor IS 'Who chose: --by, else the system''s user. NULL if an older version stored it';
 COMMENT ON COLUMN decisions.channel IS 'terminal, sheet, page or assistant. NULL if an older version stored it';
+COMMENT ON COLUMN places.business_status IS 'missing if the source no longer has it; else open, suspended or closed, by the mark on its name. Only an open shop trades';
+COMMENT ON COLUMN results.business_status IS 'missing if the source no longer has it; else open, suspended or closed, by the mark on its name. Only an open shop trades';
+COMMENT ON COLUMN census_places.business_status IS 'missing if the source no longer has it; else open, suspended or closed, by the mark on its name. Only an open shop trades';
 
 -- The views of places describe their facts as the table does.
 DO $$

@@ -49,13 +49,19 @@ UPDATE places SET replaced_at = e.seen_at
 FROM (SELECT place_id, MAX(seen_at) AS seen_at FROM place_events WHERE kind = 'replaced' GROUP BY place_id) e
 WHERE e.place_id = places.id;
 
+UPDATE places SET business_status = 'missing' WHERE missing_since IS NOT NULL;
+
+ALTER TABLE census_members ADD COLUMN is_trading BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE census_members ADD COLUMN changed_in INTEGER;
+UPDATE census_members SET is_trading = TRUE
+WHERE counted AND place_id IN (SELECT id FROM upgrade_readings WHERE business_status = 'open');
+
 DROP INDEX restaurants_by_district;
 DROP INDEX restaurants_by_check;
 DROP INDEX restaurants_not_trading;
 DROP INDEX known_places_by_position;
 CREATE INDEX restaurants_by_district ON places (city, district, rating) WHERE is_restaurant;
-CREATE INDEX restaurants_not_trading ON places (business_status)
-    WHERE is_restaurant AND (business_status <> 'open' OR missing_since IS NOT NULL);
+CREATE INDEX restaurants_not_trading ON places (business_status) WHERE is_restaurant AND business_status <> 'open';
 CREATE INDEX known_places_by_position ON places (lat, lng);
 
 CREATE VIEW restaurants AS
@@ -70,14 +76,6 @@ SELECT
     rating, price, opening_hours, phone, business_status, typecode, adcode, alias,
     first_seen_at, last_seen_at, missing_since, may_have_twin
 FROM places;
-
-CREATE VIEW census_places AS
-SELECT
-    m.census, m.place_id, m.brand, m.around_place_id, m.metres, m.first_seen_at, m.last_seen_at, m.gone_since,
-    name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, lat_wgs84,
-    rating, price, opening_hours, phone, business_status, typecode, adcode, alias
-FROM census_members m
-JOIN places ON id = m.place_id;
 
 -- A candidate whose id has since passed to another shop is left out.
 CREATE VIEW candidates AS
@@ -214,9 +212,18 @@ CREATE TABLE answer_changes (
 CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
 
 CREATE TABLE place_files (
-    source   TEXT PRIMARY KEY,
-    path     TEXT NOT NULL,
-    revision TEXT NOT NULL
+    source     TEXT PRIMARY KEY,
+    path       TEXT NOT NULL,
+    revision   TEXT NOT NULL,
+    places     INTEGER NOT NULL,
+    changed_at TEXT NOT NULL
+);
+
+CREATE TABLE answered_requests (
+    caller  TEXT NOT NULL,
+    way     TEXT NOT NULL,
+    request TEXT NOT NULL,
+    PRIMARY KEY (caller, way)
 );
 
 ALTER TABLE failures ADD COLUMN row_key TEXT;
@@ -323,6 +330,22 @@ LEFT JOIN row_answers a ON a.row_key = w.row_key
 LEFT JOIN places p ON p.id = a.place_id
 LEFT JOIN review_summaries s ON s.place_id = p.id
 WHERE w.removed_at IS NULL;
+
+CREATE VIEW census_places AS
+SELECT
+    m.census, m.place_id, m.brand, m.around_place_id, m.metres, m.first_seen_at, m.last_seen_at, m.gone_since,
+    name, address, city, district, business_area, category, cuisine, dishes, lng, lat, lng_wgs84, lat_wgs84,
+    rating, price, opening_hours, phone, business_status, typecode, adcode, alias,
+    w.keyword AS around_name, w.line AS around_line, w.row_id AS around_row_id
+FROM census_members m
+JOIN places p ON p.id = m.place_id
+LEFT JOIN (
+    SELECT c.name AS census, a.place_id, r.keyword, r.line, r.row_id
+    FROM (SELECT DISTINCT name, around FROM censuses) c
+    JOIN lists i ON i.name = c.around
+    JOIN list_rows r ON r.list_id = i.id AND r.removed_at IS NULL
+    JOIN row_answers a ON a.row_key = r.row_key
+) w ON w.census = m.census AND w.place_id = m.around_place_id;
 
 CREATE VIEW decisions AS
 SELECT COALESCE(w.lookup_id, d.lookup_id) AS lookup_id, d.place_id, d.decided_at, d.row_key, i.name AS input, d.actor, d.channel

@@ -120,6 +120,12 @@ impl Decider<'_> {
     }
 
     async fn place(&mut self, place_id: &str) -> anyhow::Result<Place> {
+        // A file may have changed since its places were stored, and costs nothing to read.
+        if self.app.settings.places.is_some()
+            && let Ok(Some(place)) = self.read(place_id).await
+        {
+            self.storage.known.flush(&[place]).await?;
+        }
         if let Some(place) = self.storage.store.place(place_id).await? {
             return Ok(place);
         }

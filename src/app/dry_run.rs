@@ -23,7 +23,7 @@ impl App {
         let services = self.services(&self.clients_for_checking(storage.as_ref())?)?;
         let store = storage.as_ref().map(|storage| &storage.store);
         if let Some(store) = store {
-            self.claim_places_name(store, false).await?;
+            self.accepted_place_file(store, false).await?;
         }
         estimate(list, store, &services, &self.run_options(OnAmbiguous::Hold), self.rates(store).await?).await
     }

@@ -1,10 +1,11 @@
 //! From settings to the services' clients, each behind its gateway.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail};
+use chrono::{DateTime, Utc};
 use secrecy::SecretString;
 
 use super::App;
@@ -12,7 +13,7 @@ use crate::domain::failure::Service;
 use crate::jobs::Storage;
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::matching::names::Aliases;
-use crate::services::gateway::{Gateway, Limits, Network, Quota, RetryPolicy};
+use crate::services::gateway::{Gateway, Limits, Network, Quota, RetryPolicy, lock};
 use crate::services::llm::{Chat, ChatSettings, Endpoint, Prices};
 use crate::services::web::{Provider, WebSearch};
 use crate::sources::known::KnownPlaces;
@@ -22,12 +23,15 @@ use crate::sources::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_
 pub const AMAP_METER: &str = "amap_search";
 pub const WEB_METER: &str = "web_search";
 
+/// A file's time and size, by which a server notices a new edition.
+type FileStamp = Option<(SystemTime, u64)>;
+
 /// What is built once for all the clones of an app.
 #[derive(Default)]
 pub(super) struct SharedClients {
     network: OnceLock<Network>,
     pub aliases: OnceLock<Aliases>,
-    local_places: OnceLock<Arc<LocalPlaces>>,
+    local_places: Mutex<Option<(FileStamp, Arc<LocalPlaces>)>>,
     places: OnceLock<Clients>,
     all: OnceLock<Clients>,
 }
@@ -36,6 +40,8 @@ pub(super) struct SharedClients {
 #[derive(Clone)]
 pub(super) struct Clients {
     pub source: Arc<dyn PlaceSource>,
+    /// When a file of places was first read as it is now.
+    pub source_changed_at: Option<DateTime<Utc>>,
     /// For `doctor`.
     pub amap: Option<Arc<Amap>>,
     pub known: Option<Arc<dyn KnownPlaces>>,
@@ -94,9 +100,18 @@ impl App {
         if self.clients.places.get().is_some() { Ok(()) } else { self.wiring(None).places().map(drop) }
     }
 
-    /// The file of places, if the settings name one.
-    pub(super) fn place_file(&self) -> anyhow::Result<Option<(&Path, Arc<dyn PlaceSource>)>> {
-        self.settings.places.as_deref().map(|path| Ok((path, self.wiring(None).places()?.source))).transpose()
+    /// The file of places as it is now, if the settings name one.
+    pub(super) fn place_file(&self) -> anyhow::Result<Option<(&Path, Arc<LocalPlaces>)>> {
+        let settings = &self.settings;
+        let Some((path, name)) = settings.places.as_deref().zip(self.local_name()) else { return Ok(None) };
+        let stamp = path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+        let mut loaded = lock(&self.clients.local_places);
+        let places = match &*loaded {
+            Some((then, places)) if *then == stamp => places.clone(),
+            _ => Arc::new(LocalPlaces::load(path, &name, settings.places_datum, &settings.types)?),
+        };
+        *loaded = Some((stamp, places.clone()));
+        Ok(Some((path, places)))
     }
 
     /// A source that cannot be set up, as for want of a key, is taken for a paid one.
@@ -106,15 +121,16 @@ impl App {
 
     /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
     pub(super) async fn place_clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
-        if self.clients.places.get().is_none() {
-            self.claim_places_name(&storage.store, true).await?;
+        if let Some((source, changed_at)) = self.accepted_place_file(&storage.store, true).await? {
+            return Ok(Clients { source, source_changed_at: Some(changed_at), ..self.wiring(None).places()? });
         }
         once(&self.clients.places, || self.wiring(Some(storage)).places()).cloned()
     }
 
     pub(super) async fn clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
         let places = self.place_clients(storage).await?;
-        once(&self.clients.all, || self.wiring(Some(storage)).add_others(places)).cloned()
+        let all = once(&self.clients.all, || self.wiring(Some(storage)).add_others(places.clone()))?;
+        Ok(Clients { source: places.source, source_changed_at: places.source_changed_at, ..all.clone() })
     }
 
     /// Clients of their own, for a check or an estimate. They report the first fault instead of retrying.
@@ -261,7 +277,7 @@ impl Wiring<'_> {
         let mut gateway = Gateway::new(service, self.app.http()?.client(url)?, limits);
         if let Some(storage) = self.storage {
             let store = Arc::new(storage.store.clone());
-            gateway = gateway.with_cache(storage.cache.clone()).with_schedule(store.clone());
+            gateway = gateway.with_cache(storage.cache.clone(), url).with_schedule(store.clone());
             if let Some(((meter, cap, flag), rate)) = monthly_cap.zip(rate) {
                 gateway = gateway.with_quota(Quota::new(store, meter, cap, flag, rate));
             }
@@ -271,10 +287,16 @@ impl Wiring<'_> {
 
     fn places(&self) -> anyhow::Result<Clients> {
         let (app, settings) = (self.app, &self.app.settings);
-        if let Some((path, name)) = settings.places.as_ref().zip(app.local_name()) {
-            let load = || Ok(Arc::new(LocalPlaces::load(path, &name, settings.places_datum, &settings.types)?));
-            let source = once(&app.clients.local_places, load)?.clone();
-            return Ok(Clients { source, amap: None, known: None, chat: None, web: None, meters: Meters::default() });
+        if let Some((_, source)) = app.place_file()? {
+            return Ok(Clients {
+                source,
+                source_changed_at: None,
+                amap: None,
+                known: None,
+                chat: None,
+                web: None,
+                meters: Meters::default(),
+            });
         }
         let amap_settings = app.amap_settings()?;
         let gateway =
@@ -282,8 +304,17 @@ impl Wiring<'_> {
         let (search, other) = (gateway(Service::AmapSearch)?, gateway(Service::AmapOther)?);
         let meters = Meters(vec![search.clone()]);
         let known = self.storage.map(|storage| storage.known.clone() as Arc<dyn KnownPlaces>);
-        let amap = Arc::new(Amap::new(amap_settings, search, other).with_known(known.clone()));
-        Ok(Clients { source: amap.clone(), amap: Some(amap), known, chat: None, web: None, meters })
+        let past = self.storage.map(|storage| Arc::new(storage.store.clone()) as _);
+        let amap = Arc::new(Amap::new(amap_settings, search, other).with_known(known.clone()).with_past(past));
+        Ok(Clients {
+            source: amap.clone(),
+            source_changed_at: None,
+            amap: Some(amap),
+            known,
+            chat: None,
+            web: None,
+            meters,
+        })
     }
 
     fn add_others(&self, mut clients: Clients) -> anyhow::Result<Clients> {

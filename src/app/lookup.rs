@@ -75,13 +75,16 @@ pub struct Restaurant {
     /// One or more numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub phone: Option<String>,
+    /// `open`, or `suspended`, `closed` or `missing` for a shop that does not trade.
+    pub business_status: String,
 }
 
 impl Restaurant {
     pub(crate) fn of(place: Place) -> Self {
+        let business_status = place.trading_status().into();
         let Place { id, name, address, city, district, location, rating, price, opening_hours, phone, .. } = place;
         let (lng, lat) = location.map(|point| (point.lng, point.lat)).unzip();
-        Self { id, name, address, city, district, lng, lat, rating, price, opening_hours, phone }
+        Self { id, name, address, city, district, lng, lat, rating, price, opening_hours, phone, business_status }
     }
 }
 

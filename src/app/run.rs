@@ -46,6 +46,7 @@ impl App {
     pub(super) fn services(&self, clients: &Clients) -> anyhow::Result<Services> {
         Ok(Services {
             source: clients.source.clone(),
+            source_changed_at: clients.source_changed_at,
             resolver: self.resolver(clients)?,
             agent_mode: self.agent_mode(clients),
             reviewer: self.reviewer(clients),

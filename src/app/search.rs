@@ -97,6 +97,7 @@ pub struct SearchResult {
     pub hits: Vec<Hit>,
     looked_at: usize,
     passed: u64,
+    not_trading: u64,
     without_rating: u64,
     without_price: u64,
     /// Counted only when a time was asked for.
@@ -122,6 +123,7 @@ impl SearchResult {
         };
         let sentences = [
             Some(if *looked_at == 0 { msg!("search-nothing") } else { counts }),
+            (self.not_trading > 0).then(|| msg!("search-not-trading", count = self.not_trading)),
             (*without_hours > 0).then(|| msg!("search-without-hours", without_hours)),
             self.from_census
                 .then(|| if *looked_at == 0 { msg!("search-not-in-census") } else { msg!("search-from-census") }),
@@ -147,6 +149,7 @@ impl Selector<'_> {
         result.looked_at = self.seen.len();
         let mut places: Vec<_> = result.hits.drain(..).map(|hit| hit.place).collect();
         for place in rows {
+            result.not_trading += u64::from(!place.is_trading());
             result.without_rating += u64::from(place.rating.is_none());
             result.without_price += u64::from(place.price.is_none());
             result.without_hours += u64::from(filter.open_at.as_ref().is_some_and(|at| at.is_open(&place).is_none()));
@@ -170,7 +173,11 @@ impl App {
     pub(crate) async fn search(&self, request: &SearchRequest) -> anyhow::Result<SearchResult> {
         request.check()?;
         let (storage, clients) = self.source_for_searching().await?;
-        let found = self.find(request, &clients, &storage.store).await;
+        let options =
+            CallOptions { facts_from: Some(self.settings.refresh_after.before(Utc::now())), ..CallOptions::default() };
+        let context = Context::metered(&Arc::default(), options);
+        let found = self.find(request, &clients, &storage.store, &context).await;
+        let found = clients.source.confirm(&context).await.map_err(Into::into).and(found);
         keep_what_was_paid_for(&storage, &clients).await?;
         found.map_err(with_remedy)
     }
@@ -182,7 +189,8 @@ impl App {
         let found = async {
             let city = city_named(&clients, city, &context).await?;
             let search = Search { keywords: words.into(), city, any_type: true, ..Search::default() };
-            Ok(clients.source.search(&search, &context).await?)
+            let found = clients.source.search(&search, &context).await?;
+            Ok(clients.source.confirm(&context).await.map(|()| found)?)
         };
         let found = found.await;
         keep_what_was_paid_for(&storage, &clients).await?;
@@ -197,24 +205,28 @@ impl App {
         Ok((storage, clients))
     }
 
-    async fn find(&self, request: &SearchRequest, clients: &Clients, store: &Store) -> anyhow::Result<SearchResult> {
+    async fn find(
+        &self,
+        request: &SearchRequest,
+        clients: &Clients,
+        store: &Store,
+        context: &Context,
+    ) -> anyhow::Result<SearchResult> {
         let (source, fresh_since) = (&*clients.source, self.settings.refresh_after.before(Utc::now()));
-        let options = CallOptions { facts_from: Some(fresh_since), ..CallOptions::default() };
-        let context = Context::metered(&Arc::default(), options);
         let (words, metres) = (request.words.trim(), request.metres());
         let mut selector =
             Selector { request, seen: HashSet::new(), result: SearchResult { metres, ..SearchResult::default() } };
 
         let city = [&request.city, &self.settings.city].into_iter().find_map(|city| unless_blank(city.as_deref()));
-        let mut city = city_named(clients, city, &context).await?;
+        let mut city = city_named(clients, city, context).await?;
         if let Some(near) = request.landmark() {
             let spot = match Point::parse(near, Datum::Gcj02) {
                 Some(point) => Some(Spot { name: near.into(), point, extent: Extent::Point }),
-                None => locate_landmark(source, near, city.as_ref(), &context).await?,
+                None => locate_landmark(source, near, city.as_ref(), context).await?,
             };
             selector.result.centre = Some(spot.with_context(|| msg!("search-unknown-landmark", near))?);
         } else if city.is_none() {
-            city = source.ip_city(&context).await?;
+            city = source.ip_city(context).await?;
             selector.result.ip_city = city.as_ref().map(|city| city.name.clone());
         }
         let centre = selector.result.centre.as_ref().map(|spot| spot.point);
@@ -251,7 +263,7 @@ impl App {
             Search { keywords: words.into(), city, around: centre, radius: Some(metres), ..Search::default() };
         let most_pages = if clients.source.is_paid() { PAID_PAGES } else { FREE_PAGES };
         while !selector.result.is_complete && search.page < most_pages {
-            let page = source.search(&search, &context).await?;
+            let page = source.search(&search, context).await?;
             selector.result.is_complete = !source.has_more(&page);
             selector.add(page);
             search.page += 1;

@@ -14,6 +14,7 @@ use crate::app::{Exit, Settings};
 use crate::domain::place::Place;
 use crate::domain::review::PlaceAnswer;
 use crate::domain::verdict::{DecidedBy, Status};
+use crate::messages::Message;
 
 const MISSING: &str = "暂无";
 
@@ -58,6 +59,10 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
 
 fn log_doubts(found: &Case) {
     let answer = &found.answer;
+    if let Some(place) = found.place.as_ref().filter(|place| !place.is_trading()) {
+        let status = Message::term("business-status", place.trading_status());
+        tracing::warn!("{}", msg!("lookup-not-trading", name = place.name, status));
+    }
     if answer.status == Status::NotFound {
         tracing::info!("{}", msg!("lookup-not-found", reason = found.reason()));
     } else if answer.status == Status::Ambiguous || answer.decided_by == Some(DecidedBy::Guess) {

@@ -27,6 +27,8 @@ pub enum EventKind {
     Reopened,
     /// It was missing, and is back.
     Returned,
+    /// The same shop has a new id.
+    Relisted,
     Renamed,
     Moved,
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::coordinates::Point;
 use super::hours::weekly_intervals;
-use super::place::{BusinessStatus, Place};
+use super::place::Place;
 use super::text::{pattern, tidy};
 use crate::messages::Message;
 
@@ -28,7 +28,7 @@ pub struct Filter {
 
 impl Filter {
     pub fn passes(&self, place: &Place) -> bool {
-        place.business_status() == BusinessStatus::Open
+        place.is_trading()
             && self.max_price.is_none_or(|most| place.price.is_some_and(|price| price <= most))
             && self.min_rating.is_none_or(|least| place.rating.is_some_and(|rating| rating >= least))
             && self.open_at.as_ref().is_none_or(|time| time.is_open(place) == Some(true))

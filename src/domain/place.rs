@@ -92,7 +92,7 @@ pub struct Tracking {
     pub missing_since: Option<DateTime<Utc>>,
     /// When its id last passed from another shop to this one.
     pub replaced_at: Option<DateTime<Utc>>,
-    /// Whether it was ever matched. Only such a place has events and a log of changes.
+    /// Whether it was ever matched. Only such a place has a log of changes.
     pub is_restaurant: bool,
     /// Whether some reply that held it would also have held any other place of the same name.
     pub has_no_hidden_twin: bool,
@@ -159,6 +159,8 @@ pub enum BusinessStatus {
     Closed,
 }
 
+/// The `business_status` of a place that its source no longer has.
+pub const MISSING: &str = "missing";
 const CLOSED_MARKS: [&str; 7] = ["已关闭", "已关门", "已停业", "已歇业", "已倒闭", "永久关闭", "停止营业"];
 const SUSPENDED_MARKS: [&str; 10] =
     ["暂停", "装修中", "建设中", "筹建中", "暂时关闭", "停业", "歇业", "即将开业", "尚未开业", "未开业"];
@@ -172,6 +174,16 @@ impl Place {
     /// `amap` or `local:NAME`.
     pub fn source(&self) -> &str {
         self.id[..self.id.len() - self.source_id().len()].trim_end_matches(':')
+    }
+
+    /// The column `business_status`: `missing`, or else what its name says.
+    pub fn trading_status(&self) -> &'static str {
+        if self.tracking.missing_since.is_some() { MISSING } else { self.business_status().into() }
+    }
+
+    /// The one definition of a shop that trades. In SQL it is `business_status = 'open'`.
+    pub fn is_trading(&self) -> bool {
+        self.tracking.missing_since.is_none() && self.business_status() == BusinessStatus::Open
     }
 
     /// Its other names.
@@ -188,7 +200,7 @@ impl Place {
             ("lat", Fact::Number(lat)),
             ("lng_wgs84", Fact::Number(lng_wgs84)),
             ("lat_wgs84", Fact::Number(lat_wgs84)),
-            ("business_status", Fact::Text(Some(self.business_status().into()))),
+            ("business_status", Fact::Text(Some(self.trading_status()))),
         ])
     }
 

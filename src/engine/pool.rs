@@ -206,6 +206,17 @@ impl Pool {
         Ok(progress.done())
     }
 
+    /// Notes items of the last phase that must be done again, and what stopped them.
+    pub fn put_off(&mut self, phase: Message, items: u64, failure: Option<Failure>) {
+        if let Some(failure) = failure {
+            self.stop(Stop::Failure(failure));
+        }
+        match self.left.last_mut() {
+            Some((name, left)) if *name == phase => *left += items,
+            _ => self.left.extend((items > 0).then_some((phase, items))),
+        }
+    }
+
     /// Keeps one stop of each cause, however many tasks meet it.
     fn stop(&mut self, stop: Stop) {
         let cause = |stop: &Stop| match stop {

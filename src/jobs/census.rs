@@ -48,7 +48,7 @@ async fn work(request: &CensusRequest, name: &str, run: &mut ActiveRun) -> anyho
     };
     let (census, scope) = planned?;
     let pass = open_pass(run, name, &census, scope).await?;
-    let counter = Arc::new(CensusWorker { worker: worker.clone(), census, pass });
+    let counter = Arc::new(CensusWorker { worker: worker.clone(), census: census.into(), pass });
 
     // Each round reads the cells that the last one divided.
     while !run.pool.is_halted(&PLACE_SERVICES) && !run.pool.has_work_left() {

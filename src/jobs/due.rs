@@ -33,6 +33,8 @@ pub struct Criteria {
     pub run_id: u64,
     pub started_at: DateTime<Utc>,
     pub refresh_after: Period,
+    /// When a file of places last changed. What was read from it earlier is stale.
+    pub source_changed_at: Option<DateTime<Utc>>,
     pub judged_with: String,
     pub rules_version: u64,
     pub has_model: bool,
@@ -50,6 +52,7 @@ impl Criteria {
             run_id,
             started_at,
             refresh_after: options.refresh_after,
+            source_changed_at: services.source_changed_at,
             judged_with: services.judged_with.clone(),
             rules_version: services.rules_version,
             has_model: services.agent_mode != AgentMode::Never,
@@ -114,7 +117,8 @@ impl Criteria {
 
     /// Whether a restaurant's facts are to be read again.
     pub fn needs_refresh(&self, checked_at: DateTime<Utc>, failure: Option<OpenTry>) -> bool {
-        failure.map_or_else(|| self.is_stale(checked_at, 1), |failure| self.may_retry(failure))
+        let is_stale = || self.is_stale(checked_at, 1) || Some(checked_at) < self.source_changed_at;
+        failure.map_or_else(is_stale, |failure| self.may_retry(failure))
     }
 
     /// Whether a restaurant's pages are to be searched for or read. `progress` is `None` if they never were.
@@ -142,6 +146,7 @@ mod tests {
         Criteria {
             run_id: 9,
             started_at: Utc::now(),
+            source_changed_at: None,
             refresh_after: "30d".parse().unwrap(),
             judged_with: "settings".into(),
             rules_version: 2,

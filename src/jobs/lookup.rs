@@ -21,6 +21,12 @@ const RECHECKS_PER_TASK: usize = 50;
 /// Does the lookups and refreshes that are due. New rows come first, so that they never wait for quota that a refresh
 /// has used.
 pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), DatabaseError> {
+    if finder.criteria.source_changed_at.is_some() {
+        // What a changed file has lost or renumbered must be known before verdicts are judged against it.
+        let mut changed = finder.clone();
+        changed.criteria.refresh_after = "never".parse().unwrap_or(changed.criteria.refresh_after);
+        refresh::run(run, &changed).await?;
+    }
     let mut survey = finder.survey().await?;
     let worker = run.worker.clone();
     let rechecks = finder.lookups(&[Need::Recheck], &mut survey, move |due| {
@@ -37,12 +43,6 @@ pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), D
         let losses = std::mem::take(&mut run.writer.losses);
         if round > 0 && (!losses.any || run.pool.has_work_left()) {
             break;
-        }
-        if losses.replaced && !run.worker.services.source.is_paid() && !run.pool.has_work_left() {
-            // One reused id suggests a renumbered file. Reading all of it again is free, and finds the others at once.
-            let mut all = finder.clone();
-            all.criteria.refresh_after = "0s".parse().unwrap_or(all.criteria.refresh_after);
-            refresh::run(run, &all).await?;
         }
         if losses.any {
             survey = finder.survey().await?;

@@ -1,6 +1,7 @@
 //! Storing what a source says of places, and what follows for the lookups that lead to them.
 
 mod buffer;
+pub mod relisting;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::BitOrAssign;
@@ -50,7 +51,8 @@ pub async fn record(
     let readings: Vec<&Place> = sightings.iter().map(|sighting| &*sighting.place).chain(readings).collect();
     let ids: BTreeSet<_> = readings.iter().map(|place| place.id.clone()).collect();
     let mut stored = transaction.places(&Vec::from_iter(ids)).await?;
-    let (mut touched, mut events, mut changes, mut replaced) = (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut touched, mut events, mut changes, mut replaced) =
+        (BTreeSet::new(), Vec::<Event>::new(), Vec::new(), Vec::new());
     for reading in readings {
         let mut place = reading.clone();
         if let Some(old) = stored.get(&reading.id) {
@@ -67,6 +69,9 @@ pub async fn record(
     transaction.put_places(&touched.into_iter().map(|id| &stored[id]).collect::<Vec<_>>()).await?;
     transaction.index_places(sightings.iter().map(Sighting::index_entry).collect()).await?;
     transaction.add_fact_changes(&changes).await?;
+    let eventful: Vec<_> = events.iter().map(|event| stored[&event.place_id].clone()).collect();
+    let followed = transaction.followed_places(&eventful).await?;
+    events.retain(|event| followed.contains(&event.place_id));
     transaction.add_events(run_id, &events).await?;
 
     let mut losses = Losses::default();

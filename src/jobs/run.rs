@@ -13,6 +13,7 @@ use crate::domain::failure::{DatabaseError, Service};
 use crate::domain::run::Run;
 use crate::engine::{Ending, GRACE, Overlap, Phase, Pool, Tasks, Writer as _};
 use crate::messages::Message;
+use crate::services::gateway::CallOptions;
 use crate::store::Admission;
 
 /// What every search and refresh needs.
@@ -87,8 +88,14 @@ impl ActiveRun {
         needs: &[Service],
         tasks: Tasks<Changes>,
     ) -> Result<u64, DatabaseError> {
-        let phase = Phase { name: Message::term("run-phase", name), needs: needs.into(), allowance, tasks };
-        self.pool.drain(phase, &mut self.writer).await
+        let name = Message::term("run-phase", name);
+        let phase = Phase { name: name.clone(), needs: needs.into(), allowance, tasks };
+        let done = self.pool.drain(phase, &mut self.writer).await?;
+        let context = self.worker.context(CallOptions::default());
+        let confirmed = self.pool.unless_interrupted(self.worker.services.source.confirm(&context)).await;
+        self.writer.commit().await?;
+        self.pool.put_off(name, self.writer.drop_doubtful(), confirmed.and_then(Result::err));
+        Ok(done)
     }
 
     pub async fn write(&mut self, changes: Changes) -> Result<(), DatabaseError> {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
+
 use super::places::KnownPlaceBuffer;
 use crate::domain::answer::ListSettings;
 use crate::domain::period::Period;
@@ -31,6 +33,8 @@ impl Storage {
 
 pub struct Services {
     pub source: Arc<dyn PlaceSource>,
+    /// When its file was first read as it is now.
+    pub source_changed_at: Option<DateTime<Utc>>,
     pub resolver: Resolver,
     /// `Never` when there is no model.
     pub agent_mode: AgentMode,

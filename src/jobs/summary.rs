@@ -31,6 +31,8 @@ pub struct Summary {
     duplicates: u64,
     /// Matches that no longer held when they were judged again.
     overturned: u64,
+    /// The list's shops that are closed, suspended or missing.
+    not_trading: u64,
     /// Each question's name, and how many of the list's restaurants have an answer to it.
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
     pub(super) answers: Vec<(String, u64)>,
@@ -75,6 +77,7 @@ impl Summary {
         if let Some(input) = &self.run.input {
             (self.run.counts, self.filled, self.duplicates) = store.totals(input).await?;
             self.rows = self.run.counts.total();
+            self.not_trading = store.not_trading(input).await?;
             let open: u64 = store.open_failures(Some(input), None).await?.iter().map(|group| group.count).sum();
             let count = open.saturating_sub(self.failures.iter().map(|group| group.count).sum());
             self.warnings.extend((count > 0).then(|| msg!("run-earlier-failures", count)));
@@ -114,6 +117,7 @@ impl Summary {
             self.load.filter(touches_decisions).map(|load| msg!("run-load", load = load.message())),
             (counts.matched > 0)
                 .then(|| msg!("run-filled", matched = counts.matched, rating, price, opening_hours, phone)),
+            (self.not_trading > 0).then(|| msg!("run-not-trading", count = self.not_trading)),
             (self.reused > 0).then(|| msg!("run-reused", count = self.reused)),
             (self.duplicates > 0).then(|| msg!("run-duplicates", count = self.duplicates)),
             (self.overturned > 0).then(|| msg!("run-overturned", count = self.overturned)),

@@ -63,6 +63,7 @@ async fn setup(folder: &Path) -> Setup {
             source,
             agent_mode: AgentMode::Never,
             reviewer: None,
+            source_changed_at: None,
             judged_with: String::new(),
             rules_version: 1,
             capped_gateways: Vec::new(),

@@ -11,6 +11,7 @@ use crate::domain::lookup::StoredLookup;
 use crate::domain::place::Place;
 use crate::domain::run::Run;
 use crate::engine;
+use crate::services::gateway::Doubt;
 use crate::store::{Connection, LoggedFailure, ReviewUpdate, Subject};
 
 pub type Done = engine::Done<Changes>;
@@ -23,6 +24,10 @@ pub struct Changes {
     pub readings: Vec<Place>,
     /// Ids that the source no longer returns.
     pub missing: Vec<String>,
+    /// The old id of each shop that has a new one, and its reading.
+    pub relisted: Vec<(String, Place)>,
+    /// The empty replies that all this rests on. Nothing is written before they are confirmed.
+    pub doubts: Vec<Arc<Doubt>>,
     /// Verdicts, and failures that keep any earlier verdict.
     pub lookups: Vec<StoredLookup>,
     /// A lookup's id, and its steps as JSON.
@@ -92,11 +97,17 @@ pub struct Writer {
     pub losses: Losses,
     worker: Arc<Worker>,
     batch: Option<Changes>,
+    in_doubt: Vec<Changes>,
 }
 
 impl Writer {
     pub fn new(run: Run, worker: Arc<Worker>) -> Self {
-        Self { run, tally: Tally::default(), losses: Losses::default(), worker, batch: None }
+        Self { run, tally: Tally::default(), losses: Losses::default(), worker, batch: None, in_doubt: Vec::new() }
+    }
+
+    /// Forgets the work whose empty replies were not confirmed, and says how many tasks that was. They stay due.
+    pub fn drop_doubtful(&mut self) -> u64 {
+        std::mem::take(&mut self.in_doubt).len() as u64
     }
 
     /// Brings the run's usage up to date.
@@ -117,6 +128,9 @@ impl Writer {
         let (run, storage) = (&self.run, &self.worker.storage);
         let sightings = storage.known.pending();
         let mut losses = places::record(&mut transaction, Some(run.id), &sightings, &changes.readings).await?;
+        for (old_id, new) in &changes.relisted {
+            places::relisting::record(&mut transaction, run.id, old_id, new).await?;
+        }
         losses |= places::record_missing(&mut transaction, run.id, &changes.missing).await?;
         losses |= record::lookups(&mut transaction, &changes.lookups, &changes.readings).await?;
         transaction.put_traces(&changes.traces).await?;
@@ -139,10 +153,26 @@ impl engine::Writer for Writer {
     type Changes = Changes;
 
     fn add(&mut self, more: Changes) {
+        if !more.doubts.iter().all(|doubt| doubt.is_confirmed()) {
+            return self.in_doubt.push(more);
+        }
         let batch = self.batch.get_or_insert_default();
-        let Changes { readings, missing, lookups, traces, reviews, failures, resolved, census, tally } = more;
+        let Changes {
+            readings,
+            missing,
+            relisted,
+            doubts: _,
+            lookups,
+            traces,
+            reviews,
+            failures,
+            resolved,
+            census,
+            tally,
+        } = more;
         batch.readings.extend(readings);
         batch.missing.extend(missing);
+        batch.relisted.extend(relisted);
         batch.lookups.extend(lookups);
         batch.traces.extend(traces);
         batch.reviews.extend(reviews);
@@ -153,6 +183,9 @@ impl engine::Writer for Writer {
     }
 
     async fn commit(&mut self) -> Result<(), DatabaseError> {
+        for changes in std::mem::take(&mut self.in_doubt) {
+            self.add(changes);
+        }
         let storage = &self.worker.storage;
         if self.batch.is_none() && !storage.cache.has_pending() && !storage.known.has_pending() {
             return Ok(());

@@ -11,6 +11,8 @@ use crate::domain::place::{BusinessStatus, Place, Tracking, split_status_mark};
 const UNLOGGED: [&str; 5] = ["alias", "typecode", "adcode", "lng_wgs84", "lat_wgs84"];
 /// Sources correct a shop's coordinates by less than this without its having moved.
 const SHORTEST_MOVE_METRES: f64 = 300.0;
+/// Two listings of one door can be this far apart.
+const SAME_SPOT_METRES: f64 = 30.0;
 
 /// What a new reading makes of a stored place.
 #[derive(Debug)]
@@ -43,11 +45,8 @@ pub fn compare(old: &Place, new: &Place, rivals: &[String], latest_credible: Dat
     }
     let facts = if is_replaced { new.clone() } else { new.clone().or_facts_of(old) };
     let place = Place { tracking, ..facts };
-    let (events, changes) = match (old.tracking.is_restaurant, is_replaced) {
-        (false, _) => (Vec::new(), Vec::new()),
-        (true, true) => (vec![replacement(old, new)], Vec::new()),
-        (true, false) => (events(old, new), changed_facts(old, &place)),
-    };
+    let events = if is_replaced { vec![replacement(old, new)] } else { events(old, new) };
+    let changes = if old.tracking.is_restaurant && !is_replaced { changed_facts(old, &place) } else { Vec::new() };
     Some(PlaceUpdate { place, is_replaced, events, changes })
 }
 
@@ -91,6 +90,15 @@ fn is_replaced(old: &Place, new: &Place) -> bool {
     }
 }
 
+/// Whether `new` is the shop `old` under another id: the same name at the same spot.
+pub fn is_relisting(old: &Place, new: &Place) -> bool {
+    let is_same_spot = match old.location.zip(new.location) {
+        Some((from, to)) => from.metres_to(to) <= SAME_SPOT_METRES,
+        None => old.address.is_some() && old.address == new.address && old.city == new.city,
+    };
+    is_same_spot && old.id != new.id && same_name(split_status_mark(&old.name).0, split_status_mark(&new.name).0)
+}
+
 /// `None` without coordinates.
 pub fn has_moved(old: &Place, new: &Place) -> Option<bool> {
     Some(old.location?.metres_to(new.location?) > SHORTEST_MOVE_METRES)
@@ -132,6 +140,8 @@ fn events(old: &Place, new: &Place) -> Vec<Event> {
 }
 
 fn changed_facts(old: &Place, new: &Place) -> Vec<FactChange> {
+    // Going missing and coming back are events.
+    let old = Place { tracking: new.tracking, ..old.clone() };
     let changed = old.columns().zip(new.columns()).filter(|(was, now)| was != now && !UNLOGGED.contains(&now.0));
     let change = changed.map(|((field, was), (_, now))| FactChange {
         place_id: new.id.clone(),

@@ -31,7 +31,7 @@ const COLUMNS: &str = "status name address rating price opening_hours phone city
 /// Those of the view `census_places`, in its order, and the link.
 const CENSUS_COLUMNS: &str = "census place_id brand around_place_id metres first_seen_at last_seen_at gone_since name \
     address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price opening_hours \
-    phone business_status typecode adcode alias amap_url";
+    phone business_status typecode adcode alias amap_url around_name around_line around_row_id";
 
 /// Ours of a row or a census's place, by their names in `results`.
 fn fields(place: Option<&Place>, others: impl IntoIterator<Item = Value>) -> Map<String, Value> {
@@ -162,7 +162,8 @@ pub async fn write_census(
             let membership = json!({
                 "census": row.census, "brand": row.brand, "around_place_id": row.around_place_id, "metres": row.metres,
                 "first_seen_at": timestamp(row.first_seen_at), "last_seen_at": timestamp(row.last_seen_at),
-                "gone_since": row.gone_since.map(timestamp),
+                "gone_since": row.gone_since.map(timestamp), "around_name": row.around_name, "around_line": row.around_line,
+                "around_row_id": row.around_row_id,
             });
             let cells = translation.cells(CENSUS_COLUMNS, fields(Some(&row.place), [membership]));
             writer.write(&cells, row.place.location.map(Point::to_wgs84))?;

@@ -2,6 +2,7 @@
 
 mod cache;
 mod context;
+mod doubts;
 mod exchange;
 mod health;
 mod locks;
@@ -21,6 +22,7 @@ use tokio::time::Instant;
 
 pub use self::cache::{Cache, CacheKey};
 pub use self::context::{CallOptions, Context, Meter, Usage};
+pub use self::doubts::{Doubt, Request};
 pub use self::exchange::{Exchange, Fault, Reply};
 use self::health::Health;
 pub use self::locks::{KeyedLocks, lock};
@@ -95,8 +97,9 @@ impl Gateway {
         }
     }
 
-    pub fn with_cache(mut self, cache: Arc<dyn Cache>) -> Self {
-        self.cache = Some(cache::SingleFlight::new(cache));
+    /// `server` is the service's address. Its replies answer for no other.
+    pub fn with_cache(mut self, cache: Arc<dyn Cache>, server: &str) -> Self {
+        self.cache = Some(cache::SingleFlight::new(cache, server));
         self
     }
 
@@ -135,19 +138,27 @@ impl Gateway {
         exchange: &E,
         context: &Context,
     ) -> Result<(E::Answer, bool), Failure> {
-        let Some((cache, key)) = self.cache.as_ref().and_then(|cache| Some((cache, exchange.cache_key()?))) else {
-            return Ok((self.ask(exchange, context).await?, false));
-        };
-        let entry = cache.enter(CacheKey::new(self.service, &key)).await;
-        let stored = entry.read(context.oldest_reply(self.service)).await;
-        if let Some(answer) = stored.map_err(|error| database_failure(exchange.stage(), &error))? {
-            return Ok((answer, true));
+        let mut entry = None;
+        if let Some((cache, request)) = self.cache.as_ref().zip(exchange.cache_key()) {
+            let entry = entry.insert(cache.enter(self.service, &request).await);
+            let stored = entry.read(context.oldest_reply(self.service), context).await;
+            if let Some(answer) = stored.map_err(|error| database_failure(exchange.stage(), &error))? {
+                return Ok((answer, true));
+            }
         }
+        let sent_at = Instant::now();
         let answer = self.ask(exchange, context).await?;
-        if exchange.is_worth_caching(&answer) {
-            entry.write(&answer);
+        let doubt = exchange.doubt(&answer, sent_at, context);
+        if let Some(entry) = entry.filter(|_| exchange.is_worth_caching(&answer)) {
+            entry.write(&answer, doubt.as_ref(), context);
         }
+        context.rest_on(doubt);
         Ok((answer, false))
+    }
+
+    /// For a service that answers, but wrongly. The runs under way send it nothing more.
+    pub fn declare_outage(&self, stage: Stage, problem: &Message) -> Failure {
+        self.close(self.failure(stage, FailureKind::Outage, problem, 1))
     }
 
     fn failure(&self, stage: Stage, kind: FailureKind, message: &Message, attempts: u32) -> Failure {

@@ -1,25 +1,29 @@
 //! Amap's Web Service API, versions 3 and 5.
 
 mod area;
+mod by_id;
 mod call;
+mod controls;
 mod infocode;
 #[cfg(test)]
 mod tests;
 mod wire;
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::OnceCell;
 
-use self::call::{Call, Params};
+use self::call::{Call, Emptiness, Params, way_of};
+pub use self::controls::PastAnswers;
 use self::wire::{Areas, Geocodes, IpCity, Pois};
 use super::area::AreaSource;
 use super::known::{KnownPlaces, may_have_twins};
 use super::{Extent, PAGE_SIZE, PlaceSource, Search, Spot, describe_locating};
 use crate::domain::failure::{Failure, Stage};
-use crate::domain::place::{Place, source_id};
+use crate::domain::place::Place;
 use crate::domain::region::{City, Gazetteer};
 use crate::domain::text::fold;
 use crate::services::gateway::{Context, Gateway, keep_secret};
@@ -94,6 +98,9 @@ pub struct Amap {
     gazetteer: OnceCell<Arc<Gazetteer>>,
     ip_city: OnceCell<Option<City>>,
     known: Option<Arc<dyn KnownPlaces>>,
+    past: Option<Arc<dyn PastAnswers>>,
+    /// The ways of asking for which this process has stored an answered request.
+    kept_ways: Mutex<HashSet<String>>,
 }
 
 impl Amap {
@@ -102,13 +109,20 @@ impl Amap {
         settings.secret.iter().chain([&settings.key]).for_each(|secret| keep_secret(secret.expose_secret()));
         settings.base_url.truncate(settings.base_url.trim_end_matches('/').len());
         settings.types = super::type_list(&settings.types).collect::<Vec<_>>().join("|");
-        Self { settings, search, other, gazetteer: OnceCell::new(), ip_city: OnceCell::new(), known: None }
+        let (gazetteer, ip_city, known, past, kept_ways) = Default::default();
+        Self { settings, search, other, gazetteer, ip_city, known, past, kept_ways }
     }
 
     /// Keeps every place of every reply in `known`.
     #[must_use]
     pub fn with_known(self, known: Option<Arc<dyn KnownPlaces>>) -> Self {
         Self { known, ..self }
+    }
+
+    /// Takes its control queries from `past`. Without it, only the run's own requests can serve.
+    #[must_use]
+    pub fn with_past(self, past: Option<Arc<dyn PastAnswers>>) -> Self {
+        Self { past, ..self }
     }
 
     fn remember(&self, places: &[Place], may_have_twins: &[&str]) {
@@ -188,8 +202,10 @@ impl PlaceSource for Amap {
             return Ok(Vec::new());
         }
         let path = self.place_path(if search.around.is_some() { "around" } else { "text" });
+        let way = way_of(&path, search.page);
         let call = Call::new(self, Stage::Search, path, self.search_params(search, keywords), search.describe());
-        let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
+        let call = call.watched(&way, Emptiness::Doubted).probed_by(Self::harmless_search);
+        let Pois(mut places) = self.ask(&call, &way, context).await?;
         let is_ranked = search.around.is_none() && self.has_more(&places);
         self.remember(&places, &if is_ranked { may_have_twins(&places, &search.keywords) } else { Vec::new() });
         // Amap drops a limit that it does not understand, and does not say so.
@@ -212,7 +228,8 @@ impl PlaceSource for Amap {
         let description = describe_locating(&text, city);
         let params = vec![("address", text), ("city", limit.unwrap_or_default())];
         let call = Call::new(self, Stage::Geocode, GEOCODE_PATH.into(), params, description);
-        let Geocodes(found) = self.other.call(&call.probed_by(|_| Self::harmless_geocoding()), context).await?;
+        let call = call.watched(GEOCODE_PATH, Emptiness::Doubted).probed_by(|_| Self::harmless_geocoding());
+        let Geocodes(found) = self.ask(&call, GEOCODE_PATH, context).await?;
         Ok(found
             .into_iter()
             .filter(|(_, adcode)| whole_city.as_ref().is_none_or(|city| city.covers(adcode.as_deref(), None, None)))
@@ -252,17 +269,19 @@ impl PlaceSource for Amap {
     }
 
     async fn details(&self, place_ids: &[String], context: &Context) -> Result<Vec<Place>, Failure> {
-        if place_ids.is_empty() {
-            return Ok(Vec::new());
+        self.read_by_id(place_ids, context).await
+    }
+
+    async fn read_again(&self, places: &[Place], context: &Context) -> Result<Vec<Place>, Failure> {
+        self.read_or_search(places, context).await
+    }
+
+    async fn confirm(&self, context: &Context) -> Result<(), Failure> {
+        let doubts = &context.meter().doubts;
+        let _alone = doubts.turn.lock().await;
+        for way in doubts.ways_in_doubt() {
+            self.confirm_way(&way, context).await?;
         }
-        let ids = place_ids.iter().map(|id| source_id(id)).collect::<Vec<_>>().join("|");
-        let (fields, all) = self.settings.version.parameters().all_fields;
-        let description = msg!("places-read", ids);
-        let params = vec![("id", ids), (fields, all.into())];
-        let call = Call::new(self, Stage::Refresh, self.place_path("detail"), params, description).uncached();
-        let Pois(mut places) = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
-        self.remember(&places, &[]);
-        places.retain(|place| place_ids.contains(&place.id));
-        Ok(places)
+        Ok(())
     }
 }

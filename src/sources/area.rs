@@ -9,7 +9,7 @@ pub use self::geometry::{Outline, Rectangle};
 use super::PlaceSource;
 use crate::domain::failure::Failure;
 use crate::domain::place::Place;
-use crate::domain::region::City;
+use crate::domain::region::{City, Level};
 use crate::messages::{Argument, Message};
 use crate::services::gateway::Context;
 
@@ -51,6 +51,12 @@ pub struct RowCap {
     pub has_total_hint: bool,
 }
 
+/// Whether a place says enough of where it is to be counted in or out of `area`. For matching, silence is no objection.
+pub fn tells_area(place: &Place, area: &City) -> bool {
+    let has_code = place.adcode.is_some() && area.adcode.is_some();
+    has_code || place.city.is_some() && (area.level != Level::District || place.district.is_some())
+}
+
 /// A source that can list areas.
 #[async_trait]
 pub trait AreaSource: PlaceSource {
@@ -73,13 +79,21 @@ pub trait AreaSource: PlaceSource {
     }
 
     /// A page, from 0. It may also hold places that lie outside `area` or do not fit the keywords.
+    ///
+    /// `rows_before` are those of the page before it, if that was read.
     async fn list(
         &self,
         listing: &Listing,
         area: Option<&City>,
         page: u32,
+        rows_before: Option<usize>,
         context: &Context,
     ) -> Result<ListedPage, Failure>;
+
+    /// What it lacks to tell which of its places lie in `area`, if it cannot for any.
+    fn cannot_place(&self, _area: &City) -> Option<Message> {
+        None
+    }
 
     /// The border of `area`. It is empty when the source has none.
     async fn outline(&self, _area: &City, _context: &Context) -> Result<Outline, Failure> {

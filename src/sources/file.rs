@@ -84,6 +84,10 @@ impl LocalPlaces {
         })
     }
 
+    pub fn count(&self) -> usize {
+        self.is_wanted_type.len()
+    }
+
     /// The best `count` places after the first `skip`.
     fn find(&self, search: &Search, skip: usize, count: usize) -> Vec<Place> {
         let areas = search.city.as_ref().filter(|_| !search.may_leave_city).map(|city| self.table.areas_within(city));

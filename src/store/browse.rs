@@ -130,8 +130,13 @@ impl Store {
     pub async fn browse(&self, scope: &Scope, query: &RowQuery) -> Result<(Vec<ResultRow>, u64)> {
         let conditions = Conditions::new(self, scope, &query.filter).await?;
         let direction = if query.descending { "DESC" } else { "ASC" };
-        let order =
-            query.sort.map(|sort| format!("{} {direction} NULLS LAST, ", sort.expression())).unwrap_or_default();
+        let by = |sort: Sort| {
+            // A shop that has closed is not the best rated or the cheapest.
+            let is_ranking = matches!(sort, Sort::Rating | Sort::Price | Sort::Metres | Sort::Reviews);
+            let trading = if is_ranking { "business_status = 'open' DESC NULLS LAST, " } else { "" };
+            format!("{trading}{} {direction} NULLS LAST, ", sort.expression())
+        };
+        let order = query.sort.map(by).unwrap_or_default();
         let (limit, offset) = (query.limit.min(ROWS_PER_BATCH), query.offset.min(u32::MAX.into()));
         let (select, passing, key) = (scope.select(), conditions.all(), scope.key());
         let page = format!("{select} WHERE {passing} ORDER BY {order}{key} LIMIT {limit} OFFSET {offset}");

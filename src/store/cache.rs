@@ -75,17 +75,17 @@ impl ReplyCache {
 
 #[async_trait]
 impl Cache for ReplyCache {
-    async fn get(&self, key: CacheKey, oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<Vec<u8>>> {
+    async fn get(&self, keys: [CacheKey; 2], oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<Vec<u8>>> {
         let oldest = self.keep_for.before(Utc::now()).max(oldest.unwrap_or_default());
-        let waiting = lock(&self.pending).get(&key).filter(|(at, _)| *at >= oldest).map(|(_, answer)| answer.clone());
+        let waiting =
+            lock(&self.pending).get(&keys[0]).filter(|(at, _)| *at >= oldest).map(|(_, answer)| answer.clone());
         let compressed = if waiting.is_some() {
             waiting
         } else {
-            let query = "SELECT answer FROM reply_cache WHERE digest = $1 AND stored_at BETWEEN $2 AND $3";
-            let rows = self
-                .store
-                .fetch(sql(query, params![Param::Bytes(key.0.into()), oldest, latest_credible_time()]))
-                .await?;
+            let [own, shared] = keys.map(|key| Param::Bytes(key.0.into()));
+            let query = "SELECT answer FROM reply_cache WHERE digest IN ($1, $2) AND stored_at BETWEEN $3 AND $4
+                         ORDER BY stored_at DESC";
+            let rows = self.store.fetch(sql(query, params![own, shared, oldest, latest_credible_time()])).await?;
             rows.first().map(|row| row.get("answer")).transpose()?
         };
         if compressed.is_none() && self.is_full() {
@@ -119,14 +119,14 @@ mod tests {
             cache.put(CacheKey([number as u8; 32]), b"7");
         }
         let (known, unknown) = (CacheKey([0; 32]), CacheKey([255; 32]));
-        assert_eq!(cache.get(known, None).await.unwrap().unwrap(), b"7");
-        assert_eq!(next_run.get(known, None).await.unwrap(), None);
+        assert_eq!(cache.get([known; 2], None).await.unwrap().unwrap(), b"7");
+        assert_eq!(next_run.get([known; 2], None).await.unwrap(), None);
 
-        assert_eq!(cache.get(unknown, None).await.unwrap(), None);
-        assert_eq!(next_run.get(known, None).await.unwrap().unwrap(), b"7");
+        assert_eq!(cache.get([unknown; 2], None).await.unwrap(), None);
+        assert_eq!(next_run.get([known; 2], None).await.unwrap().unwrap(), b"7");
 
         cache.put(unknown, b"8");
         cache.flush().await.unwrap();
-        assert_eq!(next_run.get(unknown, None).await.unwrap().unwrap(), b"8");
+        assert_eq!(next_run.get([unknown; 2], None).await.unwrap().unwrap(), b"8");
     }
 }

@@ -53,6 +53,10 @@ pub struct CensusPlace {
     pub first_seen_at: DateTime<Utc>,
     pub last_seen_at: DateTime<Utc>,
     pub gone_since: Option<DateTime<Utc>>,
+    /// The row of the list that the centre is matched to.
+    pub around_name: Option<String>,
+    pub around_line: Option<i64>,
+    pub around_row_id: Option<String>,
     pub place: Place,
 }
 
@@ -66,6 +70,9 @@ impl CensusPlace {
             first_seen_at: row.get("first_seen_at")?,
             last_seen_at: row.get("last_seen_at")?,
             gone_since: row.get("gone_since")?,
+            around_name: row.get("around_name")?,
+            around_line: row.get("around_line")?,
+            around_row_id: row.get("around_row_id")?,
             place: read_facts(row, "place_id", "last_seen_at")?,
         })
     }
@@ -111,10 +118,16 @@ impl Store {
     /// The page that follows the row `after`, by place id.
     pub async fn census_places(&self, name: &str, after: Option<&CensusPlace>, limit: u64) -> Result<Vec<CensusPlace>> {
         let query = "SELECT * FROM census_places
-                     WHERE census = $1 AND place_id >= $2 AND (place_id > $2 OR around_place_id > $3)
-                     ORDER BY place_id, around_place_id LIMIT $4";
+                     WHERE census = $1 AND place_id >= $2 AND (place_id > $2 OR around_place_id > $3
+                         OR around_place_id = $3 AND around_line > $5)
+                     ORDER BY place_id, around_place_id, around_line LIMIT $4";
         let (place_id, centre) = after.map_or(("", None), |row| (&row.place.id, row.around_place_id.as_deref()));
-        self.fetch(sql(query, params![name, place_id, centre, limit])).await?.iter().map(CensusPlace::read).collect()
+        let line = after.and_then(|row| row.around_line).map(i64::unsigned_abs);
+        self.fetch(sql(query, params![name, place_id, centre, limit, line]))
+            .await?
+            .iter()
+            .map(CensusPlace::read)
+            .collect()
     }
 
     /// What complete censuses cover in an area.

@@ -43,7 +43,9 @@ fn concerns_list(time: &str) -> String {
 fn belongs_to_name() -> String {
     format!(
         "(e.census = $1 OR e.run_id IN (SELECT id FROM runs WHERE input = $1 AND input IN (SELECT name FROM censuses))
-          OR e.census IS NULL AND {})",
+          OR e.kind NOT IN ('appeared', 'disappeared') AND ({} OR EXISTS (
+              SELECT 1 FROM census_members m WHERE m.census = $1 AND m.place_id = e.place_id
+                AND e.seen_at >= m.first_seen_at AND e.seen_at <= COALESCE(m.gone_since, e.seen_at))))",
         concerns_list("seen_at")
     )
 }

@@ -146,6 +146,12 @@ impl Store {
         Ok((counts, filled, sharing))
     }
 
+    /// How many of a list's shops are closed, suspended or missing.
+    pub async fn not_trading(&self, input: &str) -> Result<u64> {
+        let query = "SELECT COUNT(DISTINCT place_id) AS n FROM results WHERE input = $1 AND business_status <> 'open'";
+        self.count(sql(query, params![input])).await
+    }
+
     pub async fn status_counts(&self, input: &str) -> Result<StatusCounts> {
         let query = "SELECT status, COUNT(*) AS n FROM results WHERE input = $1 GROUP BY status";
         let mut counts = StatusCounts::default();

@@ -1,13 +1,15 @@
 //! The `places` table: every place that a source has described, once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
+
+use chrono::{DateTime, Utc};
 
 use super::sql::{Connection, Param, Row, or_update, params, sql};
 use super::{Result, Store};
 use crate::domain::coordinates::Point;
 use crate::domain::hours::weekly_intervals;
-use crate::domain::place::{Place, Tracking};
+use crate::domain::place::{MISSING, Place, Tracking};
 
 /// The columns that `places` and the views on it have in common.
 pub(super) static FACTS: LazyLock<String> =
@@ -21,6 +23,8 @@ pub(super) fn read_facts(row: &Row, id_column: &str, time_column: &str) -> Resul
     let seen_at = row.get(time_column)?;
     let mut place = Place { id: row.get(id_column)?, name: row.get("name")?, location, seen_at, ..Place::default() };
     place.read_facts(|column| row.get(column), |column| row.get(column))?;
+    // The exact time is not in every view.
+    place.tracking.missing_since = (row.get::<String>("business_status")? == MISSING).then_some(seen_at);
     Ok(place)
 }
 
@@ -44,6 +48,15 @@ fn values(place: &Place) -> Vec<Param> {
     facts.chain(times).chain(params![is_restaurant, !has_no_hidden_twin, &place.id]).collect()
 }
 
+/// A row of `place_files`.
+pub struct PlaceFile {
+    pub path: String,
+    pub revision: String,
+    pub places: u64,
+    /// When this revision was first read.
+    pub changed_at: DateTime<Utc>,
+}
+
 impl Store {
     pub async fn place(&self, id: &str) -> Result<Option<Place>> {
         Ok(self.reader().await?.places(&[id.into()]).await?.remove(id))
@@ -56,16 +69,28 @@ impl Store {
         self.fetch(sql(query, params![format!("{source}:"), limit])).await?.iter().map(read_place).collect()
     }
 
-    /// The path and the revision of the file that a source was last read from.
-    pub async fn place_file(&self, source: &str) -> Result<Option<(String, String)>> {
+    /// The file that a source was last read from.
+    pub async fn place_file(&self, source: &str) -> Result<Option<PlaceFile>> {
         let rows = self.fetch(sql("SELECT * FROM place_files WHERE source = $1", params![source])).await?;
-        rows.first().map(|row| Ok((row.get("path")?, row.get("revision")?))).transpose()
+        let read = |row: &Row| {
+            Ok(PlaceFile {
+                path: row.get("path")?,
+                revision: row.get("revision")?,
+                places: row.number("places")?,
+                changed_at: row.get("changed_at")?,
+            })
+        };
+        rows.first().map(read).transpose()
     }
 
-    pub async fn set_place_file(&self, source: &str, path: &str, revision: &str) -> Result<()> {
-        let again = or_update("(source)", "path, revision");
-        let insert = format!("INSERT INTO place_files (source, path, revision) VALUES ($1, $2, $3) {again}");
-        self.execute(sql(insert, params![source, path, revision])).await.map(drop)
+    pub async fn set_place_file(&self, source: &str, file: &PlaceFile) -> Result<()> {
+        let again = or_update("(source)", "path, revision, places, changed_at");
+        let insert = format!(
+            "INSERT INTO place_files (source, path, revision, places, changed_at) VALUES ($1, $2, $3, $4, $5) {again}"
+        );
+        self.execute(sql(insert, params![source, &file.path, &file.revision, file.places, file.changed_at]))
+            .await
+            .map(drop)
     }
 }
 
@@ -92,6 +117,14 @@ impl Connection {
         }
         self.execute_among("DELETE FROM opening_intervals", "place_id", &ids).await?;
         self.insert("opening_intervals (place_id, weekday, opens, closes)", intervals, "ON CONFLICT DO NOTHING").await
+    }
+
+    /// The ids of those that have events: the restaurants, and the places that a census has counted.
+    pub async fn followed_places(&mut self, places: &[Place]) -> Result<HashSet<String>> {
+        let (restaurants, others): (Vec<_>, Vec<_>) = places.iter().partition(|place| place.tracking.is_restaurant);
+        let others: Vec<_> = others.into_iter().map(|place| place.id.clone()).collect();
+        let counted = self.fetch_among("SELECT place_id FROM census_members", "counted AND place_id", &others).await?;
+        counted.iter().map(Row::first).chain(restaurants.into_iter().map(|place| Ok(place.id.clone()))).collect()
     }
 
     /// Lists these places in `restaurants`.

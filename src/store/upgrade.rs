@@ -119,7 +119,9 @@ async fn apply_newer_readings(transaction: &mut Connection) -> Result<()> {
             if let Some(update) = update.filter(|update| !update.is_replaced) {
                 transaction.put_places(&[&update.place]).await?;
                 transaction.add_fact_changes(&update.changes).await?;
-                transaction.add_events(None, &update.events).await?;
+                if update.place.tracking.is_restaurant {
+                    transaction.add_events(None, &update.events).await?;
+                }
             }
         }
     }

@@ -50,7 +50,7 @@ impl Drop for World<'_> {
     }
 }
 
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     let range = std::env::var("ENRICH_TEST_SEEDS").unwrap_or_else(|_| "0..3".into());
     let (from, to) = range.split_once("..").unwrap();
     from.parse().unwrap()..to.parse().unwrap()

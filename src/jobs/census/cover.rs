@@ -16,7 +16,7 @@ use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::matching::names::{Aliases, Chain, same_name, split_name};
 use crate::services::gateway::Context;
-use crate::sources::area::{AreaSource, Listing, Outline, Rectangle};
+use crate::sources::area::{AreaSource, Listing, Outline, Rectangle, tells_area};
 
 /// A rectangle with no side longer than this many metres is one building, and is not halved again.
 const MIN_CELL_METRES: f64 = 20.0;
@@ -90,10 +90,6 @@ impl Census {
         Self { source, target, outline: OnceCell::new() }
     }
 
-    pub fn source(&self) -> &dyn AreaSource {
-        &*self.source
-    }
-
     pub fn area(&self) -> Option<&City> {
         match &self.target {
             Target::Area { area, .. } => Some(area),
@@ -147,7 +143,7 @@ impl Census {
         let own_brand = || split_name(&place.name).0;
         match &self.target {
             _ if !self.source.is_of_type(place, self.source.types()) => Vec::new(),
-            Target::Area { area, .. } if !area.contains(place) => Vec::new(),
+            Target::Area { area, .. } if !area.contains(place) || !tells_area(place, area) => Vec::new(),
             Target::Area { chains, .. } if chains.is_empty() => {
                 vec![Membership { part: String::new(), brand: own_brand(), metres: None }]
             }

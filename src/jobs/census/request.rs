@@ -68,6 +68,9 @@ impl CensusRequest {
         let target = match &self.extent {
             Extent::Area { city, brands } => {
                 let area = area.context(msg!("census-unknown-city", city))?;
+                if let Some(lack) = source.cannot_place(&area) {
+                    bail!(lack);
+                }
                 (scope.area, scope.adcode) = (Some(area.name.clone()), area.adcode.clone());
                 Target::area(area, brands, services.resolver.aliases())
             }

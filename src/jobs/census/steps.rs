@@ -1,17 +1,51 @@
 //! The writes that move a pass of a census on, and the events that follow from them.
 
+use std::fmt;
+use std::sync::Arc;
+
 use chrono::Utc;
 use serde_json::Value;
 
+use super::cover::{Census, Membership};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::failure::DatabaseError;
+use crate::domain::place::Place;
 use crate::store::{CellState, CensusMember, CensusScope, Connection};
+
+const PLACES_PER_WRITE: usize = 25;
 
 /// One write for the latest pass of a census.
 #[derive(Debug)]
 pub struct CensusChange {
     pub census: String,
     pub step: CensusStep,
+}
+
+/// Places that a pass has come upon. Each can lie in hundreds of circles, which are worked out only as they are written.
+pub struct Finds {
+    pub census: Arc<Census>,
+    pub places: Vec<Place>,
+}
+
+impl Finds {
+    fn members(&self, places: &[Place]) -> Vec<CensusMember> {
+        let members = places.iter().flat_map(|place| {
+            self.census.memberships(place).into_iter().map(|Membership { part, brand, metres }| CensusMember {
+                place_id: place.id.clone(),
+                seen_at: place.seen_at,
+                part,
+                brand,
+                metres,
+            })
+        });
+        members.collect()
+    }
+}
+
+impl fmt::Debug for Finds {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.places.fmt(out)
+    }
 }
 
 #[derive(Debug)]
@@ -31,7 +65,7 @@ pub enum CensusStep {
     FinishCell(u64),
     /// Makes the cells in this state pending again.
     Retry(CellState),
-    Found(Vec<CensusMember>),
+    Found(Finds),
     /// These places were read by id. Where this pass has not found one, it is gone.
     Checked(Vec<String>),
     /// These places cannot be read by id, so they stay as they are.
@@ -51,7 +85,12 @@ impl CensusChange {
             CensusStep::UpdateCell { id, state, query } => return pass.update_cell(*id, *state, query).await,
             CensusStep::FinishCell(id) => return pass.finish_cell(*id).await,
             CensusStep::Retry(state) => return pass.retry_cells(*state).await,
-            CensusStep::Found(members) => return pass.add_members(members).await,
+            CensusStep::Found(finds) => {
+                for places in finds.places.chunks(PLACES_PER_WRITE) {
+                    pass.add_members(&finds.members(places)).await?;
+                }
+                return Ok(());
+            }
             CensusStep::Unverified(place_ids) => return pass.carry_over(place_ids).await,
             CensusStep::Checked(place_ids) => (EventKind::Disappeared, pass.mark_gone(place_ids).await?),
             CensusStep::Conclude => {
@@ -59,9 +98,13 @@ impl CensusChange {
                 let is_complete = !open.has_cells && !open.has_unseen_places;
                 // A pass with only failed or capped cells left has ended. One with no cells still has places to check.
                 let has_ended = is_complete || open.has_cells && !open.has_pending_cells;
+                pass.claim_events(run_id).await?;
                 pass.sum_up(is_complete, has_ended.then(Utc::now)).await?;
                 // A part's first count is the baseline, so nothing appears in it.
-                (EventKind::Appeared, if is_complete { pass.count_members().await? } else { Vec::new() })
+                (
+                    EventKind::Appeared,
+                    if is_complete { pass.count_members(open.was_complete).await? } else { Vec::new() },
+                )
             }
         };
         let event = |(id, name): &(String, String)| Event {

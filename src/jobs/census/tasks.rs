@@ -5,22 +5,22 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::changes;
-use super::steps::CensusStep;
+use super::steps::{CensusStep, Finds};
 use crate::domain::failure::{Consequence, Failure, FailureKind, Stage};
-use crate::domain::place::Place;
 use crate::engine::contain_panic;
-use crate::jobs::census::cover::{Cell, CellEnd, Census, Membership};
+use crate::jobs::census::cover::{Cell, CellEnd, Census};
+use crate::jobs::refresh::read_again;
 use crate::jobs::worker::Worker;
-use crate::jobs::writer::Done;
+use crate::jobs::writer::{Changes, Done};
 use crate::services::gateway::{CallOptions, Context};
-use crate::store::{CellState, CensusMember, CensusPass, Subject};
+use crate::store::{CellState, CensusPass, Subject};
 
 /// The cell number under which a failed check by id is logged. No cell has it.
 const CHECKS: u64 = 0;
 
 pub(super) struct CensusWorker {
     pub worker: Arc<Worker>,
-    pub census: Census,
+    pub census: Arc<Census>,
     pub pass: CensusPass,
 }
 
@@ -34,8 +34,8 @@ pub(super) fn add_cells(cells: &[Cell]) -> CensusStep {
 
 impl CensusWorker {
     pub async fn read(self: Arc<Self>, id: u64, mut cell: Cell) -> Done {
-        let mut found = Vec::new();
-        let end = contain_panic(Stage::Census, self.census.read(&mut cell, &mut found, &self.context())).await;
+        let (mut found, context) = (Vec::new(), self.context());
+        let end = contain_panic(Stage::Census, self.census.read(&mut cell, &mut found, &context)).await;
         let update = |state| CensusStep::UpdateCell { id, state, query: stored(&cell) };
         let (steps, failure) = match end {
             Ok(CellEnd::Finished(cells)) => (vec![CensusStep::FinishCell(id), add_cells(&cells)], None),
@@ -51,20 +51,26 @@ impl CensusWorker {
             Err(failure) if failure.is_about_row() => (vec![update(CellState::Failed)], Some(failure)),
             Err(failure) => (vec![update(CellState::Pending)], Some(failure)),
         };
-        self.finish(id, found, Vec::new(), steps, failure)
+        self.finish(
+            id,
+            Changes { readings: found, doubts: context.take_doubts(), ..Changes::default() },
+            steps,
+            failure,
+        )
     }
 
     /// Searches drop a few rows, so a place is gone only when its id says so too.
     pub async fn check(self: Arc<Self>, ids: Vec<String>) -> Done {
-        match contain_panic(Stage::Census, self.census.source().details(&ids, &self.context())).await {
-            Ok(found) => {
-                let missing = ids.iter().filter(|id| found.iter().all(|place| place.id != **id)).cloned().collect();
-                self.finish(CHECKS, found, missing, vec![CensusStep::Checked(ids)], None)
+        let mut found = Changes::default();
+        match read_again(&self.worker, &ids, CallOptions::default(), &mut found).await {
+            Ok(()) => {
+                let checked = ids.into_iter().chain(found.relisted.iter().map(|(_, new)| new.id.clone())).collect();
+                self.finish(CHECKS, found, vec![CensusStep::Checked(checked)], None)
             }
             Err(failure) => {
                 let is_permanent = failure.kind.consequence() == Consequence::Permanent;
                 let steps = is_permanent.then_some(CensusStep::Unverified(ids)).into_iter().collect();
-                self.finish(CHECKS, Vec::new(), Vec::new(), steps, Some(failure))
+                self.finish(CHECKS, Changes::default(), steps, Some(failure))
             }
         }
     }
@@ -74,29 +80,11 @@ impl CensusWorker {
         self.worker.context(CallOptions { facts_from: Some(self.pass.started_at), ..CallOptions::default() })
     }
 
-    fn finish(
-        &self,
-        cell: u64,
-        found: Vec<Place>,
-        missing: Vec<String>,
-        steps: Vec<CensusStep>,
-        failure: Option<Failure>,
-    ) -> Done {
-        let members = found.iter().flat_map(|place| {
-            let member = |Membership { part, brand, metres }| CensusMember {
-                place_id: place.id.clone(),
-                seen_at: place.seen_at,
-                part,
-                brand,
-                metres,
-            };
-            self.census.memberships(place).into_iter().map(member)
-        });
-        let steps = [CensusStep::Found(members.collect())].into_iter().chain(steps);
-        let mut done = Done { changes: changes(&self.pass.name, steps), ..Done::default() };
-        done.changes.readings = found;
-        done.changes.missing = missing;
-
+    /// `found` is what the source said.
+    fn finish(&self, cell: u64, found: Changes, steps: Vec<CensusStep>, failure: Option<Failure>) -> Done {
+        let finds = Finds { census: self.census.clone(), places: found.readings.clone() };
+        let census = changes(&self.pass.name, [CensusStep::Found(finds)].into_iter().chain(steps)).census;
+        let mut done = Done { changes: Changes { census, ..found }, ..Done::default() };
         let subject = Subject::Census { name: self.pass.name.clone(), cell };
         match failure {
             Some(failure) => done.log(subject, &failure),

@@ -42,7 +42,12 @@ pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], rea
             if let Some(then) = readings.iter().find(was_ranked) {
                 let mut rivals = rivals_if_moved(transaction, then, now).await?;
                 rivals.extend(lookup.ranking.iter().skip(1).filter_map(|rival| rival.name.clone()));
-                if has_passed_on(then, now, &rivals) {
+                if now.tracking.missing_since > Some(then.seen_at) {
+                    // It may have a new id by now.
+                    lookup.state.search_again = true;
+                    lookup.state.facts_from = now.tracking.missing_since;
+                    is_outdated = true;
+                } else if has_passed_on(then, now, &rivals) {
                     if matched.is_some() {
                         unmatch(&mut lookup, &replacement(&then.name, now));
                     } else {

@@ -44,6 +44,7 @@ pub async fn look_up(worker: Arc<Worker>, due: DueLookup) -> Done {
         keep_trace(&worker, &due, &context, &mut done);
     };
     Box::pin(work).instrument(tracing::warn_span!("lookup", line)).await;
+    done.changes.doubts = context.take_doubts();
     done.count_one();
     done.changes.tally.lookups = done.size;
     done
@@ -150,7 +151,14 @@ pub async fn recheck(worker: Arc<Worker>, due: Vec<DueLookup>) -> Done {
             resolved.ok().filter(|resolution| resolution.failure.is_none()).map(|resolution| resolution.verdict)
         };
         let matched = verdict.place().filter(|_| verdict.decided_by != DecidedBy::Guess);
-        let anew = if let Some(place_id) = matched.map(|place| place.id.clone()) {
+        // A free source is simply asked again. What it no longer has is left to the refresh.
+        let may_ask =
+            !worker.services.source.is_paid() && matched.is_some_and(|place| place.tracking.missing_since.is_none());
+        let asked_again = if may_ask { from_cache().await } else { None };
+        let anew = if let Some(again) = asked_again {
+            done.changes.tally.overturned += u64::from(again.place().map(|it| &it.id) != matched.map(|it| &it.id));
+            Some(again)
+        } else if let Some(place_id) = matched.map(|place| place.id.clone()) {
             verdict = resolver.judge_again(&due.query, &verdict);
             let holds = verdict.status == Status::Matched;
             // Stored candidates lack some of the evidence, such as where a landmark is. Cached replies have it all.
@@ -173,6 +181,7 @@ pub async fn recheck(worker: Arc<Worker>, due: Vec<DueLookup>) -> Done {
             lookup.state.by_model = stored.state.by_model;
         }
         conclude(lookup, &verdict, &mut done);
+        done.changes.doubts.extend(context.take_doubts());
     }
     done
 }

@@ -13,6 +13,12 @@ census-unfinished = It is unfinished, with { $cells ->
        *[other] { $cells } cells
     } left. What it has so far can be exported.
 census-tally = { $name } { $places }
+census-file-lacks-districts = the file of places has no districts, so nothing shows which places lie in { $area }. Add a column of districts, or count the whole city
+census-file-lacks-areas = the file of places has no cities or districts, so nothing shows which places lie in { $area }. Add a column of cities, or count around a list with --around
+census-since-last-pass = Since the last pass: { $change }
+census-change-of = { $name }: { $change }
+census-change = { $opened } opened, { $closed } closed, net { $net }
+census-not-trading = { $trading } are trading. The counts below leave aside { $count } that are closed, suspended or missing.
 census-brand = { $name } { $places }: { $districts }
 census-districts = By district: { $districts }
 census-gap-capped = Cut off by the source: { $listing }

@@ -26,4 +26,5 @@ usage-see-help = For more information, try '--help'.
 
 lookup-not-found = not found: { $reason }
 lookup-uncertain = no single branch is certain: { $reason }
+lookup-not-trading = { $name } does not trade: it is { $status }
 lookup-also-possible = also possible: { $name }, { $address }

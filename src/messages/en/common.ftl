@@ -21,6 +21,7 @@ decided-by-assistant = assistant
 business-status-open = open
 business-status-suspended = suspended
 business-status-closed = closed
+business-status-missing = missing
 separator-or = {" or "}
 nothing = none
 file-line = { $path }, line { $line }

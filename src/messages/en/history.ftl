@@ -8,6 +8,7 @@ event-disappeared = disappeared
 event-appeared = appeared
 event-reopened = reopened
 event-returned = returned
+event-relisted = relisted
 event-renamed = renamed
 event-moved = moved
 

@@ -34,5 +34,6 @@ loading-other-table = the list { $name } was loaded from { $other }, and this ta
 loading-unknown-origin = another source
 run-load = The list has { $load }.
 places-name-in-use = the name { $name } stands for the places of { $other }, and { $path } lacks most of them. Nothing was changed. Give this file a name of its own with --places-name. If it is a newer edition of the same file, run once with --redo
+places-cut-short = { $path } has { $places } places, and had { $before }. It may have been cut short, so nothing was changed. If it is right, run once with --redo
 places-earlier-file = an earlier file
 loading-list-shrank = { $name } dropped from { $before } rows to { $rows }, which is less than half. If the list was cut off, run again with all of it: the answers are kept

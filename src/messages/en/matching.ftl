@@ -90,6 +90,7 @@ places-check-key = check the key
 places-list-districts = list the districts
 places-locate-machine = locate this machine
 places-read = read { $ids }
+places-control = a control query
 places-read-count = read { $ids } ids
 places-repeated-id = an earlier row is the same place ({ $id })
 places-cause = {" "}({ $problem })

@@ -21,6 +21,7 @@ page-written-at = written by enrich at { $time }
 page-map = The restaurants by their coordinates. Arrow keys move, + and - zoom
 page-map-hint = Drag to move. Double-click or Ctrl + wheel to zoom.
 page-map-empty = No restaurants with coordinates
+page-not-trading = { $count } more no longer trade, and are not on the map or in the charts
 page-map-outside = { $count } more outside this view
 page-map-sample = A sample of { $count }; filter to see them all
 page-map-tiles-failed = The street map did not load

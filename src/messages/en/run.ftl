@@ -15,6 +15,7 @@ run-cost = { $effort } costing { $cost }
 run-filled = Of { $matched } matched rows, { $rating } have a rating, { $price } a price, { $opening_hours } opening hours and { $phone } a phone.
 run-reused = { $count } lookups were settled from known places, with no search.
 run-duplicates = { $count } rows share their restaurant with another row; the view duplicate_rows lists them.
+run-not-trading = { $count } of the list's shops no longer trade: they are closed, suspended or missing.
 run-overturned = { $count } earlier matches no longer hold under the present rules and settings.
 run-events = Events: { $counts }. See them with `enrich changes`.
 run-answered = Questions answered: { $each }.

@@ -13,6 +13,7 @@ search-column-price = Price
 search-column-metres = Metres
 search-column-address = Address
 search-counts = Looked at { $looked_at } places: { $passed } fit, { $shown } shown. { $without_rating } had no rating, and { $without_price } no price.
+search-not-trading = { $count } that are closed, suspended or missing were left aside.
 search-without-hours = { $without_hours } had no opening hours that could be read.
 search-from-census = They come from a complete census, so no search was paid for.
 search-incomplete = The source has more: narrow the search with --near, or run `enrich census`.

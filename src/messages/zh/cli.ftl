@@ -20,4 +20,5 @@ usage-see-help = 用 --help 查看用法。
 
 lookup-not-found = 未找到：{ $reason }
 lookup-uncertain = 无法确定是哪家分店：{ $reason }
+lookup-not-trading = { $name } 不在营业：{ $status }
 lookup-also-possible = 也可能是：{ $name }，{ $address }

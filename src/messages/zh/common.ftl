@@ -21,6 +21,7 @@ decided-by-assistant = AI 助手
 business-status-open = 营业中
 business-status-suspended = 暂停营业
 business-status-closed = 已关闭
+business-status-missing = 已查不到
 separator-or = {" 或 "}
 nothing = 无
 file-line = { $path } 第 { $line } 行

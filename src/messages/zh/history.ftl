@@ -8,6 +8,7 @@ event-disappeared = 不再出现
 event-appeared = 新出现
 event-reopened = 恢复营业
 event-returned = 重新上线
+event-relisted = 换了编号
 event-renamed = 更名
 event-moved = 迁址
 

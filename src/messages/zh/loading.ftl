@@ -34,5 +34,6 @@ loading-other-table = 名单 { $name } 此前来自 { $other }，而 { $origin }
 loading-unknown-origin = 另一个来源
 run-load = 名单共 { $load }。
 places-name-in-use = 名称 { $name } 已用于 { $other } 中的地点，而 { $path } 缺少其中大部分。未作任何改动。请用 --places-name 给这个文件另起一个名字。如果它是同一文件的新版本，请加 --redo 运行一次
+places-cut-short = { $path } 现有 { $places } 个地点，此前有 { $before } 个。文件可能不完整，因此没有做任何改动。如果文件无误，请加上 --redo 运行一次
 places-earlier-file = 此前的一个文件
 loading-list-shrank = { $name } 从 { $before } 行减少到 { $rows } 行，不足原来的一半。如果名单被截断了，请用完整名单重新运行，已有的结果都还在

@@ -87,6 +87,7 @@ places-check-key = 检查密钥
 places-list-districts = 获取行政区列表
 places-locate-machine = 定位本机
 places-read = 读取 { $ids }
+places-control = 对照查询
 places-read-count = 读取 { $ids } 个 ID
 places-repeated-id = 与前面的某一行是同一地点（{ $id }）
 places-cause = （{ $problem }）

@@ -15,6 +15,7 @@ page-written-at = 由 enrich 生成于 { $time }
 page-map = 餐厅分布图。方向键移动，+ 和 - 缩放
 page-map-hint = 拖动可移动，双击或 Ctrl + 滚轮可缩放。
 page-map-empty = 没有带坐标的餐厅
+page-not-trading = 另有 { $count } 家已不再营业，未计入地图和图表
 page-map-outside = 视野外还有 { $count } 家
 page-map-sample = 抽样显示 { $count } 家，筛选后可看全部
 page-map-tiles-failed = 底图加载失败

@@ -15,6 +15,7 @@ run-cost = { $effort }，费用 { $cost }
 run-filled = 已匹配的 { $matched } 行中，{ $rating } 行有评分，{ $price } 行有人均消费，{ $opening_hours } 行有营业时间，{ $phone } 行有电话。
 run-reused = { $count } 条查询直接用已知地点确定，没有消耗搜索次数。
 run-duplicates = { $count } 行与其他行指向同一家餐厅，详见 duplicate_rows 视图。
+run-not-trading = 列表中有 { $count } 家店已不再营业：已关闭、暂停营业或已查不到。
 run-overturned = 按当前的规则和设置，{ $count } 条原有匹配不再成立。
 run-events = 门店变动：{ $counts }。可用 `enrich changes` 查看详情。
 run-answered = 问题的回答情况：{ $each }。

@@ -13,6 +13,7 @@ search-column-price = 人均
 search-column-metres = 距离(米)
 search-column-address = 地址
 search-counts = 共查看 { $looked_at } 家，{ $passed } 家符合条件，显示 { $shown } 家。查看的餐厅中 { $without_rating } 家没有评分，{ $without_price } 家没有人均。
+search-not-trading = 另有 { $count } 家已关闭、暂停营业或已查不到，未列入。
 search-without-hours = { $without_hours } 家没有可识别的营业时间。
 search-from-census = 数据来自一次完整的普查，没有消耗搜索配额。
 search-incomplete = 还有更多地点没有查看：可用 --near 缩小范围，或运行 `enrich census`。

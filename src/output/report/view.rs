@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::event::EventCounts;
+use crate::domain::place::Place;
 use crate::domain::place::cuisine_of_category;
-use crate::domain::place::{BusinessStatus, Place};
 use crate::domain::review::ReviewPoint;
 use crate::domain::run::{FailureCount, Run};
 use crate::domain::verdict::{DecidedBy, Status};
@@ -161,8 +161,7 @@ impl ShownRow {
 
 /// What is not as usual about a restaurant.
 fn marks_of(place: &Place) -> Vec<String> {
-    let closure = Some(place.business_status()).filter(|status| *status != BusinessStatus::Open).map(<&str>::from);
-    closure.into_iter().chain(place.tracking.missing_since.map(|_| "missing")).map(Into::into).collect()
+    (!place.is_trading()).then(|| place.trading_status().into()).into_iter().collect()
 }
 
 /// One of the user's own questions.

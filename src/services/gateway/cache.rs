@@ -9,6 +9,8 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use tokio::sync::OwnedMutexGuard;
 
+use super::context::Context;
+use super::doubts::{Doubt, Unwritten};
 use super::locks::KeyedLocks;
 use super::secrets::redact_reply;
 use crate::domain::failure::Service;
@@ -32,8 +34,8 @@ impl CacheKey {
 /// Where answers are kept.
 #[async_trait]
 pub trait Cache: Send + Sync {
-    /// The answer, unless it has expired or is older than `oldest`.
-    async fn get(&self, key: CacheKey, oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<Vec<u8>>>;
+    /// The newest answer under one of these keys, unless it has expired or is older than `oldest`.
+    async fn get(&self, keys: [CacheKey; 2], oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<Vec<u8>>>;
 
     /// Readable at once, and durable with the next batch of results.
     fn put(&self, key: CacheKey, answer: &[u8]);
@@ -41,35 +43,55 @@ pub trait Cache: Send + Sync {
 
 pub(super) struct SingleFlight {
     cache: Arc<dyn Cache>,
+    server: String,
     turns: KeyedLocks<CacheKey>,
 }
 
 /// A lock on one key, so that equal calls wait for the first one's answer.
 pub(super) struct Entry<'a> {
-    cache: &'a dyn Cache,
-    key: CacheKey,
+    cache: &'a Arc<dyn Cache>,
+    /// The key that names the server, and the one under which schemas 1 and 2 stored replies of any server.
+    keys: [CacheKey; 2],
     _turn: OwnedMutexGuard<()>,
 }
 
 impl SingleFlight {
-    pub fn new(cache: Arc<dyn Cache>) -> Self {
-        Self { cache, turns: KeyedLocks::new() }
+    pub fn new(cache: Arc<dyn Cache>, server: &str) -> Self {
+        Self { cache, server: server.into(), turns: KeyedLocks::new() }
     }
 
-    pub async fn enter(&self, key: CacheKey) -> Entry<'_> {
-        Entry { cache: &*self.cache, key, _turn: self.turns.lock(key).await }
+    pub async fn enter(&self, service: Service, request: &str) -> Entry<'_> {
+        let keys = [CacheKey::new(service, &format!("{}\n{request}", self.server)), CacheKey::new(service, request)];
+        Entry { cache: &self.cache, keys, _turn: self.turns.lock(keys[0]).await }
     }
 }
 
 impl Entry<'_> {
     /// An answer that another version wrote in another shape counts as missing.
-    pub async fn read<T: DeserializeOwned>(&self, oldest: Option<DateTime<Utc>>) -> anyhow::Result<Option<T>> {
-        Ok(self.cache.get(self.key, oldest).await?.and_then(|json| serde_json::from_slice(&redact_reply(json)).ok()))
+    pub async fn read<T: DeserializeOwned>(
+        &self,
+        oldest: Option<DateTime<Utc>>,
+        context: &Context,
+    ) -> anyhow::Result<Option<T>> {
+        let doubt = context.meter().doubts.held(self.keys[0].0);
+        let json = match doubt.as_ref().and_then(|doubt| doubt.reply.get()) {
+            Some(reply) => Some(reply.json.clone()),
+            None => self.cache.get(self.keys, oldest).await?,
+        };
+        context.rest_on(doubt);
+        Ok(json.and_then(|json| serde_json::from_slice(&redact_reply(json)).ok()))
     }
 
-    pub fn write<T: Serialize>(&self, answer: &T) {
-        if let Ok(json) = serde_json::to_vec(answer) {
-            self.cache.put(self.key, &json);
+    /// An answer that is in doubt is written when it is confirmed.
+    pub fn write<T: Serialize>(&self, answer: &T, doubt: Option<&Arc<Doubt>>, context: &Context) {
+        let Ok(json) = serde_json::to_vec(answer) else { return };
+        let (cache, key) = (self.cache.clone(), self.keys[0]);
+        let reply = Unwritten { json, put: Box::new(move |json| cache.put(key, json)) };
+        let Some(doubt) = doubt else { return reply.write() };
+        let reply = doubt.reply.get_or_init(|| reply);
+        context.meter().doubts.hold(self.keys[0].0, doubt);
+        if doubt.is_confirmed() {
+            reply.write();
         }
     }
 }

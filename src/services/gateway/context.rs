@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use chrono::{DateTime, Utc};
 use tokio::time::Instant;
 
+use super::doubts::{Doubt, Doubts};
 use super::lock;
 use crate::domain::failure::{Failure, Service};
 use crate::domain::trace::Step;
@@ -33,14 +34,16 @@ pub struct Meter {
     pub(super) started_at: Instant,
     /// After this refusal, the run sends no more calls about places abroad.
     pub(super) abroad_refusal: OnceLock<Failure>,
+    /// The run's empty replies.
+    pub doubts: Doubts,
     calls: Mutex<HashMap<Service, u64>>,
     usage: Mutex<Usage>,
 }
 
 impl Default for Meter {
     fn default() -> Self {
-        let (abroad_refusal, calls, usage) = Default::default();
-        Self { started_at: Instant::now(), abroad_refusal, calls, usage }
+        let (abroad_refusal, doubts, calls, usage) = Default::default();
+        Self { started_at: Instant::now(), abroad_refusal, doubts, calls, usage }
     }
 }
 
@@ -81,13 +84,20 @@ pub struct Context {
     meter: Arc<Meter>,
     options: CallOptions,
     trace: Mutex<Vec<Step>>,
+    doubts: Mutex<Vec<Arc<Doubt>>>,
     usage: Mutex<Usage>,
 }
 
 impl Context {
     /// For a lookup of the run that `meter` counts.
     pub fn metered(meter: &Arc<Meter>, options: CallOptions) -> Self {
-        Self { meter: meter.clone(), options, trace: Mutex::default(), usage: Mutex::default() }
+        Self {
+            meter: meter.clone(),
+            options,
+            trace: Mutex::default(),
+            doubts: Mutex::default(),
+            usage: Mutex::default(),
+        }
     }
 
     pub fn meter(&self) -> &Meter {
@@ -100,6 +110,15 @@ impl Context {
 
     pub(super) fn oldest_reply(&self, service: Service) -> Option<DateTime<Utc>> {
         if service == Service::Model { self.options.model_replies_from } else { self.options.facts_from }
+    }
+
+    pub(super) fn rest_on(&self, doubt: Option<Arc<Doubt>>) {
+        lock(&self.doubts).extend(doubt);
+    }
+
+    /// The empty replies that it was given. What follows from them must wait until they are confirmed.
+    pub fn take_doubts(&self) -> Vec<Arc<Doubt>> {
+        std::mem::take(&mut lock(&self.doubts))
     }
 
     pub fn record(&self, step: Step) {

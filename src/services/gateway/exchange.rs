@@ -1,5 +1,6 @@
 //! One request and the reading of its reply. Clients classify; the gateway schedules.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -8,6 +9,10 @@ use reqwest::{Client, RequestBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::doubts::Doubt;
 use crate::domain::failure::{Failure, FailureKind, Stage};
 use crate::messages::Message;
 
@@ -33,6 +38,11 @@ pub trait Exchange: Sync {
 
     fn is_worth_caching(&self, _answer: &Self::Answer) -> bool {
         true
+    }
+
+    /// Sees each answer that comes from the service, and may doubt it.
+    fn doubt(&self, _answer: &Self::Answer, _sent_at: Instant, _context: &Context) -> Option<Arc<Doubt>> {
+        None
     }
 
     /// The cheapest harmless request whose reply [`read`](Self::read) understands.

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use super::Amap;
 use super::AmapVersion;
-use super::call::Call;
+use super::call::{Call, Emptiness, way_of};
 use super::wire::{Answer, Body, Pois};
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::failure::{Failure, Stage};
@@ -12,7 +12,7 @@ use crate::domain::region::City;
 use crate::messages::Message;
 use crate::services::gateway::Context;
 use crate::sources::area::{AreaSource, ListedPage, Listing, Outline, RowCap};
-use crate::sources::{FOOD_TYPES, PAGE_SIZE, Search, describe_places, type_list};
+use crate::sources::{DROPPED_ROWS, FOOD_TYPES, PAGE_SIZE, Search, describe_places, type_list};
 
 /// Amap serves 200 or 225 rows of one query.
 const MIN_ROW_CAP: usize = 200;
@@ -44,19 +44,33 @@ impl AreaSource for Amap {
         listing: &Listing,
         area: Option<&City>,
         page: u32,
+        rows_before: Option<usize>,
         context: &Context,
     ) -> Result<ListedPage, Failure> {
-        // Polygon search takes no city.
-        let city = area.filter(|_| listing.rectangle.is_none()).cloned();
-        let search = Search { keywords: listing.keywords.clone(), city, page, any_type: true, ..Search::default() };
-        let mut params = self.search_params(&search, search.sendable_keywords());
-        params.push(("types", listing.types.clone()));
-        params.extend(listing.rectangle.map(|rectangle| ("polygon", rectangle.to_string())));
-        let path = self.place_path(if listing.rectangle.is_some() { "polygon" } else { "text" });
-        let call = Call::new(self, Stage::Census, path, params, msg!("census-call-list", listing, page = page + 1));
-        let listed: ListedPage = self.search.call(&call.probed_by(Self::harmless_search), context).await?;
-        self.remember(&listed.places, &[]);
-        Ok(listed)
+        let read =
+            async |page, way: &str, emptiness| self.read_page(listing, area, page, way, emptiness, context).await;
+        let path = self.listing_path(listing);
+        let way = way_of(&path, if rows_before.is_some() { page } else { 0 });
+        if rows_before != Some(PAGE_SIZE) {
+            let may_have_more = rows_before.is_none_or(|rows| rows + DROPPED_ROWS >= PAGE_SIZE);
+            return read(page, &way, if may_have_more { Emptiness::Doubted } else { Emptiness::Expected }).await;
+        }
+        // An empty page after a full one would end the listing, so the page after it must agree.
+        let listed = read(page, &way, Emptiness::Checked).await?;
+        if !listed.is_last {
+            return Ok(listed);
+        }
+        let is_contradicted = !read(page + 1, &way, Emptiness::Doubted).await?.is_last;
+        // The total of version 3 runs a little high.
+        let should_have_more = listed.total_hint.is_some_and(|total| total * 9 / 10 > PAGE_SIZE * page as usize);
+        if !is_contradicted && !should_have_more {
+            return Ok(listed);
+        }
+        let again = read(page, &way, Emptiness::Checked).await?;
+        if again.is_last && is_contradicted {
+            return Err(self.outage(&way, &msg!("amap-page-missing", page = page + 1), context));
+        }
+        Ok(again)
     }
 
     async fn outline(&self, area: &City, context: &Context) -> Result<Outline, Failure> {
@@ -69,12 +83,45 @@ impl AreaSource for Amap {
     }
 }
 
+impl Amap {
+    fn listing_path(&self, listing: &Listing) -> String {
+        self.place_path(if listing.rectangle.is_some() { "polygon" } else { "text" })
+    }
+
+    async fn read_page(
+        &self,
+        listing: &Listing,
+        area: Option<&City>,
+        page: u32,
+        way: &str,
+        emptiness: Emptiness,
+        context: &Context,
+    ) -> Result<ListedPage, Failure> {
+        // Polygon search takes no city.
+        let city = area.filter(|_| listing.rectangle.is_none()).cloned();
+        let search = Search { keywords: listing.keywords.clone(), city, page, any_type: true, ..Search::default() };
+        let mut params = self.search_params(&search, search.sendable_keywords());
+        params.push(("types", listing.types.clone()));
+        params.extend(listing.rectangle.map(|rectangle| ("polygon", rectangle.to_string())));
+        let description = msg!("census-call-list", listing, page = page + 1);
+        let call = Call::new(self, Stage::Census, self.listing_path(listing), params, description);
+        let call = call.watched(way, emptiness).probed_by(Self::harmless_search);
+        let listed: ListedPage = self.ask(&call, way, context).await?;
+        self.remember(&listed.places, &[]);
+        Ok(listed)
+    }
+}
+
 impl Answer for ListedPage {
     fn from_body(body: Body) -> Option<Self> {
         let total_hint = body.count.get().and_then(|count| count.parse().ok());
         let Pois(places) = Pois::from_body(body)?;
         // Amap drops rows from pages, so only an empty one is surely past the end.
         Some(Self { is_last: places.is_empty(), total_hint, places })
+    }
+
+    fn rows(&self) -> usize {
+        self.places.len()
     }
 
     fn describe(&self) -> Message {

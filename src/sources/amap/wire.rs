@@ -25,6 +25,11 @@ pub(super) trait Answer: Serialize + DeserializeOwned + Send {
         None
     }
 
+    /// How many things it lists, for an answer that may list none.
+    fn rows(&self) -> usize {
+        1
+    }
+
     fn describe(&self) -> Message;
 }
 
@@ -65,6 +70,10 @@ impl Answer for Pois {
         let places: Vec<_> = pois.into_iter().filter_map(|poi| poi.0.into_place(now)).collect();
         // Rows of which none can be used are a broken reply, not proof that nothing is there.
         (listed == 0 || !places.is_empty()).then_some(Self(places))
+    }
+
+    fn rows(&self) -> usize {
+        self.0.len()
     }
 
     fn describe(&self) -> Message {
@@ -169,6 +178,10 @@ impl Answer for Geocodes {
 
     fn from_refusal(infocode: &str) -> Option<Self> {
         (infocode == "30001").then(|| Self(Vec::new()))
+    }
+
+    fn rows(&self) -> usize {
+        self.0.len()
     }
 
     fn describe(&self) -> Message {

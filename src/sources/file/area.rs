@@ -5,8 +5,9 @@ use async_trait::async_trait;
 use super::LocalPlaces;
 use crate::domain::failure::Failure;
 use crate::domain::region::City;
+use crate::messages::Message;
 use crate::services::gateway::Context;
-use crate::sources::area::{AreaSource, ListedPage, Listing};
+use crate::sources::area::{AreaSource, ListedPage, Listing, tells_area};
 
 const ROWS_PER_PAGE: usize = 2000;
 
@@ -16,11 +17,23 @@ impl AreaSource for LocalPlaces {
         &self.types
     }
 
+    fn cannot_place(&self, area: &City) -> Option<Message> {
+        let places = || (0..self.count()).filter_map(|position| self.table.get(position, &self.name));
+        if places().any(|place| tells_area(&place, area)) {
+            None
+        } else if places().any(|place| place.city.is_some()) {
+            Some(msg!("census-file-lacks-districts", area = area.name))
+        } else {
+            Some(msg!("census-file-lacks-areas", area = area.name))
+        }
+    }
+
     async fn list(
         &self,
         listing: &Listing,
         area: Option<&City>,
         page: u32,
+        _: Option<usize>,
         _: &Context,
     ) -> Result<ListedPage, Failure> {
         let table = &self.table;

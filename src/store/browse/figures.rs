@@ -18,7 +18,9 @@ const MAX_DOTS: u64 = 10_000;
 /// Counts of the distinct places that pass a filter.
 #[derive(Debug, Default, Serialize)]
 pub struct Tallies {
+    /// Those that trade. The map and the charts show no others.
     places: u64,
+    not_trading: u64,
     /// With coordinates.
     located: u64,
     ratings: Vec<(f64, u64)>,
@@ -44,15 +46,17 @@ impl Store {
             count("brand", "brand", no_number, 2),
             count("cuisine", "cuisine", no_number, 3),
             count("category", "category", no_number, 3),
-            count("rating", no_text, "rating", 4),
-            count("price", no_text, "price", 4),
+            count("rating", no_text, "trading_rating", 4),
+            count("price", no_text, "trading_price", 4),
             count("places", "located", no_number, 4),
         ];
         let query = format!(
             "WITH found AS MATERIALIZED (
-                 SELECT DISTINCT place_id, city, district, brand, cuisine, rating, price,
+                 SELECT DISTINCT place_id, city, district, brand, cuisine,
+                        CASE WHEN business_status = 'open' THEN rating END AS trading_rating,
+                        CASE WHEN business_status = 'open' THEN price END AS trading_price,
                         CASE WHEN cuisine IS NULL THEN category END AS category,
-                        CASE WHEN lng IS NOT NULL THEN 'located' END AS located
+                        CASE WHEN business_status <> 'open' THEN 'not_trading' WHEN lng IS NOT NULL THEN 'located' END AS located
                  FROM {} WHERE place_id IS NOT NULL AND {})
              {}",
             scope.table(),
@@ -64,6 +68,7 @@ impl Store {
         for row in self.fetch(conditions.bind(query)).await? {
             let (part, places): (String, _) = (row.get("part")?, row.number("n")?);
             match (part.as_str(), row.get::<Option<String>>("text")?, row.get::<Option<f64>>("number")?) {
+                ("places", Some(kind), _) if kind == "not_trading" => tallies.not_trading += places,
                 ("places", located, _) => {
                     tallies.places += places;
                     tallies.located += located.map_or(0, |_| places);
@@ -87,12 +92,12 @@ impl Store {
         Ok(tallies)
     }
 
-    /// The places with coordinates that pass a filter, or a random sample where they are very many.
+    /// The trading places with coordinates that pass a filter, or a random sample where they are very many.
     pub async fn dots(&self, scope: &Scope, filter: &Filter) -> Result<Vec<Place>> {
         let conditions = Conditions::new(self, scope, filter).await?;
         let (passing, key) = (conditions.all(), scope.key());
         let query = format!(
-            "{} WHERE {key} IN (SELECT MIN({key}) FROM {} WHERE lng IS NOT NULL AND {passing}
+            "{} WHERE {key} IN (SELECT MIN({key}) FROM {} WHERE lng IS NOT NULL AND business_status = 'open' AND {passing}
                                 GROUP BY place_id ORDER BY random() LIMIT {MAX_DOTS}) ORDER BY {key}",
             scope.select(),
             scope.table(),

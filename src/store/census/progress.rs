@@ -181,17 +181,26 @@ impl PassWriter<'_> {
         Ok(gone)
     }
 
+    /// Names this census in the events of its places that the run has found.
+    pub async fn claim_events(&mut self, run_id: u64) -> Result<()> {
+        let update = "UPDATE place_events SET census = $1 WHERE run_id = $3 AND census IS NULL AND EXISTS (
+                          SELECT 1 FROM census_members m WHERE m.census = $1 AND m.place_id = place_events.place_id)";
+        self.write(update, params![run_id]).await
+    }
+
     pub async fn open_work(&mut self) -> Result<OpenWork> {
         let query = format!(
             "SELECT EXISTS (SELECT 1 FROM census_cells WHERE census = $1) AS has_cells,
                     EXISTS (SELECT 1 FROM census_cells WHERE census = $1 AND state = 'pending') AS has_pending_cells,
-                    EXISTS (SELECT 1 FROM census_members WHERE {UNSEEN}) AS has_unseen_places"
+                    EXISTS (SELECT 1 FROM census_members WHERE {UNSEEN}) AS has_unseen_places,
+                    (SELECT complete FROM censuses WHERE id = $2) AS was_complete"
         );
         let Some(row) = self.run(query, []).await?.pop() else { return Ok(OpenWork::default()) };
         Ok(OpenWork {
             has_cells: row.get("has_cells")?,
             has_pending_cells: row.get("has_pending_cells")?,
             has_unseen_places: row.get("has_unseen_places")?,
+            was_complete: row.get("was_complete")?,
         })
     }
 
@@ -205,12 +214,22 @@ impl PassWriter<'_> {
     }
 
     /// Marks every part and present member as counted. Returns the places that are new to a part that was counted before.
-    pub async fn count_members(&mut self) -> Result<Vec<(String, String)>> {
+    pub async fn count_members(&mut self, was_complete: bool) -> Result<Vec<(String, String)>> {
         let new = "SELECT DISTINCT id, name FROM census_members m
                    JOIN census_parts p ON p.census = m.census AND p.part = m.part JOIN places ON id = m.place_id
                    WHERE m.census = $1 AND m.gone_since IS NULL AND NOT m.counted AND p.counted AND NOT EXISTS (
                        SELECT 1 FROM census_members o WHERE o.census = $1 AND o.place_id = m.place_id AND o.counted)";
         let new = self.places(new, []).await?;
+        let trades = "(gone_since IS NULL AND (SELECT business_status FROM places WHERE id = place_id) = 'open')";
+        // A part's first count is no change. Nor is one that comes between passes, which the next pass tells.
+        let tally = format!(
+            "UPDATE census_members SET is_trading = NOT is_trading, changed_in = (
+                 SELECT $2 FROM census_parts p WHERE p.census = $1 AND p.part = census_members.part AND p.counted)
+             WHERE census = $1 AND is_trading <> {trades}"
+        );
+        if !was_complete {
+            self.write(tally, []).await?;
+        }
         self.write(
             "UPDATE census_members SET counted = TRUE WHERE census = $1 AND gone_since IS NULL AND NOT counted",
             [],
@@ -224,9 +243,12 @@ impl PassWriter<'_> {
 
 /// What a pass has not finished.
 #[derive(Clone, Copy, Default)]
+#[allow(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct OpenWork {
     pub has_cells: bool,
     pub has_pending_cells: bool,
     /// Places of earlier passes that this one has neither found nor checked.
     pub has_unseen_places: bool,
+    /// Whether an earlier run has already completed it.
+    pub was_complete: bool,
 }

@@ -20,6 +20,8 @@ pub(super) struct Progress {
     /// How many pages to read before probing the last one.
     probe_after: u32,
     is_last_page_empty: bool,
+    /// Of the page that was read last.
+    rows_before: Option<usize>,
     /// Whether the very first row was a branch. `None` until a branch is found.
     branches_come_first: Option<bool>,
     pages_without_branch: u32,
@@ -61,7 +63,8 @@ impl PageReader<'_> {
         while progress.is_cut_off.is_none() && found.len() < MAX_UNSTORED {
             let probe = probe.filter(|_| progress.next_page == progress.probe_after && !progress.is_last_page_empty);
             let number = probe.map_or(progress.next_page, |cap| cap.last_page);
-            let page = self.source.list(listing, self.area, number, self.context).await?;
+            let rows_before = progress.rows_before.filter(|_| probe.is_none());
+            let page = self.source.list(listing, self.area, number, rows_before, self.context).await?;
             if probe.is_some() {
                 progress.is_last_page_empty = page.is_last;
                 progress.is_cut_off = (!page.is_last).then_some(true);
@@ -73,6 +76,7 @@ impl PageReader<'_> {
                     (Some(cap), None) => self.judge(cap, &page, progress),
                 };
                 progress.next_page += 1;
+                progress.rows_before = Some(page.places.len());
             }
             found.extend(page.places);
         }
@@ -90,7 +94,8 @@ impl PageReader<'_> {
         if is_long || number >= cap.last_page {
             Some(true)
         } else if progress.is_last_page_empty && number + 1 == cap.last_page {
-            Some(false)
+            // After a full page, the empty one that the probe found is not trusted.
+            Some(page.places.len() >= cap.page_size)
         } else {
             None
         }

@@ -156,7 +156,10 @@ export class Results {
     try {
       const figures = await this.source.figures(filter);
       if (request !== this.latestRequest) return;
-      this.count.textContent = t("page-restaurants", { count: figures.places });
+      this.count.textContent = joined(
+        t("page-restaurants", { count: figures.places }),
+        figures.not_trading > 0 ? t("page-not-trading", { count: figures.not_trading }) : null,
+      );
       this.filters.showFacets(figures.facets);
       fill(this.charts, histograms(figures));
       this.map.show(figures.dots, { isSample: figures.dots.length < figures.located });

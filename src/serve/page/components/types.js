@@ -62,6 +62,7 @@
  * The distinct places that pass a filter. `dots` may be a sample of the `located` ones.
  * @typedef {object} Figures
  * @property {number} places
+ * @property {number} not_trading Those that are closed, suspended or missing, which all but the facets leave aside.
  * @property {number} located
  * @property {Place[]} dots
  * @property {[value: number, places: number][]} ratings

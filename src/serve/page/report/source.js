@@ -11,6 +11,9 @@ const collator = new Intl.Collator("zh", { numeric: true });
 /** @type {(text: string) => string} Full-width letters and capitals make no difference to a search. */
 const folded = (text) => text.normalize("NFKC").toLowerCase();
 
+/** @type {(row: Row) => boolean} */
+const isTrading = (row) => row.place_id !== null && row.marks.length === 0;
+
 /** @type {(row: Row) => unknown[]} */
 const searchedParts = (row) => [
   [
@@ -66,7 +69,10 @@ function sortedRows(rows, key, descending) {
     typeof one === "number" ? one - Number(other) : collator.compare(`${one}`, `${other}`);
   const known = keyed.filter(({ value }) => value !== null);
   known.sort((one, other) => compare(one.value, other.value) * (descending ? -1 : 1));
-  return known.concat(keyed.filter(({ value }) => value === null)).map(({ row }) => row);
+  const sorted = known.concat(keyed.filter(({ value }) => value === null)).map(({ row }) => row);
+  // A shop that has closed is not the best rated or the cheapest.
+  const isRanking = ["rating", "price", "metres", "reviews"].includes(key);
+  return isRanking ? sorted.filter(isTrading).concat(sorted.filter((row) => !isTrading(row))) : sorted;
 }
 
 /**
@@ -109,9 +115,12 @@ export function sourceOf(all, partsOf = searchedParts) {
         facets[facet] = tally(places, facet).slice(0, MOST_OPTIONS);
         places = narrowed(places, facet, filter);
       }
+      const listed = places.length;
+      places = places.filter(isTrading);
       const dots = places.filter((place) => place.lng !== null);
       return {
         places: places.length,
+        not_trading: listed - places.length,
         located: dots.length,
         dots,
         ratings: tally(places, "rating"),
