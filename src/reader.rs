@@ -160,7 +160,17 @@ impl ListOptions {
         let TableOptions { encoding, delimiter, sheet, no_header } = &self.table;
         let columns: Vec<_> = self.columns.iter().map(|(role, choice)| (<&str>::from(role), choice)).collect();
         let datum = self.datum.map(|datum| datum.to_string());
-        serde_json::json!([READER_VERSION, encoding, delimiter, sheet, no_header, columns, datum, self.city, self.brand])
-            .to_string()
+        serde_json::json!([
+            READER_VERSION,
+            encoding,
+            delimiter,
+            sheet,
+            no_header,
+            columns,
+            datum,
+            self.city,
+            self.brand
+        ])
+        .to_string()
     }
 }

@@ -81,7 +81,8 @@ impl Position {
     pub fn new(lng: f64, lat: f64, datum: Datum) -> Option<Self> {
         let point = Point::new(lng, lat, datum)?;
         let is_masked = datum == Datum::Wgs84 && is_at_the_border(lng, lat);
-        let (lng, lat) = if is_masked { rounded(coordtransform::wgs84_to_gcj02(lng, lat)) } else { (point.lng, point.lat) };
+        let (lng, lat) =
+            if is_masked { rounded(coordtransform::wgs84_to_gcj02(lng, lat)) } else { (point.lng, point.lat) };
         Some(Self { point, key: Point { lng, lat } })
     }
 }

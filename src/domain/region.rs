@@ -69,7 +69,8 @@ impl City {
     pub fn is_district_of(&self, place: &Place) -> Option<bool> {
         let code = place.adcode.as_ref().filter(|code| is_adcode(code) && !code.ends_with("00"));
         let by_code = self.adcode.as_ref().zip(code).map(|(own, code)| own == code);
-        let is_named = |name: &String| same_area(&self.name, name) || fold(&self.name).contains(short_name(&fold(name)));
+        let is_named =
+            |name: &String| same_area(&self.name, name) || fold(&self.name).contains(short_name(&fold(name)));
         by_code.max(place.district.as_ref().map(is_named))
     }
 
@@ -228,7 +229,8 @@ impl Gazetteer {
         let text = city.map_or_else(|| cell.to_owned(), |city| format!("{} {cell}", city.name));
         let is_district = |area: &City| area.level == Level::District;
         // Without a city, 西湖区 is any of the districts of that name.
-        let shared = || (city.is_none() && self.spelled(&fold(cell)).any(is_district)).then(|| City::district_named(cell));
+        let shared =
+            || (city.is_none() && self.spelled(&fold(cell)).any(is_district)).then(|| City::district_named(cell));
         self.find(&text).or_else(|| self.find_enclosing(&text)).or_else(shared).filter(is_district)
     }
 

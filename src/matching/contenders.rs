@@ -84,7 +84,8 @@ pub fn strongest(mut places: Vec<Judged>) -> Vec<Judged> {
 /// Two branches, if the keyword points at one and the row's other cells at the other, and nothing has both for it.
 pub fn contradiction<'a>(places: &[Judged<'a>]) -> Option<Vec<Judged<'a>>> {
     let branches = || places.iter().filter(|one| one.evidence.brand >= Likeness::Likely);
-    let is_named = |one: &&Judged| one.evidence.by_branch() >= Strength::Strong && one.evidence.by_cells() < Strength::Hint;
+    let is_named =
+        |one: &&Judged| one.evidence.by_branch() >= Strength::Strong && one.evidence.by_cells() < Strength::Hint;
     let named = branches().find(is_named).filter(|_| branches().all(|one| !one.evidence.support().1))?;
     let other = branches().find(|one| one.evidence.by_cells() >= Strength::Strong)?;
     Some(vec![*named, *other])

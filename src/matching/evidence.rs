@@ -78,7 +78,6 @@ pub enum Position {
     Unknown,
     Around,
     Nearby,
-    SameSpot,
 }
 
 /// Which field of the row, beside its keyword, supports a place.
@@ -179,7 +178,6 @@ impl Evidence {
 
 fn position(from: Measure) -> Position {
     match from {
-        Some((metres, Extent::Point)) if metres <= SAME_SPOT => Position::SameSpot,
         Some((metres, Extent::Point)) if metres <= NEARBY => Position::Nearby,
         Some((metres, Extent::Stretch)) if metres <= WALK => Position::Nearby,
         Some((metres, _)) if metres <= FAR => Position::Around,

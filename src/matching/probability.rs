@@ -93,7 +93,8 @@ fn features(parsed: &Parsed, one: &Judged, standing: Standing, is_chain: bool) -
     let (evidence, name) = (&one.evidence, &one.entry.name);
     let mut found = vec![("base", "candidate")];
     found.extend(matches!(standing, Standing::Outranked | Standing::SecondListing).then_some(("against", "outranked")));
-    if standing == Standing::SecondListing || evidence.brand == Likeness::Unrelated && standing != Standing::SingledOut {
+    if standing == Standing::SecondListing || evidence.brand == Likeness::Unrelated && standing != Standing::SingledOut
+    {
         return found;
     }
     found.extend(levels("brand", Likeness::Unrelated, evidence.brand));
@@ -109,22 +110,36 @@ fn features(parsed: &Parsed, one: &Judged, standing: Standing, is_chain: bool) -
     let is_name_alone = evidence.branch.is_none() && !parsed.says_where();
     let is_all_there_is = is_only && is_name_alone && evidence.is_distinctive;
     // Where a place lies says little more once it is singled out, and nothing if it has another name.
-    let position = if is_singled_out || evidence.brand < Likeness::Likely { Position::Unknown } else { evidence.position };
-    let shares_long_run = || longest_common(wanted, &listed.whole).chars().filter(|c| !c.is_ascii()).count() >= LONG_RUN;
+    let position =
+        if is_singled_out || evidence.brand < Likeness::Likely { Position::Unknown } else { evidence.position };
+    let shares_long_run =
+        || longest_common(wanted, &listed.whole).chars().filter(|c| !c.is_ascii()).count() >= LONG_RUN;
     let flags = [
         ("for", "singled_out", is_singled_out),
         ("for", "keyword_and_cell", is_singled_out && by_both),
         ("for", "only_namesake", is_only),
         ("for", "only_exact_name", is_all_there_is && evidence.brand == Likeness::Identical),
-        ("for", "only_similar_name", is_all_there_is && (Likeness::Close..Likeness::Identical).contains(&evidence.brand)),
+        (
+            "for",
+            "only_similar_name",
+            is_all_there_is && (Likeness::Close..Likeness::Identical).contains(&evidence.brand),
+        ),
         ("for", "in_district", is_only && evidence.in_district == Some(true) && position == Position::Unknown),
         ("for", "whole_name", name.literal),
         ("for", "long_run", evidence.brand < Likeness::Same && shares_long_run()),
         ("for", "same_room", evidence.address.fit == AddressFit::Unit),
         ("for", "around", position >= Position::Around),
         ("for", "nearby", position >= Position::Nearby),
-        ("against", "shortened_chain", is_name_alone && has_label && !ends_in_food(wanted) && ends_in_food(listed.first())),
-        ("against", "one_of_several", is_chain && !is_only && evidence.by_cells() < Strength::Good && support < Strength::Strong),
+        (
+            "against",
+            "shortened_chain",
+            is_name_alone && has_label && !ends_in_food(wanted) && ends_in_food(listed.first()),
+        ),
+        (
+            "against",
+            "one_of_several",
+            is_chain && !is_only && evidence.by_cells() < Strength::Good && support < Strength::Strong,
+        ),
         ("against", "other_branch_name", misses_branch && has_label),
         ("against", "no_branch_name", misses_branch && !has_label && !is_singled_out),
         ("against", "branch_only_on_map", evidence.branch > name.branch),

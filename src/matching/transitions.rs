@@ -37,7 +37,7 @@ pub fn compare(old: &Place, new: &Place, rivals: &[String], latest_credible: Dat
         first_seen_at: Some(old.first_seen_at()),
         checked_at: None,
         missing_since: None,
-        has_no_hidden_twin: new.tracking.has_no_hidden_twin || old.tracking.has_no_hidden_twin && !is_replaced,
+        has_no_hidden_twin: new.tracking.has_no_hidden_twin,
         ..old.tracking
     };
     if is_replaced {

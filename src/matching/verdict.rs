@@ -16,8 +16,8 @@ use crate::matching::names::keyword::Parsed;
 use crate::matching::names::sentence::Closeness;
 use crate::messages::Message;
 
-/// A place is matched if it is right with this probability.
-pub(super) const SURE_ENOUGH: f64 = 0.75;
+/// A place is matched if it is twice as likely to be right as wrong.
+pub(super) const SURE_ENOUGH: f64 = 2.0 / 3.0;
 /// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
 const WORTH_A_LOOK: f64 = 0.1;
 /// Metres within which a place counts as near a landmark.
@@ -119,7 +119,8 @@ impl<'a> Judge<'a, '_> {
         }
         let has_evidence = !singled_out.is_empty();
         let mut leaders = self.narrowed(if has_evidence { strongest(singled_out) } else { self.namesakes() });
-        let is_measured = !has_evidence && self.geocoded.landmark.as_ref().is_some_and(|it| it.extent != Extent::Region);
+        let is_measured =
+            !has_evidence && self.geocoded.landmark.as_ref().is_some_and(|it| it.extent != Extent::Region);
         if self.parsed.landmark.is_some() && (leaders.len() > 1 || is_measured) {
             leaders.retain(|one| one.veto.is_none());
             return self.by_distance(Closeness::Near, leaders);
@@ -141,7 +142,9 @@ impl<'a> Judge<'a, '_> {
                 true if one.is_singled_out() => Standing::SingledOut,
                 true if leaders.len() == 1 && !self.parsed.is_kind() => Standing::OnlyNamesake,
                 true => Standing::Open,
-                false if is_like && leaders.iter().any(|leader| is_listed_twice(leader, one)) => Standing::SecondListing,
+                false if is_like && leaders.iter().any(|leader| is_listed_twice(leader, one)) => {
+                    Standing::SecondListing
+                }
                 false if is_decisive || !leaders.is_empty() && one.evidence.branch.is_none() => Standing::Outranked,
                 false => Standing::Open,
             }

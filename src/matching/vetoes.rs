@@ -38,10 +38,10 @@ impl Veto {
             Some(Self::NotARestaurant)
         } else if evidence.by_cells() == Strength::Decisive {
             None
-        } else if is_elsewhere(evidence) {
-            Some(Self::Elsewhere)
         } else if parsed.district_cell.is_some() && evidence.in_district == Some(false) && is_unconfirmed {
             Some(Self::OtherDistrict)
+        } else if is_elsewhere(evidence) {
+            Some(Self::Elsewhere)
         } else if evidence.address.other_floor && (has_other_label || evidence.brand < Likeness::Likely) {
             Some(Self::OtherFloor)
         } else if has_other_label && is_unconfirmed && evidence.distance.is_none_or(|metres| metres > WALK) {

@@ -30,7 +30,8 @@ impl PointColumns {
             Some(None) => return None,
             Some(Some(second)) => degrees(&first).zip(degrees(&second)).ok_or_else(|| format!("{first} {second}")),
             None => {
-                let plain = pair(&first).map(|(one, other)| if self.latitude_first { (other, one) } else { (one, other) });
+                let plain =
+                    pair(&first).map(|(one, other)| if self.latitude_first { (other, one) } else { (one, other) });
                 plain.or_else(|| Some(geometry::read(&first)?.0)).ok_or(first)
             }
         };

@@ -13,8 +13,25 @@ use crate::messages::Message;
 
 const MAX_KEYWORD_CHARS: usize = 200;
 /// What people and programs write for "nothing".
-const PLACEHOLDERS: [&str; 17] =
-    ["-", "--", "—", "——", "/", "n/a", "na", "nan", "null", "none", "\\n", "[]", "point empty", "无", "暂无", "未知", "不详"];
+const PLACEHOLDERS: [&str; 17] = [
+    "-",
+    "--",
+    "—",
+    "——",
+    "/",
+    "n/a",
+    "na",
+    "nan",
+    "null",
+    "none",
+    "\\n",
+    "[]",
+    "point empty",
+    "无",
+    "暂无",
+    "未知",
+    "不详",
+];
 const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!"];
 
 fn is_invisible(c: char) -> bool {
@@ -127,13 +144,15 @@ fn is_misread_utf8(text: &str, encoding: &'static Encoding) -> bool {
     let meant = String::from_utf8_lossy(&bytes);
     let count = |test: fn(char) -> bool| meant.chars().filter(|c| test(*c)).count();
     // Ordinary text passes by chance only where it has mostly rare characters.
-    count(is_han) >= MIN_CHARS && count(is_han) >= 3 * count(|c| !(c.is_ascii() || is_han(c) || c > '\u{ff00}' && c < '\u{ffef}'))
+    count(is_han) >= MIN_CHARS
+        && count(is_han) >= 3 * count(|c| !(c.is_ascii() || is_han(c) || c > '\u{ff00}' && c < '\u{ffef}'))
 }
 
 /// Whether a value is plainly no name of a shop or a place: a figure, yes or no, a link, a mail address or a point.
 pub fn is_no_name(value: &str) -> bool {
-    static PATTERN: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)^(?:[-0-9.,:/ ]+(?:k?m|米|公里)?|是|否|有|y|n|yes|no|true|false|\S+@\S+\.[a-z]+|\S+://\S+)$"));
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)^(?:[-0-9.,:/ ]+(?:k?m|米|公里)?|是|否|有|y|n|yes|no|true|false|\S+@\S+\.[a-z]+|\S+://\S+)$")
+    });
     PATTERN.is_match(value) || super::geometry::read(value).is_some()
 }
 

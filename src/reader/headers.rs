@@ -26,7 +26,10 @@ const KNOWN: [(Role, &str); 25] = [
     (Role::Address, "address addr addrfull 地址 详细地址 经营场所 营业场所 经营场所地址 addrstreet street loc"),
     (Role::HouseNumber, "addrhousenumber housenumber 门牌号"),
     (Role::City, "city cityname addrcity 城市 市 所在城市 地级市 城市地区"),
-    (Role::District, "district adname addrdistrict 区县 区 行政区 区域 县区 区市县 区县名称 行政区名称 行政区域 districtname county"),
+    (
+        Role::District,
+        "district adname addrdistrict 区县 区 行政区 区域 县区 区市县 区县名称 行政区名称 行政区域 districtname county",
+    ),
     (Role::Adcode, "adcode 区划代码 行政区划代码 区域编码"),
     (Role::BusinessArea, "businessarea 商圈"),
     (Role::Category, "category type 类型 类别 分类 品类"),
@@ -132,11 +135,17 @@ impl<'a> Sample<'a> {
     pub fn belies(&self, index: usize, role: Role) -> bool {
         /// A shop may be called 1949, but hardly several in a row.
         const SEVERAL: usize = 3;
-        let is_adcode = |value: &str| cells::cell_text(value).parse().is_ok_and(|code: u32| (110_000..830_000).contains(&code));
-        let is_district = |value: &str| value.ends_with(['区', '县', '旗']) && !value.ends_with("大区") && !value.ends_with("片区");
-        let most_are = |test: &dyn Fn(&str) -> bool| self.values(index).filter(|it| test(it)).count() * 2 > self.values(index).count();
+        let is_adcode =
+            |value: &str| cells::cell_text(value).parse().is_ok_and(|code: u32| (110_000..830_000).contains(&code));
+        let is_district =
+            |value: &str| value.ends_with(['区', '县', '旗']) && !value.ends_with("大区") && !value.ends_with("片区");
+        let most_are = |test: &dyn Fn(&str) -> bool| {
+            self.values(index).filter(|it| test(it)).count() * 2 > self.values(index).count()
+        };
         match role {
-            Role::Keyword => self.values(index).count() >= SEVERAL && self.values(index).all(|it| cells::is_no_name(&it)),
+            Role::Keyword => {
+                self.values(index).count() >= SEVERAL && self.values(index).all(|it| cells::is_no_name(&it))
+            }
             // 区域 may as well be a sales region or a business area.
             Role::District if self.headers[index].folded.ends_with("区域") => most_are(&|it| !is_district(it)),
             Role::City | Role::District => most_are(&|it| cells::is_no_name(it) && !is_adcode(it)),

@@ -207,7 +207,13 @@ impl Roles {
                 ));
             }
             let datum = given.or(named);
-            self.positions.push(PointColumns { lng, lat, latitude_first: starts_with_latitude(name), is_geometry, datum });
+            self.positions.push(PointColumns {
+                lng,
+                lat,
+                latitude_first: starts_with_latitude(name),
+                is_geometry,
+                datum,
+            });
             self.columns
                 .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
         }

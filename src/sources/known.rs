@@ -86,7 +86,8 @@ pub fn with_all_branches<'a>(page: &'a [Place], search: &Search, has_more: bool)
             None => own != wanted || own == of_brand,
         }
     };
-    let brand = |place: &'a Place| Some((brand_keys(&place.name).into_iter().find(|key| keywords.contains(key))?, place));
+    let brand =
+        |place: &'a Place| Some((brand_keys(&place.name).into_iter().find(|key| keywords.contains(key))?, place));
     let branches: Vec<_> = page.iter().filter(|place| city.contains(place)).filter_map(brand).collect();
     let complete: HashSet<_> = branches.iter().filter(|(_, place)| shows_all(place)).map(|(brand, _)| brand).collect();
     branches.iter().filter(|(brand, _)| complete.contains(brand)).map(|(_, place)| place.id.as_str()).collect()

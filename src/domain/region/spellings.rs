@@ -42,7 +42,8 @@ fn stems(name: &str) -> impl Iterator<Item = &str> {
         }
         // Only the last people may lack its 族, so the 白 of 长白朝鲜族 stays.
         let next = |stem: &&str| stem.ends_with('族');
-        let shorter = std::iter::successors(without_people(stem), |stem| Some(*stem).filter(next).and_then(without_people));
+        let shorter =
+            std::iter::successors(without_people(stem), |stem| Some(*stem).filter(next).and_then(without_people));
         Some(shorter.last().unwrap_or(stem).trim_end_matches('族'))
     })
 }
@@ -62,7 +63,9 @@ pub(super) fn after_rank<'t>(area: &City, rest: &'t str) -> impl Iterator<Item =
         Level::City => "市 city shi municipality prefecture autonomousprefecture sar",
         Level::District => "市 city shi district qu county xian",
     };
-    let own = ["自治区", "自治州", "自治县", "自治旗", "州", "县", "旗", "区"].into_iter().filter(|rank| area.name.ends_with(rank));
+    let own = ["自治区", "自治州", "自治县", "自治旗", "州", "县", "旗", "区"]
+        .into_iter()
+        .filter(|rank| area.name.ends_with(rank));
     common.split(' ').chain(own).filter_map(move |rank| rest.strip_prefix(rank))
 }
 

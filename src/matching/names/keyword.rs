@@ -8,7 +8,10 @@ use super::locality::{city_of_address, city_of_district, district_in, glued_city
 use super::name::Name;
 use super::phone::{own_numbers, same_number};
 use super::sentence::{self, Closeness};
-use super::vocabulary::{DOTS, ends_in_dish, without_generic_suffix, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, words_in};
+use super::vocabulary::{
+    DOTS, ends_in_dish, is_common, is_descriptor, is_distinctive, is_kind, is_place_like, without_generic_suffix,
+    words_in,
+};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::query::Query;

@@ -45,7 +45,8 @@ impl Feature {
     /// Its point, line or polygon, in whichever form it has.
     pub fn shape(&mut self) -> Option<Value> {
         let node = self.lon.zip(self.lat).map(|(lng, lat)| Value::from(vec![lng, lat]));
-        let corner = |bounds: &Map<String, Value>, lng, lat| Some(vec![bounds.get(lng)?.clone(), bounds.get(lat)?.clone()]);
+        let corner =
+            |bounds: &Map<String, Value>, lng, lat| Some(vec![bounds.get(lng)?.clone(), bounds.get(lat)?.clone()]);
         let corners = |it| Some(vec![corner(it, "minlon", "minlat")?, corner(it, "maxlon", "maxlat")?].into());
         self.geometry.take().or(node).or(self.center.take()).or_else(|| corners(self.bounds.as_ref()?))
     }

@@ -111,5 +111,11 @@ pub fn inherited(old: &ListRow, new: &ListRow, lookup: &StoredLookup) -> Option<
         && old.cells == new.cells
         && (&before.keyword, &before.city, &before.notes) == (&after.keyword, &after.city, &after.notes)
         && hints.iter().all(|(before, after)| after.is_none() || before == after);
-    holds.then(|| StoredLookup { id: question.id.clone(), query: after.clone(), tokens: 0, cost: 0.0, ..lookup.clone() })
+    holds.then(|| StoredLookup {
+        id: question.id.clone(),
+        query: after.clone(),
+        tokens: 0,
+        cost: 0.0,
+        ..lookup.clone()
+    })
 }

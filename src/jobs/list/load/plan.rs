@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::buckets::Buckets;
-use super::{datum, no_temporary_file};
 use super::pairing::Pair;
+use super::{datum, no_temporary_file};
 use crate::decisions::seen::new_revision;
 use crate::decisions::settle;
 use crate::domain::coordinates::Datum;

@@ -96,9 +96,14 @@ fn send_rows(mut opened: Opened, place_source: &str, sender: &mpsc::Sender<anyho
     let may_lack_brand = opened.list.layout().may_lack_brand;
     loop {
         let piece = match next_chunk(&mut opened.list, place_source) {
-            Ok(rows) if rows.is_empty() => ids.check().and_then(|()| names.check()).map(|()| Piece::End(opened.list.layout().clone().into())),
+            Ok(rows) if rows.is_empty() => {
+                ids.check().and_then(|()| names.check()).map(|()| Piece::End(opened.list.layout().clone().into()))
+            }
             Ok(rows) => {
-                rows.iter().filter(|_| may_lack_brand).filter_map(ListRow::query).for_each(|query| names.add(&query.keyword));
+                rows.iter()
+                    .filter(|_| may_lack_brand)
+                    .filter_map(ListRow::query)
+                    .for_each(|query| names.add(&query.keyword));
                 ids.add(&rows).map(|()| Piece::Rows(rows))
             }
             Err(error) if opened.spool.is_some() => Err(error.named("stdin").into()),

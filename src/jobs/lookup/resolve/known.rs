@@ -88,7 +88,9 @@ impl Reuse {
         let is_large = few.is_none();
         let mut known = match few {
             Some(known) => known,
-            None => self.places(matcher, &[name_key(&matcher.parsed.literal)], since, MAX_PLACES).await?.unwrap_or_default(),
+            None => {
+                self.places(matcher, &[name_key(&matcher.parsed.literal)], since, MAX_PLACES).await?.unwrap_or_default()
+            }
         };
         let mut found = trial(matcher, known.clone());
         // A reply is known to be complete only for one city.

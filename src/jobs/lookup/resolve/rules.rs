@@ -60,7 +60,8 @@ impl Rules {
         context.record(Step::Parsed { parts: parsed.parts() });
 
         // The district may have been abolished, so the row does without it.
-        let unlisted = query.district.as_ref().filter(|name| parsed.district_cell.is_none() && gazetteer.find(name).is_none());
+        let unlisted =
+            query.district.as_ref().filter(|name| parsed.district_cell.is_none() && gazetteer.find(name).is_none());
         let notes = [note, unlisted.map(|name| msg!("match-unknown-district", name))];
         let city = parsed.district.clone().or(given).or_else(|| parsed.city.clone());
         let matcher = self.matcher(parsed, city);
