@@ -4,6 +4,7 @@ pub mod browse;
 pub mod census;
 pub mod changes;
 pub mod decide;
+pub mod differences;
 pub mod doctor;
 pub mod dry_run;
 mod error;
@@ -26,6 +27,7 @@ pub mod search;
 pub mod settings;
 pub mod status;
 mod storage;
+pub mod write_back;
 
 use std::sync::Arc;
 

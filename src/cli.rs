@@ -4,6 +4,7 @@ mod approval;
 mod arguments;
 mod census;
 mod changes;
+mod diff;
 mod doctor;
 mod dry_run;
 mod explain;
@@ -23,6 +24,7 @@ mod serve;
 mod signals;
 mod status;
 mod usage;
+mod write_back;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -49,6 +51,8 @@ enum Command {
     Review(review::Arguments),
     History(history::Arguments),
     Export(export::Arguments),
+    Diff(diff::Arguments),
+    WriteBack(write_back::Arguments),
     Report(report::Arguments),
     Serve,
     Mcp,
@@ -112,6 +116,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         None if is_dry_run => dry_run::run(invocation).await,
         None => run::run(invocation).await,
         Some(Command::Census) => census::run(invocation).await,
+        Some(Command::WriteBack(arguments)) => write_back::run(arguments, invocation).await,
         Some(_) if is_dry_run => bail!(msg!("cli-dry-run-misplaced")),
         Some(Command::Lookup(arguments)) => Box::pin(lookup::run(arguments, invocation)).await,
         Some(Command::Search(arguments)) => search::run(arguments, invocation).await,
@@ -124,6 +129,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Review(arguments)) => review::run(arguments, invocation).await,
         Some(Command::History(arguments)) => history::run(arguments, invocation).await,
         Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
+        Some(Command::Diff(arguments)) => diff::run(arguments, invocation).await,
         Some(Command::Report(arguments)) => report::run(arguments, invocation).await,
         Some(Command::Serve) => serve::run(invocation).await,
         Some(Command::Forget(arguments)) => forget::run(arguments, invocation).await,

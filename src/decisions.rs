@@ -4,6 +4,7 @@ pub mod answer;
 pub mod cases;
 pub mod choice;
 pub mod choose;
+pub mod differences;
 pub mod seen;
 pub mod settle;
 

@@ -11,9 +11,11 @@ pub mod research;
 mod run;
 mod setup;
 mod summary;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod worker;
+pub mod write_back;
 mod writer;
 
 pub use self::setup::{Options, Services, Setup, Storage};

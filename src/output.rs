@@ -1,12 +1,14 @@
 //! What leaves the database: exports, the report, decision sheets and explanations.
 
 mod destination;
+pub mod differences;
 pub mod explanation;
 pub mod export;
 mod formats;
 mod links;
 #[cfg(test)]
 mod manual;
+mod patch;
 pub mod report;
 pub mod sheet;
 mod workbook;

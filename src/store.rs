@@ -7,6 +7,7 @@ mod census;
 mod connect;
 mod counters;
 mod decisions;
+mod differences;
 mod errors;
 mod events;
 mod failures;
@@ -28,6 +29,7 @@ mod sql;
 mod upgrade;
 mod upkeep;
 mod user_tables;
+mod write_backs;
 
 pub use self::backlog::{LookupProgress, OpenTry, ResearchProgress, RowWork};
 pub use self::browse::{Filter, RowQuery, Scope, Tallies};
@@ -50,7 +52,8 @@ pub use self::rows::{RowsWith, StoredRow};
 pub use self::runs::Admission;
 pub use self::sql::Connection;
 use self::sql::{read_message, stored_message};
-pub use self::user_tables::TableSelection;
+pub use self::user_tables::{LiveRow, RowUpdate, TableSelection, TableTransaction};
+pub use self::write_backs::{WriteBack, WriteBackState};
 use crate::domain::failure::DatabaseError;
 
 type Result<T> = std::result::Result<T, DatabaseError>;

@@ -20,7 +20,8 @@ SELECT set_config('enrich.regrant', COALESCE(string_agg(format('GRANT %s ON %I T
 FROM (SELECT name, name FROM unnest(CAST(current_setting('enrich.replaced') AS text[])) AS name
       UNION VALUES ('lists', 'inputs'), ('list_rows', 'input_rows'), ('row_answers', 'lookups'),
                    ('row_decisions', 'decisions'), ('answer_changes', 'decisions'), ('row_history', 'results'),
-                   ('place_files', 'inputs')) n (name, origin)
+                   ('row_differences', 'input_rows'), ('differences', 'results'), ('write_backs', 'inputs'),
+                   ('written_cells', 'input_rows'), ('place_files', 'inputs')) n (name, origin)
 JOIN pg_class c ON c.oid = n.origin::regclass
 CROSS JOIN aclexplode(c.relacl) a
 WHERE a.grantee <> c.relowner;
@@ -152,7 +153,9 @@ CREATE TABLE lists (
     loaded_at      TIMESTAMPTZ NOT NULL,
     min_confidence DOUBLE PRECISION NOT NULL,
     guessing       BOOLEAN NOT NULL,
-    is_forgotten   BOOLEAN NOT NULL
+    is_forgotten   BOOLEAN NOT NULL,
+    layout         JSONB NOT NULL DEFAULT '{}',
+    compared_with  TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE list_rows (
@@ -233,6 +236,39 @@ CREATE TABLE answer_changes (
     reason_code  TEXT
 );
 CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
+
+CREATE TABLE row_differences (
+    row_key TEXT NOT NULL,
+    field   TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    yours   TEXT,
+    found   TEXT,
+    metres  DOUBLE PRECISION,
+    PRIMARY KEY (row_key, field)
+);
+
+CREATE TABLE write_backs (
+    id         BIGINT PRIMARY KEY,
+    list_id    BIGINT NOT NULL,
+    origin     TEXT NOT NULL,
+    table_name TEXT NOT NULL,
+    id_column  TEXT NOT NULL,
+    written_at TIMESTAMPTZ NOT NULL,
+    state      TEXT NOT NULL
+);
+
+CREATE TABLE written_cells (
+    write_back_id BIGINT NOT NULL REFERENCES write_backs (id),
+    row_key       TEXT NOT NULL,
+    column_name   TEXT NOT NULL,
+    row_id        TEXT NOT NULL,
+    old_value     JSONB NOT NULL,
+    new_value     TEXT NOT NULL,
+    own_value     TEXT NOT NULL,
+    place_id      TEXT,
+    PRIMARY KEY (write_back_id, row_key, column_name)
+);
+CREATE INDEX written_cells_by_row ON written_cells (row_id);
 
 CREATE TABLE place_files (
     source   TEXT PRIMARY KEY,
@@ -365,6 +401,13 @@ FROM answer_changes c
 JOIN list_rows w ON w.row_key = c.row_key
 LEFT JOIN lists i ON i.id = w.list_id;
 
+CREATE VIEW differences AS
+SELECT i.name AS input, w.row_key, w.row_id, w.line, d.field, d.kind, d.yours, d.found, d.metres
+FROM row_differences d
+JOIN list_rows w ON w.row_key = d.row_key
+JOIN lists i ON i.id = w.list_id
+WHERE w.removed_at IS NULL;
+
 CREATE VIEW inputs AS
 SELECT name, load_id, path, fingerprint, columns, row_count, loaded_at FROM lists WHERE NOT is_forgotten;
 
@@ -432,6 +475,42 @@ COMMENT ON COLUMN lists.loaded_at IS 'When its rows were last loaded';
 COMMENT ON COLUMN lists.min_confidence IS 'Its --min-confidence';
 COMMENT ON COLUMN lists.guessing IS 'Whether it has --on-ambiguous best';
 COMMENT ON COLUMN lists.is_forgotten IS 'Whether enrich forget has taken it out of results';
+COMMENT ON COLUMN lists.layout IS 'Its columns'' roles, types and hidden state, its datum, and its table or sheet, as JSON';
+COMMENT ON COLUMN lists.compared_with IS 'A digest of the roles and rules by which its differences were found';
+COMMENT ON VIEW differences IS 'One row for each cell of a matched row that is blank, or that disagrees with its place. A view.';
+COMMENT ON COLUMN differences.input IS 'The row''s list';
+COMMENT ON COLUMN differences.row_key IS 'The row';
+COMMENT ON COLUMN differences.row_id IS 'Its cell in --id-column';
+COMMENT ON COLUMN differences.line IS 'Where it starts in the file';
+COMMENT ON COLUMN differences.field IS 'name, address, phone or coordinates';
+COMMENT ON COLUMN differences.kind IS 'blank or differs';
+COMMENT ON COLUMN differences.yours IS 'Your cell. NULL if it is blank';
+COMMENT ON COLUMN differences.found IS 'What the place has, with coordinates in your list''s datum. NULL if a write-back filled the cell from a match that was corrected, and nothing takes its place';
+COMMENT ON COLUMN differences.metres IS 'Between the two positions';
+COMMENT ON TABLE row_differences IS 'Internal. The rows behind differences.';
+COMMENT ON COLUMN row_differences.row_key IS 'As in differences';
+COMMENT ON COLUMN row_differences.field IS 'As in differences';
+COMMENT ON COLUMN row_differences.kind IS 'As in differences';
+COMMENT ON COLUMN row_differences.yours IS 'As in differences';
+COMMENT ON COLUMN row_differences.found IS 'As in differences';
+COMMENT ON COLUMN row_differences.metres IS 'As in differences';
+COMMENT ON TABLE write_backs IS 'Internal. One row for each write-back that changed something and has not been undone.';
+COMMENT ON COLUMN write_backs.id IS 'Rises with each';
+COMMENT ON COLUMN write_backs.list_id IS 'Its list';
+COMMENT ON COLUMN write_backs.origin IS 'The database that it wrote to, with no password';
+COMMENT ON COLUMN write_backs.table_name IS 'The table';
+COMMENT ON COLUMN write_backs.id_column IS 'The column by which it found the rows';
+COMMENT ON COLUMN write_backs.written_at IS 'When';
+COMMENT ON COLUMN write_backs.state IS 'done; or writing or undoing until that is known to have been committed';
+COMMENT ON TABLE written_cells IS 'Internal. One row for each cell that a write-back wrote.';
+COMMENT ON COLUMN written_cells.write_back_id IS 'The write-back';
+COMMENT ON COLUMN written_cells.row_key IS 'The row';
+COMMENT ON COLUMN written_cells.column_name IS 'The column';
+COMMENT ON COLUMN written_cells.row_id IS 'The row''s id in your table';
+COMMENT ON COLUMN written_cells.old_value IS 'What --undo restores, as JSON';
+COMMENT ON COLUMN written_cells.new_value IS 'What was written';
+COMMENT ON COLUMN written_cells.own_value IS 'What the cell held before any write-back, which is what the row is looked up by';
+COMMENT ON COLUMN written_cells.place_id IS 'Where the value came from';
 COMMENT ON TABLE list_rows IS 'Internal. One row for each row that a list has or had, and for each single lookup that was decided.';
 COMMENT ON COLUMN list_rows.row_key IS 'Its key';
 COMMENT ON COLUMN list_rows.list_id IS 'Its list. NULL for a single lookup';

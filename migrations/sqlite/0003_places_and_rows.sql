@@ -131,7 +131,9 @@ CREATE TABLE lists (
     loaded_at      TEXT NOT NULL,
     min_confidence REAL NOT NULL,
     guessing       BOOLEAN NOT NULL,
-    is_forgotten   BOOLEAN NOT NULL
+    is_forgotten   BOOLEAN NOT NULL,
+    layout         TEXT NOT NULL DEFAULT '{}',
+    compared_with  TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE list_rows (
@@ -212,6 +214,39 @@ CREATE TABLE answer_changes (
     reason_code  TEXT
 );
 CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
+
+CREATE TABLE row_differences (
+    row_key TEXT NOT NULL,
+    field   TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    yours   TEXT,
+    found   TEXT,
+    metres  REAL,
+    PRIMARY KEY (row_key, field)
+) WITHOUT ROWID;
+
+CREATE TABLE write_backs (
+    id         INTEGER PRIMARY KEY,
+    list_id    INTEGER NOT NULL,
+    origin     TEXT NOT NULL,
+    table_name TEXT NOT NULL,
+    id_column  TEXT NOT NULL,
+    written_at TEXT NOT NULL,
+    state      TEXT NOT NULL
+);
+
+CREATE TABLE written_cells (
+    write_back_id INTEGER NOT NULL REFERENCES write_backs (id),
+    row_key       TEXT NOT NULL,
+    column_name   TEXT NOT NULL,
+    row_id        TEXT NOT NULL,
+    old_value     TEXT NOT NULL,
+    new_value     TEXT NOT NULL,
+    own_value     TEXT NOT NULL,
+    place_id      TEXT,
+    PRIMARY KEY (write_back_id, row_key, column_name)
+);
+CREATE INDEX written_cells_by_row ON written_cells (row_id);
 
 CREATE TABLE place_files (
     source   TEXT PRIMARY KEY,
@@ -343,6 +378,13 @@ SELECT
 FROM answer_changes c
 JOIN list_rows w ON w.row_key = c.row_key
 LEFT JOIN lists i ON i.id = w.list_id;
+
+CREATE VIEW differences AS
+SELECT i.name AS input, w.row_key, w.row_id, w.line, d.field, d.kind, d.yours, d.found, d.metres
+FROM row_differences d
+JOIN list_rows w ON w.row_key = d.row_key
+JOIN lists i ON i.id = w.list_id
+WHERE w.removed_at IS NULL;
 
 CREATE VIEW inputs AS
 SELECT name, load_id, path, fingerprint, columns, row_count, loaded_at FROM lists WHERE NOT is_forgotten;

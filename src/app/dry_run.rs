@@ -16,9 +16,9 @@ const YUAN_PER_EXTRA_SEARCH: f64 = 0.003;
 impl App {
     /// Makes no paid call, and stores nothing.
     pub(crate) async fn dry_run(&self) -> anyhow::Result<Estimate> {
-        let source = self.list_source()?;
+        self.list_source()?;
         self.check_services()?;
-        let list = source.open().await?;
+        let list = self.open_list().await?;
         let storage = self.storage_if_any().await?;
         let services = self.services(&self.clients_for_checking(storage.as_ref())?)?;
         let store = storage.as_ref().map(|storage| &storage.store);

@@ -1,5 +1,7 @@
 //! Writing a list's rows with the results beside them, or the places of a census.
 
+mod own_workbook;
+
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -7,11 +9,12 @@ use anyhow::{Context, bail};
 use super::App;
 use super::decide::has_open_choices;
 use super::storage::find_input;
+use crate::domain::failure::DatabaseError;
 use crate::domain::verdict::Status;
 use crate::messages::{Locale, Message};
 use crate::output::Destination;
 pub use crate::output::Format;
-use crate::output::export::{self, Translation};
+use crate::output::export::{self, ListExport, Translation};
 use crate::store::{CensusPass, Input, Store};
 
 /// What to export, and how.
@@ -23,14 +26,23 @@ pub struct ExportOptions {
     pub format: Option<Format>,
     /// Only the rows with these, if any are given.
     pub statuses: Vec<Status>,
+    /// Which of our columns to add, or `all`. By default the user's own workbook gets a dozen, and any other file all.
+    pub columns: Vec<String>,
     /// The language of headers, statuses and reasons. `None` is a plain export.
     pub translate: Option<Locale>,
 }
 
+/// What an export came to.
+pub struct Exported {
+    pub rows: u64,
+    /// Where the file is not what the user will expect, and what to do about that.
+    pub warnings: Vec<Message>,
+}
+
 impl App {
-    /// Returns how many rows were written.
-    pub(crate) async fn export(&self, path: &Path, options: ExportOptions) -> anyhow::Result<u64> {
-        let ExportOptions { name, format, statuses, translate } = options;
+    /// A workbook's list that is exported whole to a workbook comes back in its own.
+    pub(crate) async fn export(&self, path: &Path, options: ExportOptions) -> anyhow::Result<Exported> {
+        let ExportOptions { name, format, statuses, columns, translate } = options;
         let format = format.or(Format::of(path)).or((path == "-").then_some(Format::Csv));
         let format = format.with_context(|| msg!("export-no-format", path))?;
         let (store, name, translation) =
@@ -43,11 +55,27 @@ impl App {
                 tracing::warn!("{}", msg!("export-census-incomplete", name = census.name));
             }
             let destination = self.destination(path, None, &store).await?;
-            return export::write_census(&store, &census.name, translation, format, destination).await;
+            let rows = export::write_census(&store, &census.name, &columns, translation, format, destination).await?;
+            return Ok(Exported { rows, warnings: Vec::new() });
         }
         let input = find_input(&store, name.as_deref()).await?;
-        let destination = self.destination(path, statuses.is_empty().then_some(&input), &store).await?;
-        export::write_list(&store, &input, &statuses, translation, format, destination).await
+        let export = ListExport::new(&store, &input, &columns, translation).await?;
+        let mut destination = self.destination(path, statuses.is_empty().then_some(&input), &store).await?;
+        let mut warnings = Vec::new();
+        if let Some(source) = own_workbook::path_of(&input).filter(|_| format == Format::Xlsx && statuses.is_empty()) {
+            match Box::pin(own_workbook::patch(&export, source)).await {
+                Ok(own_workbook::Patched { mut file, rows, warnings }) => {
+                    std::io::copy(&mut file, &mut destination)?;
+                    return destination.finish().map(|()| Exported { rows, warnings });
+                }
+                Err(error) if error.is::<DatabaseError>() => return Err(error),
+                Err(error) if source.canonicalize().is_ok_and(|source| path.canonicalize().ok() == Some(source)) => {
+                    bail!(msg!("workbook-not-replaced", path, cause = Message::of(error)))
+                }
+                Err(error) => warnings.push(msg!("workbook-not-kept", path = source, cause = Message::of(error))),
+            }
+        }
+        Ok(Exported { rows: export.write(&statuses, format, destination).await?, warnings })
     }
 
     /// Refuses to replace a loaded list or a file of places, or a sheet with choices that were never imported.
@@ -65,7 +93,7 @@ impl App {
             let given = [&self.settings.input, &self.settings.places];
             let is_source = given.into_iter().flatten().any(|source| is_target(source))
                 || store.inputs().await?.iter().any(was_loaded);
-            if is_source && !(exported.is_some_and(was_loaded) && export::wrote(&target)) {
+            if is_source && !exported.is_some_and(|list| was_loaded(list) && export::wrote(&target, list)) {
                 bail!(msg!("output-is-read", path));
             }
             if has_open_choices(&target, self).await? {

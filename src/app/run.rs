@@ -29,9 +29,9 @@ impl App {
     }
 
     async fn run_list(&self, control: &Control) -> anyhow::Result<Summary> {
-        let source = self.list_source()?;
+        self.list_source()?;
         self.check_services()?;
-        let list = source.open().await?;
+        let list = self.open_list().await?;
         list::run(list, self.setup(self.run_options(OnAmbiguous::Hold), control).await?).await
     }
 

@@ -8,8 +8,9 @@ use clap::Args;
 
 use super::{Invocation, Written, one_of};
 use crate::app::Exit;
-use crate::app::export::{ExportOptions, Format};
+use crate::app::export::{ExportOptions, Exported, Format};
 use crate::domain::verdict::Status;
+use crate::messages::NOTICE;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,19 +20,29 @@ pub struct Arguments {
     format: Option<Format>,
     #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = one_of::<Status>())]
     status: Vec<Status>,
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Vec<String>,
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let Arguments { output, format, status } = arguments;
+    let Arguments { output, format, status, columns } = arguments;
     let translate = invocation.app.settings().translate;
     if output == *"-" && format == Some(Format::Xlsx) && stdout().is_terminal() {
         bail!(msg!("export-workbook-in-terminal"));
     }
-    let options =
-        ExportOptions { name: None, format, statuses: status, translate: translate.then_some(invocation.locale) };
+    let options = ExportOptions {
+        name: None,
+        format,
+        statuses: status,
+        columns,
+        translate: translate.then_some(invocation.locale),
+    };
     invocation
         .until_interrupted(async {
-            let rows = invocation.app.export(&output, options).await?;
+            let Exported { rows, warnings } = invocation.app.export(&output, options).await?;
+            for warning in warnings {
+                tracing::warn!(target: NOTICE, "{warning}");
+            }
             invocation.announce(&output, Written::Rows(rows))
         })
         .await

@@ -40,6 +40,9 @@ pub struct Case {
     /// Whether it has a decision of its own, in force or not.
     #[serde(skip)]
     pub has_decision: bool,
+    /// The columns that are hidden in its workbook.
+    #[serde(skip)]
+    pub hidden: Vec<String>,
 }
 
 impl Case {
@@ -60,6 +63,11 @@ impl Case {
     /// The user's columns and cells.
     pub fn cells(&self) -> &[(String, String)] {
         &self.stored.row.cells.0
+    }
+
+    /// Those that are put before a person: not blank, and not hidden.
+    pub fn shown_cells(&self) -> impl Iterator<Item = &(String, String)> {
+        self.cells().iter().filter(|(column, cell)| !cell.trim().is_empty() && !self.hidden.contains(column))
     }
 
     pub fn position(&self) -> Message {
@@ -108,13 +116,14 @@ pub async fn read(store: &Store, keys: &[String]) -> Result<Vec<Case>> {
     let order: HashMap<_, _> = keys.iter().zip(0..).collect();
     rows.sort_by_key(|stored| order.get(&stored.row.key).copied());
     let lists = connection.lists().await?;
-    for stored in &mut rows {
-        let columns =
-            lists.iter().find(|list| Some(&list.name) == stored.list.as_ref()).map_or(&[][..], |list| &list.columns);
-        stored.row.cells.0.sort_by_key(|(column, _)| columns.iter().position(|name| name == column));
-    }
     let decisions = own_decisions(&rows, connection.decisions(keys).await?);
-    complete(&mut connection, rows, &decisions).await
+    let mut cases = complete(&mut connection, rows, &decisions).await?;
+    for case in &mut cases {
+        let Some(list) = lists.iter().find(|list| Some(&list.name) == case.stored.list.as_ref()) else { continue };
+        case.stored.row.cells.0.sort_by_key(|(column, _)| list.columns.iter().position(|name| name == column));
+        case.hidden = list.columns.iter().filter(|column| list.layout.is_hidden(column)).cloned().collect();
+    }
+    Ok(cases)
 }
 
 /// The case of a query outside any list. It uses the decisions of rows that ask the very same, if they agree.
@@ -166,6 +175,7 @@ async fn complete(
             tokens: lookup.tokens,
             cost: lookup.cost,
             has_decision: decision.is_some(),
+            hidden: Vec::new(),
             answer,
             candidates,
             stored,

@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use chrono::Utc;
 
-use super::Result;
 use super::answer::Grounds;
+use super::{Result, differences};
 use crate::domain::answer::RowAnswer;
 use crate::domain::decision::{AnswerChange, Author, Decision};
 use crate::domain::lookup::StoredLookup;
@@ -141,6 +141,9 @@ async fn settle(transaction: &mut Connection, keys: &[String], author: &Author, 
         let changed: Vec<_> =
             rows.iter().zip(&answers).filter(|(stored, now)| is_news || stored.shown != **now).collect();
         store(transaction, &changed, author, is_news).await?;
+        let may_differ = |shown: &RowAnswer| shown.answer.place_id.is_some() || shown.answer.is_decided();
+        let compared = rows.iter().zip(&answers).filter(|(stored, now)| may_differ(&stored.shown) || may_differ(now));
+        differences::update(transaction, &compared.map(|(it, _)| it.row.key.clone()).collect::<Vec<_>>()).await?;
         for (stored, now) in changed {
             settled.needs_lookups |= now.needs_verdict && needed_lookup(&stored.shown) != needed_lookup(now);
             settled.borrowed += u64::from(has_borrowed(stored, now, &decisions));

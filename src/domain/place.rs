@@ -214,6 +214,11 @@ impl Place {
     pub fn business_status(&self) -> BusinessStatus {
         split_status_mark(&self.name).1
     }
+
+    /// Whether it is open, and its source still has it.
+    pub fn is_trading(&self) -> bool {
+        self.business_status() == BusinessStatus::Open && self.tracking.missing_since.is_none()
+    }
 }
 
 /// The source's own id within a place id.

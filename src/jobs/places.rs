@@ -9,7 +9,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 pub use self::buffer::{KnownPlaceBuffer, Sighting};
-use crate::decisions::settle;
+use crate::decisions::{differences, settle};
 use crate::domain::answer::Answer;
 use crate::domain::decision::{Author, Cause, SetAside};
 use crate::domain::event::{Event, EventKind};
@@ -51,6 +51,7 @@ pub async fn record(
     let ids: BTreeSet<_> = readings.iter().map(|place| place.id.clone()).collect();
     let mut stored = transaction.places(&Vec::from_iter(ids)).await?;
     let (mut touched, mut events, mut changes, mut replaced) = (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut altered = Vec::new();
     for reading in readings {
         let mut place = reading.clone();
         if let Some(old) = stored.get(&reading.id) {
@@ -60,6 +61,7 @@ pub async fn record(
             events.extend(update.events);
             changes.extend(update.changes);
             place = update.place;
+            altered.extend(differences::is_affected(old, &place).then(|| place.id.clone()));
         }
         touched.insert(&reading.id);
         stored.insert(reading.id.clone(), place);
@@ -68,6 +70,8 @@ pub async fn record(
     transaction.index_places(sightings.iter().map(Sighting::index_entry).collect()).await?;
     transaction.add_fact_changes(&changes).await?;
     transaction.add_events(run_id, &events).await?;
+    let showing = transaction.rows_showing(&altered).await?;
+    differences::update(transaction, &showing).await?;
 
     let mut losses = Losses::default();
     for loss in &replaced {

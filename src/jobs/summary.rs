@@ -7,6 +7,8 @@ use serde::{Serialize, Serializer};
 use super::census::report::CensusReport;
 use super::list::load::LoadCounts;
 use super::writer::Tally;
+use crate::decisions::differences;
+use crate::domain::difference::DifferenceCounts;
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
 use crate::domain::run::{FailureCount, Filled, Run};
@@ -36,6 +38,8 @@ pub struct Summary {
     pub(super) answers: Vec<(String, u64)>,
     /// What loading the list changed. `None` if the list was unchanged.
     pub(super) load: Option<LoadCounts>,
+    /// The cells of the list's matched rows that are blank, or disagree with their places.
+    differences: DifferenceCounts,
     /// Stands in for the counts of rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) census: Option<CensusReport>,
@@ -75,6 +79,10 @@ impl Summary {
         if let Some(input) = &self.run.input {
             (self.run.counts, self.filled, self.duplicates) = store.totals(input).await?;
             self.rows = self.run.counts.total();
+            if let Some(list) = store.input(input).await? {
+                differences::catch_up(store, &list).await?;
+                self.differences = store.difference_counts(input).await?;
+            }
             let open: u64 = store.open_failures(Some(input), None).await?.iter().map(|group| group.count).sum();
             let count = open.saturating_sub(self.failures.iter().map(|group| group.count).sum());
             self.warnings.extend((count > 0).then(|| msg!("run-earlier-failures", count)));
@@ -127,9 +135,12 @@ impl Summary {
         lines.extend(facts.into_iter().flatten());
         lines.extend(self.failures.iter().map(Message::of));
         lines.extend(self.warnings.iter().map(|warning| msg!("run-warning", warning)));
+        let DifferenceCounts { blank, differs } = self.differences;
         let advice = [
             (counts.ambiguous > 0).then(|| msg!("run-hint-review")),
             (usage.lookups > 0 && is_list).then(|| msg!("run-hint-export")),
+            (blank + differs > 0)
+                .then(|| msg!("differences-in-summary", counts = msg!("differences-counts", blank, differs))),
             message.as_ref().map(|message| {
                 if with_message { msg!("run-stopped-early", message) } else { msg!("run-stopped-see-log") }
             }),

@@ -225,10 +225,10 @@ impl Call for ListDoubts {
         shown.note(&cases);
         let doubts = cases.into_iter().map(|case| {
             let reason = case.reason();
+            let row = case.shown_cells().map(|(column, cell)| format!("{column}: {cell}")).collect();
             let candidates = case.candidates.into_iter();
-            let filled = case.stored.row.cells.0.iter().filter(|(_, cell)| !cell.is_empty());
             Doubt {
-                row: filled.map(|(column, cell)| format!("{column}: {cell}")).collect(),
+                row,
                 lookup_id: case.lookup_id,
                 keyword: case.stored.row.keyword,
                 row_key: case.stored.row.key,

@@ -17,8 +17,26 @@ macro_rules! files {
 }
 
 files![
-    "agent", "app", "census", "cli", "common", "database", "help", "history", "loading", "matching", "notify",
-    "output", "page", "research", "run", "search", "services", "tables",
+    "agent",
+    "app",
+    "census",
+    "cli",
+    "common",
+    "database",
+    "help",
+    "history",
+    "loading",
+    "matching",
+    "notify",
+    "output",
+    "page",
+    "research",
+    "run",
+    "search",
+    "services",
+    "tables",
+    "workbook",
+    "write_back",
 ];
 
 type Bundle = FluentBundle<FluentResource>;

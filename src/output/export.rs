@@ -1,5 +1,8 @@
 //! The user's own rows with ours beside them, or the places of a census.
 
+mod columns;
+mod own_workbook;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -7,8 +10,11 @@ use anyhow::Context;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Map, Value, json};
 
+use self::columns::Column;
+pub use self::own_workbook::{FoundRow, FoundSheet};
 use super::formats::RowWriter;
 use super::links::amap_link;
+use super::workbook::Highlight;
 use super::{Destination, Format};
 use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
@@ -16,22 +22,13 @@ use crate::domain::review::{PlaceAnswer, StoredQuestion};
 use crate::domain::verdict::Status;
 use crate::messages::{Locale, Message};
 use crate::reader::{Table, TableOptions};
-use crate::store::{Input, Store};
+use crate::store::{Input, ResultRow, Store};
 
 /// A list's reader ignores columns that start with it.
 const PREFIX: &str = "enrich_";
 /// Between the two sides of an answer on which pages disagree.
 const SIDES: &str = " | ";
 const CENSUS_ROWS_PER_READ: u64 = 2000;
-
-/// What people look for first comes first. New columns go at the end.
-const COLUMNS: &str = "status name address rating price opening_hours phone city district business_area category cuisine \
-    dishes business_status review_summary lng lat lng_wgs84 lat_wgs84 confidence decided_by reason place_id amap_url \
-    checked_at missing_since line lookup_id row_id reason_code former_place_id row_key";
-/// Those of the view `census_places`, in its order, and the link.
-const CENSUS_COLUMNS: &str = "census place_id brand around_place_id metres first_seen_at last_seen_at gone_since name \
-    address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price opening_hours \
-    phone business_status typecode adcode alias amap_url";
 
 /// Ours of a row or a census's place, by their names in `results`.
 fn fields(place: Option<&Place>, others: impl IntoIterator<Item = Value>) -> Map<String, Value> {
@@ -61,10 +58,6 @@ fn timestamp(time: DateTime<Utc>) -> String {
 pub struct Translation(pub Option<Locale>);
 
 impl Translation {
-    fn header(self, name: &str) -> String {
-        self.0.map_or_else(|| name.to_owned(), |locale| locale.show(Message::term("export-column", name)))
-    }
-
     /// The cell of a column that holds a code, in words.
     pub(super) fn cell(self, column: &str, cell: Value) -> Value {
         let (Some(locale), Some(code)) = (self.0, cell.as_str()) else { return cell };
@@ -72,22 +65,18 @@ impl Translation {
             "status" => Message::term("status", code),
             "decided_by" => Message::term("decided-by", code),
             "business_status" => Message::term("business-status", code),
+            "field" => Message::term("difference-field", code),
+            "kind" => Message::term("difference-kind", code),
             _ => return cell,
         };
         locale.show(term).into()
     }
 
-    fn cells(self, columns: &str, mut fields: Map<String, Value>) -> Vec<Value> {
+    fn cells(self, columns: &[Column], fields: &Map<String, Value>) -> Vec<Value> {
         columns
-            .split(' ')
-            .map(|name| self.cell(name, fields.get_mut(name).map(Value::take).unwrap_or_default()))
+            .iter()
+            .map(|Column { code, .. }| self.cell(code, fields.get(code).cloned().unwrap_or_default()))
             .collect()
-    }
-
-    fn question_headers(self, question: &StoredQuestion) -> [String; 3] {
-        let name = &question.name;
-        let headers = [msg!("export-ask", name), msg!("export-ask-quote", name), msg!("export-ask-source", name)];
-        headers.map(|header| self.0.unwrap_or_default().show(header))
     }
 
     fn answer_cells(self, question: &StoredQuestion, answers: &[PlaceAnswer]) -> [Value; 3] {
@@ -104,56 +93,101 @@ impl Translation {
     }
 }
 
-/// Writes the rows that have one of `statuses`, or all when none is given, and returns how many they were.
-pub async fn write_list(
-    store: &Store,
-    input: &Input,
-    statuses: &[Status],
+/// Why a row should catch the eye.
+fn highlight(row: &ResultRow) -> Option<Highlight> {
+    let is_gone = row.place.as_ref().is_some_and(|place| !place.is_trading());
+    let needs_person = row.needs_person || row.answer.status == Status::Failed;
+    needs_person.then_some(Highlight::NeedsPerson).or(is_gone.then_some(Highlight::NotTrading))
+}
+
+/// The answers to the list's questions, by place.
+type Answers = HashMap<String, Vec<PlaceAnswer>>;
+
+/// A list that is about to be exported.
+pub struct ListExport<'a> {
+    pub store: &'a Store,
+    pub input: &'a Input,
+    questions: Vec<StoredQuestion>,
+    /// `None` leaves the choice to the kind of file.
+    chosen: Option<Vec<Column>>,
     translation: Translation,
-    format: Format,
-    destination: Destination,
-) -> anyhow::Result<u64> {
-    let questions = store.questions(Some(&input.name)).await?;
-    let asked = questions.iter().flat_map(|question| translation.question_headers(question));
-    let ours = COLUMNS.split(' ').map(|name| translation.header(name)).chain(asked);
-    let header = input.columns.iter().cloned().chain(ours.map(|name| format!("{PREFIX}{name}")));
-    let mut writer = RowWriter::new(format, header.collect(), destination)?;
-    let mut pages = store.results(input);
-    while let Some(mut page) = pages.next().await? {
-        page.retain(|row| statuses.is_empty() || statuses.contains(&row.answer.status));
-        let mut answers = HashMap::new();
-        if !questions.is_empty() {
-            let place_ids = page.iter().filter_map(|row| row.answer.place_id.clone()).collect();
-            answers = store.place_answers(place_ids).await?;
-        }
-        for row in page {
-            let of_row = json!({
-                "review_summary": row.review_summary, "line": row.line, "lookup_id": row.lookup_id, "row_id": row.row_id,
-                "row_key": row.row_key,
-            });
-            let answer = translation.0.unwrap_or_default().scope(|| json!(row.answer));
-            let mut cells: Vec<_> = row.cells.into_iter().map(|(_, cell)| Value::from(cell)).collect();
-            cells.extend(translation.cells(COLUMNS, fields(row.place.as_ref(), [answer, of_row])));
-            let answers = row.answer.place_id.and_then(|id| answers.get(&id)).map_or(&[][..], Vec::as_slice);
-            cells.extend(questions.iter().flat_map(|question| translation.answer_cells(question, answers)));
-            let wgs84 = row.place.and_then(|place| place.location).map(Point::to_wgs84);
-            writer
-                .write(&cells, wgs84)
-                .with_context(|| msg!("export-line-failed", line = row.line.unwrap_or_default()))?;
-        }
+}
+
+impl<'a> ListExport<'a> {
+    /// `names` are those of `--columns`.
+    pub async fn new(
+        store: &'a Store,
+        input: &'a Input,
+        names: &[String],
+        translation: Translation,
+    ) -> anyhow::Result<Self> {
+        let questions = store.questions(Some(&input.name)).await?;
+        let chosen = (!names.is_empty()).then(|| columns::chosen(&columns::of_list(&questions), names)).transpose()?;
+        Ok(Self { store, input, questions, chosen, translation })
     }
-    writer.finish()
+
+    /// Writes a new file of the rows that have one of `statuses`, or of all when none is given. Returns how many they were.
+    pub async fn write(&self, statuses: &[Status], format: Format, destination: Destination) -> anyhow::Result<u64> {
+        let Input { columns: theirs, layout, .. } = self.input;
+        let columns = self.chosen.clone().unwrap_or_else(|| columns::of_list(&self.questions));
+        let ours = columns.iter().map(|column| format!("{PREFIX}{}", column.header(self.translation)));
+        let mut writer = RowWriter::new(format, theirs.iter().cloned().chain(ours).collect(), destination)?;
+        if let Some(workbook) = writer.workbook() {
+            workbook.set_styles(theirs.iter().map(|column| layout.styles.get(column).cloned().unwrap_or_default()));
+        }
+        let mut pages = self.store.results(self.input);
+        while let Some(mut page) = pages.next().await? {
+            page.retain(|row| statuses.is_empty() || statuses.contains(&row.answer.status));
+            let answers = self.answers(&page).await?;
+            for row in page {
+                if let Some(workbook) = writer.workbook() {
+                    workbook.highlight = highlight(&row);
+                }
+                let ours = self.cells(&columns, &row, &answers);
+                let cells: Vec<_> = row.cells.into_iter().map(|(_, cell)| Value::from(cell)).chain(ours).collect();
+                let wgs84 = row.place.and_then(|place| place.location).map(Point::to_wgs84);
+                writer
+                    .write(&cells, wgs84)
+                    .with_context(|| msg!("export-line-failed", line = row.line.unwrap_or_default()))?;
+            }
+        }
+        writer.finish()
+    }
+
+    async fn answers(&self, rows: &[ResultRow]) -> anyhow::Result<Answers> {
+        if self.questions.is_empty() {
+            return Ok(Answers::new());
+        }
+        Ok(self.store.place_answers(rows.iter().filter_map(|row| row.answer.place_id.clone()).collect()).await?)
+    }
+
+    fn cells(&self, columns: &[Column], row: &ResultRow, answers: &Answers) -> Vec<Value> {
+        let of_row = json!({
+            "review_summary": row.review_summary, "line": row.line, "lookup_id": row.lookup_id, "row_id": row.row_id,
+            "row_key": row.row_key,
+        });
+        let answer = self.translation.0.unwrap_or_default().scope(|| json!(row.answer));
+        let mut fields = fields(row.place.as_ref(), [answer, of_row]);
+        let answers = row.answer.place_id.as_ref().and_then(|id| answers.get(id)).map_or(&[][..], Vec::as_slice);
+        for question in &self.questions {
+            let codes = Column::of_question(question).map(|column| column.code);
+            fields.extend(codes.into_iter().zip(self.translation.answer_cells(question, answers)));
+        }
+        self.translation.cells(columns, &fields)
+    }
 }
 
 /// Writes what a census has found so far, named like `census_places`, and returns how many rows that was.
 pub async fn write_census(
     store: &Store,
     name: &str,
+    chosen: &[String],
     translation: Translation,
     format: Format,
     destination: Destination,
 ) -> anyhow::Result<u64> {
-    let header = CENSUS_COLUMNS.split(' ').map(|name| translation.header(name));
+    let columns = columns::chosen(&columns::of_census(), chosen)?;
+    let header = columns.iter().map(|column| column.header(translation));
     let mut writer = RowWriter::new(format, header.collect(), destination)?;
     let mut last = None;
     loop {
@@ -164,7 +198,7 @@ pub async fn write_census(
                 "first_seen_at": timestamp(row.first_seen_at), "last_seen_at": timestamp(row.last_seen_at),
                 "gone_since": row.gone_since.map(timestamp),
             });
-            let cells = translation.cells(CENSUS_COLUMNS, fields(Some(&row.place), [membership]));
+            let cells = translation.cells(&columns, &fields(Some(&row.place), [membership]));
             writer.write(&cells, row.place.location.map(Point::to_wgs84))?;
         }
         last = page.pop();
@@ -174,8 +208,9 @@ pub async fn write_census(
     }
 }
 
-/// Whether this file was written by an export.
-pub fn wrote(path: &Path) -> bool {
+/// Whether this list's file was written by an export.
+pub fn wrote(path: &Path, list: &Input) -> bool {
+    let options = TableOptions { sheet: list.layout.sheet.clone(), ..TableOptions::default() };
     let has_ours = |header: &[String]| header.iter().any(|name| name.starts_with(PREFIX));
-    Table::open(path, &TableOptions::default(), has_ours).is_ok_and(|table| has_ours(table.header()))
+    Table::open(path, &options, has_ours).is_ok_and(|table| has_ours(table.header()))
 }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::decisions::cases::{self, Case, whereabouts};
 use crate::decisions::seen::state_of;
+use crate::domain::typed::ColumnStyle;
 use crate::domain::verdict::{Candidate, KEPT_CANDIDATES, Status};
 use crate::messages::{Locale, Message};
 use crate::output::export::Translation;
@@ -42,12 +43,18 @@ pub async fn write(
     format: Format,
     destination: Destination,
 ) -> anyhow::Result<u64> {
-    let mut columns: Vec<String> = Vec::new();
+    let lists = store.reader().await?.lists().await?;
+    let (mut columns, mut styles) = (Vec::<String>::new(), Vec::<ColumnStyle>::new());
     for keys in keys.chunks(CASES_PER_READ) {
-        let cases = cases::read(store, keys).await?;
-        for (column, _) in cases.iter().flat_map(Case::cells) {
-            if !columns.contains(column) {
-                columns.push(column.clone());
+        for case in cases::read(store, keys).await? {
+            let list = lists.iter().find(|list| Some(&list.name) == case.stored.list.as_ref());
+            for (column, _) in case.cells() {
+                if let Some(at) = columns.iter().position(|name| name == column) {
+                    styles[at].is_hidden |= case.hidden.contains(column);
+                } else {
+                    columns.push(column.clone());
+                    styles.push(list.and_then(|list| list.layout.styles.get(column)).cloned().unwrap_or_default());
+                }
             }
         }
     }
@@ -57,6 +64,7 @@ pub async fn write(
         let words = [msg!("choice-none"), msg!("choice-unsure"), msg!("choice-undo")].map(|word| locale.show(word));
         let options: Vec<_> = (1..=KEPT_CANDIDATES).map(|number| number.to_string()).chain(words).collect();
         workbook.ask_for(CHOICE_COLUMN, &locale.show(msg!("sheet-hint")), &options)?;
+        workbook.set_styles(BEFORE_THE_ROW.map(|_| ColumnStyle::default()).into_iter().chain(styles));
     }
     let first_name = BEFORE_THE_ROW.len() + theirs.len() + AFTER_THE_ROW.len();
     for keys in keys.chunks(CASES_PER_READ) {

@@ -5,18 +5,44 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, anyhow, bail};
 use console::measure_text_width;
-use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, IgnoreError, Url, XlsxError};
+use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, IgnoreError, Url, Worksheet, XlsxError};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::domain::typed::{CellType, ColumnStyle};
 use crate::messages::Message;
 
 const MAX_ROWS: u32 = 1_048_575;
 /// Excel refuses a sheet with more.
 const MAX_LINKS: u32 = 65_530;
-const ROWS_THAT_SET_WIDTHS: u32 = 200;
+pub const ROWS_THAT_SET_WIDTHS: u32 = 200;
 const WIDEST_COLUMN: usize = 44;
 /// Beside a header stands its filter's button.
 const HEADER_PADDING: usize = 3;
+const FORMAT_PADDING: usize = 6;
+/// Beyond this, the General format shows a whole number as 1.2E+11.
+const LARGEST_PLAIN_NUMBER: f64 = 1e11;
+
+/// Why our cells of a row are coloured.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Highlight {
+    NeedsPerson,
+    NotTrading,
+}
+
+impl Highlight {
+    pub fn colour(self) -> u32 {
+        match self {
+            Self::NeedsPerson => 0xFF_EB_9C,
+            Self::NotTrading => 0xFF_C7_CE,
+        }
+    }
+}
+
+/// In characters, for a column whose widest cell has `widest`.
+pub fn column_width(header: &str, widest: usize) -> usize {
+    ((measure_text_width(header) + HEADER_PADDING).max(widest) + 1).min(WIDEST_COLUMN)
+}
 
 pub struct Workbook {
     book: rust_xlsxwriter::Workbook,
@@ -27,6 +53,10 @@ pub struct Workbook {
     links: u32,
     /// The column to fill in.
     asked: Option<u16>,
+    /// Of the first columns. The rest are ours, whose text is text.
+    styles: Vec<ColumnStyle>,
+    /// For the next row.
+    pub highlight: Option<Highlight>,
 }
 
 impl Workbook {
@@ -38,8 +68,21 @@ impl Workbook {
         for (column, name) in (0..).zip(header) {
             sheet.write_string_with_format(0, column, as_xml_allows(name), &heading)?;
         }
-        let widths = header.iter().map(|name| measure_text_width(name) + HEADER_PADDING).collect();
-        Ok(Self { book, text: Format::new().set_num_format("@"), widths, rows: 0, links: 0, asked: None })
+        let widths = header.iter().map(|name| column_width(name, 0)).collect();
+        Ok(Self {
+            book,
+            text: Format::new().set_num_format("@"),
+            widths,
+            rows: 0,
+            links: 0,
+            asked: None,
+            styles: Vec::new(),
+            highlight: None,
+        })
+    }
+
+    pub fn set_styles(&mut self, styles: impl IntoIterator<Item = ColumnStyle>) {
+        self.styles = styles.into_iter().collect();
     }
 
     /// Marks a column as the one to fill in, and keeps it in sight. Those before it are keys, and are kept narrow.
@@ -61,6 +104,9 @@ impl Workbook {
         self.rows += 1;
         let sheet = self.book.worksheet_from_index(0)?;
         for (((column, cell), name), width) in (0..).zip(cells).zip(header).zip(&mut self.widths) {
+            let style = self.styles.get(usize::from(column));
+            let typed = style.zip(cell.as_str()).and_then(|(style, text)| style.typed(text));
+            let colour = self.highlight.filter(|_| style.is_none()).map(Highlight::colour);
             let written = spooling(|| match cell {
                 _ if self.asked == Some(column) => {
                     sheet.write_blank(self.rows, column, &self.text.clone().set_background_color("#FFF6D6")).map(drop)
@@ -69,6 +115,16 @@ impl Workbook {
                 Value::String(key) if self.asked > Some(column) => {
                     let clipped = self.text.clone().set_align(FormatAlign::Fill);
                     sheet.write_string_with_format(self.rows, column, key, &clipped).map(drop)
+                }
+                _ if let Some(typed) = typed => write_typed(sheet, (self.rows, column), typed),
+                _ if let Some(colour) = colour => {
+                    let (row, text) = (self.rows, as_xml_allows(cell.as_str().unwrap_or_default()));
+                    let format =
+                        if cell.is_number() { Format::new() } else { self.text.clone() }.set_background_color(colour);
+                    match cell.as_f64() {
+                        Some(number) => sheet.write_number_with_format(row, column, number, &format).map(drop),
+                        None => sheet.write_string_with_format(row, column, text, &format).map(drop),
+                    }
                 }
                 Value::String(text) if !text.is_empty() => {
                     sheet.write_string_with_format(self.rows, column, as_xml_allows(text), &self.text).map(drop)
@@ -80,7 +136,9 @@ impl Workbook {
             }
             written?;
             if self.rows <= ROWS_THAT_SET_WIDTHS && self.asked < Some(column) {
-                *width = cell.as_str().map_or(0, measure_text_width).max(*width);
+                // A number that is too wide for its column shows as ####, and its format may add to it.
+                let widest = cell.as_str().map_or(0, measure_text_width) + typed.map_or(0, |_| FORMAT_PADDING);
+                *width = column_width("", widest).max(*width);
             }
         }
         Ok(())
@@ -98,7 +156,10 @@ impl Workbook {
     pub fn save(mut self, out: &mut impl Write) -> anyhow::Result<()> {
         let sheet = self.book.worksheet_from_index(0)?;
         for (column, width) in (0..).zip(&self.widths) {
-            sheet.set_column_width(column, (width + 1).min(WIDEST_COLUMN) as f64)?;
+            sheet.set_column_width(column, *width as f64)?;
+            if self.styles.get(usize::from(column)).is_some_and(|style| style.is_hidden) {
+                sheet.set_column_hidden(column)?;
+            }
         }
         let last_column = self.widths.len().saturating_sub(1) as u16;
         sheet.autofilter(0, 0, self.rows, last_column)?;
@@ -112,12 +173,30 @@ impl Workbook {
     }
 }
 
+fn write_typed(
+    sheet: &mut Worksheet,
+    (row, column): (u32, u16),
+    (cell_type, value, format): (CellType, f64, &str),
+) -> Result<(), XlsxError> {
+    let format = match format {
+        "General" if value.abs() >= LARGEST_PLAIN_NUMBER && value.fract() == 0.0 => Format::new().set_num_format("0"),
+        "General" => Format::new(),
+        // Excel's short date, which each reader sees in their own country's order.
+        "mm-dd-yy" => Format::new().set_num_format_index(14),
+        _ => Format::new().set_num_format(format),
+    };
+    if cell_type == CellType::Boolean {
+        return sheet.write_boolean(row, column, value > 0.0).map(drop);
+    }
+    sheet.write_number_with_format(row, column, value, &format).map(drop)
+}
+
 /// The library panics when it cannot write to its temporary file.
 fn spooling<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!(no_room()))
 }
 
-fn no_room() -> Message {
+pub fn no_room() -> Message {
     msg!("output-no-room", folder = std::env::temp_dir())
 }
 

@@ -5,18 +5,21 @@
 
 mod archive;
 mod display;
+pub mod package;
 mod rows;
 mod sheet;
+mod styles;
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::process::{Command, exit};
+use std::process::{Command, Output, exit};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use self::styles::SheetStyles;
 use super::cells::clean;
 use super::error::InputError;
 use super::{Format, Records, Result};
@@ -27,6 +30,8 @@ const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 /// The most that any workbook may take unpacked, in memory, or as text.
 const MAX_BYTES: u64 = 512 << 20;
 const READER_FLAG: &str = "--internal-read-workbook";
+/// The second process's exit code at its limit. It is not 1, which Windows gives a process that is ended from outside.
+const OUT_OF_MEMORY: i32 = 12;
 
 /// Unset in a program that only uses the crate, since that would not know the flag.
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
@@ -40,7 +45,7 @@ pub fn isolate_workbooks(arguments: &[OsString]) {
         while memory_stats::memory_stats().is_none_or(|used| used.physical_mem as u64 <= MAX_BYTES) {
             std::thread::sleep(Duration::from_millis(5));
         }
-        exit(1);
+        exit(OUT_OF_MEMORY);
     });
     let outcome = read(io::stdin(), arguments.get(2).and_then(|sheet| sheet.to_str()), io::stdout());
     exit(write!(io::stderr(), "\n{}", to_stored_json(&outcome)).map_or(1, |()| 0));
@@ -56,15 +61,26 @@ pub(super) fn open(file: File, wanted: Option<&str>) -> Result<(Format, Records)
     let mut rows = tempfile::tempfile().map_err(no_space)?;
     let format = if let Some(program) = PROGRAM.get() {
         let reader = Command::new(program).arg(READER_FLAG).args(wanted).stdin(file).stdout(rows.try_clone()?).output();
-        let said = reader.map_err(|cause| msg!("tables-no-reader", program, cause))?.stderr;
-        let outcome = serde_json::from_slice(said.rsplit(|&byte| byte == b'\n').next().unwrap_or_default());
-        outcome.unwrap_or_else(|_| Err(too_large(MAX_BYTES)))?
+        outcome_of(&reader.map_err(|cause| msg!("tables-no-reader", program, cause))?)?
     } else {
         read(file, wanted, &rows)?
     };
     rows.rewind()?;
     let records = BufReader::new(rows).lines().map(|line| Ok(serde_json::from_str(&line?).map_err(io::Error::from)?));
     Ok((format, Box::new(records)))
+}
+
+/// What the second process said last, or else why it said nothing.
+fn outcome_of(Output { status, stderr, .. }: &Output) -> Result<Format> {
+    let said = String::from_utf8_lossy(stderr);
+    serde_json::from_str(said.rsplit('\n').next().unwrap_or_default()).unwrap_or_else(|_| {
+        // Rust prints this before it aborts on a single request that the system refuses.
+        if status.code() == Some(OUT_OF_MEMORY) || said.contains("memory allocation of") {
+            Err(too_large(MAX_BYTES))
+        } else {
+            Err(msg!("workbook-reader-ended", status = status.to_string()).into())
+        }
+    })
 }
 
 fn read(mut file: impl Read, wanted: Option<&str>, rows: impl Write) -> Result<Format> {

@@ -1,5 +1,6 @@
 //! Finding, creating and opening a database.
 
+pub(super) mod mysql;
 pub(super) mod postgres;
 pub(super) mod sqlite;
 
@@ -9,6 +10,7 @@ use std::str::FromStr;
 
 use sqlx::Connection;
 
+use self::mysql::MysqlServer;
 use self::postgres::Server;
 use self::sqlite::SqliteFile;
 use super::errors::needs_person;
@@ -20,13 +22,18 @@ use crate::domain::failure::DatabaseError;
 pub enum Location {
     Sqlite(PathBuf),
     Postgres(Box<Server>),
+    /// MySQL or MariaDB, which can hold a list but not our tables.
+    Mysql(Box<MysqlServer>),
 }
 
 impl FromStr for Location {
     type Err = DatabaseError;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::of_flag("--db", text)
+        match Self::of_flag("--db", text)? {
+            Self::Mysql(_) => Err(only_for_lists()),
+            location => Ok(location),
+        }
     }
 }
 
@@ -35,6 +42,7 @@ impl fmt::Display for Location {
         match self {
             Self::Sqlite(path) => std::path::absolute(path).as_ref().unwrap_or(path).display().fmt(out),
             Self::Postgres(server) => server.fmt(out),
+            Self::Mysql(server) => server.fmt(out),
         }
     }
 }
@@ -45,13 +53,17 @@ impl Location {
         // Other ways to write a connection would become a file named after the password.
         let is_path = !(text.trim().is_empty()
             || text == ":memory:"
-            || text.starts_with("postgres:")
-            || text.starts_with("postgresql:")
+            || ["postgres:", "postgresql:", "mysql:", "mariadb:"].iter().any(|scheme| text.starts_with(scheme))
+            || text.contains("@tcp(")
             || ["password=", "pwd=", "dbname=", "host="].iter().any(|part| text.to_lowercase().contains(part)));
         match text.split_once("://") {
             Some(("postgres" | "postgresql", _)) => match Server::parse(text) {
                 Some(server) => Ok(Self::Postgres(Box::new(server))),
                 None => Err(needs_person(msg!("database-bad-url", flag))),
+            },
+            Some(("mysql" | "mariadb", _)) => match MysqlServer::parse(text) {
+                Some(server) => Ok(Self::Mysql(Box::new(server))),
+                None => Err(needs_person(msg!("mysql-bad-url", flag))),
             },
             Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
             None if is_path => Ok(Self::Sqlite(text.into())),
@@ -64,6 +76,7 @@ impl Location {
         match self {
             Self::Sqlite(_) => self.to_string(),
             Self::Postgres(server) => server.origin(),
+            Self::Mysql(server) => server.origin(),
         }
     }
 
@@ -72,7 +85,7 @@ impl Location {
         match (&mut self, schema.filter(|schema| !schema.is_empty())) {
             (_, None) => {}
             (Self::Postgres(server), Some(schema)) => server.schema = Some(schema.into()),
-            (Self::Sqlite(_), Some(_)) => return Err(needs_person(msg!("database-schema-needs-postgres"))),
+            (_, Some(_)) => return Err(needs_person(msg!("database-schema-needs-postgres"))),
         }
         Ok(self)
     }
@@ -95,7 +108,7 @@ impl Location {
                     tried
                 }
                 (None, Self::Postgres(server)) => Ok(server.prepare_to_create().await?.close().await?),
-                (None, Self::Sqlite(_)) => Ok(()),
+                (None, _) => Ok(()),
             }
         };
         checking.await.map_err(|error| self.named_in(&error))
@@ -108,6 +121,7 @@ impl Location {
                 file.map(drop).map_err(|error| cannot_create(&error))
             }
             Self::Postgres(server) => server.create().await,
+            Self::Mysql(_) => Err(only_for_lists()),
         }
     }
 
@@ -115,6 +129,19 @@ impl Location {
         let location = self.to_string();
         DatabaseError { message: msg!("database-at", location, problem = error.message), ..*error }
     }
+}
+
+fn only_for_lists() -> DatabaseError {
+    needs_person(msg!("mysql-only-for-lists"))
+}
+
+/// `None` also if a password with a bare / ? or # ends the host early, since the rest of it would be shown as the database.
+fn parse_url(text: &str) -> Option<url::Url> {
+    let url = url::Url::parse(text).ok()?;
+    let has_late_at = url.path().contains('@')
+        || url.query_pairs().any(|(key, _)| key.contains('@'))
+        || url.fragment().is_some_and(|fragment| fragment.contains('@'));
+    (!has_late_at).then_some(url)
 }
 
 fn cannot_create(error: &std::io::Error) -> DatabaseError {
@@ -171,6 +198,7 @@ impl Store {
                 let mut server = server.clone();
                 server.open().await?.map(|pool| Backend::Postgres { pool, server })
             }
+            Location::Mysql(_) => return Err(only_for_lists()),
         };
         Ok(backend.map(|backend| Self { backend }))
     }
@@ -188,8 +216,10 @@ mod tests {
             "postgres://user:a@secret#b@host/crm",
             "postgres://user:a@secret?b@host/crm",
             "Server=host;Password=secret",
+            "mysql://user:a@secret/b@host/crm",
+            "user:secret@tcp(host:3306)/crm",
         ] {
-            let refusal = text.parse::<Location>().err().expect(text);
+            let refusal = Location::of_flag("--input-db", text).err().expect(text);
             assert!(!refusal.to_string().contains("secret"));
         }
         let usable: Location = "postgres://host/crm?user=me@server&password=secret".parse().unwrap();

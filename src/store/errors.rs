@@ -1,6 +1,7 @@
 //! What a database error means for the operator.
 
 use sqlx::migrate::MigrateError;
+use sqlx::mysql::MySqlDatabaseError;
 use sqlx::sqlite::SqliteError;
 
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind};
@@ -26,7 +27,10 @@ impl From<sqlx::Error> for DatabaseError {
             sqlx::Error::Database(refusal) if refusal.try_downcast_ref::<SqliteError>().is_some() => {
                 sqlite(sqlstate(&error).parse().unwrap_or_default(), cause)
             }
-            sqlx::Error::Database(_) => postgres(&sqlstate(&error), cause),
+            sqlx::Error::Database(refusal) => match refusal.try_downcast_ref::<MySqlDatabaseError>() {
+                Some(refusal) => mysql(refusal.number(), cause),
+                None => postgres(&sqlstate(&error), cause),
+            },
             sqlx::Error::Io(_) | sqlx::Error::Protocol(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
                 temporary(msg!("database-unreachable", cause))
             }
@@ -94,6 +98,18 @@ fn sqlite(code: i32, cause: &Message) -> DatabaseError {
         8 | 14 => DatabaseErrorKind::ReadOnly.error(msg!("database-read-only", cause)),
         10 | 13 => needs_person(msg!("database-full", cause)),
         11 | 26 => needs_person(msg!("database-damaged", cause)),
+        _ => needs_person(msg!("database-unusable", cause)),
+    }
+}
+
+fn mysql(number: u16, cause: &Message) -> DatabaseError {
+    match number {
+        // A lock was waited for in vain, or a deadlock.
+        1205 | 1213 => DatabaseErrorKind::Locked.error(msg!("database-locked", cause)),
+        // Too many connections, a shutdown, or a statement or connection that was killed.
+        1040 | 1053 | 1203 | 1317 | 1927 => temporary(msg!("database-unreachable", cause)),
+        1044 | 1045 | 1698 => needs_person(msg!("database-login-refused", cause)),
+        1049 => needs_person(msg!("database-unknown", cause)),
         _ => needs_person(msg!("database-unusable", cause)),
     }
 }

@@ -5,11 +5,11 @@ use chrono::{DateTime, Utc};
 use super::sql::{Connection, Dialect, Param, Row, or_update, params, sql};
 use super::{Lock, Result, Store};
 use crate::domain::answer::ListSettings;
+use crate::domain::layout::ListLayout;
 use crate::domain::run::{Filled, StatusCounts};
 use crate::domain::verdict::Status;
 
-const COLUMNS: &str =
-    "load_id, path, origin, source, fingerprint, columns, row_count, loaded_at, min_confidence, guessing, is_forgotten";
+const COLUMNS: &str = "load_id, path, origin, source, fingerprint, columns, row_count, loaded_at, min_confidence, guessing, is_forgotten, layout";
 
 /// A row of `lists`.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,7 @@ pub struct Input {
     pub settings: ListSettings,
     /// Its rows have all left it, and resume if it is loaded again.
     pub is_forgotten: bool,
+    pub layout: ListLayout,
 }
 
 fn read(row: &Row) -> Result<Input> {
@@ -49,13 +50,14 @@ fn read(row: &Row) -> Result<Input> {
         loaded_at: row.get("loaded_at")?,
         settings: ListSettings { min_confidence: row.get("min_confidence")?, guessing: row.get("guessing")? },
         is_forgotten: row.get("is_forgotten")?,
+        layout: row.json("layout_text")?,
     })
 }
 
 impl Connection {
     /// By name, including the forgotten ones.
     pub async fn lists(&mut self) -> Result<Vec<Input>> {
-        let query = "SELECT *, CAST(columns AS TEXT) AS columns_text FROM lists ORDER BY name";
+        let query = "SELECT *, CAST(columns AS TEXT) AS columns_text, CAST(layout AS TEXT) AS layout_text FROM lists ORDER BY name";
         self.fetch(sql(query, [])).await?.iter().map(read).collect()
     }
 
@@ -68,7 +70,7 @@ impl Connection {
         let Input { name, path, origin, source, fingerprint, columns, settings, .. } = list;
         let identity = params![list.id, name, list.load_id, path, origin, source, fingerprint, Param::json(columns)];
         let rest = params![list.rows, list.loaded_at, settings.min_confidence, settings.guessing, list.is_forgotten];
-        let row = identity.into_iter().chain(rest);
+        let row = identity.into_iter().chain(rest).chain([Param::json(&list.layout)]);
         self.insert(&format!("lists (id, name, {COLUMNS})"), vec![row], &or_update("(id)", COLUMNS)).await
     }
 

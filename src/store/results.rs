@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::errors::temporary;
 use super::places::read_facts;
-use super::sql::{Param, Row, params, sql};
+use super::sql::{Connection, Param, Row, params, sql};
 use super::{Input, Result, Store, read_message, stored_message};
 use crate::domain::answer::Answer;
 use crate::domain::place::Place;
@@ -130,15 +130,39 @@ impl Store {
         self.count(sql(query, params![list])).await
     }
 
+    /// These rows of a list, in no order and without their cells. It is an error if the list has been replaced.
+    pub async fn results_of(&self, input: &Input, keys: &[String]) -> Result<Vec<ResultRow>> {
+        let mut connection = self.reader().await?;
+        let select = format!("SELECT *, {NEEDS_PERSON} AS needs_person FROM results");
+        let rows = connection.fetch_among(&select, "row_key", keys).await?;
+        connection.check_is_current(input).await?;
+        rows.iter().map(ResultRow::read).collect()
+    }
+
+    pub async fn has_review_summaries(&self, list: &str) -> Result<bool> {
+        let query = "SELECT 1 FROM results WHERE input = $1 AND review_summary IS NOT NULL LIMIT 1";
+        Ok(!self.fetch(sql(query, params![list])).await?.is_empty())
+    }
+
     pub fn results<'a>(&'a self, input: &'a Input) -> ResultPages<'a> {
         ResultPages { store: self, input, next_line: 0, rows_to_measure: ROWS_PER_PAGE / 8 }
+    }
+}
+
+impl Connection {
+    /// Load ids are never used again, so one that is current after a read was current during it.
+    pub async fn check_is_current(&mut self, Input { name, load_id, .. }: &Input) -> Result<()> {
+        if self.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
+            return Err(temporary(msg!("results-replaced", name)));
+        }
+        Ok(())
     }
 }
 
 impl ResultPages<'_> {
     /// `None` after the last row. It is an error if the list has been replaced since it was found.
     pub async fn next(&mut self) -> Result<Option<Vec<ResultRow>>> {
-        let Input { id, name, load_id, columns, .. } = self.input;
+        let Input { id, name, columns, .. } = self.input;
         let mut connection = self.store.reader().await?;
         let sizes = "SELECT line, CAST(octet_length(CAST(cells AS TEXT)) AS BIGINT) AS bytes FROM list_rows
                      WHERE list_id = $1 AND removed_at IS NULL AND line >= $2 ORDER BY line LIMIT $3";
@@ -157,10 +181,7 @@ impl ResultPages<'_> {
              WHERE input = $1 AND line >= $2 AND line < $3 ORDER BY line"
         );
         let rows = connection.fetch(sql(page, params![name, first, self.next_line])).await?;
-        // Load ids are never used again, so one that is current after the read was current during it.
-        if connection.count(sql("SELECT load_id AS n FROM inputs WHERE name = $1", params![name])).await? != *load_id {
-            return Err(temporary(msg!("results-replaced", name)));
-        }
+        connection.check_is_current(self.input).await?;
         (count > 0).then(|| rows.iter().map(|row| read(row, columns)).collect()).transpose()
     }
 }

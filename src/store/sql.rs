@@ -305,9 +305,15 @@ pub async fn retry_while_locked<T, F: Future<Output = Result<T>>>(mut transactio
 }
 
 /// Boxes the driver's future, which is large enough to swell every future that awaits it.
-pub fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> impl Future<Output = Result<T>> {
+pub fn within_deadline<T>(work: impl Future<Output = sqlx::Result<T>>) -> impl Future<Output = sqlx::Result<T>> {
     let limited = Box::pin(tokio::time::timeout(POSTGRES_DEADLINE, work));
-    async { Ok(limited.await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?) }
+    async { limited.await.unwrap_or(Err(sqlx::Error::PoolTimedOut)) }
+}
+
+/// The same with the error explained.
+pub fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> impl Future<Output = Result<T>> {
+    let limited = within_deadline(work);
+    async { Ok(limited.await?) }
 }
 
 #[cfg(test)]

@@ -1,11 +1,16 @@
-//! Reading a list from the user's own table or query. Nothing here can write.
+//! Reading a list from the user's own table or query. Only [`TableTransaction`] can write.
+
+mod mysql;
+mod transaction;
 
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use serde_json::Value;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, ValueRef};
 
+pub use self::transaction::{LiveRow, RowUpdate, TableTransaction};
 use super::connect::postgres::{Server, search_path};
 use super::connect::sqlite::SqliteFile;
 use super::errors::{cause_of, needs_person};
@@ -14,6 +19,7 @@ use super::sql::{in_time, quoted};
 use super::{Location, Result};
 use crate::domain::failure::DatabaseError;
 use crate::domain::text::pattern;
+use crate::domain::written::cell_of;
 
 const FETCH: &str = "FETCH 500 FROM list";
 /// The user's query may be slow, but a server that vanishes must not hang the job.
@@ -24,6 +30,12 @@ const FETCH_DEADLINE: Duration = Duration::from_mins(30);
 pub enum TableSelection {
     Table(String),
     Query(String),
+}
+
+impl TableSelection {
+    pub fn table(&self) -> Option<String> {
+        if let Self::Table(name) = self { Some(name.clone()) } else { None }
+    }
 }
 
 /// Takes the header first, and then each row.
@@ -37,6 +49,7 @@ impl Location {
             Self::Sqlite(path) if !path.is_file() => Err(needs_person(msg!("loading-no-database"))),
             Self::Sqlite(path) => Box::pin(read_sqlite(path, selection, &mut records)).await,
             Self::Postgres(server) => Box::pin(read_postgres(server, selection, &mut records)).await,
+            Self::Mysql(server) => Box::pin(mysql::read(server, selection, &mut records)).await,
         };
         read.map_err(|error| self.named_in(&error))
     }
@@ -62,11 +75,12 @@ async fn read_sqlite(path: &std::path::Path, selection: &TableSelection, records
         TableSelection::Table(name) => format!("SELECT * FROM {}", quoted(name)),
         TableSelection::Query(query) => format!("SELECT * FROM (\n{}\n)", without_ending(query)),
     };
+    transaction::finish_rollback(path).await;
     let file = SqliteFile::open(path, true).await?;
     let read = async {
         let mut rows = sqlx::query(AssertSqlSafe(query)).fetch(&file.readers);
         while let Some(row) = rows.try_next().await.map_err(|error| refused(selection, error))? {
-            let cells = (0..row.len()).map(|index| sqlite_text(&row, index)).collect::<sqlx::Result<_>>()?;
+            let cells = (0..row.len()).map(|index| Ok(cell_of(&sqlite_value(&row, index)?))).collect::<Result<_>>()?;
             records.add(|| row.columns().iter().map(|column| column.name().into()).collect(), cells)?;
         }
         file.check_unchanged()
@@ -82,14 +96,19 @@ fn without_ending(query: &str) -> &str {
     &query[..token.captures_iter(query).filter_map(|found| found.get(1)).last().map_or(0, |word| word.end())]
 }
 
-fn sqlite_text(row: &SqliteRow, index: usize) -> sqlx::Result<String> {
+fn sqlite_value(row: &SqliteRow, index: usize) -> sqlx::Result<Value> {
     let value = row.try_get_raw(index)?;
-    // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
-    if !value.is_null() && value.type_info().name() == "REAL" {
-        return Ok(row.try_get::<f64, _>(index)?.to_string());
-    }
-    let bytes = row.try_get_unchecked::<Option<Vec<u8>>, _>(index)?.unwrap_or_default();
-    Ok(String::from_utf8(bytes).unwrap_or_else(|binary| format!(r"\x{}", hex::encode(binary.as_bytes()))))
+    Ok(match value.type_info().name() {
+        _ if value.is_null() => Value::Null,
+        // SQLite's own text for a REAL is rounded, and gives a phone number a decimal point.
+        "REAL" => row.try_get::<f64, _>(index)?.into(),
+        "INTEGER" => row.try_get::<i64, _>(index)?.into(),
+        _ => text_or_hex(row.try_get_unchecked(index)?).into(),
+    })
+}
+
+fn text_or_hex(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|binary| format!(r"\x{}", hex::encode(binary.as_bytes())))
 }
 
 async fn read_postgres(server: &Server, selection: &TableSelection, records: &mut Records<'_, '_>) -> Result<()> {
@@ -98,9 +117,7 @@ async fn read_postgres(server: &Server, selection: &TableSelection, records: &mu
     let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL synchronize_seqscans = off";
     in_time(sqlx::raw_sql(begin).execute(&mut connection)).await?;
     let (TableSelection::Table(text) | TableSelection::Query(text)) = selection;
-    if our_postgres_names().iter().any(|name| text.to_lowercase().contains(name)) {
-        put_our_schema_last(&mut connection).await?;
-    }
+    put_our_schema_last(&mut connection, text).await?;
     let query = match selection {
         TableSelection::Table(name) => select_all(&mut connection, name).await?,
         TableSelection::Query(query) => query.clone(),
@@ -126,24 +143,33 @@ async fn read_postgres(server: &Server, selection: &TableSelection, records: &mu
 }
 
 /// Our `restaurants` would hide the user's, as when `--schema` is the user's name and so first in the default path.
-async fn put_our_schema_last(connection: &mut PgConnection) -> Result<()> {
+async fn put_our_schema_last(connection: &mut PgConnection, statement: &str) -> Result<()> {
+    if !our_postgres_names().iter().any(|name| statement.to_lowercase().contains(name)) {
+        return Ok(());
+    }
     let mut schemas = search_path(connection).await?;
     schemas.sort_by_key(|(_, is_ours)| *is_ours);
     let path = schemas.iter().map(|(schema, _)| quoted(schema)).collect::<Vec<_>>().join(", ");
     in_time(sqlx::query("SELECT set_config('search_path', $1, true)").bind(path).execute(connection)).await.map(drop)
 }
 
-/// The name is tried exactly, and then as SQL reads it: `Shops`, `crm.shops`. Rows come in the primary key's order.
+/// Rows come in the primary key's order.
 async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String> {
-    let find = "SELECT 'SELECT * FROM ' || CAST(found AS TEXT) || COALESCE((
-                    SELECT ' ORDER BY ' || string_agg(quote_ident(attname), ', ' ORDER BY attnum)
-                    FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY(indkey)
-                    WHERE indrelid = found AND indisprimary), '')
-                FROM to_regclass($1) AS found";
+    let table = find_postgres_table(connection, name).await?;
+    let key = "SELECT COALESCE(' ORDER BY ' || string_agg(quote_ident(attname), ', ' ORDER BY attnum), '')
+               FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY(indkey)
+               WHERE indrelid = to_regclass($1) AND indisprimary";
+    let order: String = in_time(sqlx::query_scalar(key).bind(&table).fetch_one(connection)).await?;
+    Ok(format!("SELECT * FROM {table}{order}"))
+}
+
+/// The table's name, ready for a statement. It is tried exactly, and then as SQL reads it: `Shops`, `crm.shops`.
+async fn find_postgres_table(connection: &mut PgConnection, name: &str) -> Result<String> {
     for spelling in [quoted(name), name.into()] {
-        let finding = sqlx::query_scalar(find).bind(spelling).fetch_one(&mut *connection);
+        let finding =
+            sqlx::query_scalar("SELECT CAST(to_regclass($1) AS TEXT)").bind(spelling).fetch_one(&mut *connection);
         match in_time(async { Ok(finding.await) }).await? {
-            Ok(Some(query)) => return Ok(query),
+            Ok(Some(table)) => return Ok(table),
             Ok(None) => {}
             Err(error) => return Err(refused(&TableSelection::Table(name.into()), error)),
         }

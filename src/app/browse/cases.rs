@@ -70,20 +70,21 @@ impl App {
     pub(crate) async fn shown_case(&self, row_key: &str) -> anyhow::Result<ShownCase> {
         let case = self.case(row_key).await?;
         let seen = case.seen();
+        let cut =
+            |(column, cell): &(String, String)| (column.clone(), cell.chars().take(MAX_CELL_CHARACTERS).collect());
+        let cells = case.shown_cells().take(MAX_CELLS).map(cut).collect();
         let Case { query, answer, candidates, place, stored, has_decision, .. } = case;
         let mut offers: Vec<_> = candidates.iter().map(|each| self.offer(&query, &each.place, each.distance)).collect();
         // A person may have chosen a place that was never a candidate.
         let other = place.filter(|place| candidates.iter().all(|each| each.place.id != place.id));
         offers.extend(other.map(|place| self.offer(&query, &place, None)));
-        let filled = stored.row.cells.0.into_iter().filter(|(_, cell)| !cell.trim().is_empty());
-        let cut = |(column, cell): (String, String)| (column, cell.chars().take(MAX_CELL_CHARACTERS).collect());
         Ok(ShownCase {
             row_key: stored.row.key,
             seen,
             has_decision,
             line: stored.row.line,
             keyword: stored.row.keyword,
-            cells: filled.take(MAX_CELLS).map(cut).collect(),
+            cells,
             location: query.location.map(|point| on_map(point, self.map_datum())),
             status: answer.status,
             decided_by: answer.decided_by,

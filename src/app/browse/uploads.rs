@@ -113,7 +113,7 @@ impl App {
         let location = self.location()?;
         let database = match &location {
             Location::Sqlite(path) => path.clone(),
-            Location::Postgres(_) => {
+            Location::Postgres(_) | Location::Mysql(_) => {
                 let digest =
                     Sha256::digest(format!("{location} {}", self.settings.schema.as_deref().unwrap_or_default()));
                 format!("enrich.db-{}", hex::encode(&digest[..4])).into()
@@ -253,11 +253,14 @@ fn contents(path: &Path, options: ListOptions) -> Option<Contents> {
     let column = |(name, position): (&String, &usize)| {
         let cells = rows.iter().flat_map(|row| &row.cells).filter(|(column, cell)| column == name && !cell.is_empty());
         let role = layout.recognised.iter().find(|(_, column)| is_understood && column == name).map(|(role, _)| *role);
-        let samples = cells.map(|(_, cell)| cell.chars().take(SAMPLE_CHARACTERS).collect()).collect();
-        Column { name: name.clone(), number: position + 1, role, samples }
+        let is_hidden = layout.format.styles.of(*position).is_some_and(|style| style.is_hidden);
+        let samples =
+            cells.filter(|_| !is_hidden).map(|(_, cell)| cell.chars().take(SAMPLE_CHARACTERS).collect()).collect();
+        // A hidden column is named only so that its role can be taken away.
+        (!is_hidden || role.is_some()).then(|| Column { name: name.clone(), number: position + 1, role, samples })
     };
     Some(Contents {
         sheets: layout.format.sheets.clone(),
-        columns: layout.columns.iter().zip(&layout.positions).map(column).collect(),
+        columns: layout.columns.iter().zip(&layout.positions).filter_map(column).collect(),
     })
 }

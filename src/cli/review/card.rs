@@ -45,7 +45,7 @@ pub fn render(case: &Case, progress: &str, width: usize) -> Vec<String> {
 }
 
 fn row(case: &Case, width: usize) -> Vec<String> {
-    let mut filled: Vec<_> = case.cells().iter().filter(|(_, cell)| !cell.trim().is_empty()).collect();
+    let mut filled: Vec<_> = case.shown_cells().collect();
     filled.sort_by_key(|(_, cell)| cell != case.keyword());
     filled.into_iter().take(MAX_CELLS).flat_map(|(column, cell)| wrap(&format!("{column}: {cell}"), width)).collect()
 }

@@ -2,7 +2,7 @@ cli-error = error: { $error }
 cli-cannot-start = cannot start
 cli-no-signals = cannot listen for signals
 cli-no-stdout = cannot write to stdout
-cli-dry-run-misplaced = --dry-run goes with the main job only: enrich --input FILE --dry-run. A census takes it too
+cli-dry-run-misplaced = --dry-run goes with the main job only: enrich --input FILE --dry-run. census and write-back take it too
 cli-wrote-rows = Wrote { $count } { $count ->
     [one] row
     *[other] rows

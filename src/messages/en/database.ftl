@@ -4,7 +4,7 @@ database-status-counts = { $matched } matched, { $ambiguous } ambiguous, { $not_
 ## Finding and creating it
 
 database-bad-url = { $flag } is not a valid postgres:// URL; percent-encode any @ / : # ? in the password, and check sslmode
-database-bad-location = { $flag } must be the path of a SQLite file, or a postgres:// URL
+database-bad-location = { $flag } must be the path of a SQLite file, or a postgres:// URL. --input-db may also be a mysql:// URL
 database-schema-needs-postgres = --schema is for Postgres, and --db is a SQLite file. Leave --schema out, or give a postgres:// URL
 database-cannot-create = the database cannot be created ({ $cause }). Check that its folder exists and is writable
 database-may-not-create = the database does not exist, and this user may not create one. Check its name, or have an administrator create it

@@ -2,7 +2,7 @@ cli-error = 错误：{ $error }
 cli-cannot-start = 无法启动
 cli-no-signals = 无法监听系统信号
 cli-no-stdout = 无法写入标准输出
-cli-dry-run-misplaced = --dry-run 只能用于主任务（enrich --input 文件 --dry-run）和 census
+cli-dry-run-misplaced = --dry-run 只能用于主任务（enrich --input 文件 --dry-run）、census 和 write-back
 cli-wrote-rows = 已将 { $count } 行写入 { $path }
 cli-wrote-restaurants = 已将 { $count } 家餐厅写入 { $path }
 

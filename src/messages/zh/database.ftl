@@ -4,7 +4,7 @@ database-status-counts = 已匹配 { $matched }，待确认 { $ambiguous }，未
 ## 查找与创建
 
 database-bad-url = { $flag } 不是有效的 postgres:// 地址。密码中的 @ / : # ? 需要百分号编码，并请检查 sslmode
-database-bad-location = { $flag } 必须是 SQLite 文件的路径，或 postgres:// 地址
+database-bad-location = { $flag } 必须是 SQLite 文件的路径，或 postgres:// 地址；--input-db 还可以是 mysql:// 地址
 database-schema-needs-postgres = --schema 只用于 Postgres，而 --db 是 SQLite 文件。请去掉 --schema，或改用 postgres:// 地址
 database-cannot-create = 无法创建数据库（{ $cause }）。请确认所在文件夹存在且可写
 database-may-not-create = 数据库不存在，当前用户也无权创建。请检查库名，或请管理员先建库

@@ -9,6 +9,8 @@ use regex::bytes::Regex;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use super::package::attribute;
+use super::styles::Hidden;
 use super::{damaged, no_space, too_large};
 use crate::reader::Result;
 
@@ -41,11 +43,18 @@ pub fn unpack(bytes: &[u8], limit: u64) -> Result<(File, Vec<String>)> {
     Ok((copy.finish().map_err(damaged)?.into_inner().map_err(|error| no_space(error.into_error()))?, names))
 }
 
-/// Each sheet's cells that are merged down several rows, which calamine does not give for an `.ods`.
-pub fn ods_merges(file: &File) -> Option<Vec<Vec<Dimensions>>> {
+/// What calamine does not give for a sheet of an `.ods`.
+#[derive(Clone, Default)]
+pub struct OdsSheet {
+    /// The cells that are merged down several rows.
+    pub merges: Vec<Dimensions>,
+    pub hidden: Hidden,
+}
+
+pub fn ods_sheets(file: &File) -> Option<Vec<OdsSheet>> {
     let mut archive = ZipArchive::new(BufReader::new(file)).ok()?;
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(archive.by_name("content.xml").ok()?));
-    let mut sheets = Vec::<Vec<_>>::new();
+    let mut sheets = Vec::new();
     let mut buffer = Vec::new();
     let mut rows = 0..0_u32;
     let mut column = 0_u32;
@@ -59,8 +68,16 @@ pub fn ods_merges(file: &File) -> Option<Vec<Vec<Dimensions>>> {
         let count = |name| tag.try_get_attribute(name).ok().flatten().and_then(|it| it.value.parse().ok()).unwrap_or(1);
         match tag.name().as_ref() {
             "table:table" => {
-                sheets.push(Vec::new());
+                sheets.push(OdsSheet::default());
                 rows = 0..0;
+                column = 0;
+            }
+            "table:table-column" => {
+                let first = column as usize;
+                column = column.saturating_add(count("table:number-columns-repeated"));
+                if attribute(&tag, "visibility").is_some_and(|visibility| visibility != "visible") {
+                    sheets.last_mut()?.hidden.push(first..=(column as usize).saturating_sub(1));
+                }
             }
             "table:table-row" => {
                 rows = rows.end..rows.end.checked_add(count("table:number-rows-repeated"))?;
@@ -69,7 +86,7 @@ pub fn ods_merges(file: &File) -> Option<Vec<Vec<Dimensions>>> {
             "table:table-cell" | "table:covered-table-cell" => {
                 if let spanned @ 2.. = count("table:number-rows-spanned") {
                     let last = rows.start.saturating_add(spanned - 1);
-                    sheets.last_mut()?.push(Dimensions::new((rows.start, column), (last, column)));
+                    sheets.last_mut()?.merges.push(Dimensions::new((rows.start, column), (last, column)));
                 }
                 column = column.saturating_add(count("table:number-columns-repeated"));
             }

@@ -11,14 +11,14 @@ use regex::Regex;
 use crate::domain::text::pattern;
 
 /// `format` is the cell's number format code, which calamine gives only for `.xlsx`.
-pub fn text_of(value: Data, format: &str) -> String {
+pub fn text_of(value: &Data, format: &str) -> String {
     match value {
-        Data::String(text) => text,
+        Data::String(text) => text.clone(),
         Data::DateTimeIso(text) => text.replace("T00:00:00", "").replace('T', " "),
         Data::DurationIso(text) => text.replace("M00S", "").replace(['P', 'T', 'S'], "").replace(['H', 'M'], ":"),
-        Data::Int(value) => number(value as f64, format),
-        Data::Float(value) => number(value, format),
-        Data::DateTime(moment) => date_time(&moment),
+        Data::Int(value) => number(*value as f64, format),
+        Data::Float(value) => number(*value, format),
+        Data::DateTime(moment) => date_time(moment),
         Data::Bool(_) | Data::Error(_) | Data::Empty => value.to_string().to_uppercase(),
     }
 }

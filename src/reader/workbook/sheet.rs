@@ -2,10 +2,12 @@
 
 use std::io::{BufReader, Cursor, Read, Seek, Write};
 
-use calamine::{Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsx, XlsxError};
+use calamine::{Data, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsx, XlsxError};
 
+use super::archive::OdsSheet;
 use super::display::text_of;
 use super::rows::Rows;
+use super::styles::{FormatCounts, hidden_in_xls, hidden_in_xlsx};
 use super::{MAX_BYTES, ZIP_SIGNATURE, archive, damaged, too_large};
 use crate::reader::cells::{is_blank, same_name};
 use crate::reader::error::{numbered, quoted};
@@ -20,12 +22,12 @@ pub fn write_rows(bytes: &[u8], wanted: Option<&str>, out: impl Write) -> Result
         return match (Xlsx::new(Cursor::new(bytes)), Xls::new(Cursor::new(bytes))) {
             (Err(XlsxError::Password), _) | (_, Err(XlsError::Password)) => Err(encrypted.into()),
             (_, Err(XlsError::CellLimitExceeded { .. })) => Err(too_large(MAX_BYTES)),
-            (_, book) => read(Sheets::Xls(book.map_err(damaged)?), wanted, &[], Rows::new(out, limit)),
+            (_, book) => read(Sheets::Xls(book.map_err(damaged)?), bytes, wanted, &[], Rows::new(out, limit)),
         };
     }
     let (file, names) = archive::unpack(bytes, limit)?;
     let has = |ending| names.iter().any(|name| name.to_lowercase().ends_with(ending));
-    let merges = if has("content.xml") { archive::ods_merges(&file).unwrap_or_default() } else { Vec::new() };
+    let ods_sheets = if has("content.xml") { archive::ods_sheets(&file).unwrap_or_default() } else { Vec::new() };
     let book = match BufReader::new(file) {
         file if has("workbook.xml") => Sheets::Xlsx(Xlsx::new(file).map_err(damaged)?),
         file if has("content.xml") => match Ods::new(file) {
@@ -37,49 +39,63 @@ pub fn write_rows(bytes: &[u8], wanted: Option<&str>, out: impl Write) -> Result
         _ if has("workbook.bin") => return Err(other(msg!("tables-format-xlsb")).into()),
         _ => return Err(other(msg!("tables-format-archive")).into()),
     };
-    read(book, wanted, &merges, Rows::new(out, limit))
+    read(book, bytes, wanted, &ods_sheets, Rows::new(out, limit))
 }
 
 fn read(
     mut book: Sheets<impl Read + Seek>,
+    bytes: &[u8],
     wanted: Option<&str>,
-    ods_merges: &[Vec<Dimensions>],
+    ods_sheets: &[OdsSheet],
     mut rows: Rows<impl Write>,
 ) -> Result<Format> {
     let index = choose(&mut book, wanted)?;
     let sheets = book.sheet_names();
     let sheet = sheets[index].clone();
-    let (kind, merges) = match &mut book {
-        Sheets::Xls(book) => (".xls", book.merge_cells_by_sheet_name(&sheet).map_err(damaged)?),
-        Sheets::Xlsx(book) => (".xlsx", book.merge_cells_by_sheet_name(&sheet).map_err(damaged)?),
-        _ => (".ods", ods_merges.get(index).cloned().unwrap_or_default()),
+    let (kind, merges, hidden) = match &mut book {
+        Sheets::Xls(book) => {
+            (".xls", book.merge_cells_by_sheet_name(&sheet).map_err(damaged)?, hidden_in_xls(bytes, index))
+        }
+        Sheets::Xlsx(book) => {
+            let hidden = hidden_in_xlsx(Cursor::new(bytes), &sheet);
+            (".xlsx", book.merge_cells_by_sheet_name(&sheet).map_err(damaged)?, hidden)
+        }
+        _ => {
+            let OdsSheet { merges, hidden } = ods_sheets.get(index).cloned().unwrap_or_default();
+            (".ods", merges, Some(hidden))
+        }
     };
     rows.merges = merges.into_iter().map(|area| (area.start, area.end.0)).collect();
-    each_cell(&mut book, &sheet, |position, text| rows.push(position, &text).map(|()| true))?;
+    let mut formats = FormatCounts::default();
+    each_cell(&mut book, &sheet, |position, value, format| {
+        let text = text_of(value, format);
+        formats.add(position.1 as usize, value, format, &text);
+        rows.push(position, &text).map(|()| true)
+    })?;
     rows.finish()?;
     let name = msg!("tables-layout-workbook", kind, sheet = quoted(&sheet));
-    Ok(Format { name, sheet: Some(sheet), sheets, separator: None })
+    Ok(Format { name, sheet: Some(sheet), sheets, separator: None, styles: formats.finish(hidden.unwrap_or_default()) })
 }
 
-/// Hands over each cell's row, column and text, row by row, while `take` returns true. An `.xlsx` is streamed.
+/// Hands over each cell's row and column, value and number format, row by row, while `take` returns true. An `.xlsx` is streamed.
 fn each_cell(
     book: &mut Sheets<impl Read + Seek>,
     sheet: &str,
-    mut take: impl FnMut((u32, u32), String) -> Result<bool>,
+    mut take: impl FnMut((u32, u32), &Data, &str) -> Result<bool>,
 ) -> Result<()> {
     if let Sheets::Xlsx(book) = book {
         let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)?
             && let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref())
             && let format = format.map_or("", |format| &format.format_code)
-            && take(cell.get_position(), text_of(cell.get_value().clone().into(), format))?
+            && take(cell.get_position(), &cell.get_value().clone().into(), format)?
         {}
     } else {
         let range = book.worksheet_range(sheet).map_err(damaged)?;
         let (top, left) = range.start().unwrap_or_default();
         let mut cells = range.used_cells();
         while let Some((row, column, value)) = cells.next()
-            && take((top + row as u32, left + column as u32), text_of(value.clone(), ""))?
+            && take((top + row as u32, left + column as u32), value, "")?
         {}
     }
     Ok(())
@@ -101,7 +117,8 @@ fn choose(book: &mut Sheets<impl Read + Seek>, wanted: Option<&str>) -> Result<u
     let mut hidden = vec![""; sheets.len()];
     for (index, sheet) in sheets.iter().enumerate().filter(|(_, sheet)| sheet.typ == SheetType::WorkSheet) {
         let filled = if sheet.visible == SheetVisible::Visible { &mut shown[index] } else { &mut hidden[index] };
-        each_cell(book, &sheet.name, |_, text| {
+        each_cell(book, &sheet.name, |_, value, format| {
+            let text = text_of(value, format);
             *filled = if is_blank(&text) { "" } else { &sheet.name };
             Ok(is_blank(&text))
         })?;

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool};
-use url::Url;
 
 use crate::domain::failure::DatabaseError;
 use crate::store::Result;
 use crate::store::errors::{is_tls_problem, needs_person, sqlstate};
 use crate::store::sql::{LOCK_WAIT, in_time, quoted};
 
-const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
+pub(super) const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 /// What JDBC, Prisma and Go's drivers call the search path in a URL. sqlx would ignore them.
 const SEARCH_PATH_KEYS: [&str; 3] = ["currentSchema", "schema", "search_path"];
 /// The server found no line of `pg_hba.conf` for this connection, which may be one with the other kind of encryption.
@@ -40,12 +39,7 @@ impl fmt::Display for Server {
 
 impl Server {
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let mut url = Url::parse(text).ok()?;
-        // A password with a bare / ? or # ends the host early, and the rest of it would be shown as the database.
-        let has_late_at = url.path().contains('@') || url.query_pairs().any(|(key, _)| key.contains('@'));
-        if has_late_at || url.fragment().is_some_and(|fragment| fragment.contains('@')) {
-            return None;
-        }
+        let mut url = super::parse_url(text)?;
         let (mut search_path, mut parameters) = (None, Vec::new());
         for (key, value) in url.query_pairs().into_owned() {
             match (key.as_str(), value.as_str()) {
