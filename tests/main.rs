@@ -44,3 +44,5 @@ mod secrets;
 mod serve;
 mod services;
 mod tables;
+mod workbook;
+mod write_back;

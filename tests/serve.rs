@@ -87,7 +87,7 @@ impl Served {
     }
 
     /// Returns the upload's id.
-    fn upload(&self, name: &str, content: &[u8]) -> Value {
+    pub fn upload(&self, name: &str, content: &[u8]) -> Value {
         let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
         self.send(&format!("POST /api/uploads?name={name}"), &[], content).json()
     }

@@ -25,7 +25,7 @@ const DECOYS: usize = 19;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 11] = [
+    let parts: [(&str, fn()); 12] = [
         ("rate", rate),
         ("cpu", cpu),
         ("sqlite", || scale("SQLite", || Some(Scene::new()))),
@@ -34,6 +34,7 @@ fn main() {
         ("refresh-postgres", || refresh("Postgres", Scene::on_postgres)),
         ("table", table),
         ("reload", reload),
+        ("workbook", workbook),
         ("known", known),
         ("census", census),
         ("places", places),
@@ -198,6 +199,30 @@ fn reload() {
         );
         let (edited, written) = (load("b"), scene.count("written"));
         println!("reload of {rows} rows, {of_chain} of one keyword: {edited}, {written} written; at first: {first}");
+    }
+}
+
+/// Giving back a workbook of twelve columns: as it was read, and after it was fed back with ours in it.
+fn workbook() {
+    const ROWS: u32 = 50_000;
+    let (scene, mut book) = (Scene::new(), rust_xlsxwriter::Workbook::new());
+    let header = ["店名", "城市", "客户号", "业务员", "一月", "二月", "三月", "四月", "五月", "六月", "底价", "合计"];
+    let sheet = book.add_worksheet().write(0, 0, "客户名单").unwrap().write_row(1, 0, header).unwrap();
+    for row in 2..ROWS + 2 {
+        let texts = [sample_keyword(row as usize), "杭州".into(), format!("K{row:06}"), word(row as usize % 90)];
+        sheet.write_row(row, 0, texts).unwrap().write_row(row, 4, (1..8).map(|n| f64::from(row * n) / 4.0)).unwrap();
+        sheet.write_formula(row, 11, format!("=SUM(E{0}:J{0})", row + 1).as_str()).unwrap();
+    }
+    sheet.set_column_hidden(10).unwrap();
+    book.save(scene.path("0.xlsx")).unwrap();
+    for (from, to, what) in [("0.xlsx", "1.xlsx", "given back"), ("1.xlsx", "2.xlsx", "fed back and given back again")]
+    {
+        let run = measure_commands(&scene, &[&["--input", from, "--name", "shops"]]);
+        let export = measure_commands(&scene, &[&["export", "--output", to]]);
+        assert_eq!([&run.summaries[0]["matched"], &export.summaries[0]["rows"]], [ROWS; 2]);
+        let written = zip::ZipArchive::new(std::fs::File::open(scene.path(to)).unwrap()).unwrap();
+        assert!(written.index_for_name("xl/sharedStrings.xml").is_some(), "{to} is a new workbook");
+        println!("workbook of {ROWS} rows, {what}: {export}");
     }
 }
 

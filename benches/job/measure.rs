@@ -68,10 +68,14 @@ fn measure_processes(scene: &Scene, mut commands: Vec<Command>) -> (Measured, Ve
     (Measured { wall, cpu, peak_megabytes, searches, summaries: Vec::new() }, outputs)
 }
 
+/// With that of the process which is reading a workbook for it, if there is one.
 fn peak_memory(process: u32) -> Option<f64> {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
+    let children = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
+    let of_children: f64 = children.filter_map(|child| peak_memory(child.trim().parse().ok()?)).sum();
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kilobytes.parse::<f64>().ok()? / 1024.0)
+    Some(kilobytes.parse::<f64>().ok()? / 1024.0 + of_children)
 }
 
 /// `cutime` and `cstime`, the 16th and 17th fields. The second field is a name, which may hold spaces.

@@ -4,7 +4,7 @@ use super::{create_shops, decide, documented, enrich, run_on_shops};
 use crate::support::Scene;
 
 on_both_databases!(
-    the_documented_write_back_costs_nothing_and_keeps_every_answer,
+    the_users_own_update_costs_nothing_and_keeps_every_answer,
     an_edit_that_points_elsewhere_ends_a_match_and_sets_a_decision_aside,
     rows_that_become_equal_do_not_take_each_others_places,
     undoing_an_edit_keeps_the_latest_decision,
@@ -29,13 +29,17 @@ fn decided_shops(scene: &Scene) {
     scene.server.take_requests();
 }
 
-fn the_documented_write_back_costs_nothing_and_keeps_every_answer(scene: &Scene) {
+fn the_users_own_update_costs_nothing_and_keeps_every_answer(scene: &Scene) {
     decided_shops(scene);
     let joined = scene.rows(&documented(scene, "Joining the results"));
     assert_eq!((joined.len(), joined[3].as_str()), (6, "4|赤岩火锅|matched|4.5|open"));
     let before = scene.rows(ANSWERS);
 
-    scene.rows(&documented(scene, "Writing back"));
+    scene.rows(
+        "UPDATE shops AS s
+         SET name = r.name, address = COALESCE(r.address, s.address), phone = COALESCE(r.phone, s.phone), lng = r.lng, lat = r.lat
+         FROM results r WHERE r.row_id = CAST(s.id AS TEXT) AND r.status = 'matched'",
+    );
     assert_eq!(
         scene.rows("SELECT * FROM shops WHERE id = 4"),
         ["4|赤岩火锅(栖霞桥店)|杭州|栖霞桥路77号|4000000004|120.1507|30.3108"]

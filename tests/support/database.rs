@@ -3,27 +3,34 @@
 use std::path::Path;
 
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, MySqlConnection, PgConnection, Row, SqliteConnection};
 
-use super::postgres;
+use super::{mysql, postgres};
 
 /// A database that does not exist until the program creates it, and is deleted afterwards.
 pub struct Database {
     /// The value for `--db`.
     pub location: String,
     postgres_name: Option<String>,
+    mysql_name: Option<String>,
 }
 
 impl Database {
     pub fn sqlite(folder: &Path) -> Self {
-        Self { location: folder.join("enrich.db").display().to_string(), postgres_name: None }
+        Self { location: folder.join("enrich.db").display().to_string(), postgres_name: None, mysql_name: None }
     }
 
     pub fn postgres() -> Option<Self> {
         let mut url = url::Url::parse(postgres::server_url()?).unwrap();
         let name = format!("enrich_test_{:016x}", fastrand::u64(..));
         url.set_path(&name);
-        Some(Self { location: url.into(), postgres_name: Some(name) })
+        Some(Self { location: url.into(), postgres_name: Some(name), mysql_name: None })
+    }
+
+    /// For a user's table only.
+    pub fn mysql() -> Option<Self> {
+        let name = format!("enrich_test_{:016x}", fastrand::u64(..));
+        Some(Self { location: format!("{}/{name}", mysql::server_url()?), postgres_name: None, mysql_name: Some(name) })
     }
 
     pub fn is_postgres(&self) -> bool {
@@ -37,9 +44,12 @@ impl Database {
 
     /// Makes an empty database, as an administrator would.
     pub fn create(&self) {
-        match &self.postgres_name {
-            Some(name) => drop(run(postgres::server_url().unwrap(), &format!("CREATE DATABASE {name}")).unwrap()),
-            None => drop(std::fs::File::create(&self.location).unwrap()),
+        match (&self.postgres_name, &self.mysql_name) {
+            (Some(name), _) => drop(run(postgres::server_url().unwrap(), &format!("CREATE DATABASE {name}")).unwrap()),
+            (_, Some(name)) => {
+                run(mysql::server_url().unwrap(), &format!("CREATE DATABASE {name} CHARACTER SET utf8mb4")).unwrap();
+            }
+            _ => drop(std::fs::File::create(&self.location).unwrap()),
         }
     }
 
@@ -77,6 +87,9 @@ impl Drop for Database {
         if let Some(name) = &self.postgres_name {
             let _ = run(postgres::server_url().unwrap(), &format!("DROP DATABASE IF EXISTS {name} WITH (FORCE)"));
         }
+        if let Some(name) = &self.mysql_name {
+            let _ = run(mysql::server_url().unwrap(), &format!("DROP DATABASE IF EXISTS {name}"));
+        }
     }
 }
 
@@ -85,7 +98,12 @@ fn run(location: &str, statement: &str) -> sqlx::Result<Vec<Vec<String>>> {
     let text =
         |bytes: Option<Vec<u8>>| bytes.map_or("NULL".into(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        if location.contains("://") {
+        if location.starts_with("mysql://") {
+            let mut connection = MySqlConnection::connect(location).await?;
+            let rows = statement.fetch_all(&mut connection).await?;
+            connection.close().await?;
+            Ok(rows.iter().map(|row| (0..row.len()).map(|index| text(row.get_unchecked(index))).collect()).collect())
+        } else if location.contains("://") {
             let mut connection = PgConnection::connect(location).await?;
             let rows = statement.fetch_all(&mut connection).await?;
             connection.close().await?;

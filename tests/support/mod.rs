@@ -2,6 +2,7 @@
 
 pub mod amap;
 pub mod database;
+pub mod mysql;
 pub mod postgres;
 pub mod scene;
 pub mod server;
