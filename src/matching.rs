@@ -18,7 +18,7 @@ pub mod transitions;
 mod verdict;
 mod vetoes;
 
-pub use self::comparison::{Comparison, compare, distance_origin};
+pub use self::comparison::{Agreement, Comparison, compare, distance_origin};
 pub use self::entry::MatchOptions;
 pub use self::matcher::Matcher;
 pub use self::result::{Assessment, MatchResult};

@@ -32,7 +32,7 @@ pub use roles::Roles;
 pub use table::Table;
 pub use text::read_text;
 pub use values::Values;
-pub use workbook::isolate_workbooks;
+pub use workbook::{isolate_workbooks, package};
 
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +92,7 @@ pub struct Format {
     /// The sheet read, and all sheets, of a workbook.
     pub sheet: Option<String>,
     pub sheets: Vec<String>,
+    pub styles: workbook::SheetStyles,
 }
 
 /// What a column holds. A list searches with those up to `Notes`; the rest are facts about a place.
@@ -142,6 +143,8 @@ pub struct TableOptions {
 #[derive(Clone, Debug, Default)]
 pub struct ListOptions {
     pub table: TableOptions,
+    /// What `write-back` wrote is read as what the user had there.
+    pub own_cells: std::sync::Arc<crate::domain::written::OwnCells>,
     /// The columns that the user chose, each by its header or its number from 1. A list has no id unless it is here.
     pub columns: Vec<(Role, String)>,
     /// The coordinate system of the list's coordinates. Else the one that their header names, else GCJ-02.

@@ -78,6 +78,6 @@ impl App {
         ];
         let columns = choices.into_iter().filter_map(|(role, choice)| Some((role, choice.clone()?))).collect();
         let (table, city) = (self.table_options(), settings.city.clone());
-        ListOptions { table, columns, datum: settings.input_datum, city }
+        ListOptions { table, columns, datum: settings.input_datum, city, ..ListOptions::default() }
     }
 }

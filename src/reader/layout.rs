@@ -20,7 +20,12 @@ pub struct Layout {
     pub ignored: Vec<String>,
     /// Choices that the user should check.
     pub warnings: Vec<Message>,
-    pub(super) header_line: Option<u64>,
+    pub header_line: Option<u64>,
+    /// Every header by its position, ours included.
+    pub header: Vec<String>,
+    /// What the user or the header says of its coordinates.
+    pub datum: Option<crate::domain::coordinates::Datum>,
+    pub latitude_first: bool,
 }
 
 impl fmt::Display for Layout {

@@ -53,6 +53,7 @@ pub struct List {
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
     key_column: Option<usize>,
+    own_cells: std::sync::Arc<crate::domain::written::OwnCells>,
     /// The size of the rows so far, each counted with its columns' names.
     bytes: u64,
     max_bytes: u64,
@@ -100,7 +101,12 @@ impl List {
         let guarded = table.format.sheet.is_none() && names.all.iter().any(|name| is_ours(name));
         let key_column = names.all.iter().position(|name| is_row_key(name));
         let layout = Layout { format: table.format.clone(), recognised, warnings, header_line, ..Layout::default() };
-        let mut list = Self { table, names, roles, layout, guarded, key_column, bytes: 0, max_bytes };
+        let own_cells = options.own_cells.clone();
+        let mut list = Self { table, names, roles, layout, guarded, key_column, own_cells, bytes: 0, max_bytes };
+        list.layout.header = list.table.header().to_vec();
+        list.layout.datum = list.roles.positions.first().and_then(|point| point.datum);
+        list.layout.latitude_first =
+            list.roles.positions.first().is_some_and(|it| it.latitude_first && it.lat.is_none());
         list.publish_columns();
         Ok(list)
     }
@@ -141,7 +147,9 @@ impl List {
             }
         }
         self.name_new_columns(&record).map_err(|cause| InputError::at(line, cause))?;
-        let mut values = Values::new(&self.roles, &record.cells);
+        let own =
+            self.own_cells.restore(&self.names.all, &record.cells, [Role::Lng, Role::Lat].map(|it| self.roles.of(it)));
+        let mut values = Values::new(&self.roles, &own);
         let query = values.query();
         let joined = values.text(Role::Branch).and_then(|_| values.name().ok());
         let keyword = joined.unwrap_or_else(|| values.typed(Role::Keyword).to_owned());

@@ -36,6 +36,8 @@ pub struct OpenList {
     pub layout: Layout,
     path: Option<String>,
     origin: Option<String>,
+    /// As `--input-table` gave it.
+    table: Option<String>,
     fingerprint: String,
     source: String,
     rows: RowReader,
@@ -85,7 +87,9 @@ impl OpenList {
         let is_new = earlier.is_none();
         let is_unchanged =
             |list: &&Input| !list.is_forgotten && list.fingerprint == self.fingerprint && list.origin == self.origin;
-        let (mut input, counts) = if let Some(same) = earlier.as_ref().filter(is_unchanged) {
+        let (mut input, counts) = if let Some(same) =
+            earlier.as_ref().filter(is_unchanged).filter(|it| it.layout.is_of(self.table.as_deref()))
+        {
             tracing::info!("{}", msg!("loading-unchanged", rows = same.rows));
             (same.clone(), None)
         } else {
@@ -123,8 +127,10 @@ impl OpenList {
     ) -> anyhow::Result<Plan> {
         let unwritable = |error: std::io::Error| no_temporary_file(&error);
         let (mut entries, mut rows, mut chunk) = (Buckets::new().map_err(unwritable)?, 0, 0);
+        let mut survey = crate::jobs::survey::Survey::new(&self.layout, self.table.clone());
         while let Some(read) = self.next_rows().await? {
             look(&read);
+            survey.add(&read);
             rows += read.len() as u64;
             for row in read {
                 entries.add(chunk, &Entry { is_new: true, chunk, row, shown: String::new() }).map_err(unwritable)?;
@@ -163,6 +169,7 @@ impl OpenList {
             loaded_at: Utc::now().trunc_subsecs(3),
             settings: earlier.map_or(settings, |earlier| earlier.settings),
             is_forgotten: false,
+            layout: survey.finish(&self.layout),
         };
         let plan = Plan { pairs, recognised: self.layout.recognised.clone(), list };
         if let Some(earlier) = earlier {

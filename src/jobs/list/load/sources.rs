@@ -52,7 +52,7 @@ impl ListSource {
         let path = (!self.is_stream()).then(|| default_name(&file, None));
         let (rows, layout, fingerprint) = RowReader::start(place_source.clone(), move || self.open_file()).await?;
         let name = name.unwrap_or_else(|| default_name(&file, layout.format.sheet.as_deref()));
-        Ok(OpenList { name, layout, path, origin: None, fingerprint, source: place_source, rows })
+        Ok(OpenList { name, layout, path, origin: None, table: None, fingerprint, source: place_source, rows })
     }
 
     fn is_stdin(&self) -> bool {
@@ -118,6 +118,7 @@ impl TableSource {
             layout,
             path: None,
             origin: Some(database.origin()),
+            table: selection.table(),
             fingerprint,
             source: place_source,
             rows,
