@@ -45,3 +45,5 @@ mod secrets;
 mod serve;
 mod services;
 mod tables;
+mod workbook;
+mod write_back;

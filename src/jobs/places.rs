@@ -10,7 +10,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 pub use self::buffer::{KnownPlaceBuffer, Sighting};
-use crate::decisions::settle;
+use crate::decisions::{differences, settle};
 use crate::domain::answer::Answer;
 use crate::domain::decision::{Author, Cause, SetAside};
 use crate::domain::event::{Event, EventKind};
@@ -53,6 +53,7 @@ pub async fn record(
     let mut stored = transaction.places(&Vec::from_iter(ids)).await?;
     let (mut touched, mut events, mut changes, mut replaced) =
         (BTreeSet::new(), Vec::<Event>::new(), Vec::new(), Vec::new());
+    let mut altered = Vec::new();
     for reading in readings {
         let mut place = reading.clone();
         if let Some(old) = stored.get(&reading.id) {
@@ -62,6 +63,7 @@ pub async fn record(
             events.extend(update.events);
             changes.extend(update.changes);
             place = update.place;
+            altered.extend(differences::is_affected(old, &place).then(|| place.id.clone()));
         }
         touched.insert(&reading.id);
         stored.insert(reading.id.clone(), place);
@@ -73,6 +75,8 @@ pub async fn record(
     let followed = transaction.followed_places(&eventful).await?;
     events.retain(|event| followed.contains(&event.place_id));
     transaction.add_events(run_id, &events).await?;
+    let showing = transaction.rows_showing(&altered).await?;
+    differences::update(transaction, &showing).await?;
 
     let mut losses = Losses::default();
     for loss in &replaced {

@@ -71,6 +71,11 @@ fn a_further_pass_counts_each_opening_and_closing_once(scene: &Scene) {
         report["district_changes"],
         json!([{ "name": "滨江区", "places": 10, "not_trading": 1, "opened": 1, "closed": 3, "net": -2 }])
     );
+    scene.enrich(&["export", "--name", "area", "--output", "out.xlsx"]).exits(0);
+    let mut book = calamine::open_workbook_auto(scene.path("out.xlsx")).unwrap();
+    let sheet = calamine::Reader::worksheet_range(&mut book, "Openings and closings").unwrap();
+    let district: Vec<_> = sheet.rows().nth(2).unwrap().iter().map(ToString::to_string).collect();
+    assert_eq!(district, ["district", "滨江区", "10", "1", "1", "3", "-2"]);
 
     // The shop that closed is taken off the map, which is no second closing.
     scene.server.edit(|atlas| atlas.places.retain(|place| place["id"] != "C1"));
