@@ -8,6 +8,7 @@ mod connect;
 mod controls;
 mod counters;
 mod decisions;
+mod differences;
 mod errors;
 mod events;
 mod failures;
@@ -30,6 +31,7 @@ mod sql;
 mod upgrade;
 mod upkeep;
 mod user_tables;
+mod write_backs;
 
 pub use self::backlog::{LookupProgress, OpenTry, ResearchProgress, RowWork};
 pub use self::browse::{Filter, RowQuery, Scope, Tallies};
@@ -53,7 +55,8 @@ pub use self::rows::{RowsWith, StoredRow};
 pub use self::runs::Admission;
 pub use self::sql::Connection;
 use self::sql::{read_message, stored_message};
-pub use self::user_tables::TableSelection;
+pub use self::user_tables::{LiveRow, RowUpdate, TableSelection, TableTransaction};
+pub use self::write_backs::{WriteBack, WriteBackState};
 use crate::domain::failure::DatabaseError;
 
 type Result<T> = std::result::Result<T, DatabaseError>;

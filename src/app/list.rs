@@ -79,6 +79,7 @@ impl App {
         ];
         let columns = choices.into_iter().filter_map(|(role, choice)| Some((role, choice.clone()?))).collect();
         let (table, city) = (self.table_options(), settings.city.clone());
-        ListOptions { table, columns, datum: settings.input_datum, city, brand: settings.list_brand.clone() }
+        let brand = settings.list_brand.clone();
+        ListOptions { table, columns, datum: settings.input_datum, city, brand, ..ListOptions::default() }
     }
 }

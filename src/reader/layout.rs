@@ -24,7 +24,12 @@ pub struct Layout {
     pub lacks_datum: bool,
     /// Whether nothing says that its names hold their brand.
     pub may_lack_brand: bool,
-    pub(super) header_line: Option<u64>,
+    pub header_line: Option<u64>,
+    /// Every header by its position, ours included.
+    pub header: Vec<String>,
+    /// What the user or the header says of its coordinates.
+    pub datum: Option<crate::domain::coordinates::Datum>,
+    pub latitude_first: bool,
 }
 
 impl fmt::Display for Layout {

@@ -53,6 +53,7 @@ pub struct List {
     /// Whether this is our own CSV export, whose cells are guarded against being run as formulas.
     guarded: bool,
     key_column: Option<usize>,
+    own_cells: std::sync::Arc<crate::domain::written::OwnCells>,
     /// The size of the rows so far, each counted with its columns' names.
     bytes: u64,
     max_bytes: u64,
@@ -108,7 +109,12 @@ impl List {
             header_line,
             ..Layout::default()
         };
-        let mut list = Self { table, names, roles, layout, guarded, key_column, bytes: 0, max_bytes };
+        let own_cells = options.own_cells.clone();
+        let mut list = Self { table, names, roles, layout, guarded, key_column, own_cells, bytes: 0, max_bytes };
+        list.layout.header = list.table.header().to_vec();
+        list.layout.datum = list.roles.positions.first().and_then(|point| point.datum);
+        list.layout.latitude_first =
+            list.roles.positions.first().is_some_and(|it| it.latitude_first && it.lat.is_none());
         list.publish_columns();
         Ok(list)
     }
@@ -149,7 +155,9 @@ impl List {
             }
         }
         self.name_new_columns(&record).map_err(|cause| InputError::at(line, cause))?;
-        let mut values = Values::new(&self.roles, &record.cells);
+        let own =
+            self.own_cells.restore(&self.names.all, &record.cells, [Role::Lng, Role::Lat].map(|it| self.roles.of(it)));
+        let mut values = Values::new(&self.roles, &own);
         let query = values.query();
         let joined = values.text(Role::Branch).or(self.roles.brand.clone()).and_then(|_| values.name().ok());
         let keyword = joined.unwrap_or_else(|| values.typed(Role::Keyword).to_owned());

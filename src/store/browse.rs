@@ -46,7 +46,10 @@ impl Scope {
                 let blank: Vec<_> = blank.split(' ').map(|column| format!("CAST(NULL AS TEXT) AS {column}")).collect();
                 format!(
                     "(SELECT CAST(NULL AS BIGINT) AS line, CAST(NULL AS DOUBLE PRECISION) AS confidence, {},
-                             (SELECT name FROM places WHERE id = m.around_place_id) AS keyword, 'matched' AS status,
+                             (SELECT r.keyword FROM row_answers a JOIN list_rows r ON r.row_key = a.row_key
+                              WHERE a.place_id = m.around_place_id AND r.removed_at IS NULL AND r.list_id IN (
+                                  SELECT i.id FROM lists i JOIN censuses c ON c.around = i.name WHERE c.name = $1)
+                              ORDER BY r.line LIMIT 1) AS keyword, 'matched' AS status,
                              NULLIF(brand, '') AS brand, metres, place_id, {facts}, checked_at, missing_since
                       FROM census_members m JOIN places ON id = m.place_id
                       WHERE census = $1 AND gone_since IS NULL AND NOT EXISTS (

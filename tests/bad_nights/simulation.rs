@@ -13,13 +13,13 @@ const ROUNDS: usize = 2;
 
 #[test]
 fn bad_nights_on_sqlite() {
-    seeds().for_each(|seed| play([Scene::new(), Scene::new()], seed));
+    seeds().for_each(|seed| play(&[Scene::new(), Scene::new()], seed));
 }
 
 #[test]
 fn bad_nights_on_postgres() {
     for (seed, scene) in seeds().take(1).map_while(|seed| Some((seed, Scene::on_postgres()?))) {
-        play([Scene::new(), scene], seed);
+        play(&[Scene::new(), scene], seed);
     }
 }
 
@@ -62,10 +62,10 @@ fn spoil(scene: &Scene, way: u8) {
     });
 }
 
-fn play(worlds: [Scene; 2], seed: u64) {
+fn play(worlds: &[Scene; 2], seed: u64) {
     let mut random = Rng::with_seed(seed);
     let mut names = Vec::new();
-    for scene in &worlds {
+    for scene in worlds {
         names = eateries(scene, SHOPS);
         scene.server.edit(|atlas| (0..SHOPS).for_each(|n| atlas.set(&format!("C{n}"), "rating", "4.4")));
         scene.list(&names[..20]);
@@ -73,7 +73,7 @@ fn play(worlds: [Scene; 2], seed: u64) {
     }
     for round in 1..=ROUNDS {
         let (changes, way) = (random.fork(), random.u8(..5));
-        for scene in &worlds {
+        for scene in worlds {
             let mut changes = changes.clone();
             scene.server.edit(|atlas| (0..8).for_each(|_| change(atlas, &mut changes)));
             scene.list(&names[..20 + round * 10]);
