@@ -21,6 +21,7 @@ mod vetoes;
 
 pub use self::comparison::{Agreement, Comparison, compare, distance_origin};
 pub use self::entry::MatchOptions;
+pub use self::evidence::NEARBY;
 pub use self::matcher::{Matcher, Proof};
 pub use self::result::{Assessment, MatchResult};
 pub use self::stored::judge_again;

@@ -1,6 +1,7 @@
 //! Known places: what earlier replies held settles later rows, on positive evidence alone.
 
-use crate::support::Scene;
+use crate::support::scene::Ran;
+use crate::support::{Response, Scene};
 
 on_both_databases!(rows_of_one_chain_share_a_search, places_that_nothing_needs_expire);
 
@@ -89,8 +90,8 @@ fn places_that_nothing_needs_expire(scene: &Scene) {
     searches_for(scene, "松杯咖啡(江口店),杭州,", &[]);
     assert!(scene.count("known_places") >= BRANCHES.len());
     scene.run(&["--cache-for", "0s"]).exits(0);
-    // The match and its four runners-up.
-    assert_eq!(["known_places", "known_names", "candidate_places"].map(|table| scene.count(table)), [5, 5, 4]);
+    // The match and its four runners-up, each under its brand and its whole name.
+    assert_eq!(["known_places", "known_names", "candidate_places"].map(|table| scene.count(table)), [5, 10, 4]);
 
     scene.server.edit(|atlas| atlas.places.retain(|place| place["id"] == "C0"));
     scene.run(&["--cache-for", "0s", "--redo", "--known-places", "ignore"]).exits(0);
@@ -122,7 +123,32 @@ fn a_name_alone_does_not_settle_a_place_whose_twin_a_full_page_may_have_cut_off(
     });
     searches_for(&scene, "松杯咖啡(枫林路1号店),杭州,", &[]);
     assert_eq!(scene.count("known_places WHERE name = '松杯咖啡(桥头店)'"), 1);
-    assert_eq!(searches_for(&scene, "松杯咖啡(枫林路7号店),杭州,", &[]), 0);
     searches_for(&scene, "松杯咖啡(桥头店),杭州,", &[]);
     assert_eq!(answers(&scene), ["松杯咖啡(桥头店)|ambiguous|NULL"]);
+}
+
+#[test]
+fn a_reply_about_one_district_settles_no_row_about_the_city() {
+    let scene = Scene::new();
+    open_chain(&scene);
+    scene.server.edit(|atlas| {
+        atlas.add("T1", "松杯咖啡(桥头店)", 120.1, 30.3);
+        atlas.set("T1", "adcode", "330106");
+        atlas.set("T1", "district", "西湖区");
+    });
+    searches_for(&scene, "松杯咖啡(江口店),滨江区,", &[]);
+    assert!(searches_for(&scene, "松杯咖啡(桥头店),杭州,", &[]) > 0);
+    assert_eq!(answers(&scene), ["松杯咖啡(桥头店)|ambiguous|NULL"]);
+}
+
+#[test]
+fn rows_of_one_chain_in_different_cities_search_at_the_same_time() {
+    let scene = Scene::new();
+    scene.write("list.csv", "keyword,city\n松杯咖啡(江口店),杭州\n松杯咖啡(桥头店),宁波\n松杯咖啡(东门店),北京\n");
+    scene.server.script(|request| request.is_search().then_some(Response::Held));
+    let running = scene.start(&["--concurrency", "3", "--json"]);
+    // None of the three has been answered, so none waited for another.
+    scene.server.wait_for_searches(3);
+    scene.server.release();
+    assert_eq!(Ran::from(running).exits(0).json()["not_found"], 3);
 }

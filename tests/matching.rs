@@ -1,6 +1,7 @@
 //! Picking the branch, from a list's cells to its stored verdicts.
 
 mod accuracy;
+mod cells;
 
 use crate::support::Scene;
 use crate::support::scene::FIXTURES;

@@ -61,3 +61,27 @@ fn what_a_file_of_places_holds_and_is_not_used_is_in_the_log() {
     scene.run(&["--places", "shops.csv"]).exits(0).logs("not used: \"口味\"").logs("line 3: the price").logs("2 rows");
     assert_eq!(scene.rows("SELECT CAST(price AS INTEGER) FROM results"), ["66"]);
 }
+
+#[test]
+fn overpass_overture_and_a_column_of_geometries_are_read() {
+    let files = [
+        (
+            "overpass.json",
+            r#"{"elements": [{"type": "node", "id": 1, "lat": 39.9, "lon": 116.4},
+            {"type": "way", "id": 7, "center": {"lat": 39.915, "lon": 116.404}, "tags": {"name": "半亩塘", "amenity": "cafe"}}]}"#,
+        ),
+        (
+            "overture.geojson",
+            r#"{"type": "FeatureCollection", "features": [{"type": "Feature", "id": "08f",
+            "geometry": {"type": "Point", "coordinates": [116.404, 39.915]}, "properties": {"names": {"primary": "半亩塘"}}}]}"#,
+        ),
+        ("postgis.csv", "name,geom\n半亩塘,SRID=4326;POINT(116.404 39.915)\n"),
+    ];
+    for (file, text) in files {
+        let scene = Scene::new();
+        scene.write(file, text);
+        scene.list(&["半亩塘"]);
+        scene.run(&["--places", file]).exits(0);
+        assert_eq!(scene.rows("SELECT name, lng FROM results"), ["半亩塘|116.410244"], "{file}");
+    }
+}

@@ -117,3 +117,18 @@ fn schema_1_opens_whole_and_carries_on(scene: &Scene) {
         ["样品餐厅7号"]
     );
 }
+
+#[test]
+fn an_upgrade_corrects_the_gps_coordinates_of_shenzhen() {
+    let scene = Scene::new();
+    restore(&scene, 2);
+    scene.rows(
+        "UPDATE restaurants SET lng = 113.935363, lng_wgs84 = 113.935363, lat = 22.516964, lat_wgs84 = 22.516964",
+    );
+    scene.rows("DELETE FROM known_places; DELETE FROM candidate_places");
+    scene.enrich(&["status"]).exits(0);
+    assert_eq!(
+        scene.rows("SELECT DISTINCT ROUND(lng_wgs84, 4), ROUND(lat_wgs84, 4) FROM restaurants"),
+        ["113.9305|22.52"]
+    );
+}

@@ -51,6 +51,12 @@ impl Point {
         Self::new(lng.trim().parse().ok()?, lat.trim().parse().ok()?, datum)
     }
 
+    /// A point that was taken for GCJ-02, read again in `datum`.
+    #[must_use]
+    pub(crate) fn read_as(self, datum: Datum) -> Self {
+        Self::new(self.lng, self.lat, datum).unwrap_or(self)
+    }
+
     /// Longitude and latitude in WGS-84.
     pub fn to_wgs84(self) -> (f64, f64) {
         let Self { lng, lat } = self;

@@ -1,7 +1,7 @@
 //! Everything that a row says about one place: brand, branch, address, phone and distance.
 
 use super::entry::Entry;
-use crate::domain::coordinates::{Datum, Point};
+use crate::domain::coordinates::Datum;
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::short_name;
 use crate::matching::names::address::{Address, AddressFit, Agreement};
@@ -165,6 +165,11 @@ impl Evidence {
         (self.by_branch().max(self.by_cells()), self.by_branch().min(self.by_cells()) >= Strength::Weak)
     }
 
+    /// Whether nothing at all could be compared with the row's address.
+    pub fn is_unchecked(&self) -> bool {
+        self.position == Position::Unknown && self.address.fit == AddressFit::Unknown && self.in_district.is_none()
+    }
+
     /// Whether the keyword names a branch that this place does not answer at all.
     pub fn misses_branch(&self) -> bool {
         self.branch.is_some_and(|fit| fit < BranchFit::Partly)
@@ -213,13 +218,12 @@ fn by_located_address(from: Measure, address: Agreement, is_distinctive: bool) -
 fn by_coordinates(parsed: &Parsed, place: &Place) -> Strength {
     let Some((wanted, location)) = parsed.location.zip(place.location) else { return Strength::None };
     // Lists often hold GPS or Baidu coordinates without saying so, which shifts them by hundreds of metres.
-    let mut shifted =
-        [Datum::Wgs84, Datum::Bd09].into_iter().filter_map(|datum| Point::new(wanted.lng, wanted.lat, datum));
+    let shifted = [Datum::Wgs84, Datum::Bd09].map(|datum| wanted.read_as(datum));
     match location.metres_to(wanted) {
         // If both have an address, coordinates count for less, since a mall's shops share one point.
         metres if metres <= SAME_SPOT && (parsed.address.is_none() || place.address.is_none()) => Strength::Strong,
         metres if metres <= ONE_BUILDING => Strength::Good,
-        _ if shifted.any(|point| location.metres_to(point) <= SAME_SPOT) => Strength::Good,
+        _ if shifted.iter().any(|point| location.metres_to(*point) <= SAME_SPOT) => Strength::Good,
         metres if metres <= NEARBY => Strength::Weak,
         _ => Strength::None,
     }

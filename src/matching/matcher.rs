@@ -17,12 +17,11 @@ use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::matching::names::address::AddressFit;
 use crate::matching::names::branch::BranchFit;
-use crate::matching::names::brand::{Likeness, is_common_among};
+use crate::matching::names::brand::Likeness;
 use crate::matching::names::cut::Cut;
 use crate::matching::names::fit::Synonym;
 use crate::matching::names::keyword::{Parsed, parse_offline};
-use crate::matching::names::overlap::{is_homophone, longest_common};
-use crate::matching::names::vocabulary::{DOTS, own_part};
+use crate::matching::names::vocabulary::DOTS;
 use crate::matching::names::{index_keys, split_name};
 
 /// So many branches among the places found make a large chain.
@@ -170,13 +169,8 @@ impl Matcher {
     /// The index keys of the wanted brand, its own first. A place's key may be longer or shorter than these.
     pub fn brand_keys(&self) -> Vec<String> {
         let cuts = self.parsed.cuts.iter().chain(self.synonyms.iter().map(|(cut, _)| cut));
-        let mut keys = Vec::new();
-        for key in cuts.flat_map(|cut| index_keys(cut.brand.first())) {
-            if !keys.contains(&key) {
-                keys.push(key);
-            }
-        }
-        keys
+        let mut seen = HashSet::default();
+        cuts.flat_map(|cut| index_keys(cut.brand.first())).filter(|key| seen.insert(key.clone())).collect()
     }
 
     /// What to search for under the brand's other name: the one that a bilingual listing gave, else its first alias.
@@ -229,22 +223,11 @@ impl Matcher {
 
     /// Lowers evidence that the other places found show to mean little.
     fn weigh_against_others(&self, entry: &Entry, evidence: &mut Evidence) {
-        let name = &entry.name;
-        let names = || self.entries.iter().map(|other| &other.name);
         if evidence.brand == Likeness::Unrelated {
             return;
         }
-        // A word that several businesses have in their names does not make two names alike.
-        let wanted = &name.cut.brand.whole;
-        let listed = &name.listed.whole;
-        let shared = || longest_common(own_part(wanted), own_part(listed));
-        if evidence.brand < Likeness::Same
-            && !is_homophone(wanted, listed)
-            && is_common_among(shared(), names().map(|other| &*other.listed.whole))
-        {
-            evidence.is_distinctive = false;
-            evidence.brand = if evidence.brand == Likeness::Faint { Likeness::Unrelated } else { Likeness::Faint };
-        }
+        let name = &entry.name;
+        let names = || self.entries.iter().map(|other| &other.name);
         // If a place is called 云边东门, the keyword 云边东门 does not mean the 东门 branch of 云边.
         if !self.parsed.names_branch()
             && !name.cut.rest.is_empty()

@@ -32,7 +32,6 @@ pub fn judge_again(query: &Query, stored: &Verdict, options: MatchOptions) -> Ve
     }
     matcher.add(stored.candidates.iter().map(|one| one.place.clone()));
     let reason = matcher.conclude().reason;
-
     let result = matcher.finish(Vec::new());
     let assessment = result.assess(place);
     let holds = match result.verdict.place() {

@@ -2,14 +2,13 @@
 
 use super::contenders::{Judged, contradiction, is_listed_twice, prefer, strongest};
 use super::entry::Entry;
-use super::evidence::{Evidence, GeocodedHints, Position, Strength};
+use super::evidence::{Evidence, GeocodedHints, Strength};
 use super::probability::{Standing, Weighed, weigh};
 use super::vetoes::Veto;
 use crate::domain::place::{BusinessStatus, Extent};
 use crate::domain::region::City;
 use crate::domain::text::fold;
 use crate::domain::verdict::{KEPT_CANDIDATES, Status};
-use crate::matching::names::address::AddressFit;
 use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::Likeness;
 use crate::matching::names::keyword::Parsed;
@@ -86,8 +85,8 @@ impl<'a> Judge<'a, '_> {
     pub fn conclude(&self) -> Conclusion<'a> {
         let field = self.field();
         let weighed = self.weigh(&field);
-        let is_open = field.is_unclear
-            || weighed.iter().take(KEPT_CANDIDATES).map(|one| one.probability).sum::<f64>() >= WORTH_A_LOOK;
+        let kept = weighed.iter().take(KEPT_CANDIDATES).filter(|it| it.one.veto != Some(Veto::NotARestaurant));
+        let is_open = field.is_unclear || kept.map(|it| it.probability).sum::<f64>() >= WORTH_A_LOOK;
         let is_allowed = |best: &Weighed| best.one.veto.is_none() || best.standing == Standing::Nearest;
         let sure = weighed.first().filter(|best| best.probability >= SURE_ENOUGH && is_allowed(best));
         let (doubt, reason) = match (field.objection, sure) {
@@ -98,11 +97,7 @@ impl<'a> Judge<'a, '_> {
                 (Some(doubt), reason)
             }
         };
-        let status = match doubt {
-            None => Status::Matched,
-            Some(_) if is_open => Status::Ambiguous,
-            Some(_) => Status::NotFound,
-        };
+        let status = doubt.map_or(Status::Matched, |_| if is_open { Status::Ambiguous } else { Status::NotFound });
         Conclusion { status, doubt, reason, by_distance: field.by_distance, weighed }
     }
 
@@ -140,6 +135,7 @@ impl<'a> Judge<'a, '_> {
             match is_leader {
                 true if nearest.is_some() => Standing::Nearest,
                 true if one.is_singled_out() => Standing::SingledOut,
+                true if self.parsed.address.is_some() && one.evidence.is_unchecked() => Standing::Open,
                 true if leaders.len() == 1 && !self.parsed.is_kind() => Standing::OnlyNamesake,
                 true => Standing::Open,
                 false if is_like && leaders.iter().any(|leader| is_listed_twice(leader, one)) => {
@@ -312,8 +308,7 @@ impl<'a> Judge<'a, '_> {
             return (Doubt::NothingResembles, reason);
         };
         let name = best.name();
-        let Evidence { brand, branch, position, address, .. } = best.evidence;
-        let is_unchecked = position == Position::Unknown && address.fit == AddressFit::Unknown && best.veto.is_none();
+        let Evidence { brand, branch, .. } = best.evidence;
         match branch {
             _ if best.is_singled_out() || brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {
                 (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
@@ -324,7 +319,7 @@ impl<'a> Judge<'a, '_> {
             _ if best.veto.is_none() && (branch.is_some() || !self.parsed.has_cells()) => {
                 (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
             }
-            _ if is_unchecked && self.parsed.address.is_some() => {
+            _ if best.evidence.is_unchecked() && best.veto.is_none() && self.parsed.address.is_some() => {
                 (Doubt::BranchAbsent, msg!("reason-address-unchecked", name))
             }
             _ => (Doubt::BranchAbsent, msg!("reason-elsewhere", name)),

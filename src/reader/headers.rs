@@ -151,7 +151,7 @@ impl<'a> Sample<'a> {
             Role::City | Role::District => most_are(&|it| cells::is_no_name(it) && !is_adcode(it)),
             Role::Branch | Role::Address | Role::Near => most_are(&cells::is_no_name),
             // Such as the 0 and 1 of "has phone".
-            Role::Phone => most_are(&|it| it.len() < 5),
+            Role::Phone => most_are(&|it| cells::is_no_name(it) && it.bytes().filter(u8::is_ascii_digit).count() < 2),
             _ => false,
         }
     }

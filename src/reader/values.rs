@@ -120,7 +120,7 @@ impl<'a> Values<'a> {
     pub(super) fn query(&mut self) -> Result<Query, Message> {
         let keyword = self.name()?;
         for role in [Role::City, Role::District, Role::Address, Role::Near, Role::Phone] {
-            if let Some(text) = self.text(role).filter(|text| cells::is_garbled(text)) {
+            if let Some(text) = self.text(role).filter(|_| cells::is_garbled(self.typed(role).trim())) {
                 let role = Message::term("tables-role", role.into());
                 return Err(msg!("tables-cell-garbled", role, text = quoted(&text)));
             }

@@ -18,8 +18,6 @@ use crate::messages::Message;
 const ROWS_PER_PAGE: usize = 1000;
 
 pub(super) async fn finish_schema_3(transaction: &mut Connection) -> Result<()> {
-    // Schema 2 cleared this doubt on replies that could have left a twin out.
-    transaction.execute(sql("UPDATE places SET may_have_twin = TRUE WHERE NOT may_have_twin", [])).await?;
     let mut after = String::new();
     // Storing a place again works out the columns that follow from its facts. At the border, schema 2 had no WGS-84.
     let ((west, east), (south, north)) = (BORDER_LNG.into_inner(), BORDER_LAT.into_inner());

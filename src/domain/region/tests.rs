@@ -99,3 +99,33 @@ fn a_place_is_placed_by_adcode_else_by_name_and_passes_without_either() {
         assert_eq!(gazetteer().find(city).unwrap().contains(&place), inside, "{city} {place:?}");
     }
 }
+
+#[test]
+fn a_short_form_means_what_people_mean_by_it() {
+    let areas = [
+        ("海南省", "460000"),
+        ("海南藏族自治州", "632500"),
+        ("陵水黎族自治县", "469028"),
+        ("大理白族自治州", "532900"),
+        ("大理市", "532901"),
+        ("长沙县", "430121"),
+        ("吉林省", "220000"),
+        ("吉林市", "220200"),
+    ];
+    let gazetteer = Gazetteer::major_and(areas.map(|(name, adcode)| City::coded(name, adcode)));
+    for (text, adcode) in [
+        ("海南", "460000"),
+        ("海南州", "632500"),
+        ("陵水县", "469028"),
+        ("海南陵水", "469028"),
+        ("大理州", "532900"),
+        ("大理市", "532901"),
+        ("长沙", "430100"),
+        ("长沙县", "430121"),
+        ("吉林市", "220200"),
+        ("吉林 吉林", "220200"),
+        ("Shanghai, China Mainland", "310000"),
+    ] {
+        assert_eq!(gazetteer.find(text).and_then(|area| area.adcode).as_deref(), Some(adcode), "{text}");
+    }
+}

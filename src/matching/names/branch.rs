@@ -108,14 +108,8 @@ impl<'s> Surroundings<'s> {
             let is_branch_name = mine != stem && !self.branch.is_empty() && !self.branch.contains(stem);
             return Some(if is_branch_name { Partly } else { Area });
         }
-        Some(match self.fit_name(local, self.without_district(their_stem)) {
-            Sibling => Sibling,
-            // The city's name may have been a part of the branch's, as in 上海湾.
-            Other if self.branch.chars().count() > 3 && wanted.starts_with(without_shop(&self.branch)) => {
-                Partly.max(self.fit_surroundings(local))
-            }
-            by_name => by_name.max(self.fit_surroundings(local)),
-        })
+        let by_name = self.fit_name(local, self.without_district(their_stem));
+        Some(if by_name == Sibling { Sibling } else { by_name.max(self.fit_surroundings(local)) })
     }
 
     fn fit_name(&self, mine: &str, theirs: &str) -> BranchFit {
@@ -135,9 +129,6 @@ impl<'s> Surroundings<'s> {
             || core != mine && names_building(theirs, core) && !holds(&self.address, mine)
         {
             Mentioned
-        } else if theirs.chars().count() > 2 && their_core.chars().count() > 1 && holds(mine, theirs) {
-            // The keyword's branch contains this one. Its extra words may still name another spot.
-            Partly
         } else {
             Other
         }

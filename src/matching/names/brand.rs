@@ -14,7 +14,7 @@ use crate::domain::text::{fold, fold_char, is_han, sound, tidy};
 pub enum Likeness {
     #[default]
     Unrelated,
-    /// One is inside the other, or they have much the same characters.
+    /// One is inside the other, or they share a long word.
     Faint,
     /// The same own name with other dishes (云边火锅, 云边烧烤), or one is cut short.
     Related,
@@ -105,10 +105,7 @@ impl Brand {
             inexact if ceiling == Related && inexact < Same => inexact.min(Faint),
             inexact => inexact.min(ceiling).weaker(),
         };
-        // An owner's or a group's name may stand before the brand.
-        let is_among = |first: &str, rest: &[String]| rest.iter().any(|part| part == first) && is_distinctive(first);
-        let inner = if is_among(self.first(), theirs) || is_among(other.first(), mine) { Likely } else { Unrelated };
-        whole.max(firsts).max(inner)
+        whole.max(firsts)
     }
 }
 
@@ -293,7 +290,7 @@ fn by_endings(stem: &str, mine: &str, theirs: &str) -> Likeness {
     }
 }
 
-/// One name within the other, or much the same characters in another order.
+/// One name within the other, or a long word of their own in both.
 fn by_content(wanted: &str, offered: &str) -> Likeness {
     let (shorter, longer) = if wanted.len() <= offered.len() { (wanted, offered) } else { (offered, wanted) };
     let length = shorter.chars().count();
@@ -310,37 +307,7 @@ fn by_content(wanted: &str, offered: &str) -> Likeness {
             _ => Unrelated,
         };
     }
-    let is_reordered = shorter.chars().all(|c| longer.contains(c)) && 2 * length > longer.chars().count();
-    let shared = longest_common(shorter, longer);
-    // One name's own word appears whole in the other: 云边火锅 and 阿明云边小馆.
-    let is_name_proper = [wanted, offered].iter().any(|name| {
-        let own = own_part(name);
-        shared.contains(own) && own.chars().count() > 1 && is_distinctive(own)
-    });
-    let is_long_and_own = own_part(shared).chars().count() > 2;
-    if length > 2 && is_reordered && shared.chars().count() > 1 || is_name_proper || is_long_and_own {
-        Faint
-    } else {
-        Unrelated
-    }
-}
-
-/// Whether `word` is a common one where these `brands` were found, since several businesses have it in their names.
-pub fn is_common_among<'a>(word: &str, brands: impl Iterator<Item = &'a str>) -> bool {
-    const SEVERAL: usize = 3;
-    // A chain's sub-brands, such as 云边火锅 and 云边烧烤, count as one business.
-    let business = |brand: &'a str| {
-        let (before, after) = brand.split_once(word)?;
-        let next = after.chars().next().filter(|_| !is_common(after) && word.chars().count() < 3);
-        (!before.is_empty() && !before.is_ascii() && !is_common(before) || next.is_some()).then_some((before, next))
-    };
-    if word.chars().count() < 2 {
-        return false;
-    }
-    let mut businesses: Vec<_> = brands.filter(|brand| brand.contains(word)).filter_map(business).collect();
-    businesses.sort_unstable();
-    businesses.dedup();
-    businesses.len() >= SEVERAL
+    if own_part(longest_common(shorter, longer)).chars().count() > 2 { Faint } else { Unrelated }
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! Cuts a keyword into brand and branch. In 云边小馆东门店, only a candidate's name can show where to cut.
 
-use super::branch::without_shop;
 use super::brand::{Brand, scripts};
 use super::name::{FoldedName, Name};
 use super::overlap::is_homophone;
@@ -50,38 +49,18 @@ pub fn cuts_at_gaps(name: &Name) -> Vec<Cut> {
     found
 }
 
-/// The cuts that a candidate suggests: around its brand, or around its branch.
-pub fn cuts_shown_by(whole: &str, name: &FoldedName) -> Vec<Cut> {
-    let mut cuts = Vec::new();
+/// The cut that a candidate suggests, around its brand.
+pub fn cut_shown_by(whole: &str, name: &FoldedName) -> Option<Cut> {
     let first = name.brand.first();
     let (han, latin) = scripts(first);
     let own = Some(own_part(&han)).filter(|own| is_distinctive(own)).unwrap_or_default();
     let forms = [(name.brand.whole.as_str(), false), (first, false), (&han, false), (&latin, false), (own, true)];
-    let usable =
-        forms.into_iter().filter(|(form, _)| form.chars().count() > 1 && form.len() < whole.len() && !is_kind(form));
-    if let Some(((before, brand, after), is_loose)) =
-        usable.into_iter().find_map(|(form, is_loose)| Some((find(whole, form)?, is_loose)))
-    {
-        let cut_after = |brand: &str, after: &str| Cut {
-            is_loose,
-            ..Cut::new(brand, format!("{before}{}", after.trim_start_matches('的')))
-        };
-        // The keyword may say more of what is served than the place's name does.
-        let splits = after.char_indices().map(|(at, c)| after.split_at(at + c.len_utf8()));
-        let served = splits.rev().find(|(served, _)| is_descriptor(served));
-        cuts.extend(served.map(|(served, after)| cut_after(&format!("{brand}{served}"), after)));
-        cuts.push(cut_after(brand, after));
-    }
-    if let Some(label) = &name.branch {
-        for place in [label.as_str(), without_shop(label)].into_iter().filter(|place| place.chars().count() > 1) {
-            let rest = whole.strip_suffix(place).or_else(|| whole.strip_prefix(place));
-            let brand = rest.filter(|brand| brand.chars().count() > 1);
-            cuts.extend(brand.map(|brand| Cut::new(brand, place.to_owned())));
-        }
-    }
-    // Drop cuts whose rest is a dish or more of the place's name, since neither is a location.
-    cuts.retain(|cut| !is_descriptor(&cut.rest) && !name.brand.whole.contains(&cut.rest));
-    cuts
+    let is_usable = |form: &str| form.chars().count() > 1 && form.len() < whole.len() && !is_kind(form);
+    let mut usable = forms.into_iter().filter(|(form, _)| is_usable(form));
+    let ((before, brand, after), is_loose) = usable.find_map(|(form, loose)| Some((find(whole, form)?, loose)))?;
+    let cut = Cut { is_loose, ..Cut::new(brand, format!("{before}{}", after.trim_start_matches('的'))) };
+    // Neither a dish nor more of the place's name is a location.
+    Some(cut).filter(|cut| !is_descriptor(&cut.rest) && !name.brand.whole.contains(&cut.rest))
 }
 
 /// Cuts `text` around `word` or a homophone of it, but not inside a number or a Latin word.

@@ -2,7 +2,7 @@
 
 use super::branch::{BranchFit, Surroundings, without_shop};
 use super::brand::{Brand, Likeness, scripts};
-use super::cut::{Cut, cuts_shown_by};
+use super::cut::{Cut, cut_shown_by};
 use super::keyword::Parsed;
 use super::name::{FoldedName, Name};
 use super::vocabulary::{continues_road, is_common, is_distinctive, is_place_like};
@@ -70,7 +70,7 @@ fn fit_name(parsed: &Parsed, place: &Place, name: &FoldedName, synonyms: &[Synon
     if shares_nothing && synonyms.is_empty() {
         return best;
     }
-    let shown = cuts_shown_by(whole, name);
+    let shown = cut_shown_by(whole, name);
     let own = parsed.cuts.iter().chain(&shown).map(|cut| (cut, Likeness::Identical));
     let mut usual = None;
     for (cut, most) in own.chain(synonyms.iter().map(|(cut, most)| (cut, *most))) {

@@ -18,6 +18,8 @@ fn addresses_are_compared_by_road_side_section_lane_number_building_and_floor() 
         (("云杉路8号星河广场F405", "云杉路8号星河广场4层F405"), "Unit"),
         (("云杉路1680号星河广场", "云杉路1688号星河天地"), "Building"),
         (("云杉路8号星河广场1层", "海堤路70号星河广场1层"), "Block"),
+        (("云杉路8号星河广场3层301室", "海堤路70号青麦汇3层301室"), "OtherRoad"),
+        (("3层301室", "3层301室"), "Unknown"),
         (("云杉路8号(近海堤路)", "海堤路8号"), "OtherRoad"),
         (("云杉路东100米", "云杉路100号"), "Road"),
         (("No. 120 Baihua St, Hangzhou", "白桦街120号"), "Door"),

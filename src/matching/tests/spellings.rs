@@ -40,17 +40,6 @@ fn look_alikes_are_not_matched() {
 }
 
 #[test]
-fn a_word_that_several_businesses_share_makes_no_names_alike() {
-    let found = |others: &[&str]| {
-        let names = [&["陈师傅稻草王"], others].concat();
-        let query = Query { address: Some("云杉路8号".into()), ..keyword("稻草王") };
-        let address = |at| if at == 0 { "云杉路8号" } else { "海堤路1号" };
-        outcome(case(&query, names.iter().zip(0..).map(|(name, at)| place(name, address(at), 0.0)).collect()))
-    };
-    assert_eq!([found(&[]), found(&["榕树下稻草王", "望潮稻草王"])], ["陈师傅稻草王", "NothingResembles"]);
-}
-
-#[test]
 fn a_listing_without_a_branch_name_may_be_the_named_branch() {
     assert_table([(Some(400.0), "半亩塘"), (Some(4_000.0), "BranchAbsent"), (None, "BranchAbsent")], |located| {
         let mut case = case(&keyword("半亩塘(梧桐里店)"), vec![place("半亩塘", "荷叶路17号", 0.0)]);

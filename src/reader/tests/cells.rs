@@ -178,3 +178,34 @@ fn only_text_that_starts_like_a_formula_is_guarded() {
         assert_eq!(guard_formula(text), text);
     }
 }
+
+#[test]
+fn a_point_in_one_cell_is_read_in_the_datum_that_it_names() {
+    let plain = Point { lng: 120.0, lat: 30.0 };
+    let gps = Point::new(120.0, 30.0, Datum::Wgs84).unwrap();
+    for (cell, point) in [
+        ("POINT(120 30)", plain),
+        ("SRID=4326;POINT Z (120 30 7)", gps),
+        ("01010000000000000000005E400000000000003E40", plain),
+        ("0101000020E61000000000000000005E400000000000003E40", gps),
+        (r#"{"type": "Point", "coordinates": [120, 30]}"#, gps),
+        ("{'lat': 30, 'lng': 120}", plain),
+    ] {
+        let text = format!("name,geom\n甲,\"{}\"\n", cell.replace('"', "\"\""));
+        assert_eq!(locations(&text), [Some(point.to_string())], "{cell}");
+    }
+}
+
+#[test]
+fn a_hint_that_is_not_readable_text_fails_its_row() {
+    let (_, rows) = read("店名,地址\n甲,云\u{FFFD}路8号\n乙,\\xe4ba91\n丙,äº‘æ\u{9d}‰è·¯\n丁,云杉路8号\n");
+    assert_eq!(rows.iter().map(|row| row.query.is_ok()).collect::<Vec<_>>(), [false, false, false, true]);
+    assert_says(rows[0].query.as_ref().unwrap_err(), &["address", "not readable"]);
+}
+
+#[test]
+fn a_header_gives_no_role_that_its_values_belie() {
+    let found = queries("店名,区域,电话,附近\n甲,华东大区,1,500米\n乙,华南大区,0,80米\n");
+    assert_eq!(found[0], Query { keyword: "甲".into(), ..Query::default() });
+    assert_eq!(queries("店名,区域\n甲,滨江区\n")[0].district.as_deref(), Some("滨江区"));
+}

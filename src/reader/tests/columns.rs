@@ -192,7 +192,7 @@ fn a_column_that_looks_like_a_hint_and_is_not_used_is_reported() {
         ("所在地区", "杭州", "--city-column 2"),
         ("住所", "云杉路", "--address-column 2"),
         ("乙", "云杉路8号", "--address-column 2"),
-        ("geo", "120.1 30.2", "--lng-column 2"),
+        ("方位", "120.1 30.2", "--lng-column 2"),
     ] {
         assert_says(&warnings(format!("店名,{header}\n海边小馆,{cell}\n")), &[header, flag]);
     }
@@ -223,7 +223,7 @@ fn the_options_have_a_stable_text() {
     let chosen = options(|o| {
         (o.table.delimiter, o.columns, o.city) = (Some(';'), vec![(Role::Id, "1".into())], Some("杭州".into()));
     });
-    assert_eq!(chosen.stable_text(), r#"[2,null,";",null,false,[["id","1"]],null,"杭州"]"#);
+    assert_eq!(chosen.stable_text(), r#"[3,null,";",null,false,[["id","1"]],null,"杭州",null]"#);
 }
 
 #[test]

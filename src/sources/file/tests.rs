@@ -239,7 +239,7 @@ fn a_file_that_is_not_places_is_refused_with_the_cause() {
     let rows = [
         ("address,city\n荷叶路17号,杭州\n", "its columns are: address, city"),
         ("name,lng,lat\n", "holds no usable place"),
-        ("{\"features\": [", "is not a GeoJSON collection"),
+        ("{\"features\": [", "is neither a GeoJSON collection"),
     ];
     for (content, cause) in rows {
         let error = LocalPlaces::load(file(content).path(), "t", None, "").err().unwrap();

@@ -9,8 +9,8 @@ use crate::domain::lookup::StoredLookup;
 use crate::domain::place::Place;
 use crate::domain::query::{Query, canonical};
 use crate::domain::row::{Cells, Followed, ListRow};
-use crate::matching::RULES_VERSION;
 use crate::matching::edits::{Fate, Part, edits_agree, fate, set_lending};
+use crate::matching::{NEARBY, RULES_VERSION};
 use crate::messages::Message;
 use crate::reader::Role;
 
@@ -91,7 +91,12 @@ pub fn followed(old: &ListRow, new: &ListRow, lookup: &StoredLookup, place: &Pla
     };
     let has_lost_a_role = old.cells == new.cells
         && old.query().is_some_and(|old| hints(old).zip(hints(after)).any(|(had, has)| had && !has));
+    // So was the datum in which its coordinates pointed at the place.
+    let has_other_datum = old.cells == new.cells
+        && before.location != after.location
+        && after.location.zip(place.location).is_some_and(|(row, place)| row.metres_to(place) > NEARBY);
     let holds = lookup.id != question.id
+        && !has_other_datum
         && lookup.source == new.source
         && !has_other_notes
         && !has_lost_a_role

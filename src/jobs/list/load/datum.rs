@@ -6,9 +6,8 @@ use super::buckets::Buckets;
 use super::pairing::Pair;
 use super::plan::Plan;
 use super::{ROWS_PER_READ, no_temporary_file};
-use crate::domain::coordinates::{Datum, Point};
+use crate::domain::coordinates::Datum;
 use crate::domain::failure::DatabaseError;
-use crate::domain::row::ListRow;
 use crate::messages::Message;
 use crate::store::{Input, Store, StoredRow};
 
@@ -63,7 +62,7 @@ impl Votes {
         let places = store.reader().await?.places(&ids).await?;
         for (typed, id) in points.into_iter().zip(&ids) {
             let Some(place) = places.get(id).and_then(|place| place.location) else { continue };
-            let is_on_place = |datum: &Datum| read_as(typed, *datum).metres_to(place) <= ON_THE_PLACE;
+            let is_on_place = |datum: &Datum| typed.read_as(*datum).metres_to(place) <= ON_THE_PLACE;
             if let Some(hit) = DATUMS.iter().position(is_on_place) {
                 self.0[hit] += 1;
             }
@@ -79,23 +78,10 @@ impl Votes {
         self.total() < MIN_VOTES
     }
 
-    /// The datum other than GCJ-02 that nearly all agree on. Among a chain's branches, a few hit another by chance.
+    /// The datum other than GCJ-02 that three in four agree on. Among a chain's branches, a few hit another by chance.
     pub fn other_datum(&self) -> Option<Datum> {
-        let is_agreed = |votes: usize| votes >= MIN_VOTES && votes * 10 >= self.total() * 9;
+        let is_agreed = |votes: usize| votes >= MIN_VOTES && votes * 4 >= self.total() * 3;
         DATUMS.into_iter().zip(self.0).skip(1).find_map(|(datum, votes)| is_agreed(votes).then_some(datum))
-    }
-}
-
-/// A point that was taken for GCJ-02, read again in `datum`.
-fn read_as(typed: Point, datum: Datum) -> Point {
-    Point::new(typed.lng, typed.lat, datum).unwrap_or(typed)
-}
-
-/// Makes the row ask what it would with `--input-datum`.
-pub(super) fn convert(row: &mut ListRow, datum: Datum) {
-    if let Some(question) = &mut row.lookup {
-        question.query.location = question.query.location.map(|typed| read_as(typed, datum));
-        question.id = question.query.lookup_id(&row.source);
     }
 }
 

@@ -6,14 +6,14 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::buckets::Buckets;
+use super::no_temporary_file;
 use super::pairing::Pair;
-use super::{datum, no_temporary_file};
 use crate::decisions::seen::new_revision;
 use crate::decisions::settle;
 use crate::domain::coordinates::Datum;
 use crate::domain::decision::{Author, Decision};
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind};
-use crate::domain::row::RowKeys;
+use crate::domain::row::{ListRow, RowKeys};
 use crate::messages::Message;
 use crate::store::{Connection, Input, RowsWith, StoredRow};
 
@@ -74,7 +74,7 @@ impl Plan {
         self.pairs.each().map(|pairs| {
             let mut pairs = pairs.map_err(|error| unwritable(&error))?;
             if let Some(datum) = self.datum {
-                pairs.iter_mut().filter_map(|pair| pair.new.as_mut()).for_each(|row| datum::convert(row, datum));
+                pairs.iter_mut().filter_map(|pair| pair.new.as_mut()).for_each(|row| convert(row, datum));
             }
             Ok(pairs)
         })
@@ -86,6 +86,8 @@ impl Plan {
         if is_new {
             list.id = list.load_id;
         }
+        // Coordinates that are written back must be in the same datum.
+        list.layout.datum = self.datum.map(|datum| datum.to_string()).or(list.layout.datum);
         transaction.put_list(&list).await?;
         let (mut keys, mut counts) = (RowKeys::new(), LoadCounts::default());
         let (mut involved, mut taken) = (Vec::new(), HashMap::new());
@@ -121,6 +123,14 @@ impl Plan {
         transaction.update_failures_of(&list, run_id).await?;
         transaction.commit().await?;
         Ok((list, counts))
+    }
+}
+
+/// Makes the row ask what it would with `--input-datum`.
+fn convert(row: &mut ListRow, datum: Datum) {
+    if let Some(question) = &mut row.lookup {
+        question.query.location = question.query.location.map(|typed| typed.read_as(datum));
+        question.id = question.query.lookup_id(&row.source);
     }
 }
 

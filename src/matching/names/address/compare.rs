@@ -94,9 +94,6 @@ impl Address {
             _ if self.local == other.local && (shared.len() > 1 || !self.buildings.is_empty()) => Building,
             _ if in_building && (!(other_number || other_road) || same_unit) => within(Building),
             _ if in_building => Block,
-            _ if !other_number && self.names_one_of(&super::building_names(branch.trim_end_matches('店')), &areas) => {
-                Block
-            }
             Some((gap, mine, theirs)) if gap <= ONE_BLOCK && !mine.differs_in_side(theirs) => Block,
             _ if shared.len() > 1 && !other_number => Block,
             Some(_) => OtherNumber,
