@@ -1,5 +1,6 @@
 //! The typed core: settings, wiring, and one function for each use. The fronts only parse, call and render.
 
+pub mod audit;
 pub mod browse;
 pub mod census;
 pub mod changes;
@@ -51,6 +52,8 @@ pub struct App {
     storage: Arc<storage::Connection>,
     clients: Arc<gateways::SharedClients>,
     approver: Option<Arc<dyn Approver>>,
+    /// Stops a lookup or a search.
+    interrupts: Interrupts,
 }
 
 impl App {
@@ -67,6 +70,7 @@ impl App {
             storage: Arc::default(),
             clients: Arc::default(),
             approver: None,
+            interrupts: Interrupts::default(),
         })
     }
 
@@ -81,6 +85,11 @@ impl App {
         let mut app = self.clone();
         change(Arc::make_mut(&mut app.settings));
         app
+    }
+
+    /// An app whose lookups and searches stop when `interrupts` is raised.
+    pub(crate) fn stopped_by(&self, interrupts: Interrupts) -> Self {
+        Self { interrupts, ..self.clone() }
     }
 
     /// An app whose model makes no tool call that `approver` refuses.

@@ -2,6 +2,7 @@
 
 mod approval;
 mod arguments;
+mod audit;
 mod census;
 mod changes;
 mod diff;
@@ -50,6 +51,7 @@ enum Command {
     Explain(explain::Arguments),
     Review(review::Arguments),
     History(history::Arguments),
+    Audit(audit::Arguments),
     Export(export::Arguments),
     Diff(diff::Arguments),
     WriteBack(write_back::Arguments),
@@ -128,6 +130,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Explain(arguments)) => explain::run(arguments, invocation).await,
         Some(Command::Review(arguments)) => review::run(arguments, invocation).await,
         Some(Command::History(arguments)) => history::run(arguments, invocation).await,
+        Some(Command::Audit(arguments)) => audit::run(arguments, invocation).await,
         Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
         Some(Command::Diff(arguments)) => diff::run(arguments, invocation).await,
         Some(Command::Report(arguments)) => report::run(arguments, invocation).await,

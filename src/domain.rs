@@ -1,6 +1,7 @@
 //! Plain types that every other module shares.
 
 pub mod answer;
+pub mod audit;
 pub mod coordinates;
 pub mod decision;
 pub mod difference;
@@ -10,6 +11,7 @@ pub mod filter;
 pub mod hours;
 pub mod layout;
 pub mod lookup;
+pub mod numbers;
 pub mod period;
 pub mod place;
 pub mod privacy;

@@ -1,9 +1,12 @@
 //! The Model Context Protocol server, on stdin and stdout. Nothing else may write to stdout while it runs.
 
+mod records;
+mod schema;
 mod shown;
 mod tools;
 
 use anyhow::Context;
+use futures_util::FutureExt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -13,11 +16,12 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use self::records::{ListChanges, ListResults};
 use self::shown::Shown;
 use self::tools::{Decide, FindRestaurant, GetStatus, ListDoubts, SearchRestaurants};
-use crate::app::{App, redact};
+use crate::app::{App, Interrupts, redact};
 use crate::messages::{Locale, Message};
 
 /// A tool's arguments, and what it does with them.
@@ -53,15 +57,16 @@ pub async fn serve(app: &App) -> anyhow::Result<()> {
 
 impl Server {
     fn tool<C: Call>(&self) -> Tool {
-        let tool = Tool::new(C::NAME, self.locale.show(Message::term("tool", C::NAME)), serde_json::Map::new());
-        tool.with_input_schema::<C>().with_output_schema::<C::Output>().with_annotations(C::annotations())
+        let tool = Tool::new(C::NAME, self.locale.show(Message::term("tool", C::NAME)), schema::of_arguments::<C>());
+        tool.with_raw_output_schema(schema::of_reply::<C::Output>().into()).with_annotations(C::annotations())
     }
 
     /// Every failure is the tool's, so that the assistant reads its remedy and the server goes on.
-    async fn call<C: Call>(&self, arguments: Value) -> CallToolResult {
+    async fn call<C: Call>(&self, app: &App, arguments: &Map<String, Value>) -> CallToolResult {
         let called = async {
+            let arguments = schema::meant(arguments, &schema::of_arguments::<C>());
             let call: C = serde_json::from_value(arguments).with_context(|| msg!("mcp-bad-arguments"))?;
-            let output = Box::pin(self.app.request(call.run(&self.app, &self.shown))).await?;
+            let output = Box::pin(app.request(call.run(app, &self.shown))).await?;
             anyhow::Ok(self.locale.scope(|| serde_json::to_value(output))?)
         };
         called.await.map_or_else(
@@ -89,23 +94,33 @@ impl ServerHandler for Server {
             self.tool::<GetStatus>(),
             self.tool::<ListDoubts>(),
             self.tool::<Decide>(),
+            self.tool::<ListResults>(),
+            self.tool::<ListChanges>(),
         ]))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.unwrap_or_default().into();
-        let result = match &*request.name {
-            FindRestaurant::NAME => self.call::<FindRestaurant>(arguments).await,
-            SearchRestaurants::NAME => self.call::<SearchRestaurants>(arguments).await,
-            GetStatus::NAME => self.call::<GetStatus>(arguments).await,
-            ListDoubts::NAME => self.call::<ListDoubts>(arguments).await,
-            Decide::NAME => self.call::<Decide>(arguments).await,
+        let (arguments, interrupts) = (&request.arguments.unwrap_or_default(), Interrupts::default());
+        let app = &self.app.stopped_by(interrupts.clone());
+        let mut call = match &*request.name {
+            FindRestaurant::NAME => self.call::<FindRestaurant>(app, arguments).boxed(),
+            SearchRestaurants::NAME => self.call::<SearchRestaurants>(app, arguments).boxed(),
+            GetStatus::NAME => self.call::<GetStatus>(app, arguments).boxed(),
+            ListDoubts::NAME => self.call::<ListDoubts>(app, arguments).boxed(),
+            Decide::NAME => self.call::<Decide>(app, arguments).boxed(),
+            ListResults::NAME => self.call::<ListResults>(app, arguments).boxed(),
+            ListChanges::NAME => self.call::<ListChanges>(app, arguments).boxed(),
             name => return Err(ErrorData::invalid_params(self.locale.show(msg!("mcp-unknown-tool", name)), None)),
         };
-        Ok(result.into())
+        if let Some(result) = context.ct.run_until_cancelled(&mut call).await {
+            return Ok(result.into());
+        }
+        // It is stopped rather than dropped, so that what it has paid for is counted and kept.
+        interrupts.cancel();
+        Ok(call.await.into())
     }
 }

@@ -1,5 +1,6 @@
 //! All SQL, for SQLite and Postgres. It reads rows and writes what it is given, and decides nothing.
 
+mod audits;
 mod backlog;
 mod browse;
 mod cache;

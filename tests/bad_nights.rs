@@ -189,6 +189,22 @@ fn a_file_that_was_cut_short_waits_for_redo_and_matches_follow_each_edition() {
 }
 
 #[test]
+fn a_loss_that_redo_accepts_is_still_a_loss() {
+    let scene = Scene::new();
+    let names = eateries(&scene, 6);
+    scene.list(&names);
+    let night = |count: usize, flags: &[&str]| {
+        write_places(&scene, &names[..count]);
+        scene.run(&[&["--places", "places.csv", "--name", "shops"], flags].concat())
+    };
+    night(6, &[]).exits(0);
+    night(2, &["--redo"]).exits(0).prints("4 missing");
+    assert_eq!(scene.count("results WHERE reason_code = 'place_missing' AND former_place_id IS NOT NULL"), 4);
+    scene.enrich(&["changes", "--name", "shops"]).prints(&names[5]);
+    assert_eq!(scene.enrich(&["status", "--json"]).json()["inputs"][0]["not_trading"], 4);
+}
+
+#[test]
 fn a_server_reads_its_file_of_places_again() {
     let scene = Scene::new();
     write_places(&scene, &["赤岩火锅".into()]);

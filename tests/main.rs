@@ -8,6 +8,7 @@ mod support;
 mod agent;
 mod api;
 mod approve;
+mod audit;
 mod bad_nights;
 mod browser;
 mod census;

@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::{Value, json};
 
 use crate::support::Scene;
-use crate::support::amap::sample_keyword;
+use crate::support::amap::{refusal, sample_keyword};
 
 pub struct Client {
     server: Child,
@@ -55,12 +55,16 @@ impl Client {
 }
 
 #[test]
-fn five_typed_tools_say_what_they_change() {
+fn seven_typed_tools_say_what_they_change() {
     let scene = Scene::new();
     let mut client = Client::start(&scene, &[]);
     let tools = client.request("tools/list", &json!({}))["result"]["tools"].take();
     let describe = |tool: &Value| {
         assert!(tool["outputSchema"]["properties"].is_object() && tool["description"].as_str().unwrap().ends_with('.'));
+        assert!(tool["inputSchema"]["properties"].is_object() && tool["inputSchema"]["required"].is_array());
+        for refused in [r#""type":["#, "$ref", "anyOf", "format"] {
+            assert!(!tool.to_string().contains(refused), "{tool}");
+        }
         json!([tool["name"], tool["annotations"]["readOnlyHint"], tool["annotations"]["destructiveHint"] == true])
     };
     assert_eq!(
@@ -70,7 +74,9 @@ fn five_typed_tools_say_what_they_change() {
             ["search_restaurants", false, false],
             ["get_status", true, false],
             ["list_doubts", true, false],
-            ["decide", false, true]
+            ["decide", false, true],
+            ["list_results", true, false],
+            ["list_changes", true, false]
         ])
     );
     assert_eq!(client.request("tools/call", &json!({ "name": "drop_tables" }))["error"]["code"], -32602);
@@ -163,4 +169,45 @@ fn a_server_reads_its_aliases_once() {
     let found = client.call("find_restaurant", &json!({ "keyword": "Red Rock(栖霞桥店)" })).unwrap();
     assert_eq!(found["restaurant"]["name"], "赤岩火锅(栖霞桥店)");
     client.finish();
+}
+
+#[test]
+fn arguments_are_read_as_clients_send_them() {
+    let scene = Scene::new();
+    let mut client = Client::start(&scene, &[]);
+    let mut search = |arguments: Value| client.call("search_restaurants", &arguments).unwrap();
+    let meant = search(json!({ "words": "火锅", "city": "330100", "limit": 1, "max_price": 500 }));
+    assert_eq!(meant["places"].as_array().unwrap().len(), 1);
+    for sent in [
+        json!({ "words": "火锅", "city": 330_100, "limit": 1.0, "max_price": "500", "toolCallId": "k1" }),
+        json!({ "words": "", "query": "火锅", "city": "330100", "limit": "1", "max_price": 500, "min_rating": "" }),
+        json!({ "words": "火锅", "city": "330100", "limit": 1, "max_price": 500, "near": null, "sort": 0, "radius": "0" }),
+    ] {
+        assert_eq!(search(sent), meant);
+    }
+    let typed = search(json!({ "words": "人均500以内的火锅", "city": "杭州", "limit": 1 }));
+    assert!(typed["places"] == meant["places"] && typed["coverage"].as_str().unwrap().contains("at most ¥500"));
+    assert_eq!(search(json!({ "words": "人均1元以下的火锅", "city": "杭州" }))["places"], json!([]));
+}
+
+#[test]
+fn a_cancelled_call_stops_searching() {
+    for (name, words) in [("find_restaurant", "keyword"), ("search_restaurants", "words")] {
+        let scene = Scene::new();
+        scene.server.script(|request| request.path.contains("/place/").then(|| refusal("10016", "SERVER_IS_BUSY")));
+        let mut client = Client::start(&scene, &[]);
+        let call = json!({ "name": name, "arguments": { words: "青禾小馆", "city": "杭州" } });
+        client.send(&json!({ "jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": call }));
+        let searches = || scene.server.take_requests().iter().filter(|it| it.path.contains("/place/")).count();
+        while searches() == 0 {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        client.send(&json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 7 } }));
+        client.request("ping", &json!({}));
+        searches();
+        // Longer than the wait before any of the first retries.
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        assert!(searches() <= 1, "{name}");
+        assert_ne!(client.call("get_status", &json!({})).unwrap()["amap_searches_this_month"], 0, "{name}");
+    }
 }

@@ -22,7 +22,8 @@ FROM (SELECT name, name FROM unnest(CAST(current_setting('enrich.replaced') AS t
                    ('row_decisions', 'decisions'), ('answer_changes', 'decisions'), ('row_history', 'results'),
                    ('row_differences', 'input_rows'), ('differences', 'results'), ('write_backs', 'inputs'),
                    ('written_cells', 'input_rows'), ('place_files', 'inputs'),
-                   ('answered_requests', 'reply_cache')) n (name, origin)
+                   ('answered_requests', 'reply_cache'), ('audit_rows', 'decisions'),
+                   ('kept_blanks', 'decisions')) n (name, origin)
 JOIN pg_class c ON c.oid = n.origin::regclass
 CROSS JOIN aclexplode(c.relacl) a
 WHERE a.grantee <> c.relowner;
@@ -236,6 +237,18 @@ CREATE TABLE answer_changes (
 );
 CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
 
+CREATE TABLE audit_rows (
+    row_key    TEXT PRIMARY KEY,
+    list_id    BIGINT NOT NULL,
+    turn       BIGINT NOT NULL,
+    drawn_at   TIMESTAMPTZ NOT NULL,
+    matches    BIGINT NOT NULL,
+    lookup_id  TEXT NOT NULL,
+    place_id   TEXT NOT NULL,
+    decided_by TEXT NOT NULL,
+    is_right   BOOLEAN
+);
+
 CREATE TABLE row_differences (
     row_key TEXT NOT NULL,
     field   TEXT NOT NULL,
@@ -243,6 +256,12 @@ CREATE TABLE row_differences (
     yours   TEXT,
     found   TEXT,
     metres  DOUBLE PRECISION,
+    PRIMARY KEY (row_key, field)
+);
+
+CREATE TABLE kept_blanks (
+    row_key TEXT NOT NULL,
+    field   TEXT NOT NULL,
     PRIMARY KEY (row_key, field)
 );
 
@@ -519,6 +538,16 @@ COMMENT ON COLUMN differences.kind IS 'blank or differs';
 COMMENT ON COLUMN differences.yours IS 'Your cell. NULL if it is blank';
 COMMENT ON COLUMN differences.found IS 'What the place has, with coordinates in your list''s datum. NULL if a write-back filled the cell from a match that was corrected, and nothing takes its place';
 COMMENT ON COLUMN differences.metres IS 'Between the two positions';
+COMMENT ON TABLE audit_rows IS 'Internal. The latest sample that enrich audit drew from each list.';
+COMMENT ON COLUMN audit_rows.row_key IS 'The sampled row';
+COMMENT ON COLUMN audit_rows.list_id IS 'Its list';
+COMMENT ON COLUMN audit_rows.turn IS 'The order in which it was drawn';
+COMMENT ON COLUMN audit_rows.drawn_at IS 'When';
+COMMENT ON COLUMN audit_rows.matches IS 'How many automatic matches the list had';
+COMMENT ON COLUMN audit_rows.lookup_id IS 'As in results then';
+COMMENT ON COLUMN audit_rows.place_id IS 'As in results then';
+COMMENT ON COLUMN audit_rows.decided_by IS 'As in results then';
+COMMENT ON COLUMN audit_rows.is_right IS 'Whether a person chose that place. NULL until one has chosen';
 COMMENT ON TABLE row_differences IS 'Internal. The rows behind differences.';
 COMMENT ON COLUMN row_differences.row_key IS 'As in differences';
 COMMENT ON COLUMN row_differences.field IS 'As in differences';
@@ -526,6 +555,9 @@ COMMENT ON COLUMN row_differences.kind IS 'As in differences';
 COMMENT ON COLUMN row_differences.yours IS 'As in differences';
 COMMENT ON COLUMN row_differences.found IS 'As in differences';
 COMMENT ON COLUMN row_differences.metres IS 'As in differences';
+COMMENT ON TABLE kept_blanks IS 'Internal. The blanks that a person told a write-back not to fill.';
+COMMENT ON COLUMN kept_blanks.row_key IS 'As in differences';
+COMMENT ON COLUMN kept_blanks.field IS 'As in differences';
 COMMENT ON TABLE write_backs IS 'Internal. One row for each write-back that changed something and has not been undone.';
 COMMENT ON COLUMN write_backs.id IS 'Rises with each';
 COMMENT ON COLUMN write_backs.list_id IS 'Its list';

@@ -213,6 +213,18 @@ CREATE TABLE answer_changes (
 );
 CREATE INDEX answer_changes_by_row ON answer_changes (row_key);
 
+CREATE TABLE audit_rows (
+    row_key    TEXT PRIMARY KEY,
+    list_id    INTEGER NOT NULL,
+    turn       INTEGER NOT NULL,
+    drawn_at   TEXT NOT NULL,
+    matches    INTEGER NOT NULL,
+    lookup_id  TEXT NOT NULL,
+    place_id   TEXT NOT NULL,
+    decided_by TEXT NOT NULL,
+    is_right   BOOLEAN
+);
+
 CREATE TABLE row_differences (
     row_key TEXT NOT NULL,
     field   TEXT NOT NULL,
@@ -222,6 +234,12 @@ CREATE TABLE row_differences (
     metres  REAL,
     PRIMARY KEY (row_key, field)
 ) WITHOUT ROWID;
+
+CREATE TABLE kept_blanks (
+    row_key TEXT NOT NULL,
+    field   TEXT NOT NULL,
+    PRIMARY KEY (row_key, field)
+);
 
 CREATE TABLE write_backs (
     id         INTEGER PRIMARY KEY,

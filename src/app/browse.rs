@@ -9,13 +9,14 @@ use serde::Serialize;
 
 pub use self::uploads::{Choices, Upload};
 use super::App;
-use super::export::ExportOptions;
+use super::export::{ExportOptions, find_census};
+use super::storage::find_input;
 use crate::domain::coordinates::Datum;
 use crate::domain::run::{Run, StatusCounts};
 use crate::messages::Locale;
 pub use crate::output::report::view::wording;
 use crate::output::report::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
-use crate::store::{CensusPass, Input, Store, Tallies};
+use crate::store::{CensusPass, Input, ResultRow, Store, Tallies};
 pub use crate::store::{Filter, RowQuery, Scope};
 
 const CHANGES_PER_PAGE: u64 = 50;
@@ -132,6 +133,21 @@ impl App {
         let store = self.store_with(scope).await?;
         let (rows, total) = store.browse(scope, query).await?;
         Ok(RowPage { total, rows: ShownRow::gather(&store, rows, self.map_datum()).await? })
+    }
+
+    /// Some rows of the census or list called `name`, else of the only list; how many pass; and how many of those do not trade.
+    pub(crate) async fn results_page(
+        &self,
+        name: Option<&str>,
+        query: &RowQuery,
+    ) -> anyhow::Result<(Vec<ResultRow>, u64, u64)> {
+        let store = self.store().await?;
+        let scope = match find_census(&store, name).await? {
+            Some(census) => Scope::Census(census.name),
+            None => Scope::List(find_input(&store, name).await?.name),
+        };
+        let (rows, total) = store.browse(&scope, query).await?;
+        Ok((rows, total, store.count_not_trading(&scope, &query.filter).await?))
     }
 
     pub(crate) async fn browse_figures(&self, scope: &Scope, filter: &Filter) -> anyhow::Result<Figures> {

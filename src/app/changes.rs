@@ -1,12 +1,12 @@
 //! What has happened to places.
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::App;
-use crate::domain::event::Event;
-use crate::domain::event::FactChange;
-use crate::store::History;
+use crate::domain::event::{Event, EventKind, FactChange};
+use crate::domain::place::Place;
+use crate::store::{History, ResultRow};
 
 /// Newest first.
 #[derive(Serialize)]
@@ -15,7 +15,50 @@ pub struct Changes {
     pub facts: Vec<FactChange>,
 }
 
+/// One page of the events that pass some conditions. An unset one passes all.
+pub struct EventQuery {
+    /// A list or a census.
+    pub name: Option<String>,
+    pub kinds: Vec<EventKind>,
+    /// The start of its name will do, as for `district`.
+    pub city: Option<String>,
+    pub district: Option<String>,
+    pub since: Option<DateTime<Utc>>,
+    pub before: Option<DateTime<Utc>>,
+    pub offset: usize,
+    pub limit: usize,
+}
+
+/// An event, its place as it is now, and the rows that show that place or have lost it.
+pub type PlacedEvent = (Event, Option<Place>, Vec<ResultRow>);
+
 impl App {
+    /// Newest first, and how many pass in all.
+    pub(crate) async fn events_page(&self, query: EventQuery) -> anyhow::Result<(Vec<PlacedEvent>, usize)> {
+        let EventQuery { name, kinds, city, district, since, before, offset, limit } = query;
+        let store = self.store().await?;
+        let name = self.with(|settings| settings.name = name).chosen_name(&store).await?;
+        let mut events = store.events(&History { name: name.clone(), since, ..History::default() }).await?;
+        events.retain(|it| (kinds.is_empty() || kinds.contains(&it.kind)) && before.is_none_or(|end| it.seen_at < end));
+        let ids: Vec<_> = events.iter().map(|event| event.place_id.clone()).collect();
+        let places = store.reader().await?.places(&ids).await?;
+        let fits = |wanted: Option<&str>, area: Option<&str>| {
+            wanted.is_none_or(|wanted| area.is_some_and(|area| area.starts_with(wanted)))
+        };
+        events.retain(|event| {
+            let place = places.get(&event.place_id);
+            fits(city.as_deref(), place.and_then(|place| place.city.as_deref()))
+                && fits(district.as_deref(), place.and_then(|place| place.district.as_deref()))
+        });
+        let (total, mut page) = (events.len(), Vec::new());
+        for event in events.into_iter().skip(offset).take(limit) {
+            let rows = store.rows_of_place(name.as_deref(), &event.place_id).await?;
+            let place = places.get(&event.place_id).cloned();
+            page.push((event, place, rows));
+        }
+        Ok((page, total))
+    }
+
     /// Those since `--since`, of the list or census that `--name` names, else of all.
     pub(crate) async fn changes(&self) -> anyhow::Result<Changes> {
         let store = self.store().await?;

@@ -170,6 +170,7 @@ fn interpret(case: &Case, choice: Choice) -> anyhow::Result<Option<Intent>> {
         Choice::None => return Ok(Some(Intent::None)),
         Choice::Undo => return Ok(Some(Intent::Undo)),
         Choice::Unsure => return Ok(None),
+        Choice::Confirm => return confirmed(case.answer.place_id.clone()).map(|id| Some(Intent::Place(id))),
         Choice::Place(typed) => typed,
         Choice::Candidate(number) => {
             let chosen = number.checked_sub(1).and_then(|index| case.candidates.get(index));
@@ -188,6 +189,10 @@ fn interpret(case: &Case, choice: Choice) -> anyhow::Result<Option<Intent>> {
         None => return Err(refusal(msg!("choice-other-source", typed = quoted(&typed)))),
     };
     Ok(Some(Intent::Place(id)))
+}
+
+fn confirmed(shown: Option<String>) -> anyhow::Result<String> {
+    shown.ok_or_else(|| refusal(msg!("choice-nothing-to-confirm")))
 }
 
 fn no_such_candidate(number: usize, count: usize) -> anyhow::Error {

@@ -105,7 +105,7 @@ impl App {
 }
 
 /// The census of this name. With `None`, the only census of a database that has no list.
-async fn find_census(store: &Store, name: Option<&str>) -> anyhow::Result<Option<CensusPass>> {
+pub(super) async fn find_census(store: &Store, name: Option<&str>) -> anyhow::Result<Option<CensusPass>> {
     let mut censuses = store.censuses().await?;
     if name.is_some() || !store.inputs().await?.is_empty() {
         censuses.retain(|census| Some(census.name.as_str()) == name);

@@ -97,7 +97,8 @@ impl App {
     /// When a setting or the database cannot be used, or a call that the answer needs has failed.
     pub async fn lookup(&self, keyword: &str, city: Option<&str>) -> Result<Lookup, Error> {
         let app = self.with(|settings| settings.on_ambiguous = settings.on_ambiguous.or(Some(OnAmbiguous::Hold)));
-        let (found, summary) = app.look_up(keyword, city, &Control::default()).await.map_err(Error::of)?;
+        let control = Control { interrupts: self.interrupts.clone(), ..Control::default() };
+        let (found, summary) = app.look_up(keyword, city, &control).await.map_err(Error::of)?;
         let Some(found) = found else {
             let causes = summary.failures.iter().map(Message::of).chain(summary.run.message.clone());
             return Err(Error::new(Message::sentences(causes), summary.exit));

@@ -13,7 +13,7 @@ use super::gateways::Clients;
 use super::settings::KnownPlaces;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::failure::Failure;
-use crate::domain::filter::{Filter, Sort};
+use crate::domain::filter::{Filter, Sort, TypedBounds};
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::City;
 use crate::jobs::Storage;
@@ -68,8 +68,8 @@ impl SearchRequest {
     }
 }
 
-/// Scripts and assistants send an empty text for what they leave out.
-pub fn unless_blank(text: Option<&str>) -> Option<&str> {
+/// Scripts send an empty text for what they leave out.
+fn unless_blank(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }
 
@@ -108,6 +108,7 @@ pub struct SearchResult {
     centre: Option<Spot>,
     metres: u32,
     ip_city: Option<String>,
+    typed: TypedBounds,
 }
 
 impl SearchResult {
@@ -122,6 +123,7 @@ impl SearchResult {
             (_, _, true) => None,
         };
         let sentences = [
+            self.typed.describe(),
             Some(if *looked_at == 0 { msg!("search-nothing") } else { counts }),
             (self.not_trading > 0).then(|| msg!("search-not-trading", count = self.not_trading)),
             (*without_hours > 0).then(|| msg!("search-without-hours", without_hours)),
@@ -153,7 +155,7 @@ impl Selector<'_> {
             result.without_rating += u64::from(place.rating.is_none());
             result.without_price += u64::from(place.price.is_none());
             result.without_hours += u64::from(filter.open_at.as_ref().is_some_and(|at| at.is_open(&place).is_none()));
-            if filter.passes(&place) {
+            if filter.passes(&place) && result.typed.passes(&place) {
                 result.passed += 1;
                 places.push(place);
             }
@@ -176,8 +178,14 @@ impl App {
         let options =
             CallOptions { facts_from: Some(self.settings.refresh_after.before(Utc::now())), ..CallOptions::default() };
         let context = Context::metered(&Arc::default(), options);
-        let found = self.find(request, &clients, &storage.store, &context).await;
-        let found = clients.source.confirm(&context).await.map_err(Into::into).and(found);
+        let find = async {
+            let found = self.find(request, &clients, &storage.store, &context).await;
+            clients.source.confirm(&context).await.map_err(Into::into).and(found)
+        };
+        let found = tokio::select! {
+            found = find => found,
+            _ = self.interrupts.raised() => Err(anyhow::anyhow!(msg!("search-cancelled"))),
+        };
         keep_what_was_paid_for(&storage, &clients).await?;
         found.map_err(with_remedy)
     }
@@ -213,9 +221,10 @@ impl App {
         context: &Context,
     ) -> anyhow::Result<SearchResult> {
         let (source, fresh_since) = (&*clients.source, self.settings.refresh_after.before(Utc::now()));
-        let (words, metres) = (request.words.trim(), request.metres());
-        let mut selector =
-            Selector { request, seen: HashSet::new(), result: SearchResult { metres, ..SearchResult::default() } };
+        let (typed, words) = TypedBounds::take_from(&request.words);
+        let (words, metres) = (words.as_str(), request.metres());
+        let result = SearchResult { metres, typed, ..SearchResult::default() };
+        let mut selector = Selector { request, seen: HashSet::new(), result };
 
         let city = [&request.city, &self.settings.city].into_iter().find_map(|city| unless_blank(city.as_deref()));
         let mut city = city_named(clients, city, context).await?;

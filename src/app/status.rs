@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::App;
 use super::gateways::{AMAP_METER, WEB_METER};
 use super::storage::find_input;
+use crate::domain::audit::Audit;
 use crate::domain::event::EventCounts;
 pub use crate::domain::run::Run;
 use crate::domain::run::{FailureCount, StatusCounts};
@@ -41,6 +42,10 @@ pub struct InputStatus {
     pub loaded_at: DateTime<Utc>,
     #[serde(flatten)]
     pub counts: StatusCounts,
+    /// How many of its shops are closed, suspended, missing or lost.
+    pub not_trading: u64,
+    /// `None` if no sample was drawn.
+    pub audit: Option<Audit>,
 }
 
 /// A cap of 0 is none.
@@ -80,7 +85,10 @@ impl App {
         for input in store.inputs().await? {
             if is_chosen(&input.name) {
                 let counts = store.status_counts(&input.name).await?;
-                inputs.push(InputStatus { name: input.name, rows: input.rows, loaded_at: input.loaded_at, counts });
+                let audit = Some(store.audit(&input).await?).filter(|audit| audit.drawn_at.is_some());
+                let not_trading = store.not_trading(&input.name).await?;
+                let (name, rows, loaded_at) = (input.name, input.rows, input.loaded_at);
+                inputs.push(InputStatus { name, rows, loaded_at, counts, not_trading, audit });
             }
         }
         let mut censuses = store.censuses().await?;

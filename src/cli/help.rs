@@ -20,7 +20,7 @@ fn settings_of(command: &str) -> &'static str {
         "status" => "name amap_monthly_calls search_monthly_calls",
         "changes" => "name since",
         "review" => "name by translate encoding delimiter sheet",
-        "export" | "diff" => "name translate",
+        "audit" | "export" | "diff" => "name translate",
         "write-back" => "name input_table input_db dry_run",
         "history" | "report" => "name",
         "serve" => "page city places model by",

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::Invocation;
 use crate::app::Exit;
+use crate::app::audit::Audit;
 use crate::app::status::{CensusStatus, EVENT_DAYS, InputStatus, QuotaUse, Run, Status};
 use crate::domain::event::describe_counts;
 use crate::messages::Message;
@@ -27,8 +28,10 @@ pub fn minute(time: DateTime<Utc>) -> Message {
 
 fn describe(status: &Status) -> Message {
     let Status { database, inputs, runs, failures, quota, events, censuses, census } = status;
-    let list = |InputStatus { name, rows, counts, .. }: &InputStatus| {
-        msg!("overview-list", name, rows, counts = Message::of(counts))
+    let list = |InputStatus { name, rows, counts, not_trading, audit, .. }: &InputStatus| {
+        let line = msg!("overview-list", name, rows, counts = Message::of(counts));
+        let closed = (*not_trading > 0).then(|| msg!("run-not-trading", count = not_trading));
+        Message::join([line].into_iter().chain(closed).chain(audit.as_ref().map(Audit::message)), "\n    ")
     };
     let sections = [
         Some(msg!("overview-database", database)),

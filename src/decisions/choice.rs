@@ -24,6 +24,8 @@ pub enum Choice {
     Candidate(usize),
     /// An id as typed, with or without its source, or a candidate's name.
     Place(String),
+    /// The place that the row was shown to be matched to.
+    Confirm,
     None,
     Undo,
     /// The lookup stays as it is.
@@ -45,6 +47,9 @@ impl FromStr for Choice {
         Ok(match words.as_str() {
             "none" | "none of these" | "无" | "没有" | "都不是" | "都不对" | "都没有" | "均不是" | "以上都不是" => {
                 Self::None
+            }
+            "yes" | "y" | "right" | "correct" | "ok" | "对" | "对的" | "是" | "正确" | "√" | "✓" | "✔" => {
+                Self::Confirm
             }
             "undo" | "撤销" => Self::Undo,
             "unsure" | "not sure" | "skip" | "?" | "不确定" | "不知道" | "不清楚" | "待定" | "跳过" => {
@@ -87,6 +92,7 @@ mod tests {
             (Choice::Candidate(2), vec![" 2 ", "２", "2.0", "②", "第2个", "第二個", "选2", "選第２家。", "2号"]),
             (Choice::None, vec!["None", "0", "0.0", "无", "沒有", "都不是！"]),
             (Choice::Unsure, vec!["不确定", "Not sure", "？"]),
+            (Choice::Confirm, vec!["Yes", "對", "正确。", "√"]),
             (Choice::Undo, vec!["UNDO", "撤销"]),
             (Choice::Place("amap:B0TEST0001".into()), vec!["https://www.amap.com/place/B0TEST0001?src=x"]),
         ];

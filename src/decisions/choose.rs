@@ -122,7 +122,6 @@ async fn choose_in(mut transaction: Connection, request: &Request<'_>) -> Outcom
         taken_at: Utc::now(),
     });
     let steps = steps.collect();
-    let changes = changes.into_iter().map(|(stored, before, after)| (stored.row.key.clone(), before, after)).collect();
     replace(&mut transaction, changes, &revision, request.author).await?;
     transaction.commit().await?;
     Ok(Ok(steps))
@@ -207,16 +206,21 @@ async fn decide(
     Ok(decision)
 }
 
-/// Each change is a row's key, with its decision before and after.
+/// Each change is a row, with its decision before and after.
 async fn replace(
     transaction: &mut Connection,
-    changes: Vec<(String, Option<Decision>, Option<Decision>)>,
+    changes: Vec<(&StoredRow, Option<Decision>, Option<Decision>)>,
     revision: &str,
     author: &Author,
 ) -> Result<(), DatabaseError> {
-    let keys: Vec<_> = changes.iter().map(|(key, ..)| key.clone()).collect();
+    let keys: Vec<_> = changes.iter().map(|(stored, ..)| stored.row.key.clone()).collect();
     let mut involved = Vec::new();
-    for (_, before, after) in changes {
+    for (stored, before, after) in changes {
+        // An audit counts people's choices. One that follows an edit or a reused id says nothing of the match that was drawn.
+        if before.as_ref().is_none_or(|before| before.set_aside.is_none()) {
+            let check = after.as_ref().filter(|after| !after.author.is_assistant());
+            transaction.note_check(stored, check.map(|check| check.place_id.as_deref())).await?;
+        }
         match (&before, &after) {
             (_, Some(after)) => transaction.put_decisions(std::slice::from_ref(after)).await?,
             (Some(before), None) => transaction.delete_decision(before).await?,
@@ -249,13 +253,7 @@ pub async fn take_back(store: &Store, step: &Step, author: &Author) -> Outcome<(
         if !rows.first().is_some_and(|stored| seen.shows(stored, now.as_ref()) && !has_moved_on(stored)) {
             return Ok(Err(msg!("choice-cannot-take-back", now = describe(now.as_ref(), place_of(&now)))));
         }
-        replace(
-            &mut transaction,
-            vec![(step.row_key.clone(), now, step.before.clone())],
-            &step.revision_before,
-            author,
-        )
-        .await?;
+        replace(&mut transaction, vec![(&rows[0], now, step.before.clone())], &step.revision_before, author).await?;
         transaction.commit().await.map(Ok)
     });
     undo.await

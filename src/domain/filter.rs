@@ -1,7 +1,10 @@
 //! What a person wants of a restaurant, beside its name: a price, a rating, a time at which it is open.
 
+mod typed;
+
 use std::str::FromStr;
 
+pub use self::typed::TypedBounds;
 use super::coordinates::Point;
 use super::hours::weekly_intervals;
 use super::place::Place;

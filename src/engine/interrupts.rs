@@ -13,12 +13,23 @@ pub struct Interrupts {
     exit: Arc<OnceLock<Exit>>,
     raised: CancellationToken,
     heeded: Arc<AtomicBool>,
+    cancelled: Arc<AtomicBool>,
 }
 
 impl Interrupts {
     pub fn raise(&self, exit: Exit) {
         self.exit.get_or_init(|| exit);
         self.raised.cancel();
+    }
+
+    /// Nobody wants the answer any more, so work in flight gets no time to finish, or to try again.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+        self.raise(Exit::Interrupted);
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
     }
 
     /// Whether a run has ever waited for it. If not, there is nothing to wind down.

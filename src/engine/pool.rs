@@ -189,7 +189,8 @@ impl Pool {
                 finished = running.try_join_next();
             }
             let now = Instant::now();
-            if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *abort_at.get_or_insert(now + GRACE) {
+            let grace = if interrupts.is_cancelled() { Duration::ZERO } else { GRACE };
+            if self.stops.iter().any(|stop| !stop.is_confined()) && now >= *abort_at.get_or_insert(now + grace) {
                 running.abort_all();
             }
             if uncommitted >= BATCH_SIZE || now >= committed_at + BATCH_AGE {

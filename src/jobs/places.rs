@@ -101,9 +101,7 @@ pub async fn record_missing(transaction: &mut Connection, run_id: u64, place_ids
     places.sort_by(|one, other| one.id.cmp(&other.id));
     let (now, mut events, mut losses) = (Utc::now(), Vec::new(), Losses::default());
     for place in &mut places {
-        if let Some(since) = place.tracking.missing_since {
-            let reason = msg!("reason-place-missing", name = place.name, date = date(since));
-            let loss = Loss { place_id: place.id.clone(), reason, found_at: now };
+        if let Some(loss) = absence(place) {
             // They stay matched until that search.
             let ids = transaction.lookups_relying_on(&place.id).await?;
             losses.any |= change_lookups(transaction, &ids, |lookup| remember(lookup, &loss)).await?;
@@ -116,6 +114,12 @@ pub async fn record_missing(transaction: &mut Connection, run_id: u64, place_ids
     transaction.put_places(&places.iter().collect::<Vec<_>>()).await?;
     transaction.add_events(Some(run_id), &events).await?;
     Ok(losses)
+}
+
+/// The loss of a place that its source no longer has.
+pub fn absence(place: &Place) -> Option<Loss> {
+    let reason = msg!("reason-place-missing", name = place.name, date = date(place.tracking.missing_since?));
+    Some(Loss { place_id: place.id.clone(), reason, found_at: Utc::now() })
 }
 
 /// The loss of the shop called `old_name`, whose id is now that of `new`.

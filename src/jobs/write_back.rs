@@ -98,6 +98,9 @@ impl Job<'_> {
             journal::recover(self.store, &self.target_of(&list, &last)?, &last).await?;
         }
         let edits = plan::edits(self.store, &list, request, &mut outcome).await?;
+        if !self.dry_run {
+            self.remember(&request.marks).await?;
+        }
         let write_back = WriteBack {
             id: 0,
             list_id: list.id,
@@ -169,6 +172,17 @@ impl Job<'_> {
         finishing.await.with_context(|| msg!("write-back-not-recorded"))?;
         outcome.add(applied);
         Ok(())
+    }
+
+    /// A no to filling a blank holds for later write-backs, until a sheet says yes.
+    async fn remember(&self, marks: &[Mark]) -> anyhow::Result<()> {
+        let remember = self.store.transaction(|mut transaction| async move {
+            for mark in marks.iter().filter(|mark| mark.yours.trim().is_empty()) {
+                transaction.set_kept_blank(&mark.row_key, mark.field.into(), !mark.is_accepted).await?;
+            }
+            transaction.commit().await
+        });
+        Ok(remember.await?)
     }
 
     /// Read under the lock, so that no load comes between.

@@ -28,6 +28,8 @@ pub struct Changes {
     pub relisted: Vec<(String, Place)>,
     /// The empty replies that all this rests on. Nothing is written before they are confirmed.
     pub doubts: Vec<Arc<Doubt>>,
+    /// Its task is among those left already, whatever becomes of its doubts.
+    pub is_deferred: bool,
     /// Verdicts, and failures that keep any earlier verdict.
     pub lookups: Vec<StoredLookup>,
     /// A lookup's id, and its steps as JSON.
@@ -80,6 +82,7 @@ impl Done {
             self.changes.failures.push(LoggedFailure { subject, failure: failure.clone() });
         } else {
             self.deferred = Some(failure.clone());
+            self.changes.is_deferred = true;
         }
     }
 
@@ -107,7 +110,7 @@ impl Writer {
 
     /// Forgets the work whose empty replies were not confirmed, and says how many tasks that was. They stay due.
     pub fn drop_doubtful(&mut self) -> u64 {
-        std::mem::take(&mut self.in_doubt).len() as u64
+        self.in_doubt.drain(..).filter(|changes| !changes.is_deferred).count() as u64
     }
 
     /// Brings the run's usage up to date.

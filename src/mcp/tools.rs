@@ -1,4 +1,4 @@
-//! The five tools. The doc comments on fields become descriptions in the schemas, for the assistant to read.
+//! The tools that find places and settle doubts. The doc comments on fields become descriptions in the schemas, for the assistant to read.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::app::App;
 use crate::app::decide::{Channel, Choice};
 use crate::app::lookup::{Lookup, Restaurant};
 use crate::app::review::{Case, Naming, Selection};
-use crate::app::search::{DEFAULT_LIMIT, SearchRequest, unless_blank};
+use crate::app::search::{DEFAULT_LIMIT, SearchRequest};
 use crate::domain::filter::{Filter, Sort};
 use crate::messages::Message;
 
@@ -24,16 +24,15 @@ fn searching() -> ToolAnnotations {
     ToolAnnotations::new().read_only(false).destructive(false).idempotent(true).open_world(true)
 }
 
-fn reading() -> ToolAnnotations {
+pub fn reading() -> ToolAnnotations {
     ToolAnnotations::new().read_only(true).open_world(false)
 }
 
-fn page_size(limit: Option<usize>) -> usize {
+pub fn page_size(limit: Option<usize>) -> usize {
     limit.unwrap_or(DEFAULT_LIMIT).min(MAX_ITEMS)
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct FindRestaurant {
     /// A name, a name and branch, or a sentence such as 离故宫最近的四季民福烤鸭店
     keyword: String,
@@ -50,17 +49,15 @@ impl Call for FindRestaurant {
     }
 
     async fn run(self, app: &App, shown: &Shown) -> anyhow::Result<Lookup> {
-        let found = app.lookup(&self.keyword, unless_blank(self.city.as_deref())).await?;
+        let found = app.lookup(&self.keyword, self.city.as_deref()).await?;
         shown.note(&app.cases_of_lookup(&found.lookup_id).await?);
         Ok(found)
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct SearchRestaurants {
-    /// A cuisine, dish or brand, best in Chinese. It may be left out with `near`
-    #[serde(alias = "query", alias = "keyword")]
+    /// A cuisine, dish or brand, best in Chinese. A price or rating in it is applied. It may be left out with `near`
     words: Option<String>,
     /// A city or district, such as 杭州
     city: Option<String>,
@@ -107,12 +104,8 @@ impl Call for SearchRestaurants {
 
     async fn run(self, app: &App, _: &Shown) -> anyhow::Result<Places> {
         let Self { words, city, near, radius, max_price, min_rating, open_at, sort, limit } = self;
-        // Models fill unused fields with zero.
-        let [max_price, min_rating] = [max_price, min_rating].map(|figure| figure.filter(|figure| *figure != 0.0));
-        let radius = radius.filter(|metres| *metres > 0);
-        let filter =
-            Filter { max_price, min_rating, open_at: unless_blank(open_at.as_deref()).map(str::parse).transpose()? };
-        let sort = unless_blank(sort.as_deref()).map_or(Ok(Sort::default()), str::parse).map_err(|_| {
+        let filter = Filter { max_price, min_rating, open_at: open_at.as_deref().map(str::parse).transpose()? };
+        let sort = sort.as_deref().map_or(Ok(Sort::default()), str::parse).map_err(|_| {
             let advice = msg!("value-choice", choices = <Sort as strum::VariantNames>::VARIANTS.join(", "));
             msg!("setting-invalid", place = "sort", advice)
         })?;
@@ -136,6 +129,8 @@ pub struct Overview {
     amap_searches_this_month: u64,
     /// 0 is no cap
     amap_monthly_cap: u64,
+    /// Their names
+    censuses: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -147,6 +142,8 @@ struct ListCounts {
     not_found: u64,
     failed: u64,
     pending: u64,
+    /// Shops that are closed, suspended or missing
+    not_trading: u64,
 }
 
 impl Call for GetStatus {
@@ -167,18 +164,19 @@ impl Call for GetStatus {
             not_found: list.counts.not_found,
             failed: list.counts.failed,
             pending: list.counts.pending,
+            not_trading: list.not_trading,
         });
         Ok(Overview {
             lists: lists.collect(),
             failures: status.failures.iter().map(Message::of).collect(),
             amap_searches_this_month: status.quota.amap_calls,
             amap_monthly_cap: status.quota.amap_monthly_calls,
+            censuses: status.censuses.into_iter().map(|census| census.name).collect(),
         })
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct ListDoubts {
     /// A list's name, as `get_status` gives it; every list by default
     list: Option<String>,
@@ -217,7 +215,7 @@ impl Call for ListDoubts {
     }
 
     async fn run(self, app: &App, shown: &Shown) -> anyhow::Result<Doubts> {
-        let app = app.with(|settings| settings.name = unless_blank(self.list.as_deref()).map(Into::into));
+        let app = app.with(|settings| settings.name = self.list);
         let cases = app.select(&Selection::Doubts).await?;
         let total = cases.len();
         let cases: Vec<_> = cases.into_iter().skip(self.offset.unwrap_or(0)).take(page_size(self.limit)).collect();
@@ -247,14 +245,12 @@ impl Call for ListDoubts {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Decide {
     /// From `list_doubts`. It decides that row alone
     row_key: Option<String>,
     /// From `find_restaurant`, if there is no `row_key`. It decides every row that asks the same
     lookup_id: Option<String>,
     /// A place's id; `none` if no candidate is right; `undo` to take the decision back
-    #[serde(alias = "place_id")]
     choice: String,
 }
 
@@ -279,8 +275,8 @@ impl Call for Decide {
 
     async fn run(self, app: &App, shown: &Shown) -> anyhow::Result<Decided> {
         let choice: Choice = self.choice.parse().map_err(anyhow::Error::msg)?;
-        let lookup_id = unless_blank(self.lookup_id.as_deref()).unwrap_or_default();
-        let read = async || match unless_blank(self.row_key.as_deref()) {
+        let lookup_id = self.lookup_id.as_deref().unwrap_or_default();
+        let read = async || match self.row_key.as_deref() {
             Some(key) => app.find_cases(Naming::Id(key)).await,
             None => app.cases_of_lookup(lookup_id).await,
         };

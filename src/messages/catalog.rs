@@ -19,6 +19,7 @@ macro_rules! files {
 files![
     "agent",
     "app",
+    "audit",
     "census",
     "cli",
     "common",

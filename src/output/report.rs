@@ -64,6 +64,8 @@ struct Report {
     questions: Vec<Question>,
     changes: ChangeLog,
     activity: Value,
+    /// A sentence for each list whose sample has been checked.
+    audits: Value,
     wording: Value,
     /// Rows are arrays of these, since names would double the file.
     fields: Vec<String>,
@@ -145,6 +147,14 @@ impl Report {
             counts.failed += of_list.failed;
             counts.pending += of_list.pending;
         }
+        let mut audits = Vec::new();
+        for list in store.inputs().await?.iter().filter(|list| scopes.iter().any(|scope| scope.name() == list.name)) {
+            let audit = store.audit(list).await?;
+            let name = only.is_none().then(|| short_name(&list.name).into());
+            audits.extend(
+                (audit.whole.checked > 0).then(|| Message::join(name.into_iter().chain([audit.message()]), ": ")),
+            );
+        }
         let activity = Activity::gather(store, only).await?;
         Ok(Self {
             title: scopes.iter().map(|scope| short_name(scope.name())).collect::<Vec<_>>().join(", "),
@@ -155,6 +165,7 @@ impl Report {
             questions: Question::gather(store, only).await?,
             changes: ChangeLog::gather(store, only, 0, MAX_CHANGES).await?,
             activity: view::in_both_languages(|_| json!(activity)),
+            audits: view::in_both_languages(|_| json!(audits)),
             wording: view::wording(),
             fields: fields_of(&ShownRow::default(), Value::Null)?.keys().cloned().collect(),
         })

@@ -61,7 +61,8 @@ pub async fn write(
     let theirs: Vec<_> = columns.iter().map(String::as_str).collect();
     let mut writer = RowWriter::new(format, header(&theirs, translation.0.unwrap_or_default()), destination)?;
     if let Some(workbook) = writer.workbook() {
-        let words = [msg!("choice-none"), msg!("choice-unsure"), msg!("choice-undo")].map(|word| locale.show(word));
+        let words = [msg!("choice-yes"), msg!("choice-none"), msg!("choice-unsure"), msg!("choice-undo")]
+            .map(|word| locale.show(word));
         let options: Vec<_> = (1..=KEPT_CANDIDATES).map(|number| number.to_string()).chain(words).collect();
         workbook.ask_for(CHOICE_COLUMN, &locale.show(msg!("sheet-hint")), &options)?;
         workbook.set_styles(BEFORE_THE_ROW.map(|_| ColumnStyle::default()).into_iter().chain(styles));

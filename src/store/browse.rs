@@ -148,6 +148,14 @@ impl Store {
         Ok((rows.iter().map(read).collect::<Result<_>>()?, total))
     }
 
+    /// How many of the rows that pass the filter are closed, suspended or missing.
+    pub async fn count_not_trading(&self, scope: &Scope, filter: &Filter) -> Result<u64> {
+        let conditions = Conditions::new(self, scope, filter).await?;
+        let (table, passing) = (scope.table(), conditions.all());
+        let count = format!("SELECT COUNT(*) AS n FROM {table} WHERE {passing} AND business_status <> 'open'");
+        self.count(conditions.bind(count)).await
+    }
+
     /// The next rows in the scope's own order. There are none after the last.
     pub async fn rows_after(&self, scope: &Scope, last: Option<&ResultRow>) -> Result<Vec<ResultRow>> {
         let select = scope.select();

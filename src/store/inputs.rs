@@ -150,7 +150,8 @@ impl Store {
 
     /// How many of a list's shops are closed, suspended or missing.
     pub async fn not_trading(&self, input: &str) -> Result<u64> {
-        let query = "SELECT COUNT(DISTINCT place_id) AS n FROM results WHERE input = $1 AND business_status <> 'open'";
+        let query = "SELECT COUNT(DISTINCT COALESCE(place_id, former_place_id)) AS n FROM results
+                     WHERE input = $1 AND (business_status <> 'open' OR place_id IS NULL AND former_place_id IS NOT NULL)";
         self.count(sql(query, params![input])).await
     }
 

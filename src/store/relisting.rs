@@ -20,6 +20,7 @@ impl Connection {
             [
                 "UPDATE list_rows SET followed_place_id = $2 WHERE followed_lookup_id IS NOT NULL AND followed_place_id = $1",
                 "UPDATE written_cells SET place_id = $2 WHERE place_id = $1",
+                "UPDATE audit_rows SET place_id = $2 WHERE place_id = $1",
                 // A pass may have found the new id already, and taken it for an opening.
                 "DELETE FROM census_members WHERE place_id = $2 AND NOT counted AND EXISTS (
                      SELECT 1 FROM census_members o

@@ -15,6 +15,7 @@ pub(super) const NEEDS_PERSON: &str = "COALESCE(status IN ('ambiguous', 'not_fou
 /// The order in which rows are put before a person: choices among candidates first, and of those the likeliest.
 const REVIEW_ORDER: &str = "CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN 0 ELSE 1 END,
     CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN confidence END DESC NULLS LAST, input, line";
+const ROWS_PER_PLACE: u64 = 20;
 const ROWS_PER_PAGE: u64 = 2000;
 /// Of the user's cells. A larger row is a page by itself.
 const BYTES_PER_PAGE: u64 = 2 << 20;
@@ -137,6 +138,16 @@ impl Store {
         let rows = connection.fetch_among(&select, "row_key", keys).await?;
         connection.check_is_current(input).await?;
         rows.iter().map(ResultRow::read).collect()
+    }
+
+    /// The first rows, of one list or of any, that show this place or have lost it. They lack their cells.
+    pub async fn rows_of_place(&self, list: Option<&str>, place_id: &str) -> Result<Vec<ResultRow>> {
+        let query = format!(
+            "SELECT *, {NEEDS_PERSON} AS needs_person FROM results WHERE ($1 IS NULL OR input = $1)
+             AND row_key IN (SELECT row_key FROM row_answers WHERE place_id = $2 OR former_place_id = $2)
+             ORDER BY input, line LIMIT {ROWS_PER_PLACE}"
+        );
+        self.fetch(sql(query, params![list, place_id])).await?.iter().map(ResultRow::read).collect()
     }
 
     pub async fn has_review_summaries(&self, list: &str) -> Result<bool> {

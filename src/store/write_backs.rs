@@ -65,6 +65,21 @@ fn read_cell(row: &Row) -> Result<WrittenCell> {
 }
 
 impl Connection {
+    /// The row keys and fields whose blanks a person chose to keep.
+    pub async fn kept_blanks(&mut self, keys: &[String]) -> Result<Vec<(String, String)>> {
+        let rows = self.fetch_among("SELECT row_key, field FROM kept_blanks", "row_key", keys).await?;
+        rows.iter().map(|row| Ok((row.get("row_key")?, row.get("field")?))).collect()
+    }
+
+    pub async fn set_kept_blank(&mut self, row_key: &str, field: &str, is_kept: bool) -> Result<()> {
+        let statement = if is_kept {
+            "INSERT INTO kept_blanks (row_key, field) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+        } else {
+            "DELETE FROM kept_blanks WHERE row_key = $1 AND field = $2"
+        };
+        self.execute(sql(statement, params![row_key, field])).await.map(drop)
+    }
+
     /// Oldest first.
     pub async fn write_backs(&mut self) -> Result<Vec<WriteBack>> {
         self.fetch(sql("SELECT * FROM write_backs ORDER BY id", [])).await?.iter().map(read).collect()

@@ -53,6 +53,26 @@ fn one_refresh_tells_a_closure_a_loss_and_a_new_id_apart(scene: &Scene) {
     assert_eq!(json!([figures["places"], figures["not_trading"], figures["ratings"]]), json!([9, 3, [[3.9, 1]]]));
     let best = json!({ "scope": scope, "filter": {}, "sort": "rating", "descending": true, "offset": 0, "limit": 1 });
     assert_eq!(page.post("rows", &best).json()["rows"][0]["place_id"], "amap:C0");
+
+    scene.server.take_requests();
+    let mut assistant = crate::mcp::Client::start(scene, &[]);
+    let mut ask = |tool, arguments| assistant.call(tool, &arguments);
+    let shown = ask("list_results", json!({ "district": "滨江", "limit": 2, "offset": 1 })).unwrap();
+    let status = |row: usize| &shown["rows"][row]["restaurant"]["business_status"];
+    assert_eq!(
+        json!([shown["total"], shown["not_trading"], status(0), status(1)]),
+        json!([12, 3, "closed", "missing"])
+    );
+    assert_eq!(ask("list_results", json!({ "list": "shops", "business_status": "not_trading" })).unwrap()["total"], 3);
+    assert!(ask("list_results", json!({ "status": "shut" })).unwrap_err().contains("not_found"));
+    let today = ask("list_changes", json!({})).unwrap()["today"].take();
+    let closed = ask("list_changes", json!({ "district": "滨江", "kind": "closed", "until": today })).unwrap();
+    assert_eq!(json!([closed["total"], closed["changes"][0]["rows"][0]["line"]]), json!([1, 3]));
+    for nothing in [json!({ "district": "萧山" }), json!({ "until": "2020-01-31" }), json!({ "since": "2999-01-01" })]
+    {
+        assert_eq!(ask("list_changes", nothing).unwrap()["total"], 0);
+    }
+    assert!(scene.server.take_requests().is_empty());
 }
 
 fn a_further_pass_counts_each_opening_and_closing_once(scene: &Scene) {

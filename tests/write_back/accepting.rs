@@ -57,6 +57,8 @@ fn only_what_was_accepted_as_it_stands_is_written(crm: &Crm) {
     crm.ok(&["write-back", "--accept", "sheet.csv"]).prints("Skipped id 3, phone: the sheet no longer shows");
     assert_eq!(crm.sql("SELECT phone FROM shops ORDER BY id")[..3], ["0571-00000001", "NULL", "0571-00000099"]);
     assert_eq!(crm.ok(&["write-back", "--accept", "sheet.csv", "--json"]).json()["cells"], 0);
+    crm.ok(&["write-back"]);
+    assert_eq!(crm.sql("SELECT phone FROM shops WHERE id = 2"), ["NULL"]);
     crm.scene.server.take_requests();
     crm.ok(&[]);
     assert_eq!(crm.scene.server.take_searches().len(), 0);

@@ -8,7 +8,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
 use super::{
-    Basis, Channel, Choice, Decider, Intent, Refusal, Seen, interpret, no_such_candidate, only_one_named, refusal,
+    Basis, Channel, Choice, Decider, Intent, Refusal, Seen, confirmed, interpret, no_such_candidate, only_one_named,
+    refusal,
 };
 use crate::app::App;
 use crate::decisions::cases::Case;
@@ -103,6 +104,7 @@ impl Columns {
         let by_number = match choice {
             Choice::Candidate(number) => shown.get(number - 1).and_then(|[_, id]| Some((number, id.as_deref()?))),
             Choice::Place(_) => None,
+            Choice::Confirm => return confirmed(filled(record, self.place_id)).map(Choice::Place),
             Choice::None | Choice::Undo | Choice::Unsure => return Ok(choice),
         };
         match by_number {

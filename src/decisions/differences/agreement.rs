@@ -18,6 +18,8 @@ use crate::matching::{Agreement, compare};
 const SAME_POSITION: f64 = 200.0;
 /// Metres within which a point that is read in another datum is the place's. The datums lie 300 m and more apart.
 const SAME_IN_OTHER_DATUM: f64 = 100.0;
+/// The characters that tell a brand, before the words for its kind.
+const BRAND_HEAD: usize = 2;
 const MIN_PHONE_DIGITS: usize = 5;
 /// Words by which an address points to the shop from somewhere else.
 const DIRECTIONS: [&str; 7] = ["附近", "对面", "隔壁", "旁", "交叉口", "路口", "0米"];
@@ -53,10 +55,14 @@ fn is_other_name(says: &Query, place: &Place) -> bool {
         Some(Agreement::Similar) => brand.is_ascii() == split_name(&place.name).0.is_ascii(),
         Some(Agreement::Differs) => !same_business(&Place::named(&brand), place),
     };
-    // Each platform labels a branch in its own way, by a road, a mall or an area. At the same door it is the same branch.
-    let is_at_its_door =
-        || compare(says, place).iter().any(|it| it.aspect == "address" && it.agreement == Agreement::Agrees);
-    is_other_brand || points_away(Part::Keyword, &named, place) == Some(true) && !is_at_its_door()
+    // Each platform words a shop's kind and labels its branch in its own way. At one address, those say nothing.
+    let has_its_address =
+        place.address.is_some() && says.address.as_ref().is_some_and(|address| !is_other_address(address, says, place));
+    if has_its_address {
+        let head: String = fold(&place.name).chars().take(BRAND_HEAD).collect();
+        return is_other_brand && !fold(&says.keyword).contains(&head);
+    }
+    is_other_brand || points_away(Part::Keyword, &named, place) == Some(true)
 }
 
 /// Another city, road, house or floor. An address that only says more or less than the place's is none of these.
@@ -190,6 +196,18 @@ mod tests {
         ];
         let all = same.iter().flat_map(|(field, cells)| cells.iter().map(|cell| (*field, *cell)));
         assert_eq!(all.filter(|(field, cell)| kind(*field, cell).is_some()).collect::<Vec<_>>(), []);
+    }
+
+    #[test]
+    fn at_one_address_only_another_brand_is_another_name() {
+        let differs = |keyword: &str| {
+            let says = Query { keyword: keyword.into(), address: Some("云杉路18号-3".into()), ..Query::default() };
+            judge(Field::Name, keyword, &says, &place(), Datum::Gcj02).is_some()
+        };
+        assert_eq!(
+            ["青禾饭店", "杭州青禾餐饮店", "青禾小馆(白鹭湾店)", "赤岩火锅"].map(differs),
+            [false, false, false, true]
+        );
     }
 
     #[test]

@@ -8,7 +8,7 @@ use crate::domain::failure::DatabaseError;
 use crate::domain::lookup::StoredLookup;
 use crate::domain::place::{Place, split_status_mark};
 use crate::domain::verdict::{Status, Verdict};
-use crate::jobs::places::{Losses, replacement, rivals_if_moved, unmatch};
+use crate::jobs::places::{Losses, absence, replacement, rivals_if_moved, unmatch};
 use crate::matching::transitions::has_passed_on;
 use crate::store::{Connection, Store};
 
@@ -17,8 +17,9 @@ type Result<T> = std::result::Result<T, DatabaseError>;
 /// Call it after the `readings` that the verdicts rest on are stored. A failure keeps any earlier verdict.
 pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], readings: &[Place]) -> Result<Losses> {
     let ids: Vec<_> = lookups.iter().map(|lookup| lookup.id.clone()).collect();
-    let best: Vec<_> = lookups.iter().filter_map(|lookup| Some(lookup.ranking.first()?.id.clone())).collect();
-    let (mut earlier, places) = (transaction.lookups(&ids).await?, transaction.places(&best).await?);
+    let mut earlier = transaction.lookups(&ids).await?;
+    let best = lookups.iter().chain(earlier.values()).filter_map(|lookup| Some(lookup.ranking.first()?.id.clone()));
+    let places = transaction.places(&best.collect::<Vec<_>>()).await?;
     let (mut stored, mut is_outdated) = (Vec::new(), false);
     for mut lookup in lookups.iter().cloned() {
         let earlier = earlier.remove(&lookup.id).unwrap_or_default();
@@ -30,7 +31,10 @@ pub async fn lookups(transaction: &mut Connection, lookups: &[StoredLookup], rea
         let place = lookup.ranking.first().and_then(|best| places.get(&best.id));
         let matched = place.filter(|_| lookup.outcome.status == Status::Matched);
         let is_back = |id: &str| matched.is_some_and(|place| place.id == id && place.tracking.missing_since.is_none());
-        lookup.loss = earlier.loss.filter(|loss| !is_back(&loss.place_id));
+        // Whatever made it search again, a match that ends while its place is missing is a loss.
+        let ended = earlier.outcome.place_id.as_ref().filter(|id| lookup.outcome.place_id.as_ref() != Some(id));
+        let gone = ended.and_then(|id| places.get(id)).and_then(absence);
+        lookup.loss = gone.or(earlier.loss).filter(|loss| !is_back(&loss.place_id));
         // A verdict that kept its reason has the loss in it already.
         if lookup.outcome.reason != earlier.outcome.reason {
             explain_loss(&mut lookup);

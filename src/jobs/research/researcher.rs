@@ -3,7 +3,6 @@
 mod answers;
 mod call;
 mod checks;
-mod numbers;
 mod polarity;
 mod question;
 mod quotes;

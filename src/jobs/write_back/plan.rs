@@ -65,8 +65,9 @@ pub async fn edits(store: &Store, list: &Input, request: &Request, outcome: &mut
     }
     let mut edits = Vec::new();
     for keys in keys.chunks(ROWS_PER_READ) {
+        let kept = store.reader().await?.kept_blanks(keys).await?;
         for row in differences::read(&mut store.reader().await?, list, keys).await? {
-            edits.extend(planner.edit(row, &mut outcome.skipped));
+            edits.extend(planner.edit(row, &kept, &mut outcome.skipped));
         }
     }
     // What is left was accepted for rows that have lost their match, or have left the list.
@@ -126,7 +127,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn edit(&mut self, row: Compared, skipped: &mut Vec<Skipped>) -> Option<Edit> {
+    fn edit(&mut self, row: Compared, kept_blanks: &[(String, String)], skipped: &mut Vec<Skipped>) -> Option<Edit> {
         let id = row.cell(self.list.layout.column("id")?).to_owned();
         let mut skip = |column, reason| skipped.push(Skipped { row_id: id.clone(), column, reason });
         let marks = self.marks.remove(row.stored.row.key.as_str()).unwrap_or_default();
@@ -134,7 +135,8 @@ impl Planner<'_> {
         let mut cells = Vec::new();
         for difference in &differences {
             let said = marks.iter().filter(|mark| mark.is_of(difference)).map(|mark| mark.is_accepted).min();
-            if said.unwrap_or(difference.kind == DifferenceKind::Blank) {
+            let is_kept = kept_blanks.contains(&(row.stored.row.key.clone(), <&str>::from(difference.field).into()));
+            if said.unwrap_or(difference.kind == DifferenceKind::Blank && !is_kept) {
                 cells.extend(self.cells_of(&row, difference));
             }
         }

@@ -135,6 +135,7 @@ review-decided = Decided { $decided } of { $total }.
 
 choice-none = none
 choice-unsure = unsure
+choice-yes = yes
 choice-undo = undo
 choice-matched = matched to { $name } ({ $id })
 choice-matched-none = none of the candidates
@@ -158,7 +159,8 @@ choice-row-edited = the row was edited since it was shown, and this choice may n
 choice-id-reused = the id of { $old } now belongs to { $new }, so this choice was not stored. Look at the row afresh and choose again
 choice-is-a-persons = an assistant cannot replace or undo a person's decision: { $now }. A person can, with `enrich review` or on the page
 choice-cannot-take-back = the row has changed since your step, so that cannot be undone. Now: { $now }
-choice-unreadable = { $typed } is not a choice. Write a candidate's number or name, a place id, none or undo
+choice-unreadable = { $typed } is not a choice. Write a candidate's number or name, a place id, yes, none or undo
+choice-nothing-to-confirm = this row shows no match to confirm. Write a candidate's number, or none
 choice-namesakes = several candidates are called { $typed }. Write the number of one
 choice-no-such-candidate = there is no candidate { $number }. Write { $count ->
     [0] none
@@ -194,8 +196,8 @@ sheet-your-column = your_{ $name }
 ## Writing and reading the sheet
 
 sheet-hint =
-    A candidate's number or name, an Amap id, none, unsure or undo.
-    填候选的序号或完整店名、高德 ID、“都不是”、“不确定”或“撤销”。
+    A candidate's number or name, an Amap id, yes, none, unsure or undo.
+    填候选的序号或完整店名、高德 ID、“对”（匹配正确）、“都不是”、“不确定”或“撤销”。
 sheet-next-step = fill in `choice` with a candidate's number, a place id, none or undo; then use --import
 sheet-bad-name = { $path } is not a sheet's name. End it in .xlsx or .csv
 sheet-no-column = { $path } has no `{ $name }` column. Fill in a sheet from `enrich review --export`

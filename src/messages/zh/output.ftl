@@ -135,6 +135,7 @@ review-decided = 共 { $total } 条，已确认 { $decided } 条。
 
 choice-none = 都不是
 choice-unsure = 不确定
+choice-yes = 对
 choice-undo = 撤销
 choice-matched = 已匹配到 { $name }（{ $id }）
 choice-matched-none = 候选都不是
@@ -158,7 +159,8 @@ choice-row-edited = 这一行在显示之后被修改过，本次选择可能已
 choice-id-reused = { $old } 的 ID 现在属于 { $new }，因此本次选择没有保存。请重新查看这一行后再选
 choice-is-a-persons = AI 助手不能覆盖或撤销人工决定：{ $now }。请由人通过 `enrich review` 或网页处理
 choice-cannot-take-back = 你操作之后这一行又有变动，因此无法撤销。现状：{ $now }
-choice-unreadable = 无法识别 { $typed }。请填候选的序号或完整店名、地点 ID、“都不是”或“撤销”
+choice-unreadable = 无法识别 { $typed }。请填候选的序号或完整店名、地点 ID、“对”、“都不是”或“撤销”
+choice-nothing-to-confirm = 这一行没有可确认的匹配。请填候选的序号或“都不是”
 choice-namesakes = 有多个候选都叫 { $typed }，请改填序号
 choice-no-such-candidate = 没有第 { $number } 个候选。请填{ $count ->
     [0] “都不是”
@@ -193,8 +195,8 @@ sheet-your-column = 原表_{ $name }
 
 ## Writing and reading the sheet
 
-sheet-hint = 填候选的序号或完整店名、高德 ID、“都不是”、“不确定”或“撤销”。
-sheet-next-step = 请在第二列填候选的序号、地点 ID、“都不是”或“撤销”，再用 --import 导入。导出时加上 --translate 可得到中文表头
+sheet-hint = 填候选的序号或完整店名、高德 ID、“对”（匹配正确）、“都不是”、“不确定”或“撤销”。
+sheet-next-step = 请在第二列填候选的序号、地点 ID、“对”、“都不是”或“撤销”，再用 --import 导入。导出时加上 --translate 可得到中文表头
 sheet-bad-name = { $path } 不是表格文件名，请以 .xlsx 或 .csv 结尾
 sheet-no-column = { $path } 缺少 `{ $name }` 列。请填写由 `enrich review --export` 导出的表格
 sheet-several-columns = { $path } 有多个 `{ $name }` 列，请只保留一个

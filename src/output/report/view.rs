@@ -94,6 +94,7 @@ pub struct ShownRow {
     line: Option<u64>,
     /// `None` for a row that cannot be looked up.
     pub row_key: Option<String>,
+    row_id: Option<String>,
     keyword: Option<String>,
     status: Option<Status>,
     decided_by: Option<DecidedBy>,
@@ -138,6 +139,7 @@ impl ShownRow {
                 list: None,
                 line: row.line,
                 row_key: row.lookup_id.and(row.row_key),
+                row_id: row.row_id,
                 keyword: row.keyword,
                 status: Some(row.answer.status),
                 decided_by: row.answer.decided_by,

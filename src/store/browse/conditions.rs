@@ -10,7 +10,8 @@ use crate::store::sql::{Param, Sql, params, sql};
 use crate::store::{Result, Store};
 
 const MAX_TERMS: usize = 12;
-const SEARCHED: &str = "keyword name address city district business_area cuisine category dishes phone review_summary";
+const SEARCHED: &str =
+    "row_id keyword name address city district business_area cuisine category dishes phone review_summary";
 
 /// What the reader has narrowed the rows to.
 #[derive(Debug, Default, Deserialize)]
@@ -20,6 +21,9 @@ pub struct Filter {
     pub words: Vec<String>,
     /// A status, or `guess`.
     pub status: Option<String>,
+    /// A value of that column, or [`Self::NOT_TRADING`].
+    pub business_status: Option<String>,
+    /// The start of its name will do, as for `district`.
     pub city: Option<String>,
     pub district: Option<String>,
     pub brand: Option<String>,
@@ -28,6 +32,10 @@ pub struct Filter {
     pub max_price: Option<f64>,
     /// The value that each named question must have.
     pub answers: BTreeMap<String, String>,
+}
+
+impl Filter {
+    pub const NOT_TRADING: &str = "not_trading";
 }
 
 /// Conditions on the columns of [`Scope::table`].
@@ -55,6 +63,10 @@ impl Conditions {
         }
         general
             .extend(filter.status.as_ref().map(|status| format!("${} IN (status, decided_by)", bind(status.into()))));
+        general.extend(filter.business_status.as_ref().map(|status| match status.as_str() {
+            Filter::NOT_TRADING => "business_status <> 'open'".into(),
+            _ => format!("business_status = ${}", bind(status.into())),
+        }));
         general.extend(filter.min_rating.map(|rating| format!("rating >= ${}", bind(rating.into()))));
         general.extend(filter.max_price.map(|price| format!("price <= ${}", bind(price.into()))));
         for (question, value) in filter.answers.iter().take(MAX_TERMS) {
@@ -63,9 +75,10 @@ impl Conditions {
                 "place_id IN (SELECT place_id FROM place_answers WHERE question = ${question} AND value = ${value})"
             ));
         }
-        let [city, district, brand] =
-            [("city", &filter.city), ("district", &filter.district), ("brand", &filter.brand)]
-                .map(|(column, value)| value.as_ref().map(|value| format!("{column} = ${}", bind(value.into()))));
+        let [city, district] = [("city", &filter.city), ("district", &filter.district)].map(|(column, start)| {
+            start.as_ref().map(|start| format!("SUBSTR({column}, 1, LENGTH(${0})) = ${0}", bind(start.into())))
+        });
+        let brand = filter.brand.as_ref().map(|brand| format!("brand = ${}", bind(brand.into())));
         let mut cuisine = None;
         if let Some(wanted) = &filter.cuisine {
             let categories = Param::from(categories_of(store, scope, wanted).await?);

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::numbers::numbers_in;
 use super::polarity::allows;
 use super::question::{Question, QuestionKind};
 use super::quotes::{cited, locate};
+use crate::domain::numbers::numbers_in;
 use crate::domain::review::{MIXED, Page, PlaceAnswer};
 use crate::matching::names::{Mention, PlaceMentions};
 use crate::services::llm::json_objects;

@@ -29,7 +29,8 @@
  * @property {string | null} list Only in a report of several lists.
  * @property {number | null} line
  * @property {string | null} row_key
- * @property {string | null} keyword In a census around a list, the restaurant that `metres` is measured from.
+ * @property {string | null} row_id
+ * @property {string | null} keyword In a census around a list, the row that `metres` is measured from.
  * @property {Status} status
  * @property {string | null} decided_by
  * @property {string | null} reason

@@ -33,6 +33,7 @@ import { sourceOf } from "./source.js";
  * @property {Question[]} questions
  * @property {Changes} changes
  * @property {Record<Language, Activity>} activity
+ * @property {Record<Language, string[]>} audits
  * @property {Record<Language, Wording>} wording
  * @property {string[]} fields The names of a row's values.
  */
@@ -93,7 +94,7 @@ function doubtsSection(rows) {
 }
 
 /** @param {Report} report */
-function showReport({ title, written_at, is_census: isCensus, counts, questions, changes, activity, fields }) {
+function showReport({ title, written_at, is_census: isCensus, counts, questions, changes, activity, audits, fields }) {
   const rows = readRows(fields);
   const results = new Results(sourceOf(rows), {
     isCensus,
@@ -111,6 +112,7 @@ function showReport({ title, written_at, is_census: isCensus, counts, questions,
   const jumps = [...sections].map(
     ([name, section]) => section && button(name, () => section.scrollIntoView(), "plain"),
   );
+  const measured = audits[language].map((sentence) => element("p", {}, sentence));
   const about = joined(
     !isCensus && t("page-rows", { count: rowCount(counts) }),
     t("page-written-at", { time: localTime(written_at) }),
@@ -131,7 +133,7 @@ function showReport({ title, written_at, is_census: isCensus, counts, questions,
     element(
       "main",
       {},
-      !isCensus && element("section", { id: "outcomes" }, outcomes(counts), eventCounts(changes.counts)),
+      !isCensus && element("section", { id: "outcomes" }, outcomes(counts), eventCounts(changes.counts), measured),
       [...sections.values()],
     ),
   );

@@ -17,6 +17,7 @@ const isTrading = (row) => row.place_id !== null && row.marks.length === 0;
 /** @type {(row: Row) => unknown[]} */
 const searchedParts = (row) => [
   [
+    row.row_id,
     row.keyword,
     row.name,
     row.address,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::domain::text::{pattern, simplify};
+use super::text::{pattern, simplify};
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9０-９]+(?:,[0-9]{3}(?-u:\b))*(?:[.．][0-9０-９]+)?[百千万萬]?";
@@ -17,7 +17,7 @@ const IDIOMS: &str = "一般 一起 一定 一直 一样 一点 一下 一些 �
     三文 五花 四川 八宝";
 
 /// Each number with where it stands. An estimate such as 七八十 gives both of its ends.
-pub(super) fn numbers_in(text: &str) -> Vec<(Range<usize>, f64)> {
+pub fn numbers_in(text: &str) -> Vec<(Range<usize>, f64)> {
     let is_idiom = |rest: &str| !rest.starts_with("十分钟") && IDIOMS.split(' ').any(|word| rest.starts_with(word));
     let found =
         NUMBER.find_iter(text).filter(|found| found.as_str().contains('点') || !is_idiom(&text[found.start()..]));
