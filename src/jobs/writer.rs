@@ -172,6 +172,7 @@ impl engine::Writer for Writer {
             resolved,
             census,
             tally,
+            is_deferred: _,
         } = more;
         batch.readings.extend(readings);
         batch.missing.extend(missing);
