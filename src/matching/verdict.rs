@@ -85,8 +85,8 @@ impl<'a> Judge<'a, '_> {
     pub fn conclude(&self) -> Conclusion<'a> {
         let field = self.field();
         let weighed = self.weigh(&field);
-        let kept = weighed.iter().take(KEPT_CANDIDATES).filter(|it| it.one.veto != Some(Veto::NotARestaurant));
-        let is_open = field.is_unclear || kept.map(|it| it.probability).sum::<f64>() >= WORTH_A_LOOK;
+        let kept = weighed.iter().take(KEPT_CANDIDATES);
+        let is_open = field.is_unclear || kept.map(|one| one.probability).sum::<f64>() >= WORTH_A_LOOK;
         let is_allowed = |best: &Weighed| best.one.veto.is_none() || best.standing == Standing::Nearest;
         let sure = weighed.first().filter(|best| best.probability >= SURE_ENOUGH && is_allowed(best));
         let (doubt, reason) = match (field.objection, sure) {
@@ -132,11 +132,11 @@ impl<'a> Judge<'a, '_> {
         weigh(self.parsed, self.ranked, |one| {
             let is_leader = leaders.iter().any(|leader| leader.entry.place.id == one.entry.place.id);
             let is_like = one.evidence.brand > Likeness::Unrelated;
+            let is_unchecked = self.parsed.address.is_some() && one.evidence.is_unchecked();
             match is_leader {
                 true if nearest.is_some() => Standing::Nearest,
                 true if one.is_singled_out() => Standing::SingledOut,
-                true if self.parsed.address.is_some() && one.evidence.is_unchecked() => Standing::Open,
-                true if leaders.len() == 1 && !self.parsed.is_kind() => Standing::OnlyNamesake,
+                true if leaders.len() == 1 && !self.parsed.is_kind() && !is_unchecked => Standing::OnlyNamesake,
                 true => Standing::Open,
                 false if is_like && leaders.iter().any(|leader| is_listed_twice(leader, one)) => {
                     Standing::SecondListing
@@ -310,6 +310,7 @@ impl<'a> Judge<'a, '_> {
         let name = best.name();
         let Evidence { brand, branch, .. } = best.evidence;
         match branch {
+            _ if best.veto == Some(Veto::NotARestaurant) => (Doubt::NothingResembles, msg!("reason-unconfirmed", name)),
             _ if best.is_singled_out() || brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {
                 (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
             }

@@ -20,8 +20,8 @@ pub async fn look_up(query: Query, mut setup: Setup) -> anyhow::Result<(Option<C
     let mut run = Run { started_at: Utc::now(), ..Run::default() };
     run.id = store.insert_run(&run).await?;
     let mut run = ActiveRun::new(run, setup);
-    let found = find(&mut run, query).await;
-    run.end(found).await
+    let found = Box::pin(find(&mut run, query)).await;
+    Box::pin(run.end(found)).await
 }
 
 async fn find(run: &mut ActiveRun, query: Query) -> anyhow::Result<Option<Case>> {
