@@ -159,8 +159,8 @@ impl Grounds<'_> {
 /// Whether the row now says something of its shop that it did not say then. A remark, or a cleared cell, does not.
 fn has_new_hint(then: &Query, now: &Query) -> bool {
     let hints = |query: &Query| {
-        let Query { keyword, city, address, near, phone, location, notes: _ } = query.clone();
-        [Some(keyword), city, address, near, phone, location.map(|point| point.to_string())]
+        let Query { keyword, city, address, near, phone, location, notes: _, district } = query.clone();
+        [Some(keyword), city, district, address, near, phone, location.map(|point| point.to_string())]
     };
     hints(then).into_iter().zip(hints(now)).any(|(then, now)| now.is_some() && then != now)
 }

@@ -94,7 +94,7 @@ pub struct Tracking {
     pub replaced_at: Option<DateTime<Utc>>,
     /// Whether it was ever matched. Only such a place has a log of changes.
     pub is_restaurant: bool,
-    /// Whether some reply that held it would also have held any other place of the same name.
+    /// Whether the last reply that held it also held every other branch of its brand in its city.
     pub has_no_hidden_twin: bool,
 }
 

@@ -20,7 +20,7 @@ use self::call::{Call, Emptiness, Params, way_of};
 pub use self::controls::PastAnswers;
 use self::wire::{Areas, Geocodes, IpCity, Pois};
 use super::area::AreaSource;
-use super::known::{KnownPlaces, may_have_twins};
+use super::known::{KnownPlaces, with_all_branches};
 use super::{Extent, PAGE_SIZE, PlaceSource, Search, Spot, describe_locating};
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::place::Place;
@@ -125,9 +125,9 @@ impl Amap {
         Self { past, ..self }
     }
 
-    fn remember(&self, places: &[Place], may_have_twins: &[&str]) {
+    fn remember(&self, places: &[Place], with_all_branches: &[&str]) {
         if let Some(known) = &self.known {
-            known.remember(places, may_have_twins);
+            known.remember(places, with_all_branches);
         }
     }
 
@@ -206,8 +206,7 @@ impl PlaceSource for Amap {
         let call = Call::new(self, Stage::Search, path, self.search_params(search, keywords), search.describe());
         let call = call.watched(&way, Emptiness::Doubted).probed_by(Self::harmless_search);
         let Pois(mut places) = self.ask(&call, &way, context).await?;
-        let is_ranked = search.around.is_none() && self.has_more(&places);
-        self.remember(&places, &if is_ranked { may_have_twins(&places, &search.keywords) } else { Vec::new() });
+        self.remember(&places, &with_all_branches(&places, search, self.has_more(&places)));
         // Amap drops a limit that it does not understand, and does not say so.
         if let Some(city) = search.city.as_ref().filter(|_| !search.may_leave_city) {
             places.retain(|place| city.contains(place));

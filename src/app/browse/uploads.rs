@@ -15,8 +15,8 @@ use crate::messages::Message;
 use crate::reader::{List, ListOptions, NO_COLUMN, Role};
 use crate::store::{Input, Location};
 
-const ROLES: [&str; 11] =
-    ["keyword", "branch", "city", "address", "near", "phone", "lng", "lat", "coordinates", "notes", "id"];
+const ROLES: [&str; 12] =
+    ["keyword", "branch", "city", "district", "address", "near", "phone", "lng", "lat", "coordinates", "notes", "id"];
 const ID_DIGITS: usize = 32;
 const LONGEST_NAME: usize = 200;
 const SAMPLE_ROWS: usize = 3;
@@ -182,10 +182,12 @@ impl App {
             (settings.input_table, settings.input_query, settings.input_db) = (None, None, None);
             (settings.encoding, settings.sheet, settings.delimiter) = (encoding, sheet, None);
             (settings.no_header, settings.input_datum) = (no_header, datum.and_then(|datum| datum.parse().ok()));
+            settings.list_brand = None;
             (settings.redo, settings.dry_run, settings.shard) = (false, false, None);
             settings.keyword_column = column(&["keyword"]);
             settings.branch_column = column(&["branch"]);
             settings.city_column = column(&["city"]);
+            settings.district_column = column(&["district"]);
             settings.address_column = column(&["address"]);
             settings.near_column = column(&["near"]);
             settings.phone_column = column(&["phone"]);

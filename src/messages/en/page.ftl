@@ -200,6 +200,7 @@ page-role-none = Not searched
 label-role-keyword = Name
 label-role-branch = Branch
 label-role-city = City
+label-role-district = District
 label-role-address = Address
 label-role-near = Nearby landmark
 label-role-phone = Phone

@@ -185,6 +185,7 @@ page-role-none = 不参与查找
 label-role-keyword = 店名
 label-role-branch = 分店名
 label-role-city = 城市
+label-role-district = 区县
 label-role-address = 地址
 label-role-near = 附近地标
 label-role-phone = 电话
