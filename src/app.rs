@@ -4,6 +4,7 @@ pub mod audit;
 pub mod browse;
 pub mod census;
 pub mod changes;
+pub mod compare;
 pub mod decide;
 pub mod differences;
 pub mod doctor;

@@ -5,6 +5,7 @@ mod arguments;
 mod audit;
 mod census;
 mod changes;
+mod compare;
 mod diff;
 mod doctor;
 mod dry_run;
@@ -55,6 +56,8 @@ enum Command {
     Export(export::Arguments),
     Diff(diff::Arguments),
     WriteBack(write_back::Arguments),
+    Compare(compare::CompareArguments),
+    Duplicates(compare::DuplicatesArguments),
     Report(report::Arguments),
     Serve,
     Mcp,
@@ -133,6 +136,8 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Audit(arguments)) => audit::run(arguments, invocation).await,
         Some(Command::Export(arguments)) => export::run(arguments, invocation).await,
         Some(Command::Diff(arguments)) => diff::run(arguments, invocation).await,
+        Some(Command::Compare(arguments)) => compare::compare(arguments, invocation).await,
+        Some(Command::Duplicates(arguments)) => compare::duplicates(arguments, invocation).await,
         Some(Command::Report(arguments)) => report::run(arguments, invocation).await,
         Some(Command::Serve) => serve::run(invocation).await,
         Some(Command::Forget(arguments)) => forget::run(arguments, invocation).await,

@@ -8,4 +8,4 @@ mod progress;
 pub use self::ending::{Ending, Exit, Overlap};
 pub use self::interrupts::Interrupts;
 pub use self::pool::{Done, GRACE, Phase, Pool, Task, Tasks, Writer, contain_panic};
-pub use self::progress::Screen;
+pub use self::progress::{Progress, Screen};

@@ -2,6 +2,7 @@
 
 mod backlog;
 pub mod census;
+pub mod compare;
 mod due;
 pub mod list;
 pub mod lookup;

@@ -1,5 +1,6 @@
 //! What leaves the database: exports, the report, decision sheets and explanations.
 
+pub mod comparison;
 mod destination;
 pub mod differences;
 pub mod explanation;

@@ -23,7 +23,7 @@ fn a_checked_sample_gives_the_share_that_was_right(scene: &Scene) {
 
     let drawn = read_csv(scene, "sheet.csv");
     let (keys, places, mut rows) = (column(&drawn, "row_key"), column(&drawn, "place_id"), drawn.clone());
-    let choices = ["yes", "对", "1", &places[3], "yes", "yes", "yes", "yes", "none", &places[0], "unsure"];
+    let choices = ["yes", "对", "1", places[3], "yes", "yes", "yes", "yes", "none", places[0], "unsure"];
     for (row, choice) in rows[1..].iter_mut().zip(choices) {
         row[1] = choice.into();
     }
@@ -38,9 +38,9 @@ fn a_checked_sample_gives_the_share_that_was_right(scene: &Scene) {
     scene.enrich(&["report", "--output", "report.html"]).exits(0);
     assert!(std::fs::read_to_string(scene.path("report.html")).unwrap().contains(sentence));
 
-    scene.enrich(&["review", "--id", &keys[8], "--undo"]).exits(0);
+    scene.enrich(&["review", "--id", keys[8], "--undo"]).exits(0);
     scene.enrich(&["audit", "--export", "rest.csv"]).exits(0);
-    assert_eq!(column(&read_csv(scene, "rest.csv"), "row_key"), [&*keys[8], &keys[10], &keys[11]]);
+    assert_eq!(column(&read_csv(scene, "rest.csv"), "row_key"), [keys[8], keys[10], keys[11]]);
 
     // Next month's file has lost most rows, which changes nothing of what was measured.
     scene.samples(16);

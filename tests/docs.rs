@@ -81,7 +81,7 @@ fn each_recipe_works_by_itself_and_is_the_same_in_chinese() {
     assert_eq!(commands(&chinese), commands(&guide));
     assert_eq!(["toml", "json"].map(|kind| block(&chinese, kind)), ["toml", "json"].map(|kind| block(&guide, kind)));
     let recipes: Vec<_> = guide.split("\n## ").skip(1).collect();
-    assert_eq!(recipes.len(), 8);
+    assert_eq!(recipes.len(), 10);
     for recipe in recipes {
         let mut scene = readers_folder();
         let point = json!({ "type": "Point", "coordinates": [120.15, 30.25] });

@@ -12,6 +12,7 @@ mod audit;
 mod bad_nights;
 mod browser;
 mod census;
+mod compare;
 mod config;
 mod database;
 mod docs;

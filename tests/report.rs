@@ -169,9 +169,9 @@ pub fn browsable(scene: &Scene) {
 
 /// What the results of [`browsable`] do, in the report and on the served page alike.
 pub fn check_browsing(browser: &mut Browser) {
-    browser.shows("texts('figcaption span')", ["median 4.5 · unknown for 1", "median 90 · unknown for 1"]);
+    browser.shows("texts('figcaption span')", ["median 4.5 · unknown for 1", "median 92 · unknown for 1"]);
     browser.click("#results th button", "Price");
-    let prices = ["¥26", "¥35", "¥80", "¥88", "¥88", "¥92", "¥120", "¥128", "¥134", "", "", ""];
+    let prices = ["¥26", "¥35", "¥88", "¥88", "¥92", "¥120", "¥128", "¥134", "", "¥80", "", ""];
     browser.shows("texts('#results td.price')", prices);
     browser.click("#results th button", "Price");
     browser.shows("names()[0]", "赤岩火锅(星澜广场店)");
@@ -190,7 +190,7 @@ pub fn check_browsing(browser: &mut Browser) {
 
     browser.type_into("#search", "青禾");
     browser.choose("city", "杭州市");
-    browser.shows("texts('#prices .bars span:first-child')", ["", "", "", "3", "", "", "", ""]);
+    browser.shows("texts('#prices .bars span:first-child')", ["", "", "", "2", "", "", "", ""]);
     browser.choose("district", "西湖区");
     browser.shows("[texts('#place-count'), isDrawnAtCentre()]", json!([["1 restaurant"], true]));
     browser.click("canvas", "");
@@ -280,14 +280,14 @@ fn on_a_phone_it_is_in_the_readers_language_and_a_pinch_zooms() {
 
     browser.click(".results .filtered button", "清除");
     browser.choose("city", "杭州市");
-    browser.shows("texts('#place-count, .notes')", ["8 家餐厅", ""]);
+    browser.shows("texts('#place-count, .notes')", ["7 家餐厅 · 另有 1 家已不再营业，未计入地图和图表", ""]);
     let (x, y) = browser.middle_of("canvas", "");
     browser.touch("touchStart", &[(x, y - 20.0), (x, y + 20.0)]);
     for apart in [40.0, 80.0, 120.0] {
         browser.touch("touchMove", &[(x, y - apart), (x, y + apart)]);
     }
     browser.touch("touchEnd", &[]);
-    browser.reads(".notes", "视野外还有 8 家");
+    browser.reads(".notes", "视野外还有 7 家");
 
     browser.click("button.language", "English");
     browser.reads("#place-count", "8 restaurants");

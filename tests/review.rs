@@ -257,7 +257,7 @@ fn the_sheet_puts_ambiguous_rows_first_with_links_a_dropdown_and_no_hopeless_can
     let mut workbook = zip::ZipArchive::new(std::fs::File::open(scene.path("sheet.xlsx")).unwrap()).unwrap();
     let mut part = |name| std::io::read_to_string(workbook.by_name(name).unwrap()).unwrap();
     assert!(part("xl/worksheets/_rels/sheet1.xml.rels").contains(&url));
-    assert!(part("xl/worksheets/sheet1.xml").contains("1,2,3,4,5,都不是,不确定,撤销"));
+    assert!(part("xl/worksheets/sheet1.xml").contains("1,2,3,4,5,对,都不是,不确定,撤销"));
 }
 
 #[test]

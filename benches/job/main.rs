@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot run has nothing to report")]
 
+mod compare;
 mod measure;
 #[allow(dead_code, unused_imports, unused_macros, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
@@ -25,7 +26,7 @@ const DECOYS: usize = 19;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 12] = [
+    let parts: [(&str, fn()); 13] = [
         ("rate", rate),
         ("cpu", cpu),
         ("sqlite", || scale("SQLite", || Some(Scene::new()))),
@@ -35,6 +36,7 @@ fn main() {
         ("table", table),
         ("reload", reload),
         ("workbook", workbook),
+        ("compare", compare::run),
         ("known", known),
         ("census", census),
         ("places", places),

@@ -490,7 +490,7 @@ COMMENT ON COLUMN places.first_seen_at IS 'When a reply first held it';
 COMMENT ON COLUMN places.last_seen_at IS 'When a reply last held it';
 COMMENT ON COLUMN places.replaced_at IS 'When its id last passed from another shop to this one';
 COMMENT ON COLUMN places.is_restaurant IS 'Whether it was ever matched. Only such a place has a log of changes';
-COMMENT ON COLUMN places.may_have_twin IS 'Whether every search that returned it may have left out another place of the same name';
+COMMENT ON COLUMN places.may_have_twin IS 'Whether the last reply that held it may have left out another branch of its brand in its city';
 COMMENT ON VIEW restaurants IS 'One row for each place that was ever matched. Every fact is copied from the place source. A view of places.';
 COMMENT ON VIEW known_places IS 'One row for each place that a reply held. Those that no match, candidate or census needs expire with --cache-for. A view of places.';
 COMMENT ON VIEW candidate_places IS 'Internal. One row for each place that is a candidate and not the match. A view of places.';

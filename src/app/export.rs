@@ -4,11 +4,11 @@ mod own_workbook;
 
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 
-use super::App;
 use super::decide::has_open_choices;
 use super::storage::find_input;
+use super::{App, Screen};
 use crate::domain::failure::DatabaseError;
 use crate::domain::verdict::Status;
 use crate::messages::{Locale, Message};
@@ -30,6 +30,8 @@ pub struct ExportOptions {
     pub columns: Vec<String>,
     /// The language of headers, statuses and reasons. `None` is a plain export.
     pub translate: Option<Locale>,
+    /// For a census: only its trading places that this list lacks.
+    pub not_in: Option<String>,
 }
 
 /// What an export came to.
@@ -42,9 +44,8 @@ pub struct Exported {
 impl App {
     /// A workbook's list that is exported whole to a workbook comes back in its own.
     pub(crate) async fn export(&self, path: &Path, options: ExportOptions) -> anyhow::Result<Exported> {
-        let ExportOptions { name, format, statuses, columns, translate } = options;
-        let format = format.or(Format::of(path)).or((path == "-").then_some(Format::Csv));
-        let format = format.with_context(|| msg!("export-no-format", path))?;
+        let ExportOptions { name, format, statuses, columns, translate, not_in } = options;
+        let format = format_of(path, format)?;
         let (store, name, translation) =
             (self.store().await?, name.or_else(|| self.named_list()), Translation(translate));
         if let Some(census) = find_census(&store, name.as_deref()).await? {
@@ -55,9 +56,19 @@ impl App {
                 tracing::warn!("{}", msg!("export-census-incomplete", name = census.name));
             }
             let destination = self.destination(path, None, &store).await?;
-            let rows = export::write_census(&store, &census, &columns, translation, format, destination).await?;
-            return Ok(Exported { rows, warnings: Vec::new() });
+            let lacking = match &not_in {
+                Some(list) => Some(Box::pin(self.prospects(&store, &census.name, list, Screen::Log)).await?),
+                None => None,
+            };
+            let count = lacking.iter().flat_map(|places| places.values().flatten()).count();
+            let rows =
+                export::write_census(&store, &census, lacking, &columns, translation, format, destination).await?;
+            return Ok(Exported {
+                rows,
+                warnings: (count > 0).then(|| msg!("export-may-be", count)).into_iter().collect(),
+            });
         }
+        ensure!(not_in.is_none(), msg!("export-not-in-needs-census"));
         let input = find_input(&store, name.as_deref()).await?;
         let export = ListExport::new(&store, &input, &columns, translation).await?;
         let mut destination = self.destination(path, statuses.is_empty().then_some(&input), &store).await?;
@@ -102,6 +113,12 @@ impl App {
         }
         Destination::open(path)
     }
+}
+
+/// The one that was asked for, else that of the file's extension. Stdout gets CSV.
+pub(super) fn format_of(path: &Path, asked: Option<Format>) -> anyhow::Result<Format> {
+    let format = asked.or(Format::of(path)).or((path == "-").then_some(Format::Csv));
+    format.with_context(|| msg!("export-no-format", path))
 }
 
 /// The census of this name. With `None`, the only census of a database that has no list.

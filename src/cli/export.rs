@@ -22,10 +22,12 @@ pub struct Arguments {
     status: Vec<Status>,
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Vec<String>,
+    #[arg(long, value_name = "LIST")]
+    not_in: Option<String>,
 }
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let Arguments { output, format, status, columns } = arguments;
+    let Arguments { output, format, status, columns, not_in } = arguments;
     let translate = invocation.app.settings().translate;
     if output == *"-" && format == Some(Format::Xlsx) && stdout().is_terminal() {
         bail!(msg!("export-workbook-in-terminal"));
@@ -35,6 +37,7 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
         format,
         statuses: status,
         columns,
+        not_in,
         translate: translate.then_some(invocation.locale),
     };
     invocation

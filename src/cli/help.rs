@@ -21,6 +21,7 @@ fn settings_of(command: &str) -> &'static str {
         "changes" => "name since",
         "review" => "name by translate encoding delimiter sheet",
         "audit" | "export" | "diff" => "name translate",
+        "compare" | "duplicates" => "city sheet encoding delimiter no_header input_datum columns aliases translate",
         "write-back" => "name input_table input_db dry_run",
         "history" | "report" => "name",
         "serve" => "page city places model by",

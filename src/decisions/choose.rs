@@ -219,7 +219,7 @@ async fn replace(
         // An audit counts people's choices. One that follows an edit or a reused id says nothing of the match that was drawn.
         if before.as_ref().is_none_or(|before| before.set_aside.is_none()) {
             let check = after.as_ref().filter(|after| !after.author.is_assistant());
-            transaction.note_check(stored, check.map(|check| check.place_id.as_deref())).await?;
+            transaction.note_check(stored, check).await?;
         }
         match (&before, &after) {
             (_, Some(after)) => transaction.put_decisions(std::slice::from_ref(after)).await?,

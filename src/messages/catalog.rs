@@ -23,6 +23,7 @@ files![
     "census",
     "cli",
     "common",
+    "compare",
     "database",
     "help",
     "history",

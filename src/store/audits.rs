@@ -5,6 +5,7 @@ use chrono::Utc;
 use super::sql::{Connection, Param, Row, params, sql};
 use super::{Input, Result, Store, StoredRow};
 use crate::domain::audit::{Audit, Share};
+use crate::domain::decision::Decision;
 
 /// A row's automatic match when it was drawn.
 pub struct Drawn {
@@ -67,12 +68,12 @@ impl Store {
 }
 
 impl Connection {
-    /// Notes the place that was chosen for this row, if it is sampled and still asks or shows what it did then.
-    /// `Some(None)` is none of the candidates, and `None` makes the row unchecked.
-    pub async fn note_check(&mut self, stored: &StoredRow, chosen: Option<Option<&str>>) -> Result<()> {
+    /// Notes a person's decision on this row, if it is sampled and still asks or shows what it did then.
+    /// With none, the row is unchecked again.
+    pub async fn note_check(&mut self, stored: &StoredRow, check: Option<&Decision>) -> Result<()> {
         let update = "UPDATE audit_rows SET is_right = (place_id = $4)
                       WHERE row_key = $1 AND (lookup_id = $2 OR place_id = $3)";
-        let chosen = Param::from(chosen.map(Option::unwrap_or_default));
+        let chosen = Param::from(check.map(|check| check.place_id.as_deref().unwrap_or_default()));
         let row = params![&stored.row.key, stored.row.lookup_id(), &stored.shown.answer.place_id];
         self.execute(sql(update, row.into_iter().chain([chosen]))).await.map(drop)
     }

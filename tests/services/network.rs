@@ -101,9 +101,11 @@ fn an_untrusted_certificate_needs_a_person_and_the_remedy_works() {
 fn an_attempt_that_never_connected_costs_no_quota() {
     let (scene, (_socket, url)) = (Scene::new(), closed_port());
     scene.samples(1);
-    scene.run(&[]).exits(0);
+    scene.write(".env", format!("HTTP_PROXY={}\n", scene.server.url));
+    scene.run(&BEHIND_PROXY).exits(0);
     scene.samples(20);
-    scene.run(&["--amap-base-url", &url, "--outage-after", "1s"]).exits(75).logs("Amap search: no answer");
+    scene.write(".env", format!("HTTP_PROXY={url}\n"));
+    scene.run(&[&BEHIND_PROXY[..], &["--outage-after", "1s"]].concat()).exits(75).logs("Amap search: no answer");
     assert_eq!(scene.rows("SELECT calls FROM quota_usage"), ["1"]);
     assert_eq!(scene.rows("SELECT amap_calls FROM runs ORDER BY id"), ["1", "0"]);
 }

@@ -19,6 +19,10 @@ const DEFAULT_FILE: &str = "enrich.toml";
 /// A setting's name, with dashes or underscores, and its value. `config` names the settings file.
 pub type Flag = (String, OsString);
 
+fn values_of(flags: &[Flag], key: &str) -> Vec<OsString> {
+    flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
+}
+
 impl Settings {
     /// Reads the settings and the keys as the command does: from the environment, `.env` and `enrich.toml`.
     ///
@@ -34,10 +38,7 @@ impl Settings {
 
     /// The same, with `flags` over all else.
     pub(crate) fn load_with(flags: &[Flag]) -> anyhow::Result<(Self, Keys)> {
-        let given = |key: &str| -> Vec<OsString> {
-            flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
-        };
-        let named_file = given("config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
+        let named_file = values_of(flags, "config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
         let named_file = named_file.filter(|path| !path.is_empty()).map(PathBuf::from);
         let folder = named_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
         let keys = Keys::from_environment(&folder)?;
@@ -59,13 +60,19 @@ impl Settings {
         if let Some((unknown, _)) = flags.iter().find(|(name, _)| name != "config" && definition(name).is_none()) {
             bail!(msg!("setting-unknown-flag", flag = unknown, advice = advice_on_unknown(&unknown.replace('-', "_"))));
         }
+        settings.set_flags(flags, "--")?;
+        Ok((Self { file, ..settings }, keys))
+    }
+
+    /// `prefix` is what stood before each flag's name.
+    pub(crate) fn set_flags(&mut self, flags: &[Flag], prefix: &str) -> Result<(), Message> {
         for definition in DEFINITIONS {
-            let texts = given(definition.key);
+            let texts = values_of(flags, definition.key);
             if !texts.is_empty() {
-                settings.set(definition, &texts, &format!("--{}", definition.flag()).into())?;
+                self.set(definition, &texts, &format!("{prefix}{}", definition.flag()).into())?;
             }
         }
-        Ok((Self { file, ..settings }, keys))
+        Ok(())
     }
 
     /// `place` says where the value stands.

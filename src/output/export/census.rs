@@ -1,5 +1,7 @@
 //! The places of a census, and its openings and closings.
 
+use std::collections::HashMap;
+
 use serde_json::json;
 
 use super::{Translation, columns, fields, timestamp};
@@ -15,34 +17,48 @@ const ROWS_PER_READ: u64 = 2000;
 const MAX_TALLIES: usize = 500_000;
 const CHANGE_COLUMNS: [&str; 7] = ["by", "name", "trading", "not_trading", "opened", "closed", "net"];
 
+/// The row of a list that a place may be.
+pub struct MayBe {
+    pub line: u64,
+    pub keyword: String,
+}
+
 /// Writes what a census has found so far, named like `census_places`, and returns how many rows that was.
+///
+/// With `only`, it writes each of those places once.
 pub async fn write_census(
     store: &Store,
     pass: &CensusPass,
+    mut only: Option<HashMap<String, Option<MayBe>>>,
     chosen: &[String],
     translation: Translation,
     format: Format,
     destination: Destination,
 ) -> anyhow::Result<u64> {
-    let columns = columns::chosen(&columns::of_census(), chosen)?;
+    let columns = columns::chosen(&columns::of_census(only.is_some()), chosen)?;
     let header = columns.iter().map(|column| column.header(translation));
     let mut writer = RowWriter::new(format, header.collect(), destination)?;
-    if let Some(workbook) = writer.workbook() {
+    if let Some(workbook) = writer.workbook().filter(|_| only.is_none()) {
         add_changes(workbook, store, pass, translation).await?;
     }
     let mut last = None;
     loop {
         let mut page = store.census_places(&pass.name, last.as_ref(), ROWS_PER_READ).await?;
         for row in &page {
+            let wanted =
+                only.as_mut().map(|only| row.gone_since.is_none().then(|| only.remove(&row.place.id)).flatten());
+            let Some(may_be) = wanted.unwrap_or(Some(None)) else { continue };
             if let Some(workbook) = writer.workbook() {
                 let has_ceased = row.gone_since.is_some() || !row.place.is_trading();
-                workbook.highlight = has_ceased.then_some(Highlight::NotTrading);
+                workbook.highlight =
+                    has_ceased.then_some(Highlight::NotTrading).or(may_be.as_ref().map(|_| Highlight::NeedsPerson));
             }
             let membership = json!({
                 "census": row.census, "brand": row.brand, "around_place_id": row.around_place_id, "metres": row.metres,
                 "first_seen_at": timestamp(row.first_seen_at), "last_seen_at": timestamp(row.last_seen_at),
                 "gone_since": row.gone_since.map(timestamp), "around_name": row.around_name, "around_line": row.around_line,
-                "around_row_id": row.around_row_id,
+                "around_row_id": row.around_row_id, "may_be_line": may_be.as_ref().map(|it| it.line),
+                "may_be_keyword": may_be.map(|it| it.keyword),
             });
             let cells = translation.cells(&columns, &fields(Some(&row.place), [membership]));
             writer.write(&cells, row.place.location.map(Point::to_wgs84))?;

@@ -53,8 +53,12 @@ pub fn of_list(questions: &[StoredQuestion]) -> Vec<Column> {
     OF_LIST.split(' ').map(Column::of_code).chain(questions.iter().flat_map(Column::of_question)).collect()
 }
 
-pub fn of_census() -> Vec<Column> {
-    OF_CENSUS.split(' ').map(Column::of_code).collect()
+pub fn of_census(has_marks: bool) -> Vec<Column> {
+    OF_CENSUS
+        .split(' ')
+        .chain(["may_be_line", "may_be_keyword"].into_iter().filter(|_| has_marks))
+        .map(Column::of_code)
+        .collect()
 }
 
 /// What the user's own workbook gets by default. One that has columns of ours already keeps that choice.

@@ -6,7 +6,7 @@ use super::buckets::Buckets;
 use super::pairing::Pair;
 use super::plan::Plan;
 use super::{ROWS_PER_READ, no_temporary_file};
-use crate::domain::coordinates::Datum;
+use crate::domain::coordinates::{Datum, Point};
 use crate::domain::failure::DatabaseError;
 use crate::messages::Message;
 use crate::store::{Input, Store, StoredRow};
@@ -62,12 +62,16 @@ impl Votes {
         let places = store.reader().await?.places(&ids).await?;
         for (typed, id) in points.into_iter().zip(&ids) {
             let Some(place) = places.get(id).and_then(|place| place.location) else { continue };
-            let is_on_place = |datum: &Datum| typed.read_as(*datum).metres_to(place) <= ON_THE_PLACE;
-            if let Some(hit) = DATUMS.iter().position(is_on_place) {
-                self.0[hit] += 1;
-            }
+            self.count(typed, place);
         }
         Ok(())
+    }
+
+    pub fn count(&mut self, typed: Point, place: Point) {
+        let is_on_place = |datum: &Datum| typed.read_as(*datum).metres_to(place) <= ON_THE_PLACE;
+        if let Some(hit) = DATUMS.iter().position(is_on_place) {
+            self.0[hit] += 1;
+        }
     }
 
     fn total(&self) -> usize {
