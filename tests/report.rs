@@ -290,5 +290,5 @@ fn on_a_phone_it_is_in_the_readers_language_and_a_pinch_zooms() {
     browser.reads(".notes", "视野外还有 7 家");
 
     browser.click("button.language", "English");
-    browser.reads("#place-count", "8 restaurants");
+    browser.reads("#place-count", "7 restaurants");
 }

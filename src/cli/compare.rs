@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use serde::Serialize;
 
 use super::{Invocation, one_of};
@@ -53,7 +53,8 @@ impl Args for SideFlags {
     fn augment_args(command: Command) -> Command {
         let flag = |side: &str, definition: &Definition| {
             let name = format!("{side}-{}", definition.flag());
-            let flag = Arg::new(&name).long(&name).hide(true).value_parser(value_parser!(OsString));
+            let flag =
+                Arg::new(&name).long(&name).action(ArgAction::Set).hide(true).value_parser(value_parser!(OsString));
             if definition.form == Form::Switch { flag.num_args(0).default_missing_value("true") } else { flag }
         };
         command.args(SIDES.into_iter().flat_map(|side| of_a_file().map(move |definition| flag(side, definition))))

@@ -137,12 +137,11 @@ impl<'a> Judge<'a, '_> {
                 true if nearest.is_some() => Standing::Nearest,
                 true if one.is_singled_out() => Standing::SingledOut,
                 true if leaders.len() == 1 && !self.parsed.is_kind() && !is_unchecked => Standing::OnlyNamesake,
-                true => Standing::Open,
                 false if is_like && leaders.iter().any(|leader| is_listed_twice(leader, one)) => {
                     Standing::SecondListing
                 }
                 false if is_decisive || !leaders.is_empty() && one.evidence.branch.is_none() => Standing::Outranked,
-                false => Standing::Open,
+                _ => Standing::Open,
             }
         })
     }

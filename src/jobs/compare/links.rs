@@ -123,29 +123,28 @@ impl Linker {
         scores.retain(|(other, score)| *score >= LEAST_PROBABILITY || is_hopeful && *other == leader);
         let twins = if leader == best && !scores.is_empty() { twins } else { Vec::new() };
         let best = twins.len() + scores.len().min(1);
-        scores.splice(..0, twins.into_iter().map(|twin| (twin, score)));
+        let inherited = |twin: usize| (twin, score.min(self.judge(shop, [&others[twin]]).verdict.confidence));
+        scores.splice(..0, twins.into_iter().map(inherited));
         let is_unclear = matches!(result.doubt, Some(Doubt::ChainNameAlone | Doubt::CloseCall));
         let reason = (best > 0).then_some(result.verdict.reason);
         Reading { scores, best, status: result.verdict.status, is_unclear, reason }
     }
 
-    fn judge<'a>(&self, shop: &Shop, candidates: impl Iterator<Item = &'a Shop>) -> MatchResult {
-        let listings = candidates.map(|other| other.listing.clone());
-        Matcher::offline(&shop.query, listings, self.options.clone()).finish(Vec::new())
+    fn matcher<'a>(&self, shop: &Shop, candidates: impl IntoIterator<Item = &'a Shop>) -> Matcher {
+        Matcher::offline(&shop.query, candidates.into_iter().map(|other| other.listing.clone()), self.options.clone())
     }
 
-    /// The probability of `other` if it were the only candidate.
-    fn alone(&self, shop: &Shop, other: &Shop) -> f64 {
-        self.judge(shop, [other].into_iter()).verdict.confidence
+    fn judge<'a>(&self, shop: &Shop, candidates: impl IntoIterator<Item = &'a Shop>) -> MatchResult {
+        self.matcher(shop, candidates).finish(Vec::new())
     }
 
-    /// Whether two shops of one list are one, whatever else it holds.
+    /// Whether two shops of one list are one, whatever else it holds. So being each other's only namesake is not enough.
     pub(super) fn are_one(&self, one: &Shop, other: &Shop) -> bool {
-        if one.is_bare || other.is_bare || !may_be_one(one, other) {
-            return false;
-        }
-        let forth = self.alone(one, other);
-        forth >= LEAST_PROBABILITY && combined(forth, self.alone(other, one)) >= SURE_ENOUGH
+        let firmly = |shop, candidate| {
+            let matcher = self.matcher(shop, [candidate]);
+            matcher.is_settled() && !matcher.is_thinly_matched()
+        };
+        !one.is_bare && !other.is_bare && may_be_one(one, other) && (firmly(one, other) || firmly(other, one))
     }
 
     /// Each side gives a shop's position, the shops of its list, and what was read of it.
