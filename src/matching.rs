@@ -25,7 +25,7 @@ pub use self::evidence::NEARBY;
 pub use self::matcher::{Matcher, Proof};
 pub use self::result::{Assessment, MatchResult};
 pub use self::stored::judge_again;
-pub use self::verdict::{Doubt, SURE_ENOUGH, WORTH_A_LOOK};
+pub use self::verdict::{Doubt, WORTH_A_LOOK};
 pub use crate::matching::names::keyword::{parse, parse_offline};
 
 /// Raised with every change to the rules, the weights or the built-in prompts, so that stored answers are judged again.

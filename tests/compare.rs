@@ -168,6 +168,7 @@ fn stored_lists_bring_their_matches_and_decisions(scene: &Scene) {
 
 fn prospects_leave_out_customers_and_mark_possible_ones(scene: &Scene) {
     scene.server.edit(|atlas| atlas.set("B0TEST0001", "name", "青禾小馆(云杉路店)(已关闭)"));
+    scene.server.edit(|atlas| atlas.row_cap = Some(200));
     scene.list(&["半山月面馆", "赤岩火锅"]);
     scene.run(&["--name", "shops"]).exits(0);
     scene.enrich(&["census", "--city", "杭州", "--name", "area"]).exits(0);

@@ -16,7 +16,7 @@ use crate::matching::names::sentence::Closeness;
 use crate::messages::Message;
 
 /// A place is matched if it is twice as likely to be right as wrong.
-pub const SURE_ENOUGH: f64 = 2.0 / 3.0;
+pub(super) const SURE_ENOUGH: f64 = 2.0 / 3.0;
 /// A row without a match is worth a person's time if one of its kept candidates is right with this probability.
 pub const WORTH_A_LOOK: f64 = 0.1;
 /// Metres within which a place counts as near a landmark.

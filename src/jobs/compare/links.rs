@@ -11,10 +11,12 @@ use crate::domain::place::source_id;
 use crate::domain::verdict::{KEPT_CANDIDATES, Status};
 use crate::engine::{Progress, Screen};
 use crate::matching::names::{Chain, split_name};
-use crate::matching::{Doubt, MatchOptions, MatchResult, Matcher, SURE_ENOUGH, WORTH_A_LOOK};
+use crate::matching::{Doubt, MatchOptions, MatchResult, Matcher, WORTH_A_LOOK};
 use crate::messages::{Locale, Message};
 use crate::services::gateway::lock;
 
+/// A lookup's match was also found by a search for it. A pair has only its text, and needs odds of four to one.
+const SURE_PAIR: f64 = 0.8;
 const SHOPS_PER_TASK: usize = 100;
 /// Below this, a candidate is not followed up.
 const LEAST_PROBABILITY: f64 = 0.02;
@@ -176,7 +178,7 @@ impl Linker {
             sides.iter().find(|(reading, _)| reading.is_unclear).and_then(|(reading, _)| reading.reason.clone())
         };
         let is_matched = leading.clone().any(|(reading, _)| reading.status == Status::Matched);
-        let is_sure = is_same_place(one, other) || is_matched && objection.is_none() && probability >= SURE_ENOUGH;
+        let is_sure = is_same_place(one, other) || is_matched && objection.is_none() && probability >= SURE_PAIR;
         let is_open = [(one, sides[0]), (other, sides[1])].map(|(shop, (reading, wanted))| {
             probability >= WORTH_A_LOOK || shop.is_bare && reading.leads(wanted) && reading.status != Status::NotFound
         });
