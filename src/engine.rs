@@ -5,7 +5,7 @@ mod interrupts;
 mod pool;
 mod progress;
 
-pub use self::ending::{Ending, Exit, Overlap};
+pub use self::ending::{Condition, Ending, Exit, Overlap};
 pub use self::interrupts::Interrupts;
 pub use self::pool::{Done, GRACE, Phase, Pool, Task, Tasks, Writer, contain_panic};
 pub use self::progress::Screen;

@@ -1,5 +1,7 @@
 //! One message after a run that has news, and none after a quiet night.
 
+mod outbox;
+
 use serde_json::{Value, json};
 
 use crate::history::{NOW, change_four_shops, four_shops};
@@ -134,18 +136,18 @@ fn a_nearly_spent_quota_is_told_once_a_month() {
 #[test]
 fn a_long_night_names_the_first_shops_and_json_has_them_all() {
     let scene = scene_with_robot();
-    scene.samples(8);
+    scene.samples(18);
     scene.run(&["--name", "other"]).exits(0);
     night(&scene, &[], 0);
     scene.rows("UPDATE places SET name = '老周\n麻辣烫'");
     let text = night(&scene, &NOW, 0).unwrap();
-    assert_eq!((text.matches("\n- 老周 麻辣烫: replaced").count(), text.contains("and 3 more")), (5, true), "{text}");
+    assert_eq!((text.matches("\n- 老周 麻辣烫: replaced").count(), text.contains("and 3 more")), (15, true), "{text}");
 
     let (_, bodies) = with_robot(&scene, &[&["--input", "list.csv", "--name", "other", "--locale", "zh"]]);
     let (body, news) = (&bodies[0], bodies[0]["news"].as_array().unwrap());
     assert_eq!(
         json!([body["input"], body["matched"], news.len(), news[0]["kind"]]),
-        json!(["other", 8, 8, "replaced"])
+        json!(["other", 18, 18, "replaced"])
     );
 }
 

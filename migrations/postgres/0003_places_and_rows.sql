@@ -22,6 +22,7 @@ FROM (SELECT name, name FROM unnest(CAST(current_setting('enrich.replaced') AS t
                    ('row_decisions', 'decisions'), ('answer_changes', 'decisions'), ('row_history', 'results'),
                    ('row_differences', 'input_rows'), ('differences', 'results'), ('write_backs', 'inputs'),
                    ('written_cells', 'input_rows'), ('place_files', 'inputs'),
+                   ('outbox', 'notifications'),
                    ('answered_requests', 'reply_cache')) n (name, origin)
 JOIN pg_class c ON c.oid = n.origin::regclass
 CROSS JOIN aclexplode(c.relacl) a
@@ -282,6 +283,18 @@ CREATE TABLE answered_requests (
     way     TEXT NOT NULL,
     request TEXT NOT NULL,
     PRIMARY KEY (caller, way)
+);
+
+CREATE TABLE outbox (
+    input        TEXT NOT NULL,
+    position     BIGINT NOT NULL,
+    sender       TEXT NOT NULL,
+    cause        TEXT,
+    message      TEXT NOT NULL,
+    message_json TEXT NOT NULL,
+    raised_at    TIMESTAMPTZ NOT NULL,
+    is_sent      BOOLEAN NOT NULL,
+    PRIMARY KEY (input, position)
 );
 
 ALTER TABLE failures ADD COLUMN row_key TEXT;
@@ -621,6 +634,15 @@ COMMENT ON COLUMN place_files.path IS 'Where it was last read';
 COMMENT ON COLUMN place_files.revision IS 'A digest of its content';
 COMMENT ON COLUMN place_files.places IS 'How many places it has';
 COMMENT ON COLUMN place_files.changed_at IS 'When it was first read with this content';
+COMMENT ON TABLE outbox IS 'Internal. One row for each alert that the robot has not yet accepted, and for each condition that it was told of and that still lasts.';
+COMMENT ON COLUMN outbox.input IS 'The list or census. Empty if the run did not get so far';
+COMMENT ON COLUMN outbox.position IS 'Its place among them, from 0';
+COMMENT ON COLUMN outbox.sender IS 'The shard that raised it, or watchdog. Empty for a whole run';
+COMMENT ON COLUMN outbox.cause IS 'What tells a lasting condition from others. NULL for something that happened once';
+COMMENT ON COLUMN outbox.message IS 'What is to be told';
+COMMENT ON COLUMN outbox.message_json IS 'The same as message ids and arguments, in JSON';
+COMMENT ON COLUMN outbox.raised_at IS 'When it was found';
+COMMENT ON COLUMN outbox.is_sent IS 'Whether the robot has accepted it';
 COMMENT ON TABLE answered_requests IS 'Internal. One request that Amap has answered for each way of asking, to serve as a control query.';
 COMMENT ON COLUMN answered_requests.caller IS 'A digest of the server and the key';
 COMMENT ON COLUMN answered_requests.way IS 'The path, and the page unless it is the first';

@@ -261,6 +261,18 @@ CREATE TABLE answered_requests (
     PRIMARY KEY (caller, way)
 );
 
+CREATE TABLE outbox (
+    input        TEXT NOT NULL,
+    position     INTEGER NOT NULL,
+    sender       TEXT NOT NULL,
+    cause        TEXT,
+    message      TEXT NOT NULL,
+    message_json TEXT NOT NULL,
+    raised_at    TEXT NOT NULL,
+    is_sent      BOOLEAN NOT NULL,
+    PRIMARY KEY (input, position)
+);
+
 ALTER TABLE failures ADD COLUMN row_key TEXT;
 ALTER TABLE failures ADD COLUMN is_waived BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX failures_by_lookup ON failures (lookup_id) WHERE lookup_id IS NOT NULL;

@@ -1,13 +1,13 @@
 //! Keys and other variables, from the caller or from the environment.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use secrecy::SecretString;
 
 use crate::reader::read_text;
-use crate::services::gateway::keep_secret;
+use crate::services::gateway::{keep_passwords, keep_secret};
 
 /// Keys, by the names of their variables, such as `AMAP_API_KEY`. The default holds none.
 #[derive(Clone, Default)]
@@ -40,9 +40,32 @@ impl Keys {
             let place = line.map_or_else(|| (&path).into(), |line| msg!("file-line", path, line));
             anyhow!(msg!("dotenv-unreadable", place))
         })?;
+        Ok(Self::under_environment(dotenv))
+    }
+
+    /// The same, without the lines of `.env` that cannot be read.
+    pub(super) fn salvage(folder: &Path) -> Self {
+        let text = read_text(&folder.join(".env")).unwrap_or_default();
+        Self::under_environment(text.lines().filter_map(|line| dotenvy::from_read_iter(line.as_bytes()).next()?.ok()))
+    }
+
+    fn under_environment(dotenv: impl IntoIterator<Item = (String, String)>) -> Self {
         let inherited =
             std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Ok(dotenv.into_iter().chain(inherited).fold(Self::default(), |keys, (name, value)| keys.with(name, value)))
+        dotenv.into_iter().chain(inherited).fold(Self::default(), |keys, (name, value)| keys.with(name, value))
+    }
+
+    /// Where the databases of one system user keep what they share. `None` if no variable names it.
+    pub(super) fn data_folder(&self) -> Option<PathBuf> {
+        let folder = |name| self.get(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let in_home = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+        let own = folder(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA_HOME" });
+        Some(own.or_else(|| Some(folder("HOME")?.join(in_home)))?.join("enrich"))
+    }
+
+    /// From now on, the password of any connection that is written in `text` is kept out of the log.
+    pub(crate) fn hide_passwords(text: &str) {
+        keep_passwords(text);
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<String> {

@@ -1,24 +1,38 @@
-//! What a run has to tell people: whether it is news, and in which words.
+//! What the group chat hears. Each thing is told once: an event when it happens, a condition when it begins and ends.
+
+mod outbox;
+mod wording;
 
 use anyhow::Context;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::App;
-use super::settings::NotifyOn;
-use super::status::QuotaUse;
-use crate::domain::event::{Event, EventCounts, describe_counts};
+use self::outbox::Outbox;
+use self::wording::Notification;
+use super::settings::{Flag, NotifyOn};
+use super::{App, Settings, redact, redacted};
 use crate::domain::failure::DatabaseError;
-use crate::engine::Exit;
+use crate::engine::{Condition, Exit};
 use crate::jobs::Summary;
 use crate::messages::Message;
-use crate::services::gateway::refresh_ceiling;
 use crate::services::notify::Notifier;
-use crate::store::Store;
+use crate::store::{Alert, Store, Told, UnsentEvents};
 
-const SHOPS_NAMED: usize = 5;
 const FAILURES_NAMED: usize = 2;
-/// An endpoint that refused a huge body would be sent the same one every night.
-const EVENTS_IN_JSON: usize = 1000;
+/// More bytes of alerts than this go into a further message, so that no robot's size limit cuts one off.
+const ALERT_BYTES: usize = 1000;
+/// The sender of the watchdog's alerts, and their list where it watches them all.
+const WATCHDOG: &str = "watchdog";
+
+/// What a run or the watchdog has found.
+struct Findings<'a> {
+    /// The list or census. Empty where it is not known.
+    name: String,
+    /// The names under which it may have raised alerts when it could not start.
+    other_names: Vec<String>,
+    sender: String,
+    summary: Option<&'a Summary>,
+    conditions: Vec<Condition>,
+}
 
 impl App {
     /// Runs the job of the list or census `name`, and then sends its news, also when it ends in an error.
@@ -32,10 +46,10 @@ impl App {
         let mut outcome = job.await;
         let sent = match (notifier, &outcome) {
             (Err(error), _) => Err(error),
-            (Ok(notifier), Ok(summary)) => self.notify(&notifier, summary, self.store().await.ok()).await,
+            (Ok(notifier), Ok(summary)) => self.tell_of_run(&notifier, name, summary, self.store().await.ok()).await,
             (Ok(notifier), Err(error)) => {
                 let store = if error.is::<DatabaseError>() { None } else { self.store().await.ok() };
-                self.notify(&notifier, &Summary::of_error(name, error), store).await
+                self.tell_of_run(&notifier, name.clone(), &Summary::of_error(name, error), store).await
             }
         };
         if let Err(error) = sent {
@@ -49,12 +63,38 @@ impl App {
         outcome
     }
 
+    /// Tells why the job that `flags` describe cannot start, if the robot's address can be found.
+    pub(crate) async fn tell_of_bad_settings(flags: &[Flag], problem: &str) -> anyhow::Result<()> {
+        let (settings, keys) = Settings::salvage(flags);
+        let app = Self::new(settings, keys)?;
+        let Some(notifier) = app.notifier()? else { return Ok(()) };
+        let summary = Summary::of_error(app.named_list(), &anyhow::anyhow!(problem.to_owned()));
+        app.tell_of_run(&notifier, None, &summary, None).await
+    }
+
+    /// `alarm` is `None` while runs come in time.
+    pub(super) async fn tell_of_watch(&self, name: Option<String>, alarm: Option<Message>) -> anyhow::Result<()> {
+        let notifier = self.notifier()?.with_context(|| msg!("news-no-url"))?;
+        let overdue =
+            |message| Condition { cause: "overdue".into(), message, exit: Exit::RowsFailed, halts_all: false };
+        let findings = Findings {
+            name: name.unwrap_or_else(|| WATCHDOG.into()),
+            other_names: Vec::new(),
+            sender: WATCHDOG.into(),
+            summary: None,
+            conditions: alarm.map(overdue).into_iter().collect(),
+        };
+        if let Err(error) = self.tell(&notifier, findings, self.store().await.ok()).await {
+            tracing::warn!("{}", msg!("news-not-sent", error = Message::of(error)));
+        }
+        Ok(())
+    }
+
     pub(crate) async fn send_test_notification(&self) -> anyhow::Result<()> {
         let notifier = self.notifier()?.with_context(|| msg!("news-no-url"))?;
         let text = msg!("news-test");
-        Ok(notifier
-            .send(&self.settings.locale().show(&text), &json!({ "test": true, "message": text, "news": [] }))
-            .await?)
+        let json = json!({ "test": true, "message": text, "news": [] });
+        Ok(notifier.send(&[self.settings.locale().show(&text)], &json).await?)
     }
 
     /// `None` without a URL.
@@ -64,97 +104,121 @@ impl App {
         Ok(Some(Notifier::new(self.http()?, &url, secret, self.settings.notify_format)?))
     }
 
-    /// Without a database there are no events, and only the run's own trouble is told.
-    async fn notify(&self, notifier: &Notifier, summary: &Summary, store: Option<Store>) -> anyhow::Result<()> {
-        let (Some(store), Some(name)) = (store, &summary.run.input) else {
-            return self.send(notifier, News { summary, events: Vec::new(), quotas: &[] }).await;
+    async fn tell_of_run(
+        &self,
+        notifier: &Notifier,
+        given_name: Option<String>,
+        summary: &Summary,
+        store: Option<Store>,
+    ) -> anyhow::Result<()> {
+        let clean = |name: &String| redact(name).into_owned();
+        let findings = Findings {
+            name: summary.run.input.as_ref().map(clean).unwrap_or_default(),
+            other_names: given_name.iter().map(clean).chain([String::new()]).collect(),
+            sender: self.settings.shard.map(|shard| shard.to_string()).unwrap_or_default(),
+            summary: Some(summary),
+            conditions: summary.conditions.clone(),
         };
-        let lock = store.lock_for_notifying(name).await?;
-        let (unsent, mut quotas) = (store.unsent_events(name).await?, Vec::new());
-        for quota in self.quota_uses(&store).await? {
-            let is_nearly_spent = quota.cap > 0 && quota.used >= refresh_ceiling(quota.cap).max(1);
-            if is_nearly_spent && !store.was_quota_notified(quota.meter, &quota.month).await? {
-                quotas.push(quota);
+        self.tell(notifier, findings, store).await
+    }
+
+    /// Everything is in the outbox before anything is sent. Without a database there are no events.
+    async fn tell(&self, notifier: &Notifier, findings: Findings<'_>, store: Option<Store>) -> anyhow::Result<()> {
+        let mut outbox = Outbox::open(self, &findings.name, &findings.other_names, store).await;
+        findings.update_conditions(&mut outbox.alerts);
+        outbox.alerts.extend(findings.summary.and_then(new_failures));
+        let (mut unsent, mut told) = (UnsentEvents::default(), Vec::new());
+        if let Some(store) = outbox.store().filter(|_| findings.summary.is_some()).cloned() {
+            unsent = store.unsent_events(&findings.name).await?;
+            for quota in self.quota_uses(&store).await? {
+                let warned = Told::quota(quota.meter, &quota.month);
+                if quota.is_nearly_spent() && !store.was_told(&warned).await? {
+                    outbox.alerts.push(Alert::new(msg!("news-quota", usage = quota.describe(), month = quota.month)));
+                    told.push(warned);
+                }
             }
         }
-        self.send(notifier, News { summary, events: unsent.events.iter().collect(), quotas: &quotas }).await?;
-        let meters: Vec<_> = quotas.iter().map(|quota| (quota.meter, quota.month.as_str())).collect();
-        store.mark_sent(name, &unsent, &meters).await?;
-        Ok(lock.release().await?)
+        outbox.save(&told).await?;
+        let delivered = self.deliver(notifier, &findings, &mut outbox, unsent).await;
+        outbox.close().await?;
+        delivered
     }
 
-    async fn send(&self, notifier: &Notifier, mut news: News<'_>) -> anyhow::Result<()> {
-        if news.is_worth_telling() || self.settings.notify_on == NotifyOn::Always {
-            news.events.sort_by_key(|event| event.kind);
-            notifier.send(&self.settings.locale().show(news.text()), &news.json()?).await?;
-        }
-        Ok(())
-    }
-}
-
-struct News<'a> {
-    summary: &'a Summary,
-    /// Those of earlier runs whose message was not delivered are among them.
-    events: Vec<&'a Event>,
-    /// The quotas that have newly passed 80%.
-    quotas: &'a [QuotaUse],
-}
-
-impl News<'_> {
-    fn is_worth_telling(&self) -> bool {
-        let Summary { exit, alerts, .. } = self.summary;
-        *exit != Exit::Done || !alerts.is_empty() || !self.events.is_empty() || !self.quotas.is_empty()
-    }
-
-    fn quota_warnings(&self) -> impl Iterator<Item = Message> {
-        self.quotas.iter().map(|quota| msg!("news-quota", usage = quota.describe(), month = quota.month))
-    }
-
-    /// What to do comes first, because a robot's size limit cuts the end.
-    fn text(&self) -> Message {
-        let Summary { run, exit, failures, alerts, .. } = self.summary;
-        let name = run.input.as_ref().map_or_else(|| msg!("news-unnamed"), Message::from);
-        let mut lines = vec![match &run.shard {
-            Some(shard) => msg!("news-title-of-shard", name, shard),
-            None => msg!("news-title", name),
-        }];
-        if let Some(message) = run.message.as_ref().filter(|_| *exit > Exit::RowsFailed) {
-            let code = exit.code();
-            lines.push(if *exit == Exit::NeedsPerson {
-                msg!("news-needs-person", code)
-            } else {
-                msg!("news-stopped", code)
+    async fn deliver(
+        &self,
+        notifier: &Notifier,
+        &Findings { ref name, summary, .. }: &Findings<'_>,
+        outbox: &mut Outbox,
+        mut unsent: UnsentEvents,
+    ) -> anyhow::Result<()> {
+        let locale = self.settings.locale();
+        unsent.events.sort_by_key(|event| event.kind);
+        loop {
+            let mut alerts: Vec<_> = outbox.alerts.iter().filter(|alert| !alert.is_sent).collect();
+            let mut bytes = 0;
+            let fitting = alerts.iter().take_while(|alert| {
+                bytes += locale.show(alert.text()).len();
+                bytes <= ALERT_BYTES
             });
-            lines.push(message.clone());
-        }
-        lines.extend(alerts.iter().cloned().chain(self.quota_warnings()));
-        if !failures.is_empty() {
-            lines.push(msg!("news-failures", count = failures.iter().map(|group| group.count).sum::<u64>()));
-            lines
-                .extend(failures.iter().take(FAILURES_NAMED).map(|group| msg!("news-item", item = Message::of(group))));
-        }
-        if !self.events.is_empty() {
-            let mut counts = EventCounts::new();
-            for event in &self.events {
-                *counts.entry(event.kind).or_default() += 1;
+            let count = fitting.count().max(1);
+            let is_last = count >= alerts.len();
+            alerts.truncate(count);
+            let events = if is_last { &unsent.events[..] } else { &[] };
+            let is_wanted_anyway = summary.is_some() && self.settings.notify_on == NotifyOn::Always;
+            if alerts.is_empty() && events.is_empty() && !is_wanted_anyway {
+                return Ok(());
             }
-            lines.push(msg!("run-events", counts = describe_counts(&counts)));
-            lines.extend((run.counts.ambiguous > 0).then(|| msg!("run-hint-review")));
-            lines.extend(self.events.iter().take(SHOPS_NAMED).map(|event| msg!("news-item", item = event.message())));
-            let count = self.events.len().saturating_sub(SHOPS_NAMED);
-            lines.extend((count > 0).then(|| msg!("news-more", count)));
+            let notification = Notification { name, summary, alerts, events };
+            notifier.send(&notification.texts().map(|text| locale.show(text)), &notification.json()?).await?;
+            outbox.alerts.iter_mut().filter(|alert| !alert.is_sent).take(count).for_each(|alert| alert.is_sent = true);
+            outbox.save(unsent.told(name).filter(|_| is_last).as_slice()).await?;
+            if is_last {
+                return Ok(());
+            }
         }
-        // A run that ended in an error has no counts.
-        lines.extend((run.id > 0).then(|| self.summary.headline()));
-        Message::lines(lines)
     }
+}
 
-    fn json(&self) -> serde_json::Result<Value> {
-        let mut summary = self.summary.clone();
-        self.quota_warnings().for_each(|warning| summary.warnings.push(warning));
-        let mut json = serde_json::to_value(summary)?;
-        json["news"] = serde_json::to_value(&self.events[..self.events.len().min(EVENTS_IN_JSON)])?;
-        json["more_news"] = self.events.len().saturating_sub(EVENTS_IN_JSON).into();
-        Ok(json)
+impl Findings<'_> {
+    /// Raises an alert for each condition that has begun, and for each that has ended.
+    fn update_conditions(&self, alerts: &mut Vec<Alert>) {
+        // A run that a bad file kept from starting does not show whether the quota is still spent.
+        let shows_ends = self.conditions.iter().all(|condition| !condition.halts_all);
+        let is_own = |alert: &Alert| alert.sender == self.sender || alert.sender.is_empty() && self.summary.is_some();
+        let mut ended = Vec::new();
+        for alert in alerts.iter_mut().filter(|alert| shows_ends && is_own(alert)) {
+            let Some(cause) = alert.cause.take_if(|cause| self.conditions.iter().all(|now| now.cause != *cause)) else {
+                continue;
+            };
+            // A new month's spent quota takes the place of the last one's.
+            let kind = Condition::kind_of(&cause);
+            if self.conditions.iter().all(|now| Condition::kind_of(&now.cause) != kind) {
+                let time = alert.raised_at.format("%Y-%m-%d %H:%M").to_string();
+                let reason = Message::term("end-reason", Condition::reason_of(&cause));
+                let is_run = self.summary.is_some();
+                ended.push(Alert::new(if is_run { msg!("news-ended", reason, time) } else { msg!("news-runs-again") }));
+            }
+        }
+        alerts.extend(ended);
+        for Condition { cause, message, exit, .. } in &self.conditions {
+            if !alerts.iter().any(|alert| is_own(alert) && alert.cause.as_ref() == Some(cause)) {
+                let code = exit.code();
+                let heading = match exit {
+                    Exit::Done | Exit::RowsFailed => None,
+                    Exit::NeedsPerson => Some(msg!("news-needs-person", code)),
+                    _ => Some(msg!("news-stopped", code)),
+                };
+                let message = redacted(Message::lines(heading.into_iter().chain([message.clone()])));
+                alerts.push(Alert { sender: self.sender.clone(), cause: Some(cause.clone()), ..Alert::new(message) });
+            }
+        }
     }
+}
+
+/// A row that fails again each night is news only on the first.
+fn new_failures(summary: &Summary) -> Option<Alert> {
+    let groups = summary.failures.iter().take(FAILURES_NAMED);
+    let details = groups.map(|group| redacted(msg!("news-item", item = Message::of(group)))).collect();
+    let count = summary.new_failures;
+    (count > 0).then(|| Alert { details, ..Alert::new(msg!("news-failures", count)) })
 }

@@ -73,6 +73,7 @@ impl App {
             refresh_spares_quota: true,
             reviews_refresh_after: settings.reviews_refresh_after,
             cache_for: settings.cache_for,
+            notifies: self.keys.get("ENRICH_NOTIFY_URL").is_some(),
             locale: settings.locale(),
         }
     }

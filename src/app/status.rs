@@ -7,6 +7,7 @@ use super::App;
 use super::gateways::{AMAP_METER, WEB_METER};
 use super::storage::find_input;
 use crate::domain::event::EventCounts;
+use crate::domain::period::Period;
 pub use crate::domain::run::Run;
 use crate::domain::run::{FailureCount, StatusCounts};
 use crate::jobs::census::report::CensusReport;
@@ -64,7 +65,21 @@ pub struct QuotaUse {
     pub cap: u64,
 }
 
+/// What the watchdog found.
+#[derive(Serialize)]
+pub struct Watch {
+    pub last_run_at: Option<DateTime<Utc>>,
+    pub overdue: bool,
+    #[serde(skip)]
+    pub message: Message,
+}
+
 impl QuotaUse {
+    /// Whether 80% of the cap is used.
+    pub(super) fn is_nearly_spent(&self) -> bool {
+        self.cap > 0 && self.used >= (self.cap.saturating_mul(4) / 5).max(1)
+    }
+
     pub fn describe(&self) -> Message {
         let (service, used, cap) = (Message::term("overview-meter", self.meter), self.used, self.cap);
         if cap == 0 { msg!("overview-used-freely", service, used) } else { msg!("overview-used", service, used, cap) }
@@ -107,6 +122,40 @@ impl App {
                 None => None,
             },
         })
+    }
+
+    /// Whether a run has begun within `max_age`. With `notify` the group hears when none has, or when that cannot be seen.
+    pub(crate) async fn watch(&self, max_age: Period, notify: bool) -> anyhow::Result<Watch> {
+        let name = self.named_list();
+        let watch = self.last_run_at(name.as_deref()).await.map(|last_run_at| {
+            let overdue = last_run_at.is_none_or(|time| time < max_age.before(Utc::now()));
+            let name = name.as_ref().map_or_else(|| msg!("watch-any-list"), Message::from);
+            let message = match last_run_at.map(|time| time.format("%Y-%m-%d %H:%M").to_string()) {
+                None => msg!("watch-never-ran", name),
+                Some(time) if overdue => msg!("watch-overdue", name, time),
+                Some(time) => msg!("watch-in-time", name, time),
+            };
+            Watch { last_run_at, overdue, message }
+        });
+        if notify {
+            let alarm = match &watch {
+                Ok(watch) => watch.overdue.then(|| watch.message.clone()),
+                Err(error) => Some(msg!("watch-cannot-see", error = Message::of(error))),
+            };
+            self.tell_of_watch(name, alarm).await?;
+        }
+        watch
+    }
+
+    async fn last_run_at(&self, name: Option<&str>) -> anyhow::Result<Option<DateTime<Utc>>> {
+        let Some(store) = self.store_if_any().await? else { return Ok(None) };
+        let mut starts = store.run_starts(name, 1).await?;
+        if starts.is_empty()
+            && let Ok(list) = find_input(&store, name).await
+        {
+            starts = store.run_starts(Some(&list.name), 1).await?;
+        }
+        Ok(starts.pop())
     }
 
     /// The stored name of the census or list that `--name` points at.

@@ -19,6 +19,8 @@ const QUOTES_PASSWORDS: &str = "sqlx_postgres::options";
 
 /// Starts the log, and says where progress goes.
 pub fn start(settings: &Settings, keys: &Keys) -> Screen {
+    // An error quotes a command's arguments, which are no settings and so have not been searched for passwords.
+    std::env::args_os().for_each(|word| Keys::hide_passwords(&word.to_string_lossy()));
     let on_terminal = io::stderr().is_terminal() && settings.log_format == LogFormat::Text;
     let bars = (on_terminal && !settings.quiet).then(MultiProgress::new);
     let screen = bars.clone().map_or(Screen::Log, Screen::Terminal);

@@ -1,12 +1,33 @@
 //! `enrich status`.
 
 use chrono::{DateTime, Utc};
+use clap::Args;
 
 use super::Invocation;
 use crate::app::Exit;
+use crate::app::settings::Period;
 use crate::app::status::{CensusStatus, EVENT_DAYS, InputStatus, QuotaUse, Run, Status};
 use crate::domain::event::describe_counts;
 use crate::messages::Message;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(long, value_name = "PERIOD")]
+    max_age: Option<Period>,
+    #[arg(long, requires = "max_age")]
+    notify: bool,
+}
+
+/// With `--max-age`, it is the watchdog, and says only whether runs come in time.
+pub async fn run_with(Arguments { max_age, notify }: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let Some(max_age) = max_age else { return run(invocation).await };
+    let watch = invocation.app.watch(max_age, notify).await?;
+    let settings = invocation.app.settings();
+    if watch.overdue || settings.json || !settings.quiet {
+        invocation.print_result(&watch, || &watch.message)?;
+    }
+    Ok(if watch.overdue { Exit::RowsFailed } else { Exit::Done })
+}
 
 pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
     let status = invocation.app.status().await?;

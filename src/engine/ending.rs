@@ -3,9 +3,10 @@
 use std::fmt;
 
 use crate::domain::failure::{Consequence, DatabaseError, Failure, FailureKind, Service};
+use crate::domain::row::digest;
 use crate::domain::run::Run;
 use crate::messages::Message;
-use crate::services::gateway::redacted;
+use crate::services::gateway::{month_of, redacted};
 
 /// The exit codes, least urgent first: where several apply, the later one wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +65,28 @@ impl fmt::Display for Overlap {
     }
 }
 
+/// One thing that stopped a run, and that may stop the next ones too.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// The same for as long as it lasts: an end reason, then what it is about, then for a quota its month.
+    pub cause: String,
+    pub message: Message,
+    pub exit: Exit,
+    /// Whether it kept the run from meeting any other.
+    pub halts_all: bool,
+}
+
+impl Condition {
+    pub fn reason_of(cause: &str) -> &str {
+        cause.split(' ').next().unwrap_or(cause)
+    }
+
+    /// A cause without its month.
+    pub fn kind_of(cause: &str) -> &str {
+        cause.split(" in ").next().unwrap_or(cause)
+    }
+}
+
 /// How a run ended.
 pub struct Ending {
     pub exit: Exit,
@@ -71,6 +94,7 @@ pub struct Ending {
     pub reason: &'static str,
     /// Why it stopped early, and what is left.
     pub message: Option<Message>,
+    pub conditions: Vec<Condition>,
 }
 
 impl Ending {
@@ -84,12 +108,14 @@ impl Ending {
             sentences.push(msg!("run-left", left = Message::phrases(left)));
         }
         let message = (!sentences.is_empty()).then(|| Message::sentences(sentences));
+        let conditions = stops.iter().map(Stop::condition).collect();
         match stops.first() {
-            Some(stop) => Self { exit: stop.exit(), reason: stop.reason(), message },
+            Some(stop) => Self { exit: stop.exit(), reason: stop.reason(), message, conditions },
             None => Self {
                 exit: if has_failures { Exit::RowsFailed } else { Exit::Done },
                 reason: if left.is_empty() { "finished" } else { "limit" },
                 message,
+                conditions,
             },
         }
     }
@@ -100,7 +126,12 @@ impl Ending {
             (_, true) => "overlap",
             _ => "bad_input",
         };
-        Self { exit: Exit::of_error(error), reason, message: Some(redacted(Message::of(error))) }
+        let (exit, message) = (Exit::of_error(error), redacted(Message::of(error)));
+        // Another slip is news. The same one on another line is not, nor are the changing words of a server that is down.
+        let words = message.to_string().replace(|letter: char| letter.is_ascii_digit(), "");
+        let cause = format!("{reason} {}", digest(&(exit == Exit::NeedsPerson).then_some(words), 8));
+        let conditions = vec![Condition { cause, message: message.clone(), exit, halts_all: true }];
+        Self { exit, reason, message: Some(message), conditions }
     }
 }
 
@@ -139,6 +170,22 @@ impl Stop {
             Self::Failure(failure) => failure.kind.with_remedy(&failure.message),
             Self::Panic(message) => FailureKind::Panic.with_remedy(message),
         }
+    }
+
+    fn condition(&self) -> Condition {
+        let cause = match self {
+            Self::Failure(Failure { kind, service, .. }) => {
+                let service = service.map_or("", Service::code);
+                match kind {
+                    FailureKind::Quota | FailureKind::RefreshShare => {
+                        format!("quota {service} in {}", month_of(chrono::Utc::now()))
+                    }
+                    _ => format!("{kind} {service}"),
+                }
+            }
+            Self::Signal(_) | Self::Panic(_) => self.reason().into(),
+        };
+        Condition { cause, message: self.message(), exit: self.exit(), halts_all: !self.is_confined() }
     }
 
     /// Whether it leaves other work possible, and the calls in flight worth finishing.

@@ -14,7 +14,7 @@ use crate::domain::run::Run;
 use crate::engine::{Ending, GRACE, Overlap, Phase, Pool, Tasks, Writer as _};
 use crate::messages::Message;
 use crate::services::gateway::CallOptions;
-use crate::store::Admission;
+use crate::store::{Admission, Alert};
 
 /// What every search and refresh needs.
 pub const PLACE_SERVICES: [Service; 2] = [Service::AmapSearch, Service::AmapOther];
@@ -37,7 +37,9 @@ pub async fn run_job(
     setup: Setup,
     work: impl AsyncFnOnce(&mut ActiveRun) -> anyhow::Result<()>,
 ) -> anyhow::Result<Summary> {
-    let (run, mut lock) = match setup.storage.store.begin_run(name, setup.options.shard).await? {
+    let store = setup.storage.store.clone();
+    let last_failure = store.last_failure_id().await?;
+    let (run, mut lock) = match store.begin_run(name, setup.options.shard).await? {
         Admission::Granted(granted) => granted,
         Admission::Overlaps(rival) => return Err(Overlap(rival).into()),
     };
@@ -46,7 +48,8 @@ pub async fn run_job(
         worked = work(&mut run) => worked,
         lost = lock.lost() => Err(lost.into()),
     };
-    let ((), summary) = run.end(worked).await?;
+    let ((), mut summary) = run.end(worked).await?;
+    summary.new_failures = store.failures_after(last_failure, summary.run.id).await?;
     lock.release().await?;
     Ok(summary)
 }
@@ -101,6 +104,16 @@ impl ActiveRun {
     pub async fn write(&mut self, changes: Changes) -> Result<(), DatabaseError> {
         self.writer.add(changes);
         self.writer.commit().await
+    }
+
+    /// Puts news into the outbox at once, so that it is told however the run ends.
+    pub async fn alert(&self, messages: Vec<Message>) -> Result<(), DatabaseError> {
+        match &self.writer.run.input {
+            Some(name) if self.worker.options.notifies && !messages.is_empty() => {
+                self.worker.storage.store.add_alerts(name, messages.into_iter().map(Alert::new).collect()).await
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Deletes what has outlived `--cache-for`.

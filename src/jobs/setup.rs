@@ -63,6 +63,8 @@ pub struct Options {
     pub refresh_spares_quota: bool,
     pub reviews_refresh_after: Period,
     pub cache_for: Period,
+    /// Whether there is a robot to tell.
+    pub notifies: bool,
     /// The language of the progress bar.
     pub locale: Locale,
 }

@@ -12,7 +12,7 @@ use crate::domain::difference::DifferenceCounts;
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
 use crate::domain::run::{FailureCount, Filled, Run};
-use crate::engine::{Ending, Exit};
+use crate::engine::{Condition, Ending, Exit};
 use crate::messages::Message;
 use crate::store::Store;
 
@@ -47,9 +47,12 @@ pub struct Summary {
     pub(super) census: Option<CensusReport>,
     #[serde(skip)]
     pub(crate) exit: Exit,
-    /// The warnings that must be seen even under `--quiet`, and that are news.
+    /// What stopped it.
     #[serde(skip)]
-    pub(crate) alerts: Vec<Message>,
+    pub(crate) conditions: Vec<Condition>,
+    /// Those of `failures` that no earlier run had met.
+    #[serde(skip)]
+    pub(crate) new_failures: u64,
     /// `run.message` in English.
     #[serde(skip)]
     message: Option<String>,
@@ -94,7 +97,8 @@ impl Summary {
         Ok(())
     }
 
-    pub(super) fn end(&mut self, Ending { exit, reason, message }: Ending) {
+    pub(super) fn end(&mut self, Ending { exit, reason, message, conditions }: Ending) {
+        self.conditions = conditions;
         self.exit = exit;
         self.message = message.as_ref().map(ToString::to_string);
         self.run.ended_at = Some(chrono::Utc::now());

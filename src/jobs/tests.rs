@@ -81,6 +81,7 @@ async fn setup(folder: &Path) -> Setup {
             refresh_spares_quota: true,
             reviews_refresh_after: month,
             cache_for: month,
+            notifies: false,
             locale: Locale::En,
         },
         interrupts: Interrupts::default(),

@@ -13,6 +13,7 @@ mod retry;
 mod secrets;
 #[cfg(test)]
 mod tests;
+mod user_file;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,7 +31,8 @@ pub use self::network::{Network, NoReply, is_loopback, send};
 use self::pacer::Pacer;
 pub use self::pacer::Schedule;
 pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
-pub use self::secrets::{keep_secret, redact, redact_json, redacted};
+pub use self::secrets::{holds_password, keep_passwords, keep_secret, redact, redact_json, redacted};
+pub use self::user_file::UserFile;
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind, Failure, FailureKind, Service, Stage};
 use crate::domain::trace::Step;
 use crate::messages::Message;

@@ -13,6 +13,7 @@ use serde_json::Value;
 use url::{Position, Url};
 
 pub use self::format::Format;
+use crate::domain::failure::FailureKind;
 use crate::messages::Message;
 use crate::services::gateway::{Fault, Network, NoReply, keep_secret, redact, redact_json, redacted, send};
 
@@ -48,8 +49,19 @@ impl Notifier {
         })
     }
 
-    /// A robot gets `text`, cut at its end if it is too long. A JSON endpoint gets `json`.
-    pub async fn send(&self, text: &str, json: &Value) -> Result<(), Message> {
+    /// A JSON endpoint gets `json`. A robot gets the first of `texts` whose words it does not refuse, cut if it is too long.
+    pub async fn send(&self, texts: &[String], json: &Value) -> Result<(), Message> {
+        let mut sent = Ok(());
+        for text in texts {
+            sent = self.post(text, json).await;
+            if !matches!(sent, Err(Fault::Refused { kind: FailureKind::Moderation, .. })) {
+                break;
+            }
+        }
+        sent.map_err(|fault| redacted(fault.message().clone()))
+    }
+
+    async fn post(&self, text: &str, json: &Value) -> Result<(), Fault> {
         let mut url = self.url.clone();
         let mut body = self.format.body(&redact(text), json);
         redact_json(&mut body);
@@ -72,7 +84,7 @@ impl Notifier {
             };
             match wait.filter(|&wait| attempt < ATTEMPTS && wait <= MAX_WAIT) {
                 Some(wait) => tokio::time::sleep(wait).await,
-                None => return Err(redacted(fault.message().clone())),
+                None => return Err(fault),
             }
             attempt += 1;
         }

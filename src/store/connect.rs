@@ -16,6 +16,7 @@ use self::sqlite::SqliteFile;
 use super::errors::needs_person;
 use super::{Backend, Result, Store};
 use crate::domain::failure::DatabaseError;
+use crate::services::gateway::holds_password;
 
 /// Where a database is. Neither `Display` nor an error ever shows a password.
 #[derive(Clone)]
@@ -55,6 +56,7 @@ impl Location {
             || text == ":memory:"
             || ["postgres:", "postgresql:", "mysql:", "mariadb:"].iter().any(|scheme| text.starts_with(scheme))
             || text.contains("@tcp(")
+            || holds_password(text) && !Path::new(text).exists()
             || ["password=", "pwd=", "dbname=", "host="].iter().any(|part| text.to_lowercase().contains(part)));
         match text.split_once("://") {
             Some(("postgres" | "postgresql", _)) => match Server::parse(text) {
@@ -217,6 +219,7 @@ mod tests {
             "postgres://user:a@secret?b@host/crm",
             "Server=host;Password=secret",
             "mysql://user:a@secret/b@host/crm",
+            "user:secret@host:5432/crm",
             "user:secret@tcp(host:3306)/crm",
         ] {
             let refusal = Location::of_flag("--input-db", text).err().expect(text);

@@ -2,8 +2,8 @@
 
 use chrono::{DateTime, Utc};
 
-use super::sql::{Connection, Param, Row, or_update, params, sql};
-use super::{Lock, Result, Store};
+use super::sql::{Connection, Param, Row, params, sql};
+use super::{Result, Store, Told};
 use crate::domain::event::{Event, EventCounts, EventKind, FactChange};
 use crate::domain::run::Run;
 
@@ -24,6 +24,13 @@ pub struct UnsentEvents {
     /// Oldest first.
     pub events: Vec<Event>,
     last_id: u64,
+}
+
+impl UnsentEvents {
+    /// What records that the list or census `name` has had them.
+    pub fn told(&self, name: &str) -> Option<Told> {
+        (self.last_id > 0).then(|| Told { subject: format!("news:{name}"), last_event_id: self.last_id })
+    }
 }
 
 /// Whether a row of the list `$1` shows `e.place_id`, or lost it or left the list no earlier than the column `time` of `e`.
@@ -110,11 +117,6 @@ impl Store {
         self.fetch(sql(query, values)).await?.iter().map(read).collect()
     }
 
-    /// Held from reading the news until it is marked as sent, so that shards that end together do not repeat it.
-    pub async fn lock_for_notifying(&self, name: &str) -> Result<Lock> {
-        self.wait_for_lock(&format!("notify {name}")).await
-    }
-
     /// Whichever run found them, since lists share restaurants; but none from before the list's first run.
     pub async fn unsent_events(&self, name: &str) -> Result<UnsentEvents> {
         let query = format!(
@@ -129,28 +131,6 @@ impl Store {
         let last_id = rows.last().map_or(Ok(0), |row| row.number("id"))?;
         Ok(UnsentEvents { events: rows.iter().map(read_event).collect::<Result<_>>()?, last_id })
     }
-
-    /// Whether a notification has said that this month's quota is nearly spent.
-    pub async fn was_quota_notified(&self, meter: &str, month: &str) -> Result<bool> {
-        let query = "SELECT COUNT(*) AS n FROM notifications WHERE subject = $1";
-        Ok(self.count(sql(query, params![&quota_subject(meter, month)])).await? > 0)
-    }
-
-    /// Records that these events were delivered, with a warning about each of these meters and months.
-    pub async fn mark_sent(&self, name: &str, unsent: &UnsentEvents, quotas: &[(&str, &str)]) -> Result<()> {
-        let news = (unsent.last_id > 0).then(|| format!("news:{name}"));
-        for subject in quotas.iter().map(|(meter, month)| quota_subject(meter, month)).chain(news) {
-            let again = or_update("(subject)", "last_event_id, sent_at");
-            let insert =
-                format!("INSERT INTO notifications (subject, last_event_id, sent_at) VALUES ($1, $2, $3) {again}");
-            self.execute(sql(insert, params![&subject, unsent.last_id, Utc::now()])).await?;
-        }
-        Ok(())
-    }
-}
-
-fn quota_subject(meter: &str, month: &str) -> String {
-    format!("quota:{meter}:{month}")
 }
 
 fn read_kind(row: &Row) -> Result<EventKind> {

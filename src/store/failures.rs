@@ -42,6 +42,17 @@ pub struct LoggedFailure {
 }
 
 impl Store {
+    /// The id of the newest failure. Another try of an open one keeps its id.
+    pub async fn last_failure_id(&self) -> Result<u64> {
+        self.count(sql("SELECT MAX(id) AS n FROM failures", [])).await
+    }
+
+    /// How many of a run's open failures are newer than the one with this id.
+    pub async fn failures_after(&self, id: u64, run_id: u64) -> Result<u64> {
+        let query = "SELECT COUNT(*) AS n FROM failures WHERE id > $1 AND run_id = $2 AND resolved_at IS NULL";
+        self.count(sql(query, params![id, run_id])).await
+    }
+
     /// Unresolved failures, most frequent first: of one input or all, and of one run or all.
     pub async fn open_failures(&self, input: Option<&str>, run_id: Option<u64>) -> Result<Vec<FailureCount>> {
         let query = "SELECT stage, kind, COUNT(*) AS n, MIN(message) AS message, MIN(message_json) AS message_json

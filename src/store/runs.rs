@@ -1,9 +1,10 @@
 //! The `runs` table, and who may start a run.
 
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 use super::sql::{Connection, Row, params, sql};
 use super::{Lock, Result, Store, read_message, stored_message};
+use crate::domain::period::latest_credible_time;
 use crate::domain::run::{Run, RunUsage, StatusCounts};
 use crate::domain::shard::Shard;
 
@@ -133,6 +134,14 @@ impl Store {
             connection.commit().await
         })
         .await
+    }
+
+    /// When the latest runs of one list or census, or of any, began. Newest first, and none from a clock that was ahead.
+    pub async fn run_starts(&self, input: Option<&str>, limit: u64) -> Result<Vec<DateTime<Utc>>> {
+        let query = "SELECT started_at FROM runs WHERE input = COALESCE($1, input) AND started_at <= $2
+                     ORDER BY started_at DESC LIMIT $3";
+        let rows = self.fetch(sql(query, params![input, latest_credible_time(), limit])).await?;
+        rows.iter().map(|row| row.get("started_at")).collect()
     }
 
     /// Newest first, of one input or of all.

@@ -13,8 +13,11 @@ use crate::app::{Error, Keys};
 use crate::domain::text::pattern;
 use crate::messages::Message;
 use crate::reader::read_text;
+use crate::services::gateway::{holds_password, keep_passwords, redact};
 
 const DEFAULT_FILE: &str = "enrich.toml";
+/// The settings, beside URLs, in which a password may stand.
+const CONNECTIONS: [&str; 3] = ["db", "input_db", "input_query"];
 
 /// A setting's name, with dashes or underscores, and its value. `config` names the settings file.
 pub type Flag = (String, OsString);
@@ -34,14 +37,9 @@ impl Settings {
 
     /// The same, with `flags` over all else.
     pub(crate) fn load_with(flags: &[Flag]) -> anyhow::Result<(Self, Keys)> {
-        let given = |key: &str| -> Vec<OsString> {
-            flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
-        };
-        let named_file = given("config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
-        let named_file = named_file.filter(|path| !path.is_empty()).map(PathBuf::from);
-        let folder = named_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+        let given = |key: &str| given(flags, key);
+        let (file, folder) = find_file(flags);
         let keys = Keys::from_environment(&folder)?;
-        let file = named_file.or_else(|| Some(DEFAULT_FILE.into()).filter(|path: &PathBuf| path.is_file()));
 
         let mut settings = Self::default();
         if let Some(path) = &file {
@@ -68,8 +66,43 @@ impl Settings {
         Ok((Self { file, ..settings }, keys))
     }
 
+    /// What can still be read of how to reach the robot, and of the list's name, when the settings as a whole cannot.
+    pub(crate) fn salvage(flags: &[Flag]) -> (Self, Keys) {
+        let (file, folder) = find_file(flags);
+        let keys = Keys::salvage(&folder);
+        let text = file.as_ref().and_then(|path| read_text(path).ok()).unwrap_or_default();
+        let lines: Vec<toml::Table> = text.lines().filter_map(|line| line.parse().ok()).collect();
+        let mut settings = Self { file, ..Self::default() };
+        for definition in ["notify_format", "locale", "name", "input", "input_table"].into_iter().filter_map(definition)
+        {
+            let mut texts = Vec::new();
+            // The name is taken from flags alone, since the slip may be in it, and its repair must still be told.
+            if matches!(definition.key, "notify_format" | "locale") {
+                texts.extend(lines.iter().filter_map(|line| scalar(line.get(definition.key)?.clone())));
+                texts.extend(keys.get(&format!("ENRICH_{}", definition.key.to_uppercase())).map(Into::into));
+            }
+            for text in texts.into_iter().chain(given(flags, definition.key)) {
+                let mut changed = settings.clone();
+                if changed.set(definition, &[text], &Message::default()).is_ok() {
+                    settings = changed;
+                }
+            }
+        }
+        (settings, keys)
+    }
+
     /// `place` says where the value stands.
     fn set(&mut self, definition: &Definition, texts: &[OsString], place: &Message) -> Result<(), Message> {
+        let takes_password = CONNECTIONS.contains(&definition.key) || definition.value_name == "URL";
+        for text in texts {
+            let readable = text.to_string_lossy();
+            keep_passwords(&readable);
+            // As a name or a city it would be stored, printed and sent to services.
+            let is_file = definition.form == Form::Path && Path::new(text).exists();
+            if !takes_password && !is_file && holds_password(&readable) {
+                return Err(msg!("setting-holds-password", place));
+            }
+        }
         (definition.set)(self, texts).and_then(|()| (definition.check)(self)).map_err(|advice| {
             let value = texts.iter().map(|text| without_passwords(&text.to_string_lossy())).collect::<Vec<_>>();
             msg!("setting-invalid-value", value = value.join(" "), place, advice)
@@ -124,6 +157,19 @@ impl<'de> Deserialize<'de> for Settings {
     }
 }
 
+fn given(flags: &[Flag], key: &str) -> Vec<OsString> {
+    flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
+}
+
+/// The settings file, if there is one, and the folder that paths are relative to.
+fn find_file(flags: &[Flag]) -> (Option<PathBuf>, PathBuf) {
+    let named = given(flags, "config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
+    let named = named.filter(|path| !path.is_empty()).map(PathBuf::from);
+    keep_passwords(&named.clone().unwrap_or_default().to_string_lossy());
+    let folder = named.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+    (named.or_else(|| Some(DEFAULT_FILE.into()).filter(|path: &PathBuf| path.is_file())), folder)
+}
+
 fn definition(name: &str) -> Option<&'static Definition> {
     let key = name.replace('-', "_");
     DEFINITIONS.iter().find(|definition| definition.key == key)
@@ -139,7 +185,8 @@ fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
 }
 
 fn section<T: DeserializeOwned>(value: toml::Value, name: &str, file: &Message) -> Result<T, Message> {
-    value.try_into().map_err(|error| msg!("setting-bad-section", name, file, problem = error.message()))
+    let refusal = |problem: String| msg!("setting-bad-section", name, file, problem);
+    value.try_into().map_err(|error| refusal(without_passwords(error.message())))
 }
 
 fn scalar(value: toml::Value) -> Option<OsString> {
@@ -178,5 +225,7 @@ fn advice_on_unknown(key: &str) -> Message {
 /// Blanks the passwords of a connection. A mistyped command line is quoted back, `--db` and all.
 pub fn without_passwords(text: &str) -> String {
     let password = pattern(r"(?i)(://)\S*(@)|((?:password|pwd)=)[^\s&']*");
-    password.replace_all(text, "${1}${3}[redacted]${2}").into_owned()
+    let text = password.replace_all(text, "${1}${3}[redacted]${2}");
+    text.split_whitespace().filter(|word| !word.contains("[redacted]")).for_each(keep_passwords);
+    redact(&text).into_owned()
 }

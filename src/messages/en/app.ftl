@@ -12,6 +12,7 @@ setting-unknown-key = { $file }: unknown key `{ $key }`. { $advice }
 setting-unknown-flag = there is no flag --{ $flag }. { $advice }
 setting-misspelt-variable = { $variable } is not a setting. Did you mean ENRICH_{ $nearest }?
 setting-is-a-secret = Keys come only from the environment: move it to .env
+setting-holds-password = { $place } holds a connection with a password. A database goes in --db or --input-db
 setting-did-you-mean = Did you mean `{ $nearest }`?
 setting-see-help = The keys are the flags of `enrich --help`, with underscores
 

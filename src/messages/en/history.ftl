@@ -74,8 +74,8 @@ changes-facts = Changed facts (UTC)
 ## Notifications
 
 news-title = enrich: { $name }
+news-title-alone = enrich
 news-title-of-shard = enrich: { $name }, shard { $shard }
-news-unnamed = a list without a name
 news-needs-person = The run stopped with exit code { $code }. It will stop again until someone fixes this:
 news-stopped = The run stopped early, with exit code { $code }:
 news-failures = { $count } new failures. `enrich status` lists them.
@@ -84,7 +84,19 @@ news-item = - { $item }
 news-more = and { $count } more
 news-test = enrich: this is a test message. Notifications will arrive here.
 news-no-url = there is nowhere to send a notification. Set ENRICH_NOTIFY_URL in the environment or in .env
-news-not-sent = the notification was not sent, so its events go out with the next one: { $error }
+news-not-sent = the notification was not sent, so its news goes out with the next one: { $error }
+news-earlier = From { $time } UTC: { $text }
+news-ended = Resolved: what had stopped the runs since { $time } UTC ({ $reason }) is over.
+news-runs-again = Resolved: the job is running again.
+news-names-left-out = The robot refused the full message for its words, so the shops' names are left out.
+news-refused = There is news, and the robot refused it for its words. See `enrich status`.
+watch-any-list = any list
+watch-in-time = The last run of { $name } began at { $time } UTC, within --max-age.
+watch-overdue = The last run of { $name } began at { $time } UTC, longer ago than --max-age. Check the scheduler and its log.
+watch-never-ran = No run of { $name } is recorded. Check the scheduler, --db and --name.
+watch-cannot-see = The watchdog cannot see whether the job runs: { $error }
+arg-status-max-age = Only check that a run began within this period, such as 26h, and exit 1 if none did
+arg-status-notify = Also tell the group when runs stop coming, and when they come again
 
 ## Why a run ended
 

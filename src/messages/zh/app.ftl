@@ -12,6 +12,7 @@ setting-unknown-key = { $file }：没有 `{ $key }` 这项设置。{ $advice }
 setting-unknown-flag = 没有 --{ $flag } 这个选项。{ $advice }
 setting-misspelt-variable = 没有 { $variable } 这项设置，是不是 ENRICH_{ $nearest }？
 setting-is-a-secret = 密钥只从环境变量读取，请把它移到 .env
+setting-holds-password = { $place } 的值是带密码的连接地址。数据库地址请写在 --db 或 --input-db 中
 setting-did-you-mean = 是不是 `{ $nearest }`？
 setting-see-help = 设置名与 `enrich --help` 中的选项相同，只是把连字符换成下划线
 

@@ -74,8 +74,8 @@ changes-facts = 信息变化（UTC）
 ## Notifications
 
 news-title = enrich 通知：{ $name }
+news-title-alone = enrich 通知
 news-title-of-shard = enrich 通知：{ $name }（分片 { $shard }）
-news-unnamed = 未命名的名单
 news-needs-person = 运行已停止（退出码 { $code }），需要有人处理后才能继续：
 news-stopped = 运行提前结束（退出码 { $code }）：
 news-failures = 新增 { $count } 个失败，可用 `enrich status` 查看。
@@ -84,7 +84,19 @@ news-item = - { $item }
 news-more = 另有 { $count } 条
 news-test = enrich 通知：这是一条测试消息，今后的通知会发到这里。
 news-no-url = 没有可用的通知地址。请在环境变量或 .env 中设置 ENRICH_NOTIFY_URL
-news-not-sent = 通知未能发出，其中的门店变动会随下一条通知补发：{ $error }
+news-not-sent = 通知未能发出，其中的内容会随下一条通知补发：{ $error }
+news-earlier = { $time }（UTC）的消息：{ $text }
+news-ended = 已恢复：自 { $time }（UTC）起使运行停止的问题（{ $reason }）已经解除。
+news-runs-again = 已恢复：任务又开始运行了。
+news-names-left-out = 机器人因内容拒收了完整消息，因此略去店名。
+news-refused = 有新情况，但机器人因内容拒收。请用 `enrich status` 查看。
+watch-any-list = 所有名单
+watch-in-time = { $name } 最近一次运行开始于 { $time }（UTC），未超过 --max-age。
+watch-overdue = { $name } 最近一次运行开始于 { $time }（UTC），已超过 --max-age。请检查定时任务及其日志。
+watch-never-ran = 没有 { $name } 的运行记录。请检查定时任务、--db 和 --name。
+watch-cannot-see = 无法确认任务是否在运行：{ $error }
+arg-status-max-age = 只检查这段时间（如 26h）内是否有过运行；没有则以退出码 1 结束
+arg-status-notify = 运行中断和恢复时，同时通知群聊
 
 ## Why a run ended
 

@@ -1,10 +1,12 @@
 //! Keeps keys out of everything that is logged or stored.
 
 use std::borrow::Cow;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
+use regex::Regex;
 use serde_json::Value;
 
+use crate::domain::text::pattern;
 use crate::messages::Message;
 
 /// Anything shorter is a placeholder, and blanking it would garble ordinary words.
@@ -17,8 +19,37 @@ static SECRETS: RwLock<Vec<String>> = RwLock::new(Vec::new());
 
 /// From now on, [`redact`] removes `secret`.
 pub fn keep_secret(secret: &str) {
+    if secret.len() >= MIN_SECRET_BYTES {
+        keep(secret);
+    }
+}
+
+/// The same for the password of any connection that is written in `text`, however short it is.
+pub fn keep_passwords(text: &str) {
+    passwords(text).for_each(keep);
+}
+
+/// Whether `text` is a connection with a password. A sentence such as `at 03:15 @shop` is none.
+pub fn holds_password(text: &str) -> bool {
+    passwords(text).any(|found| !found.starts_with(':') || text.contains("://") || !found.contains(' '))
+}
+
+/// Each password with the marks around it, as `:secret@` or `pwd=secret`. Alone, `postgres` would also be a word.
+fn passwords(text: &str) -> impl Iterator<Item = &str> {
+    static PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+        let in_url = r"://[^:/\s]*(:.+@)";
+        let without_scheme = r"[A-Za-z0-9_.-]{2}(:[^/\\](?:[^/]|/[^/])*@)[A-Za-z0-9\[(/]";
+        let named = r#"((?i-u:password|passwd|pwd) *= *(?:'[^']+'|[^\s&;'"]+))"#;
+        pattern(&[in_url, without_scheme, named].join("|"))
+    });
+    // Most settings have neither mark, which spares compiling the pattern.
+    let found = text.contains(['@', '=']).then(|| PASSWORD.captures_iter(text)).into_iter().flatten();
+    found.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
+}
+
+fn keep(secret: &str) {
     let mut secrets = SECRETS.write().unwrap_or_else(PoisonError::into_inner);
-    if secret.len() >= MIN_SECRET_BYTES && !secrets.iter().any(|known| known == secret) {
+    if !secrets.iter().any(|known| known == secret) {
         secrets.push(secret.to_owned());
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     }
@@ -78,6 +109,25 @@ pub(super) fn redact_reply(body: Vec<u8>) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_password_is_found_in_each_way_to_write_a_connection() {
+        for (text, password) in [
+            ("postgres://crm:a/b@c d@host/crm", ":a/b@c d@"),
+            ("jdbc:mysql://crm:/x@host", ":/x@"),
+            ("crm:x1@10.0.0.7:5432/crm", ":x1@"),
+            ("crm:x2@tcp(host)/crm", ":x2@"),
+            ("host=db Password = 'x 3' dbname=crm", "Password = 'x 3'"),
+            ("Server=db;PWD=x4;", "PWD=x4"),
+        ] {
+            assert_eq!((passwords(text).collect::<Vec<_>>(), holds_password(text)), (vec![password], true));
+        }
+        for text in
+            ["postgres://crm@host/crm", r"C:\lists\a@2.csv", "C:/lists/a@2.csv", "at 03:15 @shop", "客户:甲@杭州"]
+        {
+            assert!(!holds_password(text), "{text}");
+        }
+    }
 
     #[test]
     fn a_reply_loses_echoed_keys_and_keeps_facts_that_equal_a_weak_password() {

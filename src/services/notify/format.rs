@@ -39,7 +39,7 @@ impl Format {
         match url.host_str().unwrap_or_default() {
             "oapi.dingtalk.com" | "oapi.dingtalk.io" => Self::Dingtalk,
             "qyapi.weixin.qq.com" => Self::Wecom,
-            "open.feishu.cn" | "open.larksuite.com" => Self::Feishu,
+            "open.feishu.cn" | "open.larksuite.com" | "open.larkoffice.com" => Self::Feishu,
             "hooks.slack.com" => Self::Slack,
             _ => Self::Json,
         }
@@ -87,7 +87,14 @@ impl Format {
             Self::Dingtalk => {
                 let timestamp = now.timestamp_millis().to_string();
                 let sign = signature(secret, &format!("{timestamp}\n{secret}"));
-                url.query_pairs_mut().append_pair("timestamp", &timestamp).append_pair("sign", &sign);
+                // A URL that was copied from a working request has an old pair of these.
+                let mut others: Vec<_> = url.query_pairs().into_owned().collect();
+                others.retain(|(name, _)| name != "timestamp" && name != "sign");
+                url.query_pairs_mut()
+                    .clear()
+                    .extend_pairs(others)
+                    .append_pair("timestamp", &timestamp)
+                    .append_pair("sign", &sign);
             }
             Self::Feishu => {
                 let timestamp = now.timestamp().to_string();
@@ -101,21 +108,39 @@ impl Format {
     /// The three Chinese robots report errors under HTTP 200, so only their code 0 is a success.
     pub(super) fn read(self, reply: &Reply) -> Result<(), Fault> {
         let is_2xx = (200..300).contains(&reply.status);
+        let body: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
         let fields = match self {
-            Self::Json | Self::Slack if is_2xx => return Ok(()),
-            Self::Json | Self::Slack => return Err(fault_by_status(reply)),
+            Self::Json | Self::Slack if !is_2xx => return Err(fault_by_status(reply)),
+            Self::Slack if reply.body.trim_ascii_start().starts_with(b"<") => return Err(unconfirmed()),
+            Self::Json | Self::Slack => return refusal_in(&body).map_or(Ok(()), Err),
             Self::Dingtalk | Self::Wecom => ["errcode", "errmsg"],
             Self::Feishu => ["code", "msg"],
         };
-        let body: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
         let [code, words] = fields.map(|field| &body[field]);
-        match code.as_i64().or_else(|| code.as_str()?.parse().ok()) {
+        match number(code) {
             Some(0) if is_2xx => Ok(()),
-            None if is_2xx => Err(Fault::refused(FailureKind::BadReply, msg!("notifier-no-confirmation"))),
+            None if is_2xx => Err(unconfirmed()),
             None | Some(0) => Err(fault_by_status(reply)),
             Some(code) => Err(fault_by_code(code, words.as_str().unwrap_or_default())),
         }
     }
+}
+
+fn number(code: &Value) -> Option<i64> {
+    code.as_i64().or_else(|| code.as_str()?.parse().ok())
+}
+
+fn unconfirmed() -> Fault {
+    Fault::refused(FailureKind::BadReply, msg!("notifier-no-confirmation"))
+}
+
+/// An endpoint of unknown kind may be a robot behind a relay, which says no under HTTP 200.
+fn refusal_in(body: &Value) -> Option<Fault> {
+    // Many endpoints repeat the HTTP status as their `code`, or have 1 for a success.
+    let code = number(&body["errcode"]).filter(|code| *code != 0).or(number(&body["code"]).filter(|code| *code >= 400));
+    let words = body["errmsg"].as_str().or(body["msg"].as_str()).unwrap_or_default();
+    let says_no = body["ok"] == false || body["success"] == false;
+    code.map(|code| fault_by_code(code, words)).or_else(|| says_no.then(unconfirmed))
 }
 
 /// The body is not quoted, because an error page often repeats the URL.
@@ -132,6 +157,7 @@ fn fault_by_code(code: i64, words: &str) -> Fault {
     let says = |part| words.to_lowercase().contains(part);
     let remedy = match code {
         -1 => return Fault::temporary(FailureKind::Server, message),
+        430_101..=430_104 => return Fault::refused(FailureKind::Moderation, message),
         11_232 => return Fault::Throttled { wait: None, message },
         9499 if says("too many") => return Fault::Throttled { wait: None, message },
         // These limits last for minutes.

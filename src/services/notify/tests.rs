@@ -24,7 +24,7 @@ async fn send_to(format: Format, replies: Vec<ResponseTemplate>) -> (Result<(), 
     }
     let url = format!("{}/robot/send?access_token={TOKEN}", server.uri()).into();
     let notifier = Notifier::new(&Network::new(|_| None, DEADLINE).unwrap(), &url, None, Some(format)).unwrap();
-    let sent = notifier.send("青禾小馆已关闭", &json!({"news": [], "message": format!("bad {TOKEN}")})).await;
+    let sent = notifier.send(&["青禾小馆已关闭".into()], &json!({"news": [], "message": format!("bad {TOKEN}")})).await;
     (sent, server.received_requests().await.unwrap().iter().map(|request| request.body_json().unwrap()).collect())
 }
 
@@ -34,6 +34,7 @@ fn only_the_exact_host_chooses_a_robot() {
     assert_eq!(format("https://OAPI.dingtalk.com/robot/send"), Format::Dingtalk);
     assert_eq!(format("https://qyapi.weixin.qq.com/cgi-bin/webhook/send"), Format::Wecom);
     assert_eq!(format("https://open.larksuite.com/open-apis/bot/v2/hook/a"), Format::Feishu);
+    assert_eq!(format("https://open.larkoffice.com/open-apis/bot/v2/hook/a"), Format::Feishu);
     assert_eq!(format("https://hooks.slack.com/services/a"), Format::Slack);
     assert_eq!(format("https://hooks.slack.com.example/services/a"), Format::Json);
 }
@@ -41,7 +42,7 @@ fn only_the_exact_host_chooses_a_robot() {
 #[test]
 fn signatures_equal_those_that_openssl_computes() {
     let signed = |format: Format| {
-        let (mut url, mut body) = (Url::parse("https://robot.example/?a=1").unwrap(), json!({}));
+        let (mut url, mut body) = (Url::parse("https://robot.example/?a=1&timestamp=1&sign=old").unwrap(), json!({}));
         let time = DateTime::from_timestamp(1_700_000_000, 0).unwrap();
         format.sign(&mut url, &mut body, "SECexample-not-a-real-secret", time);
         (url.query().unwrap().to_owned(), body)
@@ -49,7 +50,7 @@ fn signatures_equal_those_that_openssl_computes() {
     let query = "a=1&timestamp=1700000000000&sign=BRMjOYw9X0IsZ1XX86Gi%2B%2F3VU0O2qKzJxbO4Fooc%2Beg%3D";
     assert_eq!(signed(Format::Dingtalk), (query.into(), json!({})));
     let body = json!({"timestamp": "1700000000", "sign": "BPji1WD2kHRSYFMtymhTHYr1PUkVZXAHSIShe/ZEkP8="});
-    assert_eq!(signed(Format::Feishu), ("a=1".into(), body));
+    assert_eq!(signed(Format::Feishu).1, body);
 }
 
 #[test]
@@ -75,6 +76,10 @@ fn only_a_code_of_zero_is_a_success_and_each_error_has_its_remedy() {
         (Format::Dingtalk, 200, json!({"errcode": "0"}), None),
         (Format::Feishu, 200, json!({"code": 0}), None),
         (Format::Slack, 200, json!("ok"), None),
+        (Format::Json, 200, json!({"code": 200}), None),
+        (Format::Json, 200, json!({"code": 19_002, "msg": "params error"}), Some("--notify-format")),
+        (Format::Json, 200, json!({"errcode": 40_008}), Some("--notify-format")),
+        (Format::Slack, 200, json!({"ok": false}), Some("--notify-format")),
         (Format::Json, 204, json!(null), None),
         (Format::Wecom, 200, json!("<html>"), Some("--notify-format")),
         (Format::Wecom, 200, json!({"errcode": 93_000}), Some("ENRICH_NOTIFY_URL")),

@@ -11,7 +11,7 @@ use crate::services::gateway::{Fault, Reply, redact};
 
 /// The engines of SearXNG that find Chinese restaurants' pages.
 const CHINESE_ENGINES: [&str; 4] = ["baidu", "sogou", "360search", "quark"];
-const GLOBAL_ENGINES: [&str; 3] = ["bing", "google", "duckduckgo"];
+const GLOBAL_ENGINES: [&str; 6] = ["bing", "google", "google cse", "brave", "startpage", "duckduckgo"];
 
 /// A web search service.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
