@@ -25,7 +25,7 @@ fn a_dry_run_calls_nothing_and_stores_nothing(scene: &Scene) {
     let estimate =
         scene.run(&["--dry-run", "--json", "--refresh-after", "0s", "--amap-monthly-calls", "50"]).exits(0).json();
     let picked = ["already_done", "searches_for_new_rows", "searches_for_refreshes", "quota_left", "fits_quota"];
-    assert_eq!(json!(picked.map(|key| &estimate[key])), json!([30, 15, 3, 20, false]));
+    assert_eq!(json!(picked.map(|key| &estimate[key])), json!([30, 10, 3, 20, true]));
     scene.run(&["--dry-run", "--redo"]).exits(0).prints("Judging again: up to 45 more");
     assert_eq!(scene.server.take_requests().len(), 0);
     assert_eq!(scene.database.dump(), before);

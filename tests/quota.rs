@@ -1,5 +1,8 @@
 //! Spent quotas and the monthly cap.
 
+mod sharing;
+mod year;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::support::Scene;

@@ -10,7 +10,7 @@ on_both_databases!(
     a_refresh_records_real_changes_and_keeps_missing_fields,
     a_place_that_stays_missing_is_searched_for_again,
     an_unmatched_row_waits_twice_as_long_each_time,
-    refreshes_leave_a_fifth_of_the_cap_to_new_rows,
+    refreshes_take_the_whole_cap_when_nothing_else_waits,
     expired_replies_and_traces_are_pruned,
 );
 
@@ -89,15 +89,13 @@ fn an_unmatched_row_waits_twice_as_long_each_time(scene: &Scene) {
     assert_eq!(scene.server.take_requests().len(), 0);
 }
 
-fn refreshes_leave_a_fifth_of_the_cap_to_new_rows(scene: &Scene) {
+fn refreshes_take_the_whole_cap_when_nothing_else_waits(scene: &Scene) {
     let flags = ["--amap-version", "v3", "--amap-monthly-calls", "20"];
     scene.samples(12);
     scene.run(&flags).exits(0);
     age(scene, 31);
-    scene.run(&flags).exits(75).logs("80%").logs("8 refreshes");
-    assert_eq!(ids_asked(&scene.server.take_searches()), [1; 4]);
-    scene.samples(16);
-    scene.run(&flags).exits(75).prints("16 matched");
+    scene.run(&flags).exits(75).logs("4 refreshes");
+    assert_eq!(ids_asked(&scene.server.take_searches()), [1; 8]);
 }
 
 fn expired_replies_and_traces_are_pruned(scene: &Scene) {

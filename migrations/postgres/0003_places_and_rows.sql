@@ -23,6 +23,7 @@ FROM (SELECT name, name FROM unnest(CAST(current_setting('enrich.replaced') AS t
                    ('row_differences', 'input_rows'), ('differences', 'results'), ('write_backs', 'inputs'),
                    ('written_cells', 'input_rows'), ('place_files', 'inputs'),
                    ('outbox', 'notifications'),
+                   ('quota_shares', 'quota_usage'),
                    ('answered_requests', 'reply_cache')) n (name, origin)
 JOIN pg_class c ON c.oid = n.origin::regclass
 CROSS JOIN aclexplode(c.relacl) a
@@ -295,6 +296,17 @@ CREATE TABLE outbox (
     raised_at    TIMESTAMPTZ NOT NULL,
     is_sent      BOOLEAN NOT NULL,
     PRIMARY KEY (input, position)
+);
+
+CREATE TABLE quota_shares (
+    input        TEXT NOT NULL,
+    month        TEXT NOT NULL,
+    purpose      TEXT NOT NULL,
+    calls        BIGINT NOT NULL DEFAULT 0,
+    lookups      BIGINT NOT NULL DEFAULT 0,
+    wanted       BIGINT NOT NULL DEFAULT 0,
+    wanted_until TIMESTAMPTZ,
+    PRIMARY KEY (input, month, purpose)
 );
 
 ALTER TABLE failures ADD COLUMN row_key TEXT;
@@ -643,6 +655,14 @@ COMMENT ON COLUMN outbox.message IS 'What is to be told';
 COMMENT ON COLUMN outbox.message_json IS 'The same as message ids and arguments, in JSON';
 COMMENT ON COLUMN outbox.raised_at IS 'When it was found';
 COMMENT ON COLUMN outbox.is_sent IS 'Whether the robot has accepted it';
+COMMENT ON TABLE quota_shares IS 'Internal. One row for each list or census, month and purpose: the place searches that it has made, and that others leave for it.';
+COMMENT ON COLUMN quota_shares.input IS 'The list or census';
+COMMENT ON COLUMN quota_shares.month IS 'The month in UTC+8, as YYYY-MM';
+COMMENT ON COLUMN quota_shares.purpose IS 'new_rows, refresh or census';
+COMMENT ON COLUMN quota_shares.calls IS 'Searches made. Those of a killed run may be missing';
+COMMENT ON COLUMN quota_shares.lookups IS 'The new lookups that they settled';
+COMMENT ON COLUMN quota_shares.wanted IS 'Searches that its last run expected still to need';
+COMMENT ON COLUMN quota_shares.wanted_until IS 'When that claim lapses, unless it runs again';
 COMMENT ON TABLE answered_requests IS 'Internal. One request that Amap has answered for each way of asking, to serve as a control query.';
 COMMENT ON COLUMN answered_requests.caller IS 'A digest of the server and the key';
 COMMENT ON COLUMN answered_requests.way IS 'The path, and the page unless it is the first';

@@ -273,6 +273,17 @@ CREATE TABLE outbox (
     PRIMARY KEY (input, position)
 );
 
+CREATE TABLE quota_shares (
+    input        TEXT NOT NULL,
+    month        TEXT NOT NULL,
+    purpose      TEXT NOT NULL,
+    calls        INTEGER NOT NULL DEFAULT 0,
+    lookups      INTEGER NOT NULL DEFAULT 0,
+    wanted       INTEGER NOT NULL DEFAULT 0,
+    wanted_until TEXT,
+    PRIMARY KEY (input, month, purpose)
+);
+
 ALTER TABLE failures ADD COLUMN row_key TEXT;
 ALTER TABLE failures ADD COLUMN is_waived BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX failures_by_lookup ON failures (lookup_id) WHERE lookup_id IS NOT NULL;

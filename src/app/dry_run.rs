@@ -30,13 +30,12 @@ impl App {
 
     pub(super) async fn rates(&self, store: Option<&Store>) -> anyhow::Result<Rates> {
         let (settings, prices) = (&self.settings, self.prices());
+        let month = month_of(Utc::now());
+        let own = if let Some(store) = store { store.quota_used(AMAP_METER, &month).await? } else { 0 };
         Ok(Rates {
             searches_per_second: self.is_source_paid().then(|| self.share_of(settings.amap_qps)),
             monthly_cap: settings.amap_monthly_calls,
-            used_this_month: match store {
-                Some(store) => store.quota_used(AMAP_METER, &month_of(Utc::now())).await?,
-                None => 0,
-            },
+            used_this_month: own.max(self.key_count().map_or(0, |count| count.used(&month))),
             yuan_per_extra_search: YUAN_PER_EXTRA_SEARCH,
             uses_known_places: settings.known_places == KnownPlaces::Use,
             web_searches_per_second: self.share_of(self.web_rate()),

@@ -13,7 +13,7 @@ use crate::domain::failure::Service;
 use crate::jobs::Storage;
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::matching::names::Aliases;
-use crate::services::gateway::{Gateway, Limits, Network, Quota, RetryPolicy, lock};
+use crate::services::gateway::{Gateway, KeyCount, Limits, Network, Quota, RetryPolicy, lock};
 use crate::services::llm::{Chat, ChatSettings, Endpoint, Prices};
 use crate::services::web::{Provider, WebSearch};
 use crate::sources::known::KnownPlaces;
@@ -176,6 +176,11 @@ impl App {
         })
     }
 
+    /// The count of place searches that this user's databases share.
+    pub(super) fn key_count(&self) -> Option<KeyCount> {
+        Some(KeyCount::new(&self.keys.data_folder()?, &self.keys.get("AMAP_API_KEY")?))
+    }
+
     /// An empty name switches off the model of a settings file.
     pub(super) fn model_name(&self) -> Option<&str> {
         self.settings.model.as_deref().filter(|name| !name.is_empty())
@@ -279,7 +284,8 @@ impl Wiring<'_> {
             let store = Arc::new(storage.store.clone());
             gateway = gateway.with_cache(storage.cache.clone(), url).with_schedule(store.clone());
             if let Some(((meter, cap, flag), rate)) = monthly_cap.zip(rate) {
-                gateway = gateway.with_quota(Quota::new(store, meter, cap, flag, rate));
+                let key_count = self.app.key_count().filter(|_| service == Service::AmapSearch);
+                gateway = gateway.with_quota(Quota::new(store, meter, cap, flag, rate).sharing(key_count));
             }
         }
         Ok(Arc::new(gateway))

@@ -11,10 +11,13 @@ use crate::domain::period::Period;
 pub use crate::domain::run::Run;
 use crate::domain::run::{FailureCount, StatusCounts};
 use crate::jobs::census::report::CensusReport;
+pub use crate::jobs::list::estimate::forecast::Forecast;
+use crate::jobs::list::estimate::forecast::{Costs, SEARCHES_PER_LOOKUP, own_rate};
 use crate::messages::Message;
-use crate::services::gateway::month_of;
+use crate::services::gateway::{Balance, month_of};
+use crate::sources::AmapVersion;
 pub use crate::store::CensusPass as CensusStatus;
-use crate::store::{History, Store};
+use crate::store::{History, Input, Store};
 
 const RECENT_RUNS: u64 = 10;
 /// Events are counted over this many days.
@@ -42,13 +45,17 @@ pub struct InputStatus {
     pub loaded_at: DateTime<Utc>,
     #[serde(flatten)]
     pub counts: StatusCounts,
+    /// `None` where no monthly cap applies.
+    pub forecast: Option<Forecast>,
 }
 
 /// A cap of 0 is none.
 #[derive(Serialize)]
 pub struct QuotaStatus {
     pub month: String,
+    /// Over all of this user's databases that have the same key.
     pub amap_calls: u64,
+    pub amap_calls_elsewhere: u64,
     pub amap_monthly_calls: u64,
     pub web_calls: u64,
     pub search_monthly_calls: u64,
@@ -61,6 +68,8 @@ pub struct QuotaUse {
     pub meter: &'static str,
     pub month: String,
     pub used: u64,
+    /// The part of it that other databases made.
+    pub elsewhere: u64,
     /// 0 is none.
     pub cap: u64,
 }
@@ -82,7 +91,12 @@ impl QuotaUse {
 
     pub fn describe(&self) -> Message {
         let (service, used, cap) = (Message::term("overview-meter", self.meter), self.used, self.cap);
-        if cap == 0 { msg!("overview-used-freely", service, used) } else { msg!("overview-used", service, used, cap) }
+        let usage = if cap == 0 {
+            msg!("overview-used-freely", service, used)
+        } else {
+            msg!("overview-used", service, used, cap)
+        };
+        if self.elsewhere > 0 { usage.and(msg!("call-other-databases", count = self.elsewhere)) } else { usage }
     }
 }
 
@@ -91,17 +105,24 @@ impl App {
         let store = &self.store().await?;
         let chosen = self.chosen_name(store).await?;
         let is_chosen = |name: &str| chosen.as_ref().is_none_or(|chosen| chosen == name);
+        let [amap, web] = self.quota_uses(store).await?;
         let mut inputs = Vec::new();
         for input in store.inputs().await? {
             if is_chosen(&input.name) {
                 let counts = store.status_counts(&input.name).await?;
-                inputs.push(InputStatus { name: input.name, rows: input.rows, loaded_at: input.loaded_at, counts });
+                let forecast = self.forecast(store, &input, Balance { cap: amap.cap, used: amap.used }).await?;
+                inputs.push(InputStatus {
+                    name: input.name,
+                    rows: input.rows,
+                    loaded_at: input.loaded_at,
+                    counts,
+                    forecast,
+                });
             }
         }
         let mut censuses = store.censuses().await?;
         censuses.retain(|pass| is_chosen(&pass.name));
         let since = Some(Utc::now() - TimeDelta::days(EVENT_DAYS));
-        let [amap, web] = self.quota_uses(store).await?;
         Ok(Status {
             database: self.location()?.to_string(),
             inputs,
@@ -110,6 +131,7 @@ impl App {
             quota: QuotaStatus {
                 month: amap.month.clone(),
                 amap_calls: amap.used,
+                amap_calls_elsewhere: amap.elsewhere,
                 amap_monthly_calls: amap.cap,
                 web_calls: web.used,
                 search_monthly_calls: web.cap,
@@ -122,6 +144,19 @@ impl App {
                 None => None,
             },
         })
+    }
+
+    async fn forecast(&self, store: &Store, list: &Input, balance: Balance) -> anyhow::Result<Option<Forecast>> {
+        if balance.cap == 0 || list.source != "amap" {
+            return Ok(None);
+        }
+        let costs = Costs {
+            refresh_after: self.settings.refresh_after,
+            // `status` needs no key, so it has no source to ask.
+            ids_per_call: if matches!(self.settings.amap_version, AmapVersion::V3) { 1 } else { 10 },
+            searches_per_lookup: own_rate(store, &list.name).await?.unwrap_or(SEARCHES_PER_LOOKUP),
+        };
+        Ok(Some(Forecast::of(Some(store), &list.name, &store.workload(list.id).await?, costs, balance).await?))
     }
 
     /// Whether a run has begun within `max_age`. With `notify` the group hears when none has, or when that cannot be seen.
@@ -171,9 +206,11 @@ impl App {
     pub(super) async fn quota_uses(&self, store: &Store) -> anyhow::Result<[QuotaUse; 2]> {
         let month = month_of(Utc::now());
         let (amap, web) = (store.quota_used(AMAP_METER, &month).await?, store.quota_used(WEB_METER, &month).await?);
+        let elsewhere = self.key_count().map_or(0, |count| count.used(&month)).saturating_sub(amap);
+        let (used, cap) = (amap + elsewhere, self.settings.amap_monthly_calls);
         Ok([
-            QuotaUse { meter: AMAP_METER, month: month.clone(), used: amap, cap: self.settings.amap_monthly_calls },
-            QuotaUse { meter: WEB_METER, month, used: web, cap: self.settings.search_monthly_calls },
+            QuotaUse { meter: AMAP_METER, month: month.clone(), used, elsewhere, cap },
+            QuotaUse { meter: WEB_METER, month, used: web, elsewhere: 0, cap: self.settings.search_monthly_calls },
         ])
     }
 }

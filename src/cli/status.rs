@@ -6,7 +6,7 @@ use clap::Args;
 use super::Invocation;
 use crate::app::Exit;
 use crate::app::settings::Period;
-use crate::app::status::{CensusStatus, EVENT_DAYS, InputStatus, QuotaUse, Run, Status};
+use crate::app::status::{CensusStatus, EVENT_DAYS, Forecast, InputStatus, QuotaUse, Run, Status};
 use crate::domain::event::describe_counts;
 use crate::messages::Message;
 
@@ -48,8 +48,9 @@ pub fn minute(time: DateTime<Utc>) -> Message {
 
 fn describe(status: &Status) -> Message {
     let Status { database, inputs, runs, failures, quota, events, censuses, census } = status;
-    let list = |InputStatus { name, rows, counts, .. }: &InputStatus| {
-        msg!("overview-list", name, rows, counts = Message::of(counts))
+    let list = |InputStatus { name, rows, counts, forecast, .. }: &InputStatus| {
+        let line = msg!("overview-list", name, rows, counts = Message::of(counts));
+        Message::join([line].into_iter().chain(forecast.iter().map(Forecast::message)), "\n    ")
     };
     let sections = [
         Some(msg!("overview-database", database)),

@@ -172,6 +172,10 @@ impl Stop {
         }
     }
 
+    pub(super) fn is_of(&self, kind: FailureKind) -> bool {
+        matches!(self, Self::Failure(failure) if failure.kind == kind)
+    }
+
     fn condition(&self) -> Condition {
         let cause = match self {
             Self::Failure(Failure { kind, service, .. }) => {

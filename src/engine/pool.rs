@@ -103,13 +103,15 @@ pub struct Pool {
     /// The language of the progress bar.
     locale: Locale,
     stops: Vec<Stop>,
+    /// An earlier phase used up its share of the quota, which halts no other.
+    spent_share: Option<Stop>,
     /// Items that were due and not done, by phase.
     left: Vec<(Message, u64)>,
 }
 
 impl Pool {
     pub fn new(concurrency: usize, interrupts: Interrupts, screen: Screen, locale: Locale) -> Self {
-        Self { concurrency, interrupts, screen, locale, stops: Vec::new(), left: Vec::new() }
+        Self { concurrency, interrupts, screen, locale, stops: Vec::new(), spent_share: None, left: Vec::new() }
     }
 
     pub fn is_halted(&self, needed: &[Service]) -> bool {
@@ -120,7 +122,19 @@ impl Pool {
         !self.left.is_empty()
     }
 
-    pub fn ending(self, has_failures: bool) -> Ending {
+    /// Forgets that a share was spent and what that left, for going over the same phases again. `false` if none was.
+    pub fn begin_again(&mut self) -> bool {
+        let was_spent = self.spent_share.take().is_some();
+        if was_spent {
+            self.left.clear();
+        }
+        was_spent
+    }
+
+    pub fn ending(mut self, has_failures: bool) -> Ending {
+        let is_all_spent =
+            self.stops.iter().any(|stop| stop.is_of(FailureKind::Quota) && stop.halts(&[Service::AmapSearch]));
+        self.stops.extend(self.spent_share.filter(|_| !is_all_spent));
         Ending::new(self.stops, &self.left, has_failures)
     }
 
@@ -202,6 +216,9 @@ impl Pool {
         let left = total.saturating_sub(progress.done());
         if left > 0 && (allowance == 0 || !self.stops.is_empty()) {
             self.left.push((name, left));
+        }
+        if let Some(stop) = self.stops.extract_if(.., |stop| stop.is_of(FailureKind::RefreshShare)).last() {
+            self.spent_share = Some(stop);
         }
         Ok(progress.done())
     }

@@ -1,11 +1,14 @@
 //! Finds this shard's share of what is due, and reads it from the database a page at a time.
 
+mod queue;
+
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 
+use self::queue::{Priorities, Queue};
 use super::due::{Criteria, Need};
 use crate::decisions::cases;
 use crate::domain::answer::RowAnswer;
@@ -128,22 +131,6 @@ pub async fn due_places(
     Ok(due.collect())
 }
 
-/// Lines to be taken longest waiting first, so that limited runs still reach each. They are sorted here, at 16 bytes
-/// each, because a database would have to pass over the whole list for every page.
-#[derive(Default)]
-pub struct Queue(Vec<(i64, u64)>);
-
-impl Queue {
-    fn push(&mut self, since: Option<DateTime<Utc>>, line: u64) {
-        self.0.push((since.unwrap_or_default().timestamp_millis(), line));
-    }
-
-    fn into_lines(mut self) -> impl Iterator<Item = u64> {
-        self.0.sort_unstable();
-        self.0.into_iter().map(|(_, line)| line)
-    }
-}
-
 /// What one pass over the list found to be due.
 pub type Survey = BTreeMap<Need, Queue>;
 
@@ -158,13 +145,13 @@ pub struct Finder {
 
 impl Finder {
     pub async fn survey(&self) -> Result<Survey> {
-        let (mut survey, mut seen, mut after) = (Survey::new(), Seen::default(), None);
-        while let Some(mut rows) = self.next_rows(&mut after).await? {
+        let (mut survey, mut after, column) = (Survey::new(), None, self.priority_column().await?);
+        while let Some(mut rows) = self.next_rows(&mut after, column.as_deref()).await? {
             rows.retain(|row| self.shard.owns(&row.lookup_id));
+            let priorities = Priorities::of(&rows);
             for due in due_lookups(&self.store, &self.criteria, rows).await? {
-                if seen.is_new(&due.id) {
-                    survey.entry(due.need).or_default().push(due.waiting_since(), due.line);
-                }
+                let queue = survey.entry(due.need).or_default();
+                queue.push(&due.id, true, priorities.at(due.line), due.waiting_since(), due.line);
             }
         }
         Ok(survey)
@@ -189,18 +176,17 @@ impl Finder {
         })
     }
 
-    /// The restaurants that are due for `task`, longest unchecked first. `plan` makes the tasks for a page of them.
+    /// The restaurants that are due for `task`, in the order of a queue. `plan` makes the tasks for a page of them.
     pub async fn places<C: 'static>(
         &self,
         task: PlaceTask,
         plan: impl Fn(Vec<DuePlace>) -> Vec<Task<C>> + Clone + Send + Sync + 'static,
     ) -> Result<Tasks<C>> {
-        let (mut queue, mut seen, mut after) = (Queue::default(), Seen::default(), None);
-        while let Some(rows) = self.next_rows(&mut after).await? {
+        let (mut queue, mut after, column) = (Queue::default(), None, self.priority_column().await?);
+        while let Some(rows) = self.next_rows(&mut after, column.as_deref()).await? {
+            let priorities = Priorities::of(&rows);
             for due in due_places(&self.store, &self.criteria, task, &rows).await? {
-                if seen.is_new(&due.id) && self.shard.owns(&due.lookup_id) {
-                    queue.push(due.checked_at, due.line);
-                }
+                queue.push(&due.id, self.shard.owns(&due.lookup_id), priorities.at(due.line), due.checked_at, due.line);
             }
         }
         Ok(self.tasks(queue.into_lines().collect(), move |finder, rows| {
@@ -229,10 +215,18 @@ impl Finder {
         Tasks { total, stream: pages.try_flatten().boxed() }
     }
 
+    async fn priority_column(&self) -> Result<Option<String>> {
+        let Scope::List(id) = self.scope else { return Ok(None) };
+        let list = self.store.inputs().await?.into_iter().find(|list| list.id == id);
+        Ok(list.and_then(|list| list.layout.column("priority").map(Into::into)))
+    }
+
     /// The page that follows the line `after`, which it moves on. `None` after the last.
-    async fn next_rows(&self, after: &mut Option<u64>) -> Result<Option<Vec<RowWork>>> {
+    async fn next_rows(&self, after: &mut Option<u64>, priority_column: Option<&str>) -> Result<Option<Vec<RowWork>>> {
         let rows = match (&self.scope, *after) {
-            (Scope::List(list_id), line) => self.store.work_after(*list_id, line.unwrap_or(0), ROWS_PER_PAGE).await?,
+            (Scope::List(list_id), line) => {
+                self.store.work_after(*list_id, line.unwrap_or(0), ROWS_PER_PAGE, priority_column).await?
+            }
             (Scope::One { .. }, None) => self.rows_at(&[]).await?,
             (Scope::One { .. }, Some(_)) => Vec::new(),
         };
@@ -265,6 +259,7 @@ pub fn work_of(row: &ListRow, shown: RowAnswer) -> Option<RowWork> {
         needs_verdict: shown.needs_verdict,
         place_id: shown.answer.place_id,
         query,
+        priority: None,
     })
 }
 

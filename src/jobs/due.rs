@@ -1,5 +1,8 @@
 //! What is due. The run, the dry run and `lookup` all ask here, so they cannot disagree.
 
+pub mod shares;
+pub mod upkeep;
+
 use chrono::{DateTime, Utc};
 
 use super::lookup::resolve::AgentMode;

@@ -1,9 +1,12 @@
 //! A run from its start to its summary.
 
+mod allotment;
+
 use std::sync::Arc;
 
 use chrono::Utc;
 
+use self::allotment::Allotment;
 use super::backlog::{Finder, Scope};
 use super::due::Criteria;
 use super::worker::Worker;
@@ -14,7 +17,7 @@ use crate::domain::run::Run;
 use crate::engine::{Ending, GRACE, Overlap, Phase, Pool, Tasks, Writer as _};
 use crate::messages::Message;
 use crate::services::gateway::CallOptions;
-use crate::store::{Admission, Alert};
+use crate::store::{Admission, Alert, Purpose};
 
 /// What every search and refresh needs.
 pub const PLACE_SERVICES: [Service; 2] = [Service::AmapSearch, Service::AmapOther];
@@ -29,6 +32,7 @@ pub struct ActiveRun {
     pub summary: Summary,
     /// What is left of `--limit`.
     allowance: u64,
+    allotment: Option<Allotment>,
 }
 
 /// Registers a run of the list or census `name`, holds its lock during `work`, and records how it ended.
@@ -45,7 +49,10 @@ pub async fn run_job(
     };
     let mut run = ActiveRun::new(run, setup);
     let worked = tokio::select! {
-        worked = work(&mut run) => worked,
+        worked = async {
+            work(&mut run).await?;
+            run.claim().await
+        } => worked,
         lost = lock.lost() => Err(lost.into()),
     };
     let ((), mut summary) = run.end(worked).await?;
@@ -64,7 +71,8 @@ impl ActiveRun {
         let criteria = Criteria::new(run.id, run.started_at, &options, &services);
         let summary = Summary::new(!criteria.has_model);
         let worker = Arc::new(Worker { services, storage, options, criteria, meter: Arc::default() });
-        Self { writer: Writer::new(run, worker.clone()), worker, pool, summary, allowance }
+        let allotment = Allotment::new(&worker, run.input.as_ref());
+        Self { writer: Writer::new(run, worker.clone()), worker, pool, summary, allowance, allotment }
     }
 
     pub fn finder(&self, scope: Scope) -> Finder {
@@ -91,14 +99,47 @@ impl ActiveRun {
         needs: &[Service],
         tasks: Tasks<Changes>,
     ) -> Result<u64, DatabaseError> {
+        let purpose = match name {
+            _ if tasks.total == 0 || allowance == 0 || self.pool.is_halted(needs) => None,
+            "lookups" => Some(Purpose::NewRows),
+            "refresh" | "stale_lookups" => Some(Purpose::Refresh),
+            "census" => Some(Purpose::Census),
+            _ => None,
+        };
+        let turn = match self.allotment.as_mut().zip(purpose) {
+            Some((allotment, purpose)) => Some(allotment.begin(purpose).await?),
+            None => None,
+        };
         let name = Message::term("run-phase", name);
         let phase = Phase { name: name.clone(), needs: needs.into(), allowance, tasks };
         let done = self.pool.drain(phase, &mut self.writer).await?;
+        // A control query makes paid replies usable, so it may dip into the other shares.
+        self.worker.meter.hold_back(0);
         let context = self.worker.context(CallOptions::default());
         let confirmed = self.pool.unless_interrupted(self.worker.services.source.confirm(&context)).await;
         self.writer.commit().await?;
         self.pool.put_off(name, self.writer.drop_doubtful(), confirmed.and_then(Result::err));
+        if let Some((allotment, turn)) = self.allotment.as_ref().zip(turn) {
+            allotment.end(turn, done).await?;
+        }
         Ok(done)
+    }
+
+    /// Whether new rows should go again, on what the refreshes have left of their share. That happens once in a run.
+    pub fn takes_second_turn(&mut self) -> bool {
+        let Some(allotment) = &mut self.allotment else { return false };
+        let is_due =
+            allotment.has_held_whole_share && !allotment.is_second_turn && !self.pool.is_halted(&PLACE_SERVICES);
+        allotment.is_second_turn |= is_due;
+        is_due && self.pool.begin_again()
+    }
+
+    async fn claim(&mut self) -> anyhow::Result<()> {
+        if let Some(allotment) = &self.allotment {
+            self.summary.forecast =
+                self.pool.unless_interrupted(Box::pin(allotment.claim())).await.transpose()?.flatten();
+        }
+        Ok(())
     }
 
     pub async fn write(&mut self, changes: Changes) -> Result<(), DatabaseError> {

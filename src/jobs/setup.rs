@@ -59,7 +59,7 @@ pub struct Options {
     pub redo: bool,
     pub retry_failed: bool,
     pub refresh_after: Period,
-    /// Whether refreshes stop short of the monthly cap. Someone who is waiting for one keyword is not held back.
+    /// Whether it leaves other work its share of the monthly cap. Someone who is waiting for one keyword is not held back.
     pub refresh_spares_quota: bool,
     pub reviews_refresh_after: Period,
     pub cache_for: Period,

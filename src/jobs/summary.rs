@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::census::report::CensusReport;
+use super::list::estimate::forecast::Forecast;
 use super::list::load::LoadCounts;
 use super::writer::Tally;
 use crate::decisions::differences;
@@ -42,6 +43,8 @@ pub struct Summary {
     pub(super) load: Option<LoadCounts>,
     /// The cells of the list's matched rows that are blank, or disagree with their places.
     differences: DifferenceCounts,
+    /// `None` where no monthly cap applies.
+    pub(crate) forecast: Option<Forecast>,
     /// Stands in for the counts of rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) census: Option<CensusReport>,
@@ -113,6 +116,11 @@ impl Summary {
         self.census.as_ref().map_or_else(of_rows, CensusReport::message)
     }
 
+    /// When the list will be done, unless it is.
+    pub(crate) fn outlook(&self) -> Option<Message> {
+        self.forecast.as_ref().filter(|forecast| forecast.waiting > 0).map(Forecast::message)
+    }
+
     /// Without `with_message`, it points to the log for why the run stopped.
     pub(crate) fn text(&self, with_message: bool) -> Message {
         let Run { id, counts, usage, shard, message, .. } = &self.run;
@@ -134,6 +142,7 @@ impl Summary {
             (self.duplicates > 0).then(|| msg!("run-duplicates", count = self.duplicates)),
             (self.overturned > 0).then(|| msg!("run-overturned", count = self.overturned)),
             (!self.events.is_empty()).then(|| msg!("run-events", counts = describe_counts(&self.events))),
+            self.outlook(),
             (self.rules_only && is_list).then(|| msg!("run-rules-only")),
             (!self.answers.is_empty()).then(|| {
                 let each = self.answers.iter().map(|(name, count)| msg!("run-answered-question", name, count));

@@ -22,7 +22,6 @@ impl Worker {
     }
 
     pub fn refresh_options(&self) -> CallOptions {
-        let facts_from = Some(self.criteria.stale_before());
-        CallOptions { facts_from, spares_quota: self.options.refresh_spares_quota, ..CallOptions::default() }
+        CallOptions { facts_from: Some(self.criteria.stale_before()), ..CallOptions::default() }
     }
 }

@@ -30,7 +30,7 @@ pub use self::locks::{KeyedLocks, lock};
 pub use self::network::{Network, NoReply, is_loopback, send};
 use self::pacer::Pacer;
 pub use self::pacer::Schedule;
-pub use self::quota::{Counters, Grant, Quota, month_of, refresh_ceiling};
+pub use self::quota::{Ask, Balance, Counters, Grant, KeyCount, Quota, month_end, month_of};
 pub use self::secrets::{holds_password, keep_passwords, keep_secret, redact, redact_json, redacted};
 pub use self::user_file::UserFile;
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind, Failure, FailureKind, Service, Stage};
@@ -114,6 +114,18 @@ impl Gateway {
     pub fn with_schedule(mut self, schedule: Arc<dyn Schedule>) -> Self {
         self.pacer.schedule = Some(schedule);
         self
+    }
+
+    pub fn service(&self) -> Service {
+        self.service
+    }
+
+    /// `None` without a monthly cap.
+    pub async fn balance(&self) -> Result<Option<Balance>, DatabaseError> {
+        match &self.quota {
+            Some(quota) => quota.balance().await,
+            None => Ok(None),
+        }
     }
 
     /// Hands back the calls that were reserved and not made.

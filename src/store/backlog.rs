@@ -10,6 +10,7 @@ use super::{Result, Store, Subject};
 use crate::domain::failure::Stage;
 use crate::domain::lookup::LookupState;
 use crate::domain::query::Query;
+use crate::domain::row::Cells;
 use crate::domain::verdict::{DecidedBy, Status};
 
 /// What a row's answer hangs on.
@@ -23,6 +24,8 @@ pub struct RowWork {
     pub place_id: Option<String>,
     /// Left empty by [`Store::work_after`].
     pub query: Query,
+    /// Its cell in the column that [`Store::work_after`] was asked for.
+    pub priority: Option<String>,
 }
 
 /// A lookup that has been tried.
@@ -68,14 +71,27 @@ fn read_work(row: &Row) -> Result<RowWork> {
         needs_verdict: row.get("needs_verdict")?,
         place_id: row.get("place_id")?,
         query: row.json::<Option<Query>>("query")?.unwrap_or_default(),
+        priority: None,
     })
 }
 
 impl Store {
     /// The next rows of a list that can be looked up, in the order of their lines.
-    pub async fn work_after(&self, list_id: u64, line: u64, limit: usize) -> Result<Vec<RowWork>> {
-        let query = format!("SELECT NULL AS query, {WORK} AND line > $2 ORDER BY line LIMIT $3");
-        self.fetch(sql(query, params![list_id, line, limit])).await?.iter().map(read_work).collect()
+    pub async fn work_after(
+        &self,
+        list_id: u64,
+        line: u64,
+        limit: usize,
+        priority_column: Option<&str>,
+    ) -> Result<Vec<RowWork>> {
+        let cells = if priority_column.is_some() { "CAST(cells AS TEXT)" } else { "NULL" };
+        let query = format!("SELECT NULL AS query, {cells} AS cells, {WORK} AND line > $2 ORDER BY line LIMIT $3");
+        let read = |row: &Row| {
+            let cells: Option<Cells> = row.json("cells")?;
+            let priority = cells.zip(priority_column).and_then(|(cells, column)| cells.get(column).map(Into::into));
+            Ok(RowWork { priority, ..read_work(row)? })
+        };
+        self.fetch(sql(query, params![list_id, line, limit])).await?.iter().map(read).collect()
     }
 
     /// The rows of a list at these lines, in no order.

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::sql::{Dialect, Sql, or_update, params, retry_while_locked, sql};
 use super::{Result, Store};
 use crate::domain::failure::Service;
-use crate::services::gateway::{Counters, Grant, Schedule};
+use crate::services::gateway::{Ask, Counters, Grant, Schedule};
 
 /// Near the cap grants get small, so that no shard stops while others sit on the last calls.
 const PARTS_OF_THE_REST: u64 = 32;
@@ -27,17 +27,23 @@ impl Store {
 
 #[async_trait]
 impl Counters for Store {
-    async fn reserve(&self, meter: &str, month: &str, wanted: u64, ceiling: Option<u64>) -> anyhow::Result<Grant> {
+    async fn used(&self, meter: &str, month: &str) -> Result<u64> {
+        self.quota_used(meter, month).await
+    }
+
+    async fn reserve(&self, meter: &str, month: &str, ask: Ask) -> anyhow::Result<Grant> {
+        let Ask { wanted, ceiling, key_total } = ask;
         let grant = self.transaction(|mut connection| async move {
-            let used = connection.count(calls_in(meter, month)).await?;
+            let own = connection.count(calls_in(meter, month)).await?;
+            let used = own.max(key_total);
             let calls =
                 ceiling.map_or(wanted, |ceiling| wanted.min(ceiling.saturating_sub(used).div_ceil(PARTS_OF_THE_REST)));
-            let row = params![meter, month, used + calls];
+            let row = params![meter, month, own + calls];
             connection
                 .insert("quota_usage (meter, month, calls)", vec![row], &or_update("(meter, month)", "calls"))
                 .await?;
             connection.commit().await?;
-            Ok(Grant { calls, month_total: used + calls })
+            Ok(Grant { calls, month_total: used + calls, elsewhere: used - own })
         });
         Ok(grant.await?)
     }

@@ -66,6 +66,7 @@ impl Notification<'_> {
         } else if let Some(summary) = self.summary.filter(|summary| summary.run.id > 0) {
             // A run that ended in an error has no counts.
             lines.push(summary.headline());
+            lines.extend(summary.outlook());
         }
         Message::lines(lines)
     }

@@ -1,5 +1,6 @@
 //! What a run would do and cost, worked out with no paid call and no write.
 
+pub mod forecast;
 mod savings;
 mod wording;
 
@@ -8,6 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use chrono::Utc;
 use serde::Serialize;
 
+use self::forecast::{Costs, Forecast, SEARCHES_PER_LOOKUP, own_rate};
 use self::savings::{CensusHint, Savings};
 pub use self::wording::time;
 use super::load::{LoadCounts, OpenList};
@@ -16,17 +18,17 @@ use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
 use crate::domain::row::{ListRow, RowKeys};
 use crate::jobs::backlog::{PlaceTask, Seen, due_lookups, due_places, work_of};
+use crate::jobs::due::shares::Shares;
 use crate::jobs::due::{Criteria, Need};
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::jobs::{Options, Services};
 use crate::messages::Message;
-use crate::services::gateway::refresh_ceiling;
-use crate::store::{RowWork, Store};
+use crate::services::gateway::{Balance, month_of};
+use crate::store::{Purpose, RowWork, Store, Workload};
 
 const SAMPLE_ROWS: usize = 3;
 const UNUSABLE_ROWS_SHOWN: usize = 10;
-// Planning figures, on the safe side of those in docs/matching.md and docs/agent.md.
-const SEARCHES_PER_LOOKUP: f64 = 1.5;
+// Planning figures, on the safe side of those in docs/agent.md.
 const TOKENS_PER_LOOKUP_ALWAYS: u64 = 1500;
 const TOKENS_PER_LOOKUP_AUTO: u64 = 300;
 const OUTPUT_SHARE_OF_TOKENS: f64 = 0.1;
@@ -49,9 +51,13 @@ pub struct Rates {
 
 impl Rates {
     /// `None` when no cap applies.
-    pub fn quota_left(self) -> Option<u64> {
+    pub fn balance(self) -> Option<Balance> {
         let is_capped = self.searches_per_second.is_some() && self.monthly_cap > 0;
-        is_capped.then(|| self.monthly_cap.saturating_sub(self.used_this_month))
+        is_capped.then_some(Balance { cap: self.monthly_cap, used: self.used_this_month })
+    }
+
+    pub fn quota_left(self) -> Option<u64> {
+        self.balance().map(Balance::left)
     }
 
     pub fn price_beyond_quota(self, searches: u64) -> f64 {
@@ -107,6 +113,8 @@ pub struct Estimate {
     pub cheaper_censuses: Vec<CensusHint>,
     /// What loading it would change. `None` without a database.
     pub load: Option<LoadCounts>,
+    /// For the whole list, whatever `--limit` is. `None` without a cap, and for a shard.
+    pub forecast: Option<Forecast>,
 }
 
 /// What the database says is due.
@@ -118,9 +126,25 @@ struct Due {
     /// Those of `reviews` whose stored pages need no new search.
     with_fresh_pages: u64,
     savings: Savings,
+    /// The searches that this list's new rows have taken so far, each.
+    own_rate: Option<f64>,
 }
 
 impl Due {
+    fn new_lookups(&self) -> u64 {
+        [Need::New, Need::Retry].iter().filter_map(|need| self.lookups.get(need)).sum()
+    }
+
+    fn costs(&self, services: &Services, options: &Options) -> Costs {
+        let new = self.new_lookups();
+        let searched = 1.0 - self.savings.reused(new) as f64 / new.max(1) as f64;
+        Costs {
+            refresh_after: options.refresh_after,
+            ids_per_call: services.source.ids_per_call().max(1),
+            searches_per_lookup: self.own_rate.unwrap_or(SEARCHES_PER_LOOKUP * searched),
+        }
+    }
+
     /// Notes the due restaurants of these lookups, and returns those that are due themselves.
     async fn read(
         &mut self,
@@ -214,11 +238,37 @@ pub async fn estimate(
     estimate.recognised_columns = list.layout.recognised;
     estimate.ignored_columns = list.layout.ignored;
     estimate.warnings = list.layout.warnings;
+    if let Some(store) = store {
+        due.own_rate = own_rate(store, &estimate.input).await?;
+    }
     estimate.add_costs(&due, services, options, rates);
+    if let Some(balance) = rates.balance() {
+        let costs = due.costs(services, options);
+        let stored = store.zip(earlier.filter(|list| !list.is_forgotten));
+        let workload =
+            if let Some((store, list)) = stored { store.workload(list.id).await? } else { Workload::default() };
+        let workload = Workload { waiting: due.new_lookups(), ..workload };
+        estimate.add_quota(store, balance).await?;
+        if options.shard.is_none() {
+            estimate.forecast = Some(Forecast::of(store, &estimate.input, &workload, costs, balance).await?);
+        }
+    }
     Ok(estimate)
 }
 
 impl Estimate {
+    /// It fits if it leaves other lists and censuses what they want of their shares.
+    async fn add_quota(&mut self, store: Option<&Store>, balance: Balance) -> Result<(), DatabaseError> {
+        let shares = Shares::read(store, &self.input, &month_of(Utc::now()), balance).await?;
+        let purpose = if self.searches_for_new_rows > 0 { Purpose::NewRows } else { Purpose::Refresh };
+        self.fits_quota = self.searches() <= shares.room_for(purpose);
+        Ok(())
+    }
+
+    fn searches(&self) -> u64 {
+        self.searches_for_new_rows + self.searches_for_judging_again + self.searches_for_refreshes
+    }
+
     fn add_costs(&mut self, due: &Due, services: &Services, options: &Options, rates: Rates) {
         let mut allowance = options.limit.unwrap_or(u64::MAX);
         let mut take = |wanted: u64| {
@@ -236,22 +286,16 @@ impl Estimate {
         if let Some(rate) = rates.searches_per_second {
             let searches = |lookups: u64| (lookups as f64 * SEARCHES_PER_LOOKUP).ceil() as u64;
             (self.reused, self.cheaper_censuses) = (due.savings.reused(new), due.savings.hints());
-            self.searches_for_new_rows = searches(new - self.reused);
+            // The list's own rate already counts what known places save.
+            self.searches_for_new_rows =
+                due.own_rate.map_or(searches(new - self.reused), |rate| (new as f64 * rate).ceil() as u64);
             self.searches_for_judging_again = searches(rejudged);
             self.searches_for_refreshes =
                 searches(stale) + refreshed.div_ceil(services.source.ids_per_call().max(1) as u64);
-            seconds += (self.searches_for_new_rows + self.searches_for_judging_again + self.searches_for_refreshes)
-                as f64
-                / rate;
+            seconds += self.searches() as f64 / rate;
         }
         (self.quota_left, self.fits_quota) = (rates.quota_left(), true);
-        if self.quota_left.is_some() {
-            let after_new_rows = rates.used_this_month + self.searches_for_new_rows + self.searches_for_judging_again;
-            let in_all = after_new_rows + self.searches_for_refreshes;
-            let ceiling = if in_all > after_new_rows { refresh_ceiling(rates.monthly_cap) } else { rates.monthly_cap };
-            self.fits_quota = in_all <= ceiling.max(rates.used_this_month);
-            self.extra_searches_yuan = rates.price_beyond_quota(in_all - rates.used_this_month);
-        }
+        self.extra_searches_yuan = rates.price_beyond_quota(self.searches());
 
         self.tokens = self.lookups
             * match services.agent_mode {

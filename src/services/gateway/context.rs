@@ -1,6 +1,7 @@
 //! What the calls of one lookup share, and what those of one run do.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use chrono::{DateTime, Utc};
@@ -36,14 +37,16 @@ pub struct Meter {
     pub(super) abroad_refusal: OnceLock<Failure>,
     /// The run's empty replies.
     pub doubts: Doubts,
+    /// The place searches that its present phase leaves to other work.
+    pub(super) held_back: AtomicU64,
     calls: Mutex<HashMap<Service, u64>>,
     usage: Mutex<Usage>,
 }
 
 impl Default for Meter {
     fn default() -> Self {
-        let (abroad_refusal, doubts, calls, usage) = Default::default();
-        Self { started_at: Instant::now(), abroad_refusal, doubts, calls, usage }
+        let (abroad_refusal, doubts, held_back, calls, usage) = Default::default();
+        Self { started_at: Instant::now(), abroad_refusal, doubts, held_back, calls, usage }
     }
 }
 
@@ -51,6 +54,11 @@ impl Meter {
     /// The attempts that may have reached `service`.
     pub fn calls(&self, service: Service) -> u64 {
         lock(&self.calls).get(&service).copied().unwrap_or_default()
+    }
+
+    /// From now on, the run stops this many place searches short of the monthly cap.
+    pub fn hold_back(&self, searches: u64) {
+        self.held_back.store(searches, Ordering::Relaxed);
     }
 
     /// Cached replies cost nothing.
@@ -65,15 +73,13 @@ impl Meter {
     }
 }
 
-/// How a lookup may use the cache and the quota. The default takes any cached reply, and any quota.
+/// How a lookup may use the cache. The default takes any cached reply.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CallOptions {
     /// A refresh accepts no older facts.
     pub facts_from: Option<DateTime<Utc>>,
     /// On a retry, model replies that were cached before the failure are ignored. Otherwise they never age.
     pub model_replies_from: Option<DateTime<Utc>>,
-    /// Whether to leave the last part of the monthly cap to new rows.
-    pub spares_quota: bool,
     /// Whether a call that the cache cannot answer fails, and is not sent.
     pub cache_only: bool,
 }

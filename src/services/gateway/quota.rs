@@ -1,15 +1,29 @@
 //! A monthly cap that holds across processes: every attempt is reserved in the database before it is sent.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, Months, NaiveTime, TimeDelta, Utc};
 
-use super::{database_failure, lock};
-use crate::domain::failure::{Failure, FailureKind, Service, Stage};
+use super::{UserFile, database_failure, lock};
+use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
+use crate::domain::row::digest;
 
+/// Amap's months are those of Beijing.
+const UTC_OFFSET: TimeDelta = TimeDelta::hours(8);
 /// However high the rate, a kill overcounts by no more than this.
 const MAX_BLOCK_CALLS: f64 = 100.0;
+
+/// A request for calls.
+#[derive(Clone, Copy, Debug)]
+pub struct Ask {
+    pub wanted: u64,
+    pub ceiling: Option<u64>,
+    /// The month's count over all of the user's databases. It holds where it is higher than this database's.
+    pub key_total: u64,
+}
 
 /// Calls set aside for this process.
 #[derive(Clone, Copy, Debug)]
@@ -17,25 +31,69 @@ pub struct Grant {
     pub calls: u64,
     /// The month's count, these included.
     pub month_total: u64,
+    /// The part of it that other databases made.
+    pub elsewhere: u64,
+}
+
+/// A monthly cap, and how much of it is used.
+#[derive(Clone, Copy, Debug)]
+pub struct Balance {
+    pub cap: u64,
+    pub used: u64,
+}
+
+impl Balance {
+    pub fn left(self) -> u64 {
+        self.cap.saturating_sub(self.used)
+    }
 }
 
 /// Monthly counts of calls, shared by every process.
 #[async_trait]
 pub trait Counters: Send + Sync {
-    /// Adds some of `wanted`, atomically: at least one if that fits under `ceiling`.
-    async fn reserve(&self, meter: &str, month: &str, wanted: u64, ceiling: Option<u64>) -> anyhow::Result<Grant>;
+    async fn used(&self, meter: &str, month: &str) -> Result<u64, DatabaseError>;
+
+    /// Adds some of what is wanted, atomically: at least one if that fits under the ceiling.
+    async fn reserve(&self, meter: &str, month: &str, ask: Ask) -> anyhow::Result<Grant>;
 
     async fn release(&self, meter: &str, month: &str, unused: u64) -> anyhow::Result<()>;
 }
 
 /// The month of `time` in UTC+8, as `2026-05`.
 pub fn month_of(time: DateTime<Utc>) -> String {
-    (time + TimeDelta::hours(8)).format("%Y-%m").to_string()
+    (time + UTC_OFFSET).format("%Y-%m").to_string()
 }
 
-/// Refreshes stop at 80% of the cap, so that new rows still have quota.
-pub fn refresh_ceiling(cap: u64) -> u64 {
-    cap.saturating_mul(4) / 5
+/// The first moment of the month after that of `time`.
+pub fn month_end(time: DateTime<Utc>) -> DateTime<Utc> {
+    let day = (time + UTC_OFFSET).date_naive();
+    (day.with_day(1).unwrap_or(day) + Months::new(1)).and_time(NaiveTime::MIN).and_utc() - UTC_OFFSET
+}
+
+/// One key's calls in each month, over all the databases of a system user.
+pub struct KeyCount(PathBuf);
+
+impl KeyCount {
+    pub fn new(data_folder: &Path, key: &str) -> Self {
+        Self(data_folder.join(format!("quota-{}.json", digest(&key, 16))))
+    }
+
+    fn months(&self) -> BTreeMap<String, u64> {
+        UserFile::read(&self.0)
+    }
+
+    pub fn used(&self, month: &str) -> u64 {
+        self.months().get(month).copied().unwrap_or_default()
+    }
+
+    /// Where the file cannot be written, the database's own count holds.
+    fn set(&self, file: &UserFile, month: &str, calls: u64) {
+        let mut months = self.months();
+        months.insert(month.into(), calls);
+        if let Err(error) = file.write(&months) {
+            tracing::debug!("the key's count is not shared: {error}");
+        }
+    }
 }
 
 /// One service's monthly cap.
@@ -44,6 +102,7 @@ pub struct Quota {
     meter: &'static str,
     cap: Option<u64>,
     cap_flag: &'static str,
+    key_count: Option<KeyCount>,
     block: u64,
     unused: Mutex<Unused>,
     refilling: tokio::sync::Mutex<()>,
@@ -54,6 +113,7 @@ struct Unused {
     month: String,
     calls: u64,
     month_total: u64,
+    elsewhere: u64,
 }
 
 /// One reserved call. Unless it is marked as spent, dropping it leaves it for another call.
@@ -78,22 +138,43 @@ impl Quota {
             meter,
             cap: (cap > 0).then_some(cap),
             cap_flag,
+            key_count: None,
             block: rate.clamp(1.0, MAX_BLOCK_CALLS) as u64,
             unused: Mutex::default(),
             refilling: tokio::sync::Mutex::new(()),
         }
     }
 
+    pub fn sharing(self, key_count: Option<KeyCount>) -> Self {
+        Self { key_count, ..self }
+    }
+
+    async fn lock_key_count(&self) -> Option<(&KeyCount, UserFile)> {
+        let count = self.key_count.as_ref()?;
+        Some((count, UserFile::lock(&count.0).await.ok()?))
+    }
+
+    /// What this process has reserved and not used counts as left.
+    pub(super) async fn balance(&self) -> Result<Option<Balance>, DatabaseError> {
+        let Some(cap) = self.cap else { return Ok(None) };
+        let month = month_of(Utc::now());
+        let shared = self.key_count.as_ref().map_or(0, |count| count.used(&month));
+        let total = self.counters.used(self.meter, &month).await?.max(shared);
+        let unused = lock(&self.unused);
+        Ok(Some(Balance { cap, used: total.saturating_sub(if unused.month == month { unused.calls } else { 0 }) }))
+    }
+
+    /// `held_back` place searches are left to other work.
     pub(super) async fn reserve(
         &self,
         service: Service,
         stage: Stage,
-        spares_quota: bool,
+        held_back: u64,
     ) -> Result<Reservation<'_>, Failure> {
         let _alone = self.refilling.lock().await;
         let month = month_of(Utc::now());
-        let holds_back = spares_quota && service == Service::AmapSearch;
-        let ceiling = self.cap.map(|cap| if holds_back { refresh_ceiling(cap) } else { cap });
+        let held_back = if service == Service::AmapSearch { held_back } else { 0 };
+        let ceiling = self.cap.map(|cap| cap.saturating_sub(held_back));
         let has_none = {
             let mut unused = lock(&self.unused);
             if unused.month != month {
@@ -102,11 +183,17 @@ impl Quota {
             unused.calls == 0
         };
         if has_none {
-            let grant = self.counters.reserve(self.meter, &month, self.block, ceiling).await;
+            let shared = self.lock_key_count().await;
+            let key_total = self.key_count.as_ref().map_or(0, |count| count.used(&month));
+            let grant = self.counters.reserve(self.meter, &month, Ask { wanted: self.block, ceiling, key_total }).await;
             let grant = grant.map_err(|error| database_failure(stage, &error))?;
+            if let Some((count, file)) = shared {
+                count.set(&file, &month, grant.month_total);
+            }
             let mut unused = lock(&self.unused);
             unused.calls += grant.calls;
             unused.month_total = grant.month_total;
+            unused.elsewhere = grant.elsewhere;
         }
         let mut unused = lock(&self.unused);
         let used = unused.month_total.saturating_sub(unused.calls);
@@ -115,7 +202,10 @@ impl Quota {
             return Ok(Reservation { quota: self, is_spent: false });
         }
         let cap = self.cap.unwrap_or_default();
-        let message = msg!("call-monthly-cap", service, used, cap, flag = self.cap_flag);
+        let mut message = msg!("call-monthly-cap", service, used, cap, flag = self.cap_flag);
+        if unused.elsewhere > 0 {
+            message = message.and(msg!("call-other-databases", count = unused.elsewhere));
+        }
         let failure = if used < cap {
             Failure::new(stage, FailureKind::RefreshShare, message.and(msg!("call-refresh-share")))
         } else {
@@ -133,7 +223,11 @@ impl Quota {
             (unused.month.clone(), std::mem::take(&mut unused.calls))
         };
         if calls > 0 {
+            let shared = self.lock_key_count().await;
             self.counters.release(self.meter, &month, calls).await?;
+            if let Some((count, file)) = shared {
+                count.set(&file, &month, count.used(&month).saturating_sub(calls));
+            }
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The one retry policy: when to ask again, when to fail the row, and when to stop using the service.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -135,7 +136,7 @@ impl Gateway {
         }
         let _admission = self.unless_closed(exchange.admit()).await??;
         let mut reservation = match &self.quota {
-            Some(quota) => Some(quota.reserve(self.service, stage, context.options().spares_quota).await?),
+            Some(quota) => Some(quota.reserve(self.service, stage, meter.held_back.load(Ordering::Relaxed)).await?),
             None => None,
         };
         self.unless_closed(self.pacer.wait_turn()).await?.map_err(|error| database_failure(stage, &error))?;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{CensusHint, Estimate, Sample, UnusableRow};
+use super::{CensusHint, Estimate, Forecast, Sample, UnusableRow};
 use crate::messages::Message;
 
 /// A length of time in its largest unit.
@@ -52,7 +52,9 @@ impl Estimate {
         lines.extend((reused > 0).then(|| msg!("estimate-reused", reused)));
         lines.extend((more > 0).then(|| msg!("estimate-judging-again", more)));
         lines.extend((web_searches > 0).then(|| msg!("estimate-web-searches", web_searches)));
-        lines.push(time(self.seconds));
+        let forecast = self.forecast.as_ref();
+        lines.extend(forecast.is_none_or(Forecast::ends_this_month).then(|| time(self.seconds)));
+        lines.extend(forecast.map(Forecast::message));
         lines.push(match (tokens, self.model_cost > 0.0) {
             (0, _) => msg!("estimate-no-model"),
             (_, true) => msg!("estimate-model-cost", cost = format!("{:.4}", self.model_cost), tokens),
