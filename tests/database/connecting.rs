@@ -2,13 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use rustls::pki_types::PrivateKeyDer;
 use url::Url;
 
 use crate::support::Scene;
+use crate::support::database::Database;
 use crate::support::scene::Ran;
 
 /// The whole first message of a client that asks for TLS.
@@ -77,14 +78,14 @@ fn a_certificate_problem_needs_a_person() {
     }
 }
 
-#[test]
-fn a_stock_pgbouncer_in_session_mode_serves_a_run() {
-    let Some(scene) = Scene::on_postgres() else { return };
+/// The scene's database behind PgBouncer, which ends when the child is waited for.
+fn behind_pgbouncer(scene: &Scene, more_settings: &str) -> Option<(Url, Child)> {
     let Some(program) = ["pgbouncer", "/usr/sbin/pgbouncer"]
         .into_iter()
         .find(|program| Command::new(program).arg("-V").output().is_ok())
     else {
-        return crate::support::postgres::skip("install pgbouncer");
+        crate::support::postgres::skip("install pgbouncer");
+        return None;
     };
     scene.database.create();
     let mut url = Url::parse(&scene.database.location).unwrap();
@@ -93,7 +94,7 @@ fn a_stock_pgbouncer_in_session_mode_serves_a_run() {
     let (user, password) = (url.username(), url.password().unwrap_or("none"));
     let settings = format!(
         "[databases]\n{name} = host={host} port={server_port} user={user} password={password}\n\
-         [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+         [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n{more_settings}"
     );
     scene.write("pgbouncer.ini", settings);
     // It refuses to run as root, and ends with the shell's stdin however the test ends.
@@ -104,9 +105,69 @@ fn a_stock_pgbouncer_in_session_mode_serves_a_run() {
     let mut bouncer = shell.spawn().unwrap();
     let mut log = BufReader::new(bouncer.stderr.take().unwrap()).lines();
     assert!(log.any(|line| line.unwrap().contains("process up")));
+    std::thread::spawn(move || log.count());
 
     url.set_host(Some("127.0.0.1")).unwrap();
     url.set_port(Some(port)).unwrap();
+    Some((url, bouncer))
+}
+
+#[test]
+fn a_pooler_in_transaction_mode_is_refused_before_anything_is_set() {
+    for more in ["", "default_pool_size = 1", "server_round_robin = 1\nmin_pool_size = 3"] {
+        let Some(scene) = Scene::on_postgres() else { return };
+        let Some((url, mut bouncer)) = behind_pgbouncer(
+            &scene,
+            &format!("pool_mode = transaction\nignore_startup_parameters = extra_float_digits\n{more}"),
+        ) else {
+            return;
+        };
+        let mut pooled = Database::sqlite(&scene.path(""));
+        pooled.location = url.to_string();
+        scene.run(&["--db", url.as_str(), "--schema", "ours"]).exits(2).logs("keep its server process");
+        scene.enrich(&["doctor", "--db", url.as_str(), "--schema", "ours"]).exits(2).prints("pool_mode = session");
+        scene.enrich(&["--input-table", "shops", "--input-db", url.as_str()]).exits(2).logs("pool_mode = session");
+        for _ in 0..4 {
+            let left =
+                "SELECT name FROM pg_settings WHERE name IN ('search_path', 'lock_timeout') AND source = 'session'
+                        UNION SELECT name FROM pg_prepared_statements";
+            assert_eq!(pooled.try_rows(left).unwrap().concat(), [""; 0]);
+        }
+        bouncer.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_server_answers_again_after_its_connections_were_ended() {
+    let Some(scene) = Scene::on_postgres() else { return };
+    let mut client = crate::mcp::Client::start(&scene, &[]);
+    for number in 0..3 {
+        let keyword = crate::support::amap::sample_keyword(number);
+        client.call("find_restaurant", &serde_json::json!({ "keyword": keyword, "city": "杭州" })).unwrap();
+        scene.rows(
+            "SELECT pg_sleep(0.1); SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+             WHERE datname = current_database() AND pid <> pg_backend_pid()",
+        );
+    }
+}
+
+#[test]
+fn a_tables_name_is_found_alike_with_and_without_its_schema() {
+    let Some(scene) = Scene::on_postgres() else { return };
+    scene.database.create();
+    for (table, typed) in [("Shops", "Shops"), ("my 门店-1", "my 门店-1"), ("stores", "STORES"), ("A.b", r#""A.b""#)]
+    {
+        scene.rows(&format!(r#"CREATE TABLE "{table}" AS SELECT '半山月面馆' AS name"#));
+        for schema in ["", "public.", "Public."] {
+            scene.enrich(&["--input-table", &format!("{schema}{typed}"), "--dry-run"]).exits(0).prints("1 rows");
+        }
+    }
+}
+
+#[test]
+fn a_stock_pgbouncer_in_session_mode_serves_a_run() {
+    let Some(scene) = Scene::on_postgres() else { return };
+    let Some((url, mut bouncer)) = behind_pgbouncer(&scene, "") else { return };
     for _ in 0..2 {
         scene.run(&["--db", url.as_str(), "--schema", "pooled"]).exits(0).prints("10 matched");
     }

@@ -39,6 +39,7 @@ database-no-right = this user lacks a right in the database. Have it granted, or
 database-no-right-to-tables = this user may not read and write { $names }. Have their owner grant SELECT, INSERT, UPDATE and DELETE
 database-pooler-refused = the connection pooler refused the connection. Check the URL's user, password, database and sslmode, and give a schema with --schema rather than with options= ({ $cause })
 database-pooler-mode = the connection pooler shares connections between transactions, and enrich needs a whole session. Set pool_mode = session, or connect to Postgres directly ({ $cause })
+database-session-shared = a connection did not keep its server process
 
 ## Locks
 

@@ -39,6 +39,7 @@ database-no-right = 当前用户缺少数据库权限。请申请授权，或用
 database-no-right-to-tables = 当前用户无权读写 { $names }。请表的所有者授予 SELECT、INSERT、UPDATE 和 DELETE 权限
 database-pooler-refused = 连接池拒绝了连接。请检查连接地址中的用户名、密码、库名和 sslmode；模式请用 --schema 指定，不要用 options=（{ $cause }）
 database-pooler-mode = 连接池按事务复用连接，而 enrich 需要独占会话。请设置 pool_mode = session，或直连 Postgres（{ $cause }）
+database-session-shared = 连接没有固定使用同一个服务器进程
 
 ## 锁
 

@@ -1,5 +1,7 @@
 //! Connecting to Postgres: the URL, TLS, the session's settings, and the schema of our tables.
 
+mod pooling;
+
 use std::fmt;
 use std::io::ErrorKind;
 use std::sync::{Arc, Once};
@@ -19,6 +21,9 @@ const SEARCH_PATH_KEYS: [&str; 3] = ["currentSchema", "schema", "search_path"];
 /// The server found no line of `pg_hba.conf` for this connection, which may be one with the other kind of encryption.
 const NOT_AUTHORISED: &str = "28000";
 
+/// A connection that has been idle for longer is tested before it is used, since the server may have restarted.
+const TRUSTED_IDLE: Duration = Duration::from_millis(50);
+
 /// One database of a Postgres server.
 #[derive(Clone)]
 pub struct Server {
@@ -27,6 +32,8 @@ pub struct Server {
     search_path: Option<String>,
     /// The schema of our tables: `--schema`, or else what [`Self::open`] found.
     pub(in crate::store) schema: Option<String>,
+    /// It has been seen to give each connection a session of its own.
+    keeps_sessions: bool,
 }
 
 impl fmt::Display for Server {
@@ -54,13 +61,18 @@ impl Server {
         url.query_pairs_mut().clear().extend_pairs(parameters);
         // PgBouncer refuses the startup parameter extra_float_digits.
         let options = PgConnectOptions::from_url(&url).ok()?.extra_float_digits(None).disable_statement_logging();
-        Some(Self { options, search_path, schema: None })
+        Some(Self { options, search_path, schema: None, keeps_sessions: false })
     }
 
     /// Which tables a name would mean here, whoever asks.
     pub(super) fn origin(&self) -> String {
         let path = self.search_path.as_ref().map(|path| format!("?search_path={path}")).unwrap_or_default();
         format!("postgres://{}:{}/{}{path}", self.options.get_host(), self.options.get_port(), self.database())
+    }
+
+    /// The first schema of the URL's search path.
+    pub fn schema_in_url(&self) -> Option<String> {
+        Some(self.search_path.as_ref()?.split(',').next()?.trim().trim_matches('"').to_owned())
     }
 
     fn database(&self) -> &str {
@@ -72,7 +84,7 @@ impl Server {
         // A pool would retry for its whole deadline, and then hide the cause.
         let mut first = match self.first_connection().await {
             Err(error) if is_unknown_database(&error) => return Ok(None),
-            first => first.map_err(|error| self.explained(error))?,
+            first => self.begin_session(first).await?,
         };
         if self.schema.is_none() {
             self.schema = Some(self.find_schema(&mut first).await?);
@@ -80,6 +92,12 @@ impl Server {
         first.close().await?;
         let server = Arc::new(self.clone());
         let pool = PgPoolOptions::new().max_connections(4).test_before_acquire(false);
+        let pool = pool.before_acquire(|connection, about| {
+            Box::pin(async move {
+                let ping = tokio::time::timeout(CONNECT_DEADLINE / 2, connection.ping());
+                Ok(about.idle_for < TRUSTED_IDLE || matches!(ping.await, Ok(Ok(()))))
+            })
+        });
         let pool = pool.acquire_timeout(CONNECT_DEADLINE * 2).after_connect(move |connection, _| {
             let server = server.clone();
             Box::pin(async move { server.configure(connection).await })
@@ -89,7 +107,24 @@ impl Server {
 
     /// A connection outside the pool.
     pub(in crate::store) async fn connect(&mut self) -> Result<PgConnection> {
-        self.first_connection().await.map_err(|error| self.explained(error))
+        let connected = self.first_connection().await;
+        self.begin_session(connected).await
+    }
+
+    /// Sets nothing before it knows that no other program would get it.
+    async fn begin_session(&mut self, connected: sqlx::Result<PgConnection>) -> Result<PgConnection> {
+        let mut connection = connected.map_err(|error| self.explained(error))?;
+        if !self.keeps_sessions {
+            let mut other = self.try_connection().await?;
+            self.keeps_sessions = in_time(pooling::have_own_sessions(&mut connection, &mut other)).await?;
+            other.close().await?;
+            if !self.keeps_sessions {
+                connection.close().await?;
+                return Err(needs_person(msg!("database-pooler-mode", cause = msg!("database-session-shared"))));
+            }
+        }
+        in_time(self.configure(&mut connection)).await?;
+        Ok(connection)
     }
 
     /// Tries again with the other kind of encryption where libpq does, and keeps the kind that worked.
@@ -119,11 +154,7 @@ impl Server {
     }
 
     async fn try_connection(&self) -> sqlx::Result<PgConnection> {
-        let connecting = Box::pin(async {
-            let mut connection = self.options.connect().await?;
-            self.configure(&mut connection).await?;
-            Ok(connection)
-        });
+        let connecting = Box::pin(self.options.connect());
         tokio::time::timeout(CONNECT_DEADLINE, connecting).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
     }
 
@@ -170,7 +201,7 @@ impl Server {
     /// Connects to the server's maintenance database, and fails unless this user can create a usable database.
     pub(super) async fn prepare_to_create(&self) -> Result<PgConnection> {
         let options = self.options.clone().database("postgres");
-        let mut connection = Self { options, search_path: None, schema: None }.connect().await?;
+        let mut connection = Self { options, search_path: None, schema: None, keeps_sessions: false }.connect().await?;
         let query = "SELECT rolcreatedb OR rolsuper, CAST(pg_encoding_to_char(encoding) AS TEXT)
                      FROM pg_roles, pg_database WHERE rolname = current_user AND datname = 'template1'";
         let (is_allowed, encoding): (bool, String) = in_time(sqlx::query_as(query).fetch_one(&mut connection)).await?;
