@@ -1,6 +1,8 @@
 //! The user's own database.
 
 mod connecting;
+mod copying;
+mod erasing;
 mod following;
 mod input;
 mod schemas;

@@ -1,10 +1,42 @@
-//! Removing a list or a census.
+//! Removing a list or a census, and erasing what people typed or decided for it.
+
+use anyhow::{Context, bail};
+use serde::Serialize;
 
 use super::App;
-use super::storage::find_exact_input;
+use super::storage::{find_among, find_exact_input};
+use crate::decisions::settle;
+use crate::domain::decision::Author;
 use crate::engine::Overlap;
 use crate::messages::Message;
-use crate::store::Admission;
+use crate::store::{Admission, Erased, Store};
+
+/// What `--erase` removed.
+#[derive(Serialize)]
+pub struct Erasure {
+    name: String,
+    #[serde(flatten)]
+    erased: Erased,
+    uploads: u64,
+}
+
+impl Erasure {
+    pub fn message(&self) -> Message {
+        let Self {
+            name,
+            erased: Erased { rows, decisions, history, lookups, traces, cached_replies, alerts },
+            uploads,
+        } = self;
+        msg!("erase-done", name, rows, decisions, history, lookups, traces, cached_replies, uploads, alerts)
+    }
+}
+
+fn admitted<T>(admission: Admission<T>) -> anyhow::Result<T> {
+    match admission {
+        Admission::Granted(outcome) => Ok(outcome),
+        Admission::Overlaps(rival) => Err(Overlap(rival).into()),
+    }
+}
 
 impl App {
     /// Restaurants, answers and decisions stay. Returns what was removed, in words.
@@ -16,9 +48,68 @@ impl App {
             let input = find_exact_input(&store, name).await?;
             (input.name.clone(), msg!("forgot-list", rows = input.rows, name = input.name))
         };
-        match store.forget_input(&name).await? {
-            Admission::Granted(()) => Ok(outcome),
-            Admission::Overlaps(rival) => Err(Overlap(rival).into()),
+        admitted(store.unless_running(&name, store.forget_input(&name)).await?)?;
+        Ok(outcome)
+    }
+
+    /// Erases a list or a census, also one that was forgotten, or the row with this id.
+    pub(crate) async fn erase(&self, name: &str, id: Option<&str>) -> anyhow::Result<Erasure> {
+        let store = self.store().await?;
+        let erasure = self.delete(&store, name, id.map(str::trim)).await;
+        // Also when nothing was found, so that the same command finishes an erasure that was cut short.
+        if !erasure.as_ref().is_err_and(anyhow::Error::is::<Overlap>) {
+            store.wipe_free_space().await?;
         }
+        erasure
+    }
+
+    async fn delete(&self, store: &Store, wanted: &str, id: Option<&str>) -> anyhow::Result<Erasure> {
+        let lists = store.reader().await?.lists().await?;
+        let name = match find_among(&lists, Some(wanted), false) {
+            Ok(list) => list.name,
+            Err(_) if id.is_none() && !store.run_starts(Some(wanted), 1).await?.is_empty() => wanted.to_owned(),
+            Err(error) => return Err(error),
+        };
+        if let Some(id) = id
+            && store.reader().await?.rows_to_erase(&name, Some(id)).await?.is_empty()
+        {
+            bail!(msg!("erase-no-such-row", name, id));
+        }
+        let erasing = async {
+            // Files go first: once the rows are gone, a second try could not tell whose they were.
+            let uploads = self.erase_uploads(&name).await?;
+            self.erase_spare_alerts(&name).await?;
+            // A run that could not open its workbook did not know the sheet's name.
+            if let Some((file, _)) =
+                name.rsplit_once('#').filter(|(file, _)| lists.iter().all(|list| list.name != *file))
+            {
+                self.erase_spare_alerts(file).await?;
+                store.put_alerts(file, &[], &[], &[]).await?;
+            }
+            if id.is_none() {
+                store.forget_input(&name).await?;
+            }
+            let erased = store.transaction(|mut transaction| async {
+                let (erased, decisions) = transaction.erase(&name, id).await?;
+                settle::borrowers(&mut transaction, &decisions, &Author::RUN).await?;
+                transaction.commit().await.map(|()| erased)
+            });
+            anyhow::Ok(Erasure { name: name.clone(), erased: erased.await?, uploads })
+        };
+        admitted(store.unless_running(&name, erasing).await?)
+    }
+
+    /// Removes each file that was dropped into the page for this list, and says how many they were.
+    async fn erase_uploads(&self, name: &str) -> anyhow::Result<u64> {
+        let mut count = 0;
+        for entry in self.uploads_path()?.read_dir().into_iter().flatten().flatten() {
+            let upload = self.upload(&entry.file_name().to_string_lossy(), None).await;
+            if upload.is_ok_and(|upload| upload.list_name() == name) {
+                let path = entry.path();
+                std::fs::remove_dir_all(&path).with_context(|| msg!("erase-cannot-remove", path))?;
+                count += 1;
+            }
+        }
+        Ok(count)
     }
 }

@@ -1,16 +1,19 @@
 //! Opening the database once, and finding a list in it.
 
-use std::path::Path;
+mod copy;
+
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail};
+use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex, RwLock};
 
 use super::App;
 use crate::jobs::Storage;
 use crate::jobs::list::load::default_name;
 use crate::messages::{Message, NOTICE};
-use crate::store::{Input, Store};
+use crate::store::{Input, Location, Store};
 
 /// The database, once it has been opened.
 #[derive(Default)]
@@ -93,6 +96,20 @@ impl App {
         }
     }
 
+    /// The folder of the files that were dropped into the page.
+    pub(super) fn uploads_path(&self) -> anyhow::Result<PathBuf> {
+        let location = self.location()?;
+        let database = match &location {
+            Location::Sqlite(path) => path.clone(),
+            Location::Postgres(_) | Location::Mysql(_) => {
+                let digest =
+                    Sha256::digest(format!("{location} {}", self.settings.schema.as_deref().unwrap_or_default()));
+                format!("enrich.db-{}", hex::encode(&digest[..4])).into()
+            }
+        };
+        Ok(std::path::absolute(database.with_added_extension("uploads"))?)
+    }
+
     /// The list that the settings name, else every list.
     pub(super) async fn chosen_lists(&self, store: &Store) -> anyhow::Result<Vec<Input>> {
         Ok(match self.named_list() {
@@ -104,19 +121,18 @@ impl App {
 
 /// The list called `wanted`, or loaded from that path, or whose file has that name. With `None`, the only list.
 pub(super) async fn find_input(store: &Store, wanted: Option<&str>) -> anyhow::Result<Input> {
-    find(store, wanted, true).await
+    find_among(&store.inputs().await?, wanted, true)
 }
 
 /// For removing a list, where a namesake in another folder must not be taken for it.
 pub(super) async fn find_exact_input(store: &Store, wanted: &str) -> anyhow::Result<Input> {
-    find(store, Some(wanted), false).await
+    find_among(&store.inputs().await?, Some(wanted), false)
 }
 
-async fn find(store: &Store, wanted: Option<&str>, by_file_name: bool) -> anyhow::Result<Input> {
-    let inputs = store.inputs().await?;
+pub(super) fn find_among(inputs: &[Input], wanted: Option<&str>, by_file_name: bool) -> anyhow::Result<Input> {
     let names = Message::list(inputs.iter().map(|input| &input.name));
     let Some(wanted) = wanted else {
-        return match inputs.as_slice() {
+        return match inputs {
             [only] => Ok(only.clone()),
             [] => bail!(msg!("lists-none-yet")),
             _ => bail!(msg!("lists-several", names)),

@@ -9,9 +9,18 @@ use crate::app::Exit;
 pub struct Arguments {
     #[arg(value_name = "NAME")]
     list: String,
+    #[arg(long)]
+    erase: bool,
+    #[arg(long, value_name = "ID", requires = "erase")]
+    id: Option<String>,
 }
 
-pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
-    invocation.print(invocation.app.forget(&arguments.list).await?)?;
+pub async fn run(Arguments { list, erase, id }: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
+    if erase {
+        let erasure = invocation.app.erase(&list, id.as_deref()).await?;
+        invocation.print_result(&erasure, || erasure.message())?;
+    } else {
+        invocation.print(invocation.app.forget(&list).await?)?;
+    }
     Ok(Exit::Done)
 }

@@ -154,12 +154,7 @@ impl Store {
     /// Opens the database, creating it if need be. Also says whether it was created.
     pub async fn open_or_create(location: &Location) -> Result<(Self, bool)> {
         let opening = Box::pin(async {
-            let store = if let Some(store) = Self::connect(location).await? {
-                store
-            } else {
-                location.create().await?;
-                Self::connect(location).await?.ok_or_else(|| needs_person(msg!("database-vanished")))?
-            };
+            let store = Self::connect_or_create(location).await?;
             let preparing = async {
                 let created = store.migrate().await?;
                 // A restored copy is not in WAL mode, and its commits would wait for every reader.
@@ -188,6 +183,15 @@ impl Store {
             Ok(Some(store))
         });
         opening.await.map_err(|error| location.named_in(&error))
+    }
+
+    /// It may have no tables yet.
+    pub(super) async fn connect_or_create(location: &Location) -> Result<Self> {
+        if let Some(store) = Self::connect(location).await? {
+            return Ok(store);
+        }
+        location.create().await?;
+        Self::connect(location).await?.ok_or_else(|| needs_person(msg!("database-vanished")))
     }
 
     async fn connect(location: &Location) -> Result<Option<Self>> {

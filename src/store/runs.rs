@@ -4,6 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::sql::{Connection, Row, params, sql};
 use super::{Lock, Result, Store, read_message, stored_message};
+use crate::domain::failure::DatabaseError;
 use crate::domain::period::latest_credible_time;
 use crate::domain::run::{Run, RunUsage, StatusCounts};
 use crate::domain::shard::Shard;
@@ -50,18 +51,28 @@ impl Store {
         Ok(outcome)
     }
 
-    /// Forgets a list or removes a census, unless a run is working on it.
-    pub async fn forget_input(&self, input: &str) -> Result<Admission<()>> {
+    /// Does `work` unless a run is working on `input`, and lets none begin meanwhile.
+    pub async fn unless_running<T, E: From<DatabaseError>>(
+        &self,
+        input: &str,
+        work: impl Future<Output = std::result::Result<T, E>>,
+    ) -> std::result::Result<Admission<T>, E> {
         let admission = self.wait_for_lock(ADMISSION).await?;
         if let Some(rival) = self.live_runs_of(input).await?.pop() {
             return Ok(Admission::Overlaps(Box::new(rival)));
         }
         let loading = self.lock_for_loading(input).await?;
-        self.forget_list(input).await?;
-        self.delete_census(input).await?;
+        let outcome = work.await?;
         admission.release().await?;
         loading.release().await?;
-        Ok(Admission::Granted(()))
+        Ok(Admission::Granted(outcome))
+    }
+
+    /// Forgets a list or removes a census.
+    pub async fn forget_input(&self, input: &str) -> Result<()> {
+        self.forget_list(input).await?;
+        self.delete_census(input).await?;
+        self.put_claims(input, &[], Utc::now()).await
     }
 
     /// Also marks every unfinished run whose lock is free, of any input, as dead.

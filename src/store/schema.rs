@@ -15,7 +15,7 @@ use crate::domain::failure::DatabaseErrorKind;
 use crate::messages::Message;
 
 /// sqlx's table of applied migrations. Every program that uses sqlx gives it this name.
-const LEDGER: &str = "_sqlx_migrations";
+pub(super) const LEDGER: &str = "_sqlx_migrations";
 
 /// Description, then the text for SQLite and for Postgres. The version is the position, from 1.
 const MIGRATIONS: [(&str, &str, &str); 3] = [
@@ -70,7 +70,7 @@ impl Store {
     }
 
     /// The names in use where our tables go.
-    async fn taken_names(&self) -> Result<BTreeSet<String>> {
+    pub(super) async fn taken_names(&self) -> Result<BTreeSet<String>> {
         let query = match &self.backend {
             Backend::Sqlite(_) => sql("SELECT LOWER(name) AS name FROM sqlite_master", []),
             // A table also takes the name of a type.
@@ -172,7 +172,7 @@ impl Store {
     }
 
     /// Returns the transaction, uncommitted.
-    async fn apply_after(&self, mut connection: Connection, version: usize) -> Result<Connection> {
+    pub(super) async fn apply_after(&self, mut connection: Connection, version: usize) -> Result<Connection> {
         if let (Backend::Postgres { server, .. }, 0) = (&self.backend, version) {
             let about = "SELECT current_setting('server_encoding') AS encoding, current_schema() IS NULL AS is_missing";
             for row in connection.fetch(sql(about, [])).await? {

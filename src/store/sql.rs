@@ -61,6 +61,18 @@ impl Dialect {
     }
 }
 
+/// What a column holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ColumnType {
+    Bool,
+    Int,
+    Real,
+    Text,
+    Time,
+    Bytes,
+    Json,
+}
+
 /// A bound value. Even a NULL has a type, because Postgres asks.
 #[derive(Clone)]
 pub enum Param {
@@ -73,6 +85,8 @@ pub enum Param {
     /// Only for [`Connection::insert`], which casts it. Read it back with `CAST(column AS TEXT)`.
     Json(String),
     List(Vec<String>),
+    /// For the types whose own variant has no room for it.
+    Null(ColumnType),
 }
 
 macro_rules! params_from {
@@ -152,6 +166,7 @@ impl Sql {
             Param::Bytes(value) => query.bind(value),
             Param::Json(value) => query.bind(value),
             Param::List(values) => query.bind(sqlx::types::Json(values)),
+            Param::Null(_) => query.bind(None::<String>),
         })
     }
 
@@ -168,6 +183,9 @@ impl Sql {
                 Param::Bytes(value) => query.bind(value),
                 Param::Json(value) => query.bind(value),
                 Param::List(values) => query.bind(values),
+                Param::Null(ColumnType::Bool) => query.bind(None::<bool>),
+                Param::Null(ColumnType::Bytes) => query.bind(None::<Vec<u8>>),
+                Param::Null(_) => query.bind(None::<String>),
             }
         })
     }
@@ -276,7 +294,9 @@ fn placeholders(dialect: Dialect, width: usize, params: &[Param]) -> String {
         let _ = match (dialect, param) {
             // SQLite takes `$2` for a name, and finds names by a linear search.
             (Dialect::Sqlite, _) => write!(text, "?"),
-            (Dialect::Postgres, Param::Json(_)) => write!(text, "${}::jsonb", index + 1),
+            (Dialect::Postgres, Param::Json(_) | Param::Null(ColumnType::Json)) => {
+                write!(text, "${}::jsonb", index + 1)
+            }
             (Dialect::Postgres, _) => write!(text, "${}", index + 1),
         };
     }

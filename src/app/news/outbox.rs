@@ -93,6 +93,11 @@ impl Outbox {
 }
 
 impl App {
+    pub(in crate::app) async fn erase_spare_alerts(&self, name: &str) -> std::io::Result<()> {
+        let Some((file, mut all)) = self.spare_alerts().await else { return Ok(()) };
+        if all.extract_if(.., |spare| spare.name == name).count() > 0 { file.write(&all) } else { Ok(()) }
+    }
+
     async fn spare_alerts(&self) -> Option<(UserFile, Vec<Spare>)> {
         let path = self.keys.data_folder()?.join(SPARE_FILE);
         Some((UserFile::lock(&path).await.ok()?, UserFile::read(&path)))

@@ -56,3 +56,11 @@ lists-no-such = the database holds no list called { $wanted }. Its lists are: { 
 forgot-list = Removed the { $rows } rows of { $name } from the results. They resume with their decisions if the list is run again.
 dry-run-not-embedded = dry-run is for the command line: a job that is run from Rust would not honour it
 forgot-census = Removed the census { $name }. Its events are kept.
+erase-done = Erased from { $name }: { $rows } rows, { $decisions } decisions, { $history } entries of history, { $lookups } lookups, { $traces } traces, { $cached_replies } cached replies, { $uploads } uploads and { $alerts } alerts. Places, and what other lists need, are kept. So are your own file or table, exports and backups.
+erase-no-such-row = { $name } has no row with the id { $id }. Give its cell in --id-column, or its row_key
+erase-cannot-remove = cannot remove the upload { $path }
+erase-log-in-use = another program is reading the database, so erased text may still be in its log. Close that program, and run the same command again
+copy-done = Copied { $rows } rows in { $tables } tables to { $database }, and checked their counts.
+copy-target-in-use = it is in use. Copy to a new file, or to a new or empty schema (--schema, or ?currentSchema= in the URL)
+copy-counts-differ = { $name } has { $expected } rows and its copy { $found }, so no copy was made
+copy-unknown-type = { $table }.{ $name } has the type { $kind }, which cannot be copied. Drop that column, or use the database's own tools

@@ -56,3 +56,11 @@ lists-no-such = 数据库里没有名为 { $wanted } 的名单。现有名单：
 forgot-list = 已从结果中移除 { $name } 的 { $rows } 行。再次运行该名单时，这些行及其决定会恢复。
 dry-run-not-embedded = dry-run 只用于命令行，从 Rust 调用时不支持试运行
 forgot-census = 已删除普查 { $name }，相关事件仍然保留。
+erase-done = 已从 { $name } 彻底删除：{ $rows } 行、{ $decisions } 个人工决定、{ $history } 条历史、{ $lookups } 条查询、{ $traces } 条查询过程、{ $cached_replies } 条缓存的响应、{ $uploads } 个上传文件和 { $alerts } 条提醒。地点和其他名单需要的内容仍然保留；您自己的文件或表、导出文件和备份也不受影响。
+erase-no-such-row = { $name } 中没有编号为 { $id } 的行。请给出它在 --id-column 中的值，或它的 row_key
+erase-cannot-remove = 无法删除上传的文件 { $path }
+erase-log-in-use = 另一个程序正在读取数据库，已删除的文字可能还留在日志文件中。请关闭该程序，再运行同一条命令
+copy-done = 已把 { $tables } 张表共 { $rows } 行复制到 { $database }，行数核对无误。
+copy-target-in-use = 它已在使用中。请复制到新文件，或新的、空的模式（用 --schema，或在地址中写 ?currentSchema=）
+copy-counts-differ = { $name } 有 { $expected } 行，副本却有 { $found } 行，因此没有生成副本
+copy-unknown-type = { $table }.{ $name } 的类型是 { $kind }，无法复制。请删除该列，或改用数据库自带的工具
