@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::App;
 use super::gateways::{AMAP_METER, WEB_METER};
 use super::storage::find_input;
+use crate::domain::audit::Audit;
 use crate::domain::event::EventCounts;
 use crate::domain::period::Period;
 pub use crate::domain::run::Run;
@@ -45,6 +46,10 @@ pub struct InputStatus {
     pub loaded_at: DateTime<Utc>,
     #[serde(flatten)]
     pub counts: StatusCounts,
+    /// How many of its shops are closed, suspended, missing or lost.
+    pub not_trading: u64,
+    /// `None` if no sample was drawn.
+    pub audit: Option<Audit>,
     /// `None` where no monthly cap applies.
     pub forecast: Option<Forecast>,
 }
@@ -110,14 +115,11 @@ impl App {
         for input in store.inputs().await? {
             if is_chosen(&input.name) {
                 let counts = store.status_counts(&input.name).await?;
+                let audit = Some(store.audit(&input).await?).filter(|audit| audit.drawn_at.is_some());
+                let not_trading = store.not_trading(&input.name).await?;
                 let forecast = self.forecast(store, &input, Balance { cap: amap.cap, used: amap.used }).await?;
-                inputs.push(InputStatus {
-                    name: input.name,
-                    rows: input.rows,
-                    loaded_at: input.loaded_at,
-                    counts,
-                    forecast,
-                });
+                let (name, rows, loaded_at) = (input.name, input.rows, input.loaded_at);
+                inputs.push(InputStatus { name, rows, loaded_at, counts, not_trading, audit, forecast });
             }
         }
         let mut censuses = store.censuses().await?;

@@ -5,6 +5,7 @@ use clap::Args;
 
 use super::Invocation;
 use crate::app::Exit;
+use crate::app::audit::Audit;
 use crate::app::settings::Period;
 use crate::app::status::{CensusStatus, EVENT_DAYS, Forecast, InputStatus, QuotaUse, Run, Status};
 use crate::domain::event::describe_counts;
@@ -48,9 +49,14 @@ pub fn minute(time: DateTime<Utc>) -> Message {
 
 fn describe(status: &Status) -> Message {
     let Status { database, inputs, runs, failures, quota, events, censuses, census } = status;
-    let list = |InputStatus { name, rows, counts, forecast, .. }: &InputStatus| {
-        let line = msg!("overview-list", name, rows, counts = Message::of(counts));
-        Message::join([line].into_iter().chain(forecast.iter().map(Forecast::message)), "\n    ")
+    let list = |InputStatus { name, rows, counts, not_trading, audit, forecast, .. }: &InputStatus| {
+        let lines = [
+            Some(msg!("overview-list", name, rows, counts = Message::of(counts))),
+            (*not_trading > 0).then(|| msg!("run-not-trading", count = not_trading)),
+            audit.as_ref().map(Audit::message),
+            forecast.as_ref().map(Forecast::message),
+        ];
+        Message::join(lines.into_iter().flatten(), "\n    ")
     };
     let sections = [
         Some(msg!("overview-database", database)),

@@ -18,7 +18,9 @@ const UNNEEDED: &str = "NOT EXISTS (SELECT 1 FROM list_rows w WHERE w.lookup_id 
 
 /// Each table that can hold people's text, and which of its rows go, in this order. `{asked}` is among the lookups of the
 /// erased rows, `$3`. What a row asked before an edit is found by the run that asked it.
-const ERASED: [(&str, &str); 16] = [
+const ERASED: [(&str, &str); 18] = [
+    ("audit_rows", "row_key IN ({rows})"),
+    ("kept_blanks", "row_key IN ({rows})"),
     ("written_cells", "row_key IN ({rows})"),
     ("row_differences", "row_key IN ({rows})"),
     ("answer_changes", "row_key IN ({rows})"),
