@@ -107,7 +107,7 @@ impl ActiveRun {
             _ => None,
         };
         let turn = match self.allotment.as_mut().zip(purpose) {
-            Some((allotment, purpose)) => Some(allotment.begin(purpose).await?),
+            Some((allotment, purpose)) => Some(Box::pin(allotment.begin(purpose)).await?),
             None => None,
         };
         let name = Message::term("run-phase", name);
@@ -120,7 +120,7 @@ impl ActiveRun {
         self.writer.commit().await?;
         self.pool.put_off(name, self.writer.drop_doubtful(), confirmed.and_then(Result::err));
         if let Some((allotment, turn)) = self.allotment.as_ref().zip(turn) {
-            allotment.end(turn, done).await?;
+            Box::pin(allotment.end(turn, done)).await?;
         }
         Ok(done)
     }
@@ -151,7 +151,8 @@ impl ActiveRun {
     pub async fn alert(&self, messages: Vec<Message>) -> Result<(), DatabaseError> {
         match &self.writer.run.input {
             Some(name) if self.worker.options.notifies && !messages.is_empty() => {
-                self.worker.storage.store.add_alerts(name, messages.into_iter().map(Alert::new).collect()).await
+                Box::pin(self.worker.storage.store.add_alerts(name, messages.into_iter().map(Alert::new).collect()))
+                    .await
             }
             _ => Ok(()),
         }

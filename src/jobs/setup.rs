@@ -48,6 +48,7 @@ pub struct Services {
 
 /// How a run goes about its work.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a setting of its own")]
 pub struct Options {
     pub shard: Option<Shard>,
     /// `None` follows the pace of the source.

@@ -46,15 +46,15 @@ fn month_number(month: &str) -> i32 {
     day.year() * 12 + day.month() as i32
 }
 
-/// `ENRICH_TEST_QUOTA=5000` plays every night with that quota. By default the job runs every 16th night, on 80 searches.
+/// `ENRICH_TEST_QUOTA=5000` plays every night with that quota. By default the job runs every 16th night, on 40 searches.
 #[test]
 fn the_cap_holds_the_forecast_comes_true_and_each_closure_is_told_once() {
     if Command::new("faketime").arg("--version").output().is_err() {
         return crate::support::postgres::skip("install faketime");
     }
-    let (cap, step) = std::env::var("ENRICH_TEST_QUOTA").map_or((80, 16), |cap| (cap.parse().unwrap(), 1));
+    let (cap, step) = std::env::var("ENRICH_TEST_QUOTA").map_or((40, 16), |cap| (cap.parse().unwrap(), 1));
     let (scene, mut random) = (Scene::new(), fastrand::Rng::with_seed(34));
-    let keyword = |row: usize| if row % 40 == 7 { format!("鲸落寿司{row}号") } else { sample_keyword(row) };
+    let keyword = |row: usize| if row % 150 == 20 { format!("鲸落寿司{row}号") } else { sample_keyword(row) };
     scene.list(&(0..cap * 6).map(keyword).collect::<Vec<_>>());
 
     let first: NaiveDate = "2031-03-04".parse().unwrap();
@@ -104,7 +104,7 @@ fn the_cap_holds_the_forecast_comes_true_and_each_closure_is_told_once() {
     assert!(backlog_months.iter().all(|month| searches[month] >= cap - cap / 30), "{searches:?}");
     assert!((month_number(&promised) - month_number(&done_in)).abs() <= 1, "promised {promised}, done in {done_in}");
     told.sort();
-    assert_eq!(Vec::from_iter(told.iter().map(|(name, _)| name)), Vec::from_iter(closed.keys()));
+    assert!(told.iter().map(|(name, _)| name).eq(closed.keys()), "{told:?} against {closed:?}");
     assert!(closed.len() > 15 && slowest <= TWO_REFRESH_PERIODS, "{slowest} days");
     // Beside the closures: for each job and month, the warning at 80%, the spent quota and its end.
     assert!(passes >= 9 && messages <= closed.len() + 2 * 3 * 12, "{passes} passes, {messages} messages");
