@@ -10,9 +10,10 @@ use super::no_temporary_file;
 use super::pairing::Pair;
 use crate::decisions::seen::new_revision;
 use crate::decisions::settle;
+use crate::domain::coordinates::Datum;
 use crate::domain::decision::{Author, Decision};
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind};
-use crate::domain::row::RowKeys;
+use crate::domain::row::{ListRow, RowKeys};
 use crate::messages::Message;
 use crate::store::{Connection, Input, RowsWith, StoredRow};
 
@@ -64,11 +65,19 @@ pub struct Plan {
     pub recognised: Vec<(&'static str, String)>,
     /// The list as it will be.
     pub list: Input,
+    /// The datum that the new rows' coordinates turned out to be in, though they were read as GCJ-02.
+    pub datum: Option<Datum>,
 }
 
 impl Plan {
     pub fn chunks(&self) -> impl Iterator<Item = Result<Vec<Pair>>> {
-        self.pairs.each().map(|pairs| pairs.map_err(|error| unwritable(&error)))
+        self.pairs.each().map(|pairs| {
+            let mut pairs = pairs.map_err(|error| unwritable(&error))?;
+            if let Some(datum) = self.datum {
+                pairs.iter_mut().filter_map(|pair| pair.new.as_mut()).for_each(|row| convert(row, datum));
+            }
+            Ok(pairs)
+        })
     }
 
     /// Makes the new rows the list's, in one transaction, and writes only those that differ.
@@ -77,6 +86,8 @@ impl Plan {
         if is_new {
             list.id = list.load_id;
         }
+        // Coordinates that are written back must be in the same datum.
+        list.layout.datum = self.datum.map(|datum| datum.to_string()).or(list.layout.datum);
         transaction.put_list(&list).await?;
         let (mut keys, mut counts) = (RowKeys::new(), LoadCounts::default());
         let (mut involved, mut taken) = (Vec::new(), HashMap::new());
@@ -84,6 +95,7 @@ impl Plan {
         for (number, pairs) in self.chunks().enumerate() {
             let chunk = self.work_out(&mut transaction, pairs?, &mut keys, &mut counts).await?;
             transaction.put_rows(Some(list.id), chunk.written.iter().collect()).await?;
+            transaction.put_lookups(chunk.inherited.iter().collect()).await?;
             let present = chunk.written.iter().filter(|row| row.removed_at.is_none());
             for key in present.map(|row| &row.key).chain(chunk.decisions.keys()) {
                 unsettled.add(number, key).map_err(|error| unwritable(&error))?;
@@ -111,6 +123,14 @@ impl Plan {
         transaction.update_failures_of(&list, run_id).await?;
         transaction.commit().await?;
         Ok((list, counts))
+    }
+}
+
+/// Makes the row ask what it would with `--input-datum`.
+fn convert(row: &mut ListRow, datum: Datum) {
+    if let Some(question) = &mut row.lookup {
+        question.query.location = question.query.location.map(|typed| typed.read_as(datum));
+        question.id = question.query.lookup_id(&row.source);
     }
 }
 
