@@ -122,6 +122,7 @@ settings! {
         lat_column: Option<String>, "COLUMN";
         notes_column: Option<String>, "COLUMN";
         id_column: Option<String>, "COLUMN";
+        priority_column: Option<String>, "COLUMN";
     }
     census {
         brand: Vec<String>, "NAME", not_blank;

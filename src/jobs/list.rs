@@ -28,7 +28,7 @@ async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
     };
     let Loaded { input, counts, warnings, alerts } = loaded?;
     run.summary.warnings.extend(warnings.into_iter().chain(alerts.clone()));
-    run.summary.alerts = alerts;
+    run.alert(alerts).await?;
     run.summary.load = counts;
 
     let check_datum = async |run: &mut ActiveRun| {
@@ -57,6 +57,9 @@ async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
     while let Some(load_id) = next_load {
         let finder = run.finder(Scope::List(input.id));
         lookup::settle(run, &finder).await?;
+        if run.takes_second_turn() {
+            lookup::settle(run, &finder).await?;
+        }
         check_datum(run).await?;
         research::run(run, &finder).await?;
         let current = store.input(&input.name).await?.map(|input| input.load_id);

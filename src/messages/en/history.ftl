@@ -95,8 +95,6 @@ watch-in-time = The last run of { $name } began at { $time } UTC, within --max-a
 watch-overdue = The last run of { $name } began at { $time } UTC, longer ago than --max-age. Check the scheduler and its log.
 watch-never-ran = No run of { $name } is recorded. Check the scheduler, --db and --name.
 watch-cannot-see = The watchdog cannot see whether the job runs: { $error }
-arg-status-max-age = Only check that a run began within this period, such as 26h, and exit 1 if none did
-arg-status-notify = Also tell the group when runs stop coming, and when they come again
 
 ## Why a run ended
 

@@ -95,8 +95,6 @@ watch-in-time = { $name } 最近一次运行开始于 { $time }（UTC），未�
 watch-overdue = { $name } 最近一次运行开始于 { $time }（UTC），已超过 --max-age。请检查定时任务及其日志。
 watch-never-ran = 没有 { $name } 的运行记录。请检查定时任务、--db 和 --name。
 watch-cannot-see = 无法确认任务是否在运行：{ $error }
-arg-status-max-age = 只检查这段时间（如 26h）内是否有过运行；没有则以退出码 1 结束
-arg-status-notify = 运行中断和恢复时，同时通知群聊
 
 ## Why a run ended
 
