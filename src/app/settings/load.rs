@@ -22,6 +22,10 @@ const CONNECTIONS: [&str; 3] = ["db", "input_db", "input_query"];
 /// A setting's name, with dashes or underscores, and its value. `config` names the settings file.
 pub type Flag = (String, OsString);
 
+fn values_of(flags: &[Flag], key: &str) -> Vec<OsString> {
+    flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
+}
+
 impl Settings {
     /// Reads the settings and the keys as the command does: from the environment, `.env` and `enrich.toml`.
     ///
@@ -37,7 +41,6 @@ impl Settings {
 
     /// The same, with `flags` over all else.
     pub(crate) fn load_with(flags: &[Flag]) -> anyhow::Result<(Self, Keys)> {
-        let given = |key: &str| given(flags, key);
         let (file, folder) = find_file(flags);
         let keys = Keys::from_environment(&folder)?;
 
@@ -57,13 +60,19 @@ impl Settings {
         if let Some((unknown, _)) = flags.iter().find(|(name, _)| name != "config" && definition(name).is_none()) {
             bail!(msg!("setting-unknown-flag", flag = unknown, advice = advice_on_unknown(&unknown.replace('-', "_"))));
         }
+        settings.set_flags(flags, "--")?;
+        Ok((Self { file, ..settings }, keys))
+    }
+
+    /// `prefix` is what stood before each flag's name.
+    pub(crate) fn set_flags(&mut self, flags: &[Flag], prefix: &str) -> Result<(), Message> {
         for definition in DEFINITIONS {
-            let texts = given(definition.key);
+            let texts = values_of(flags, definition.key);
             if !texts.is_empty() {
-                settings.set(definition, &texts, &format!("--{}", definition.flag()).into())?;
+                self.set(definition, &texts, &format!("{prefix}{}", definition.flag()).into())?;
             }
         }
-        Ok((Self { file, ..settings }, keys))
+        Ok(())
     }
 
     /// What can still be read of how to reach the robot, and of the list's name, when the settings as a whole cannot.
@@ -81,7 +90,7 @@ impl Settings {
                 texts.extend(lines.iter().filter_map(|line| scalar(line.get(definition.key)?.clone())));
                 texts.extend(keys.get(&format!("ENRICH_{}", definition.key.to_uppercase())).map(Into::into));
             }
-            for text in texts.into_iter().chain(given(flags, definition.key)) {
+            for text in texts.into_iter().chain(values_of(flags, definition.key)) {
                 let mut changed = settings.clone();
                 if changed.set(definition, &[text], &Message::default()).is_ok() {
                     settings = changed;
@@ -157,13 +166,9 @@ impl<'de> Deserialize<'de> for Settings {
     }
 }
 
-fn given(flags: &[Flag], key: &str) -> Vec<OsString> {
-    flags.iter().filter(|(name, _)| name.replace('-', "_") == key).map(|(_, value)| value.clone()).collect()
-}
-
 /// The settings file, if there is one, and the folder that paths are relative to.
 fn find_file(flags: &[Flag]) -> (Option<PathBuf>, PathBuf) {
-    let named = given(flags, "config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
+    let named = values_of(flags, "config").pop().or_else(|| std::env::var_os("ENRICH_CONFIG"));
     let named = named.filter(|path| !path.is_empty()).map(PathBuf::from);
     keep_passwords(&named.clone().unwrap_or_default().to_string_lossy());
     let folder = named.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
