@@ -49,10 +49,10 @@ pub async fn run_job(
     };
     let mut run = ActiveRun::new(run, setup);
     let worked = tokio::select! {
-        worked = async {
+        worked = Box::pin(async {
             work(&mut run).await?;
             run.claim().await
-        } => worked,
+        }) => worked,
         lost = lock.lost() => Err(lost.into()),
     };
     let ((), mut summary) = run.end(worked).await?;
