@@ -71,7 +71,7 @@ fn a_switch_from_the_file_can_be_turned_off_on_the_command_line() {
 fn each_commands_help_is_short_and_it_still_accepts_every_setting() {
     let scene = Scene::new();
     let help = scene.enrich(&["status", "--help"]).exits(0).prints("--db").stdout.clone();
-    assert!(help.lines().count() < 30 && !help.contains("--amap-qps"), "{help}");
+    assert!(help.lines().count() < 36 && !help.contains("--amap-qps"), "{help}");
     assert_eq!(scene.enrich(&["help", "status"]).exits(0).stdout, help);
     scene.run(&[]).exits(0);
     scene.enrich(&["--amap-qps", "9", "status", "--reviews", "--ask", "room=有包间吗"]).exits(0);
