@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::census::report::CensusReport;
+use super::list::estimate::forecast::Forecast;
 use super::list::load::LoadCounts;
 use super::writer::Tally;
 use crate::decisions::differences;
@@ -12,7 +13,7 @@ use crate::domain::difference::DifferenceCounts;
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
 use crate::domain::run::{FailureCount, Filled, Run};
-use crate::engine::{Ending, Exit};
+use crate::engine::{Condition, Ending, Exit};
 use crate::messages::Message;
 use crate::store::Store;
 
@@ -42,14 +43,19 @@ pub struct Summary {
     pub(super) load: Option<LoadCounts>,
     /// The cells of the list's matched rows that are blank, or disagree with their places.
     differences: DifferenceCounts,
+    /// `None` where no monthly cap applies.
+    pub(crate) forecast: Option<Forecast>,
     /// Stands in for the counts of rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) census: Option<CensusReport>,
     #[serde(skip)]
     pub(crate) exit: Exit,
-    /// The warnings that must be seen even under `--quiet`, and that are news.
+    /// What stopped it.
     #[serde(skip)]
-    pub(crate) alerts: Vec<Message>,
+    pub(crate) conditions: Vec<Condition>,
+    /// Those of `failures` that no earlier run had met.
+    #[serde(skip)]
+    pub(crate) new_failures: u64,
     /// `run.message` in English.
     #[serde(skip)]
     message: Option<String>,
@@ -94,7 +100,8 @@ impl Summary {
         Ok(())
     }
 
-    pub(super) fn end(&mut self, Ending { exit, reason, message }: Ending) {
+    pub(super) fn end(&mut self, Ending { exit, reason, message, conditions }: Ending) {
+        self.conditions = conditions;
         self.exit = exit;
         self.message = message.as_ref().map(ToString::to_string);
         self.run.ended_at = Some(chrono::Utc::now());
@@ -107,6 +114,11 @@ impl Summary {
     pub(crate) fn headline(&self) -> Message {
         let of_rows = || msg!("run-rows", rows = self.rows, counts = Message::of(self.run.counts));
         self.census.as_ref().map_or_else(of_rows, CensusReport::message)
+    }
+
+    /// When the list will be done, unless it is.
+    pub(crate) fn outlook(&self) -> Option<Message> {
+        self.forecast.as_ref().filter(|forecast| forecast.waiting > 0).map(Forecast::message)
     }
 
     /// Without `with_message`, it points to the log for why the run stopped.
@@ -130,6 +142,7 @@ impl Summary {
             (self.duplicates > 0).then(|| msg!("run-duplicates", count = self.duplicates)),
             (self.overturned > 0).then(|| msg!("run-overturned", count = self.overturned)),
             (!self.events.is_empty()).then(|| msg!("run-events", counts = describe_counts(&self.events))),
+            self.outlook(),
             (self.rules_only && is_list).then(|| msg!("run-rules-only")),
             (!self.answers.is_empty()).then(|| {
                 let each = self.answers.iter().map(|(name, count)| msg!("run-answered-question", name, count));
