@@ -6,6 +6,7 @@ mod audit;
 mod census;
 mod changes;
 mod compare;
+mod copy;
 mod diff;
 mod doctor;
 mod dry_run;
@@ -47,7 +48,7 @@ enum Command {
     Lookup(lookup::Arguments),
     Search(search::Arguments),
     Census,
-    Status,
+    Status(status::Arguments),
     Changes,
     Explain(explain::Arguments),
     Review(review::Arguments),
@@ -61,6 +62,7 @@ enum Command {
     Report(report::Arguments),
     Serve,
     Mcp,
+    Copy(copy::Arguments),
     Forget(forget::Arguments),
     Doctor(doctor::Arguments),
     Completions { shell: clap_complete::Shell },
@@ -112,6 +114,7 @@ fn refuse(error: &anyhow::Error, words: &[OsString]) -> Exit {
         None => locale.show(msg!("cli-error", error = Message::of(error))),
     };
     drop(writeln!(io::stderr(), "{}", printable_lines(&redact(text.trim_end()))));
+    run::tell_of_refusal(text.trim_end(), words);
     Exit::NeedsPerson
 }
 
@@ -128,7 +131,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Mcp) => {
             invocation.until_interrupted(async { crate::mcp::serve(&invocation.app).await.map(|()| Exit::Done) }).await
         }
-        Some(Command::Status) => status::run(invocation).await,
+        Some(Command::Status(arguments)) => status::run_with(arguments, invocation).await,
         Some(Command::Changes) => changes::run(invocation).await,
         Some(Command::Explain(arguments)) => explain::run(arguments, invocation).await,
         Some(Command::Review(arguments)) => review::run(arguments, invocation).await,
@@ -140,6 +143,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Duplicates(arguments)) => compare::duplicates(arguments, invocation).await,
         Some(Command::Report(arguments)) => report::run(arguments, invocation).await,
         Some(Command::Serve) => serve::run(invocation).await,
+        Some(Command::Copy(arguments)) => copy::run(arguments, invocation).await,
         Some(Command::Forget(arguments)) => forget::run(arguments, invocation).await,
         Some(Command::Doctor(arguments)) => doctor::run(arguments, invocation).await,
         Some(Command::Completions { shell }) => {

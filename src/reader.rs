@@ -130,6 +130,8 @@ pub enum Role {
     Rating,
     Price,
     Hours,
+    /// Only by choice.
+    Priority,
 }
 
 /// How to read a file. What is not given is detected.

@@ -17,7 +17,9 @@ const DEFAULT_RADIUS: u32 = 500;
 impl App {
     /// Begins or carries on the census that the settings describe. One that stops early still gives a summary.
     pub(crate) async fn census(&self, control: &Control) -> anyhow::Result<Summary> {
-        self.with_news(self.settings.name.clone(), Box::pin(self.run_census(control))).await
+        let name =
+            self.census_request().await.map_or_else(|_| self.settings.name.clone(), |request| Some(request.name()));
+        self.with_news(name, Box::pin(self.run_census(control))).await
     }
 
     async fn run_census(&self, control: &Control) -> anyhow::Result<Summary> {

@@ -76,6 +76,7 @@ impl App {
             (Role::Notes, &settings.notes_column),
             (Role::Branch, &settings.branch_column),
             (Role::Id, &settings.id_column),
+            (Role::Priority, &settings.priority_column),
         ];
         let columns = choices.into_iter().filter_map(|(role, choice)| Some((role, choice.clone()?))).collect();
         let (table, city) = (self.table_options(), settings.city.clone());

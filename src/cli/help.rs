@@ -98,7 +98,8 @@ fn document(command: Command) -> Command {
 
 /// Clap words the default and the choices in English alone.
 fn describe(argument: Arg, text: Message, default: Option<&str>) -> Arg {
-    let takes_values = argument.get_action().takes_values();
+    let takes_values =
+        argument.get_action().takes_values() && argument.get_num_args().is_none_or(|range| range.takes_values());
     let values = argument.get_value_parser().possible_values().filter(|_| takes_values).into_iter().flatten();
     let choices = values.map(|value| value.get_name().to_owned()).collect::<Vec<_>>().join(", ");
     let parts = [

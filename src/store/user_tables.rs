@@ -163,9 +163,24 @@ async fn select_all(connection: &mut PgConnection, name: &str) -> Result<String>
     Ok(format!("SELECT * FROM {table}{order}"))
 }
 
-/// The table's name, ready for a statement. It is tried exactly, and then as SQL reads it: `Shops`, `crm.shops`.
+/// The table's name, ready for a statement. Its schema and its own name are each tried exactly, and then as SQL reads them.
 async fn find_postgres_table(connection: &mut PgConnection, name: &str) -> Result<String> {
-    for spelling in [quoted(name), name.into()] {
+    let spellings = |part: &str| {
+        let in_quotes = part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        [
+            quoted(part),
+            quoted(&in_quotes.map_or_else(|| part.to_ascii_lowercase(), |inner| inner.replace("\"\"", "\""))),
+        ]
+    };
+    let mut candidates = Vec::from(spellings(name));
+    for (dot, _) in name.match_indices('.') {
+        let (schemas, tables) = (spellings(&name[..dot]), spellings(&name[dot + 1..]));
+        candidates
+            .extend(schemas.iter().flat_map(|schema| tables.iter().map(move |table| format!("{schema}.{table}"))));
+    }
+    // SQL also allows the database in front.
+    candidates.extend((name.matches('.').count() == 2).then(|| name.to_owned()));
+    for spelling in candidates.into_iter().filter(|spelling| !spelling.split('.').any(|part| part == "\"\"")) {
         let finding =
             sqlx::query_scalar("SELECT CAST(to_regclass($1) AS TEXT)").bind(spelling).fetch_one(&mut *connection);
         match in_time(async { Ok(finding.await) }).await? {

@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Quota, is_among};
 use crate::app::{App, Control, Summary};
 use crate::jobs::list::estimate::Estimate;
 use crate::messages::Message;
 use crate::reader::{List, ListOptions, NO_COLUMN, Role};
-use crate::store::{Input, Location};
+use crate::store::Input;
 
 const ROLES: [&str; 12] =
     ["keyword", "branch", "city", "district", "address", "near", "phone", "lng", "lat", "coordinates", "notes", "id"];
@@ -109,27 +108,14 @@ impl Upload {
 }
 
 impl App {
-    fn uploads_folder(&self) -> anyhow::Result<PathBuf> {
-        let location = self.location()?;
-        let database = match &location {
-            Location::Sqlite(path) => path.clone(),
-            Location::Postgres(_) | Location::Mysql(_) => {
-                let digest =
-                    Sha256::digest(format!("{location} {}", self.settings.schema.as_deref().unwrap_or_default()));
-                format!("enrich.db-{}", hex::encode(&digest[..4])).into()
-            }
-        };
-        Ok(std::path::absolute(database.with_added_extension("uploads"))?)
-    }
-
     pub(super) fn upload_id_of(&self, input: &Input) -> Option<String> {
         let id = Path::new(input.path.as_ref()?).parent()?.file_name()?.to_str().filter(|id| is_id(id))?;
-        self.uploads_folder().ok()?.join(id).is_dir().then(|| id.into())
+        self.uploads_path().ok()?.join(id).is_dir().then(|| id.into())
     }
 
     /// Makes room for a file that the user calls `file`.
     pub(crate) async fn new_upload(&self, file: &str) -> anyhow::Result<Upload> {
-        let (uploads, id) = (self.uploads_folder()?, format!("{:0ID_DIGITS$x}", fastrand::u128(..)));
+        let (uploads, id) = (self.uploads_path()?, format!("{:0ID_DIGITS$x}", fastrand::u128(..)));
         let folder = uploads.join(&id);
         tokio::fs::create_dir_all(&folder).await.context(msg!("serve-cannot-keep"))?;
         self.remove_unused_uploads(&uploads).await?;
@@ -159,7 +145,7 @@ impl App {
     /// With `choices` in place of those it was saved with, if any are given.
     pub(crate) async fn upload(&self, id: &str, choices: Option<Choices>) -> anyhow::Result<Upload> {
         ensure!(is_id(id), msg!("serve-no-upload"));
-        let folder = self.uploads_folder()?.join(id);
+        let folder = self.uploads_path()?.join(id);
         let saved = tokio::fs::read(folder.join("upload.json")).await.ok();
         let saved: Upload =
             saved.and_then(|json| serde_json::from_slice(&json).ok()).context(msg!("serve-no-upload"))?;
@@ -195,6 +181,7 @@ impl App {
             settings.lat_column = column(&["lat", "coordinates"]);
             settings.notes_column = column(&["notes"]);
             settings.id_column = column(&["id"]);
+            settings.priority_column = None;
         }))
     }
 

@@ -83,7 +83,8 @@ async fn open(list: &Input, path: &Path) -> anyhow::Result<OpenList> {
     let sheet =
         list.layout.sheet.clone().or_else(|| Some(list.name.strip_prefix(list.path.as_ref()?)?.get(1..)?.into()));
     let column = |role: Role| Some((role, list.layout.column(role.into())?.to_owned()));
-    let columns: Vec<_> = [Role::Keyword, Role::Branch, Role::Id, Role::Notes].into_iter().filter_map(column).collect();
+    let columns: Vec<_> =
+        [Role::Keyword, Role::Branch, Role::Id, Role::Notes, Role::Priority].into_iter().filter_map(column).collect();
     let attempt = |sheet: &Option<String>, columns: &[(Role, String)]| {
         let table = TableOptions { sheet: sheet.clone(), ..TableOptions::default() };
         let options = ListOptions { table, columns: columns.into(), ..ListOptions::default() };

@@ -153,7 +153,7 @@ impl OpenList {
         let column = |role: Role| self.layout.recognised.iter().find(|(name, _)| *name == <&str>::from(role));
         let roles = Roles {
             id: column(Role::Id).map(|(_, column)| column.clone()),
-            notes: column(Role::Notes).map(|(_, column)| column.clone()),
+            uncompared: [Role::Notes, Role::Priority].into_iter().filter_map(column).map(|it| it.1.clone()).collect(),
             renamed: renamed_columns(earlier.map_or(&[], |earlier| &earlier.columns), &self.layout.columns),
         };
         let pairs = tokio::task::spawn_blocking(move || Pairing::run(roles, &entries)).await?.map_err(unwritable)?;

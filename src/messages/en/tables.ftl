@@ -99,6 +99,7 @@ tables-role-lng = lng
 tables-role-lat = lat
 tables-role-notes = notes
 tables-role-id = id
+tables-role-priority = priority
 
 ## Files of places
 

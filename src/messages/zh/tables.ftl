@@ -99,6 +99,7 @@ tables-role-lng = 经度
 tables-role-lat = 纬度
 tables-role-notes = 备注
 tables-role-id = 编号
+tables-role-priority = 优先级
 
 ## 地点文件
 

@@ -53,7 +53,7 @@ impl Volatility {
 /// Says which columns are compared.
 pub struct Compared<'a> {
     volatility: &'a Volatility,
-    notes: Option<&'a str>,
+    uncompared: &'a [String],
 }
 
 /// The highest score that a row has met, and with whom unless several had it.
@@ -72,13 +72,14 @@ impl Best {
 }
 
 impl<'a> Compared<'a> {
-    pub fn new(volatility: &'a Volatility, notes: Option<&'a str>) -> Self {
-        Self { volatility, notes }
+    pub fn new(volatility: &'a Volatility, uncompared: &'a [String]) -> Self {
+        Self { volatility, uncompared }
     }
 
     fn cells<'b>(&self, row: &'b Filled) -> Vec<(&'b str, &'b str)> {
-        let compared =
-            row.iter().filter(|(column, _)| Some(**column) != self.notes && !self.volatility.is_volatile(column));
+        let compared = row.iter().filter(|(column, _)| {
+            self.uncompared.iter().all(|it| it != *column) && !self.volatility.is_volatile(column)
+        });
         compared.map(|(column, cell)| (*column, cell.as_str())).collect()
     }
 

@@ -38,7 +38,8 @@ pub struct Pair {
 #[derive(Clone, Default)]
 pub struct Roles {
     pub id: Option<String>,
-    pub notes: Option<String>,
+    /// The notes and the priority, which say nothing about which row is which.
+    pub uncompared: Vec<String>,
     /// Each column that has only been given another header: the old name, and the new.
     pub renamed: HashMap<String, String>,
 }
@@ -166,7 +167,7 @@ impl Pairing {
             Step::OwnId | Step::RowKey => Vec::from_iter(holder_of_id(&old, &new[0].row).map(|old| (old, 0, None))),
             Step::EqualCells => equal_rows(&old, &new).into_iter().map(|(old, new)| (old, new, None)).collect(),
             Step::Likeness => {
-                let compared = Compared::new(&self.volatility, self.roles.notes.as_deref());
+                let compared = Compared::new(&self.volatility, &self.roles.uncompared);
                 let shown: Vec<_> =
                     old.iter().map(|entry| entry.row.removed_at.is_none().then_some(&entry.shown[..])).collect();
                 let may_pair = |old_at: usize, new_at: usize| self.roles.may_pair(&old[old_at].row, &new[new_at].row);
@@ -253,7 +254,7 @@ mod tests {
             }
         }
         let renamed = renamed_columns(&header(old), &header(new));
-        let roles = Roles { id: id.map(Into::into), notes: Some("notes".into()), renamed };
+        let roles = Roles { id: id.map(Into::into), uncompared: vec!["notes".into()], renamed };
         let pairs = Pairing::run(roles, &rows).unwrap();
         let mut pairs: Vec<_> = pairs.each().flat_map(Result::unwrap).filter(|pair| pair.new.is_some()).collect();
         pairs.sort_by_key(|pair| pair.new.as_ref().unwrap().line);
