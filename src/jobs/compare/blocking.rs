@@ -3,9 +3,12 @@
 //! A shop is filed under terms: parts of its name, alone and joined with where it is. A term that too many shops share,
 //! such as a chain's name, is not followed, since the joined ones tell its branches apart.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use super::side::Shop;
 use crate::domain::coordinates::Point;
@@ -16,6 +19,10 @@ use crate::matching::names::phone::own_numbers;
 use crate::matching::names::{Aliases, brand_keys, split_name};
 
 const CANDIDATES: usize = 10;
+/// A candidate is close if it shares this much of what the best does.
+const CLOSE: f64 = 0.4;
+/// The matcher always sees so many, close or not, since rivals are evidence too.
+const MIN_CANDIDATES: usize = 3;
 const MAX_SHOPS_PER_TERM: usize = 200;
 /// So many shops of a commoner term still come along, which shows the matcher that the name is a chain's.
 const SAMPLE: usize = 3;
@@ -37,7 +44,14 @@ impl Blocks {
     }
 
     /// The positions among `shops` of those that share the rarest terms with `wanted`, and that `admits` lets in.
-    pub fn near(&self, wanted: &Shop, shops: &[Shop], aliases: &Aliases, admits: impl Fn(usize) -> bool) -> Vec<usize> {
+    /// The best come first, and the number says how many of them are close.
+    pub fn near(
+        &self,
+        wanted: &Shop,
+        shops: &[Shop],
+        aliases: &Aliases,
+        admits: impl Fn(usize) -> bool,
+    ) -> (Vec<usize>, usize) {
         let mut scores = HashMap::<usize, f64>::default();
         for term in terms(wanted, aliases, true) {
             let from = &self.0[self.0.partition_point(|(filed, _)| *filed < term)..];
@@ -51,19 +65,18 @@ impl Blocks {
             let points = wanted.query.location.zip(shops[position].query.location);
             points.map_or(f64::MAX, |(one, other)| one.metres_to(other))
         };
-        let mut found: Vec<_> = scores.into_iter().collect();
-        found.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
-        found.retain(|(position, _)| admits(*position));
-        found.truncate(CANDIDATES * 4);
+        // The bits of positive numbers are in their order.
+        let mut ranked: BinaryHeap<_> = scores.into_iter().map(|(at, score)| (score.to_bits(), Reverse(at))).collect();
+        let best_first = std::iter::from_fn(|| ranked.pop()).map(|(score, Reverse(at))| (at, f64::from_bits(score)));
+        let mut found: Vec<_> = best_first.filter(|(position, _)| admits(*position)).take(CANDIDATES * 4).collect();
         found.sort_by(|one, other| other.1.total_cmp(&one.1).then_with(|| metres(one.0).total_cmp(&metres(other.0))));
-        found.into_iter().take(CANDIDATES).map(|(position, _)| position).collect()
+        let close = found.iter().take(CANDIDATES).filter(|(_, score)| *score >= found[0].1 * CLOSE).count();
+        (found.into_iter().take(close.max(MIN_CANDIDATES)).map(|(position, _)| position).collect(), close)
     }
 }
 
 fn hash(term: impl Hash) -> u32 {
-    let mut hasher = DefaultHasher::new();
-    term.hash(&mut hasher);
-    hasher.finish() as u32
+    FixedState::default().hash_one(term) as u32
 }
 
 fn pairs(text: &str) -> impl Iterator<Item = (char, char)> + Clone {

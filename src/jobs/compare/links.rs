@@ -99,7 +99,7 @@ impl Linker {
         links.into_iter().flatten().collect()
     }
 
-    fn read(&self, shop: &Shop, others: &[Shop], mut candidates: Vec<usize>) -> Reading {
+    fn read(&self, shop: &Shop, others: &[Shop], (mut candidates, close): (Vec<usize>, usize)) -> Reading {
         let ranking = |result: &MatchResult| -> Vec<(usize, f64)> {
             let plausible = result.ranked.iter().filter(|it| it.is_plausible()).take(KEPT_CANDIDATES);
             plausible.filter_map(|it| Some((it.place.id.parse().ok()?, it.score))).collect()
@@ -112,7 +112,9 @@ impl Linker {
         let mut result = among(&candidates);
         let Some(&(best, _)) = ranking(&result).first() else { return Reading::default() };
         // A list may hold a shop twice. Its rows must not share out one probability.
-        let is_twin = |other: &usize| *other != best && self.are_one(&others[best], &others[*other]);
+        let is_twin = |other: &usize| {
+            *other != best && candidates[..close].contains(other) && self.are_one(&others[best], &others[*other])
+        };
         let is_hopeful = result.verdict.status != Status::NotFound;
         let twins: Vec<_> =
             ranking(&result).into_iter().map(|it| it.0).filter(|it| is_hopeful && is_twin(it)).collect();
