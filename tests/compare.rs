@@ -122,6 +122,24 @@ fn branches_and_bare_names_are_no_duplicates_and_a_vague_row_joins_no_two() {
 }
 
 #[test]
+fn neighbouring_branches_are_one_shop_only_at_one_door() {
+    let scene = Scene::new();
+    scene.write(
+        "a.csv",
+        "id,name,address,lng,lat
+1,雾屿咖啡(星澜中心店),云杉路28号星澜中心,120.1000,30.2
+2,雾屿咖啡(竹影坊店),竹影坊东南门旁,120.1010,30.2
+3,雾屿咖啡(稻香店),稻香路269号地上一层101号铺位,120.2,30.2
+4,雾屿咖啡(澄江店),澄江路701号地上一层101号商铺,120.22,30.2
+5,雾屿咖啡(望潮街店),望潮街9号,120.3,30.2
+6,雾屿咖啡(金桂大厦店),望潮街9号,120.3001,30.2
+",
+    );
+    alone(&scene, &["duplicates", "a.csv"]).exits(0);
+    assert_eq!(groups(&scene, "id"), ["5 6"]);
+}
+
+#[test]
 fn a_large_chain_pairs_by_branch_or_by_position_in_any_datum() {
     let letters: Vec<char> = "云杉星澜白鹭栖霞竹影稻香望潮槐荫澄江金桂".chars().collect();
     let scene = Scene::new();

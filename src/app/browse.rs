@@ -139,14 +139,23 @@ impl App {
     pub(crate) async fn results_page(
         &self,
         name: Option<&str>,
-        query: &RowQuery,
+        mut query: RowQuery,
     ) -> anyhow::Result<(Vec<ResultRow>, u64, u64)> {
         let store = self.store().await?;
         let scope = match find_census(&store, name).await? {
             Some(census) => Scope::Census(census.name),
             None => Scope::List(find_input(&store, name).await?.name),
         };
-        let (rows, total) = store.browse(&scope, query).await?;
+        let (mut rows, mut total) = store.browse(&scope, &query).await?;
+        if total == 0 {
+            // The source may list a chain under its other name.
+            for word in query.filter.words.iter_mut().chain(&mut query.filter.brand) {
+                if let Some(other) = self.aliases()?.others(word).first() {
+                    *word = (*other).into();
+                }
+            }
+            (rows, total) = store.browse(&scope, &query).await?;
+        }
         Ok((rows, total, store.count_not_trading(&scope, &query.filter).await?))
     }
 

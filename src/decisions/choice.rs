@@ -51,6 +51,7 @@ impl FromStr for Choice {
             "yes" | "y" | "right" | "correct" | "ok" | "对" | "对的" | "是" | "正确" | "√" | "✓" | "✔" => {
                 Self::Confirm
             }
+            "no" | "n" | "wrong" | "错" | "错误" | "不对" | "否" | "不是" | "×" | "✗" => Self::None,
             "undo" | "撤销" => Self::Undo,
             "unsure" | "not sure" | "skip" | "?" | "不确定" | "不知道" | "不清楚" | "待定" | "跳过" => {
                 Self::Unsure
@@ -90,7 +91,7 @@ mod tests {
     fn a_choice_is_read_however_a_spreadsheet_or_keyboard_spelt_it() {
         let cases = [
             (Choice::Candidate(2), vec![" 2 ", "２", "2.0", "②", "第2个", "第二個", "选2", "選第２家。", "2号"]),
-            (Choice::None, vec!["None", "0", "0.0", "无", "沒有", "都不是！"]),
+            (Choice::None, vec!["None", "0", "0.0", "无", "沒有", "都不是！", "No", "錯"]),
             (Choice::Unsure, vec!["不确定", "Not sure", "？"]),
             (Choice::Confirm, vec!["Yes", "對", "正确。", "√"]),
             (Choice::Undo, vec!["UNDO", "撤销"]),

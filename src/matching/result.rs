@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::contenders::{Judged, is_listed_twice};
-use super::evidence::{GeocodedHints, Strength};
+use super::evidence::{GeocodedHints, SAME_SPOT, Strength};
 use super::matcher::Matcher;
 use super::probability::{Standing, Weighed, weigh};
 use super::verdict::{Conclusion, Doubt};
@@ -11,6 +11,7 @@ use crate::domain::coordinates::Point;
 use crate::domain::place::Place;
 use crate::domain::region::City;
 use crate::domain::verdict::{Candidate, DecidedBy, KEPT_CANDIDATES, Verdict};
+use crate::matching::names::branch::BranchFit;
 use crate::matching::names::brand::Likeness;
 use crate::matching::names::keyword::Parsed;
 use crate::messages::Message;
@@ -104,6 +105,16 @@ impl MatchResult {
             distance: evidence.distance.map(f64::round),
             order: (evidence.brand.min(Likeness::Same), evidence.support().0 as u8),
         }
+    }
+
+    /// Whether the place has another branch name than the row's, and is not shown to be at the row's very door.
+    pub fn is_other_branch(&self, place: &Arc<Place>) -> bool {
+        let entry = self.matcher.entry(place.clone());
+        let evidence = self.matcher.judge(&entry).evidence;
+        let is_at_door = evidence.by_cells() >= Strength::Strong
+            && evidence.branch != Some(BranchFit::Sibling)
+            && evidence.from_coordinates.is_none_or(|metres| metres <= SAME_SPOT);
+        entry.name.label.is_some() && evidence.branch.is_some_and(|fit| fit < BranchFit::Named) && !is_at_door
     }
 
     /// The candidates to keep, with `pick` first. If it `is_chosen`, it counts as singled out.

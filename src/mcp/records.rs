@@ -14,6 +14,7 @@ use crate::app::browse::{Filter, RowQuery};
 use crate::app::changes::EventQuery;
 use crate::app::lookup::Restaurant;
 use crate::domain::event::EventKind;
+use crate::domain::region::Gazetteer;
 use crate::messages::Message;
 
 /// A word that is none of `choices` is refused, since an empty answer would read as "there are none".
@@ -25,6 +26,14 @@ fn one_of(name: &str, word: Option<String>, choices: &[&str]) -> anyhow::Result<
         }
         word => Ok(word),
     }
+}
+
+/// 萧山 of 杭州萧山.
+fn without_city(district: String) -> String {
+    let gazetteer = Gazetteer::major();
+    let rests = gazetteer.leading(&district).into_iter().map(|(_, rest)| rest.trim());
+    let shortest = rests.min_by_key(|rest| rest.len()).filter(|rest| rest.chars().count() > 1).map(str::to_owned);
+    shortest.map_or(district, without_city)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -104,7 +113,7 @@ impl Call for ListResults {
             min_rating: self.min_rating,
             max_price: self.max_price,
             city,
-            district,
+            district: district.map(without_city),
             brand,
             cuisine,
             ..Filter::default()
@@ -117,7 +126,7 @@ impl Call for ListResults {
             offset: self.offset.unwrap_or(0) as u64,
             limit: page_size(self.limit) as u64,
         };
-        let (rows, total, not_trading) = app.results_page(list.as_deref(), &query).await?;
+        let (rows, total, not_trading) = app.results_page(list.as_deref(), query).await?;
         let rows = rows.into_iter().map(|row| ResultLine {
             row: OwnRow { line: row.line, row_id: row.row_id, row_key: row.row_key, keyword: row.keyword },
             status: row.answer.status.to_string(),
@@ -201,7 +210,7 @@ impl Call for ListChanges {
             name: self.list,
             kinds,
             city: self.city,
-            district: self.district,
+            district: self.district.map(without_city),
             since: midnight("since", self.since.as_deref(), 0)?,
             before: midnight("until", self.until.as_deref(), 1)?,
             offset: self.offset.unwrap_or(0),

@@ -44,10 +44,11 @@ impl Store {
         .await
     }
 
-    /// The keys of the sampled rows that are still in the list and unchecked, in the order in which they were drawn.
+    /// The keys of the sampled rows that are unchecked and can still be checked, in the order in which they were drawn.
     pub async fn unchecked_rows(&self, list: &Input) -> Result<Vec<String>> {
-        let query = "SELECT a.row_key FROM audit_rows a JOIN list_rows w ON w.row_key = a.row_key
-                     WHERE a.list_id = $1 AND a.is_right IS NULL AND w.removed_at IS NULL ORDER BY a.turn";
+        let query = "SELECT a.row_key FROM audit_rows a JOIN results r ON r.row_key = a.row_key
+                     WHERE a.list_id = $1 AND a.is_right IS NULL AND (r.lookup_id = a.lookup_id OR r.place_id = a.place_id)
+                     ORDER BY a.turn";
         self.texts(sql(query, params![list.id])).await
     }
 

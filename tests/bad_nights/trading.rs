@@ -66,7 +66,7 @@ fn one_refresh_tells_a_closure_a_loss_and_a_new_id_apart(scene: &Scene) {
     assert_eq!(ask("list_results", json!({ "list": "shops", "business_status": "not_trading" })).unwrap()["total"], 3);
     assert!(ask("list_results", json!({ "status": "shut" })).unwrap_err().contains("not_found"));
     let today = ask("list_changes", json!({})).unwrap()["today"].take();
-    let closed = ask("list_changes", json!({ "district": "滨江", "kind": "closed", "until": today })).unwrap();
+    let closed = ask("list_changes", json!({ "district": "杭州市滨江", "kind": "closed", "until": today })).unwrap();
     assert_eq!(json!([closed["total"], closed["changes"][0]["rows"][0]["line"]]), json!([1, 3]));
     for nothing in [json!({ "district": "萧山" }), json!({ "until": "2020-01-31" }), json!({ "since": "2999-01-01" })]
     {

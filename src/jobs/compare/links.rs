@@ -148,7 +148,18 @@ impl Linker {
             let matcher = self.matcher(shop, [candidate]);
             matcher.is_settled() && !matcher.is_thinly_matched()
         };
-        !one.is_bare && !other.is_bare && may_be_one(one, other) && (firmly(one, other) || firmly(other, one))
+        !one.is_bare
+            && !other.is_bare
+            && may_be_one(one, other)
+            && (firmly(one, other) || firmly(other, one))
+            && !self.are_two_branches(one, other)
+    }
+
+    /// A chain's branches lie close together, and a list need not hold the very one that a row names.
+    fn are_two_branches(&self, one: &Shop, other: &Shop) -> bool {
+        let is_other = |shop, other: &Shop| self.judge(shop, []).is_other_branch(&other.listing);
+        let [mine, theirs] = [one, other].map(|shop| split_name(&shop.listing.name).1);
+        mine.is_some() && theirs.is_some() && mine != theirs && is_other(one, other) && is_other(other, one)
     }
 
     /// Each side gives a shop's position, the shops of its list, and what was read of it.
@@ -174,6 +185,8 @@ impl Linker {
         let is_chain = |shop: &Shop| shop.is_bare && !self.options.aliases.others(&shop.query.keyword).is_empty();
         let objection = if is_chain(one) || is_chain(other) || one.is_bare && other.is_bare && is_one_list {
             Some(msg!("compare-names-alone"))
+        } else if probability >= SURE_PAIR && self.are_two_branches(one, other) {
+            Some(msg!("compare-other-branch"))
         } else if has_unclear_city(one, other) {
             Some(msg!("compare-other-city"))
         } else {

@@ -22,6 +22,7 @@ compare-same-place = both are matched to one place
 compare-equal = they give the same name, and the same branch, address, phone and position
 compare-names-alone = a name alone does not say which branch it is
 compare-other-city = their cities are named differently
+compare-other-branch = they name different branches, and are not at one door
 compare-has-rival = they are alike, but too little confirms it, or another row fits as well
 compare-no-partner = no row of the other list is likely to be this shop
 export-may-be = { $count } of these places may be rows of the list that are not settled. Look at may_be_line before you call on them

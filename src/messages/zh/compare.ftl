@@ -22,6 +22,7 @@ compare-same-place = 两行匹配到同一个地点
 compare-equal = 两行的店名、分店、地址、电话和坐标都相同
 compare-names-alone = 只有店名，无法确定是哪家分店
 compare-other-city = 两行填写的城市不同
+compare-other-branch = 两行的分店名不同，也不在同一个门牌
 compare-has-rival = 两行相似，但证据不足，或另有一行同样吻合
 compare-no-partner = 另一份名单中没有可能是这家店的行
 export-may-be = 其中 { $count } 个地点可能就是名单中尚未确定的行，联系前请先查看“疑似名单行号”

@@ -25,7 +25,8 @@ const ENDINGS: [(&str, char); 10] = [
 
 static CHINESE: LazyLock<Regex> = LazyLock::new(|| {
     let endings = ENDINGS.map(|(ending, _)| ending).join("|");
-    let name = format!(r"(?<name>[\p{{Han}}&&[^与号]]{{2,}}?(?:{endings})(?:辅路)?)");
+    // Development zones number their roads, and 2号大街 is no house number.
+    let name = format!(r"(?<name>[0-9]{{1,3}}号(?:大街|大道|路)|[\p{{Han}}&&[^与号]]{{2,}}?(?:{endings})(?:辅路)?)");
     let section = r"(?<section>[东西南北中]?[0-9]段|[东西南北中]段)?";
     let number = r"(?:[甲乙丙丁] ?)?(?<low>[0-9]{1,6})(?: *[-~、—至] *(?<high>[0-9]{1,6}))?(?<after>号线|号口|[号米层楼幢栋室f])?";
     pattern(&format!(r"{name}(?:(?<side>[东西南北中])?{section} *(?:(?<lane>[0-9]{{1,5}})[弄巷])?(?:{number})?)"))
