@@ -2,6 +2,8 @@
 
 mod guards;
 pub mod model;
+mod providers;
+mod trust;
 
 use serde_json::json;
 
@@ -39,12 +41,13 @@ fn searches_first(request: &Request) -> Response {
 }
 
 fn a_models_search_and_choice_are_stored_with_the_sources_facts(scene: &Scene) {
+    model::pass_test(scene);
     scene.write("list.csv", "keyword,city,address\nHalf Moon Noodles,杭州,竹影巷3号\n");
     play(scene, searches_first);
     scene.run(&["--model", "small", "--price-input", "10000", "--price-output", "10000"]).exits(0);
     assert_eq!(scene.rows("SELECT status, decided_by, name, rating FROM results"), ["matched|agent|半山月面馆|4.3"]);
     assert!(scene.rows("SELECT reason FROM results")[0].ends_with("the model's words: \"it fits\""));
-    assert_eq!(scene.rows("SELECT tokens, cost FROM runs"), ["1000|10"]);
+    assert_eq!(scene.rows("SELECT tokens, cost FROM runs ORDER BY id DESC LIMIT 1"), ["1000|10"]);
     scene.enrich(&["explain", "Half Moon Noodles"]).exits(0).prints("search_restaurant").prints("it fits");
 
     take_chats(scene);

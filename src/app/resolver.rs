@@ -9,11 +9,14 @@ use super::App;
 use super::gateways::{Clients, once};
 use super::settings::KnownPlaces;
 use crate::domain::text::fold;
-use crate::jobs::lookup::agent::{Agent, AgentSettings, Caps};
+use crate::jobs::lookup::agent::{Agent, AgentSettings, Caps, Examiner};
 use crate::jobs::lookup::resolve::known::Reuse;
 use crate::jobs::lookup::resolve::{AgentMode, Resolver};
 use crate::matching::names::Aliases;
+use crate::messages::Message;
 use crate::reader::{Table, TableOptions};
+use crate::services::llm::Chat;
+use crate::store::Store;
 
 impl App {
     /// `Never` when there is no model.
@@ -33,13 +36,35 @@ impl App {
             let own = AgentSettings { prefer: settings.prefer.clone(), caps, prompts: settings.prompts.clone() };
             Agent::new(chat, clients.source.clone(), web_tool, own).with_approver(self.approver.clone())
         });
-        let resolver = Resolver::new(clients.source.clone(), agent, mode).with_aliases(self.aliases()?.clone());
+        let mut resolver = Resolver::new(clients.source.clone(), agent, mode).with_aliases(self.aliases()?.clone());
+        let chat = clients.chat.clone().filter(|_| mode != AgentMode::Never || !settings.ask.is_empty());
+        resolver.examiner =
+            chat.map(|chat| Examiner::new(chat, clients.source.name(), &settings.prompts, settings.retry_failed));
         let is_wanted = clients.source.is_paid() && settings.known_places == KnownPlaces::Use;
         let known = clients.known.clone().filter(|_| is_wanted);
         Ok(match known.zip(clients.source.clone().areas()) {
             Some((known, source)) => resolver.with_known(Reuse::new(known, source, settings.refresh_after)),
             None => resolver,
         })
+    }
+
+    /// Sends the model what a real request would, and says how it did in its test.
+    pub(super) async fn check_model(
+        &self,
+        clients: &Clients,
+        chat: &Chat,
+        store: Option<&Store>,
+    ) -> anyhow::Result<Message> {
+        let resolver = self.resolver(clients)?;
+        match resolver.agent() {
+            Some(agent) => agent.check().await?,
+            None => chat.check(None).await?,
+        }
+        let score = match (&resolver.examiner, store) {
+            (Some(examiner), Some(store)) => Some(examiner.describe(store).await?),
+            (examiner, _) => examiner.as_ref().map(Examiner::untested),
+        };
+        Ok(score.into_iter().fold(msg!("doctor-answers"), Message::and))
     }
 
     /// The built-in aliases, and those of `--aliases`.

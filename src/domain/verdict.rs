@@ -100,13 +100,4 @@ impl Verdict {
     pub fn shared_place(&self) -> Option<&Arc<Place>> {
         self.candidates.first().filter(|_| self.status == Status::Matched).map(|best| &best.place)
     }
-
-    /// Takes the top candidate of an ambiguous verdict anyway.
-    pub fn or_best_guess(mut self) -> Self {
-        if self.status == Status::Ambiguous && !self.candidates.is_empty() {
-            self.status = Status::Matched;
-            self.decided_by = DecidedBy::Guess;
-        }
-        self
-    }
 }

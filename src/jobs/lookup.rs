@@ -13,6 +13,9 @@ use super::refresh;
 use super::run::{ActiveRun, PLACE_SERVICES};
 use super::writer::Task;
 use crate::domain::failure::{DatabaseError, Service};
+use crate::engine::Writer as _;
+use crate::messages::Message;
+use crate::services::gateway::{CallOptions, lock};
 
 /// Searching again can find further ids that have passed to other shops, whose rows then need a search too.
 const MAX_SEARCH_ROUNDS: usize = 4;
@@ -67,5 +70,35 @@ async fn search(
     let mut services = PLACE_SERVICES.to_vec();
     services.extend((worker.services.agent_mode == AgentMode::Always).then_some(Service::Model));
     let plan = move |due: Vec<_>| due.into_iter().map(|due| Task::one(task::look_up(worker.clone(), due))).collect();
-    run.drain(phase, &services, finder.lookups(needs, survey, plan)).await
+    run.drain(phase, &services, finder.lookups(needs, survey, plan)).await?;
+    finish_waiting(run, phase).await
+}
+
+/// Tests the model if a verdict waits for that, and stores what follows from its score.
+async fn finish_waiting(run: &mut ActiveRun, phase: &str) -> Result<(), DatabaseError> {
+    let worker = run.worker.clone();
+    let (resolver, store) = (&worker.services.resolver, &worker.storage.store);
+    let Some(examiner) = &resolver.examiner else { return Ok(()) };
+    let waiting = std::mem::take(&mut *lock(&resolver.waiting));
+    let undecided = waiting.iter().filter(|one| one.outcomes.needs_test).count() as u64;
+    let context = worker.context(CallOptions::default());
+    let testing =
+        async { if undecided > 0 { examiner.test(store, &context, false).await } else { examiner.trust(store).await } };
+    match run.pool.unless_interrupted(Box::pin(testing)).await {
+        Some(Ok(trust)) => {
+            waiting.into_iter().filter_map(|one| task::after_test(one, trust)).for_each(|it| run.writer.add(it));
+        }
+        Some(Err(failure)) => run.pool.put_off(Message::term("run-phase", phase), undecided, Some(failure)),
+        None => {}
+    }
+    run.writer.commit().await?;
+    warn_of_model(run).await;
+    Ok(())
+}
+
+/// Has the summary say that the model failed its test, or could not be given one.
+pub(super) async fn warn_of_model(run: &mut ActiveRun) {
+    let Some(examiner) = &run.worker.services.resolver.examiner else { return };
+    run.summary.warnings.retain(|warning| !warning.id().is_some_and(|id| id.starts_with("agent-test-")));
+    run.summary.warnings.extend(examiner.warning().await);
 }

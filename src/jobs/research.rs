@@ -14,6 +14,7 @@ use super::worker::Worker;
 use super::writer::{Done, Task};
 use crate::decisions::cases::{candidates, ranked_ids};
 use crate::domain::failure::{DatabaseError, Failure, Service, Stage};
+use crate::domain::model_test::Trust;
 use crate::domain::place::Place;
 use crate::domain::region::Gazetteer;
 use crate::domain::review::{Page, PlaceAnswer};
@@ -53,7 +54,9 @@ pub(super) async fn run_for(run: &mut ActiveRun, place_id: &str) -> Result<(), D
 /// Research has an allowance of its own, since it follows the lookups.
 async fn drain(run: &mut ActiveRun, tasks: Tasks<super::writer::Changes>) -> Result<(), DatabaseError> {
     let allowance = run.worker.options.limit.unwrap_or(u64::MAX);
-    run.drain_up_to(allowance, "reviews", &[Service::Model, Service::Web], tasks).await.map(drop)
+    run.drain_up_to(allowance, "reviews", &[Service::Model, Service::Web], tasks).await?;
+    super::lookup::warn_of_model(run).await;
+    Ok(())
 }
 
 async fn task(worker: Arc<Worker>, due: DuePlace) -> Done {
@@ -81,7 +84,11 @@ async fn research(worker: &Worker, due: &DuePlace, update: &mut Option<ReviewUpd
     else {
         return Ok(());
     };
-    let subject = Subject::new(&place, &possible_branches(worker, &place).await.map_err(unreadable)?);
+    let mut subject = Subject::new(&place, &possible_branches(worker, &place).await.map_err(unreadable)?);
+    if let Some(examiner) = worker.services.resolver.examiner.as_ref().filter(|_| !researcher.questions().is_empty()) {
+        let trust = examiner.test(store, &worker.context(CallOptions::default()), false).await?;
+        subject.has_tested_reader = matches!(trust, Trust::Passed(_));
+    }
     let context = &worker.context(CallOptions {
         facts_from: Some(wanted.stale_before),
         model_replies_from: after_refusal(due.failure),

@@ -37,8 +37,6 @@ pub struct MatchResult {
 #[derive(Clone, Debug)]
 pub struct Assessment {
     pub likeness: Likeness,
-    /// The keyword has words that the place's name, address and surroundings do not account for.
-    pub leaves_words: bool,
     /// The row's address, own phone or coordinates confirm it.
     pub is_confirmed: bool,
     /// Why it cannot be the row's place, worded to follow "but".
@@ -98,7 +96,6 @@ impl MatchResult {
         let needed = if evidence.brand >= Likeness::Related { Strength::Good } else { Strength::Strong };
         Assessment {
             likeness: evidence.brand,
-            leaves_words: evidence.misses_branch() && evidence.by_cells() == Strength::None,
             is_confirmed: evidence.by_cells() >= needed,
             veto: veto.map(super::vetoes::Veto::message),
             distance: evidence.distance.map(f64::round),

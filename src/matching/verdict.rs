@@ -310,7 +310,11 @@ impl<'a> Judge<'a, '_> {
         let name = best.name();
         let Evidence { brand, branch, .. } = best.evidence;
         match branch {
-            _ if best.veto == Some(Veto::NotARestaurant) => (Doubt::NothingResembles, msg!("reason-unconfirmed", name)),
+            _ if best.veto == Some(Veto::NotARestaurant) => {
+                let doubt =
+                    if self.ranked.iter().any(resembles) { Doubt::BranchAbsent } else { Doubt::NothingResembles };
+                (doubt, msg!("reason-unconfirmed", name))
+            }
             _ if best.is_singled_out() || brand < Likeness::Likely || branch.is_none() && brand < Likeness::Close => {
                 (Doubt::Unconfirmed, msg!("reason-unconfirmed", name))
             }

@@ -70,6 +70,9 @@ pub struct Chat {
     gateway: Arc<Gateway>,
     ledger: Ledger,
     prompts_tools: AtomicBool,
+    /// Whether a harmless request has been taken, without `tools` and with them. Then a rejection is the row's.
+    is_accepted: [AtomicBool; 2],
+    diagnosing: tokio::sync::Mutex<()>,
     /// Since when every reply has been an error that may mean either "too fast" or "no credit".
     doubtful_quota_since: Mutex<Option<Instant>>,
 }
@@ -84,6 +87,8 @@ impl Chat {
         Self {
             ledger: Ledger::new(&settings),
             prompts_tools: AtomicBool::new(settings.tool_mode == ToolMode::Prompt),
+            is_accepted: Default::default(),
+            diagnosing: tokio::sync::Mutex::default(),
             doubtful_quota_since: Mutex::default(),
             settings,
             gateway,
@@ -95,27 +100,85 @@ impl Chat {
         self.settings.endpoint.label()
     }
 
-    /// Makes one cheap call, past the cache.
-    pub async fn check(&self) -> Result<(), Failure> {
-        let greeting = Conversation::greeting();
-        let context = Context::default();
-        let completion = Completion { cacheable: false, ..self.completion(&greeting, Stage::Agent, &context) };
-        self.gateway.call(&completion, &context).await.map(drop)
+    /// Its address and its name there.
+    pub fn identity(&self) -> [&str; 2] {
+        [self.settings.endpoint.url().as_str(), self.settings.endpoint.model()]
+    }
+
+    /// Makes one cheap call, past the cache, in the form of a real one.
+    pub async fn check(&self, toolbox: Option<&Toolbox>) -> Result<(), Failure> {
+        self.send(&Conversation::greeting(toolbox), Stage::Agent, &Context::default(), false).await.map(drop)
     }
 
     /// The model's next turn in `conversation`.
     pub async fn ask(&self, conversation: &Conversation<'_>, stage: Stage, context: &Context) -> Result<Turn, Failure> {
+        self.send(conversation, stage, context, true).await
+    }
+
+    async fn send(
+        &self,
+        conversation: &Conversation<'_>,
+        stage: Stage,
+        context: &Context,
+        cacheable: bool,
+    ) -> Result<Turn, Failure> {
         // At most twice: only a request with `tools` can have them refused.
         loop {
-            match self.gateway.call(&self.completion(conversation, stage, context), context).await? {
-                Outcome::Turn(turn) => return Ok(turn),
-                Outcome::ToolsRefused(message) => {
-                    if !self.prompts_tools.swap(true, Ordering::Relaxed) {
-                        tracing::info!("{}", msg!("model-tools-prompted", problem = message));
-                    }
+            let completion = Completion { cacheable, ..self.completion(conversation, stage, context) };
+            match self.gateway.call(&completion, context).await {
+                Ok(Outcome::Turn(turn)) => return Ok(turn),
+                Ok(Outcome::ToolsRefused(problem)) => self.prompt_tools(&problem),
+                Err(failure) if failure.kind == FailureKind::Rejected => {
+                    Box::pin(self.diagnose(&completion, failure)).await?;
                 }
+                Err(failure) => return Err(failure),
             }
         }
+    }
+
+    fn prompt_tools(&self, problem: &Message) {
+        if !self.prompts_tools.swap(true, Ordering::Relaxed) {
+            tracing::info!("{}", msg!("model-tools-prompted", problem));
+        }
+    }
+
+    /// Finds out whether a rejection is the row's, the tools' or the settings', by sending the same without the row.
+    /// Succeeds if the request is worth sending again, with its tools in the prompt.
+    async fn diagnose(&self, rejected: &Completion<'_>, failure: Failure) -> Result<(), Failure> {
+        let _alone = self.diagnosing.lock().await;
+        if rejected.sends_tools && self.prompts_tools.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        let advice = if self.accepts(rejected.native_tools(), rejected).await? {
+            return Err(failure);
+        } else if rejected.sends_tools && self.accepts(None, rejected).await? {
+            if self.settings.tool_mode == ToolMode::Auto {
+                self.prompt_tools(&failure.message);
+                return Ok(());
+            }
+            msg!("model-try-prompted-tools")
+        } else if self.settings.extra.is_empty() {
+            msg!("model-check-name")
+        } else {
+            msg!("model-check-fields", fields = Message::list(self.settings.extra.keys()))
+        };
+        Err(Failure { kind: FailureKind::Setup, message: failure.message.clone().and(advice), ..failure })
+    }
+
+    /// Whether a harmless request with these tools is answered.
+    async fn accepts(&self, toolbox: Option<&Toolbox>, rejected: &Completion<'_>) -> Result<bool, Failure> {
+        let is_accepted = &self.is_accepted[usize::from(toolbox.is_some())];
+        if !is_accepted.load(Ordering::Relaxed) {
+            let greeting = Conversation::greeting(toolbox);
+            let harmless =
+                Completion { cacheable: false, ..self.completion(&greeting, rejected.stage, rejected.context) };
+            match self.gateway.call(&harmless, rejected.context).await {
+                Ok(Outcome::Turn(_)) => is_accepted.store(true, Ordering::Relaxed),
+                Err(failure) if failure.kind != FailureKind::Rejected => return Err(failure),
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     fn completion<'a>(&'a self, conversation: &'a Conversation, stage: Stage, context: &'a Context) -> Completion<'a> {
@@ -162,6 +225,10 @@ enum Outcome {
 }
 
 impl Completion<'_> {
+    fn native_tools(&self) -> Option<&Toolbox> {
+        self.conversation.toolbox().filter(|_| self.sends_tools)
+    }
+
     fn read_error(&self, reply: &Reply) -> Result<Outcome, Fault> {
         let settings = &self.chat.settings;
         Err(match errors::meaning(reply, settings.endpoint.dialect(), &settings.extra) {
@@ -251,7 +318,12 @@ impl Exchange for Completion<'_> {
     }
 
     fn probe(&self, http: &Client) -> Option<RequestBuilder> {
-        Some(self.chat.post(http, Conversation::greeting().request(&self.chat.settings, false)))
+        // A diagnosis that is under way can name the setting or find a way out, so the gateway must not close first.
+        drop(self.chat.diagnosing.try_lock().ok()?);
+        let may_fall_back =
+            self.chat.settings.tool_mode == ToolMode::Auto && !self.chat.is_accepted[1].load(Ordering::Relaxed);
+        let toolbox = self.native_tools().filter(|_| !may_fall_back);
+        Some(self.chat.post(http, Conversation::greeting(toolbox).request(&self.chat.settings, false)))
     }
 
     async fn admit(&self) -> Result<impl Send, Failure> {

@@ -1,21 +1,23 @@
 //! When a model is asked, and which of its choices are believed.
 
-use super::model::{calls, chooses, play, take_chats, text_of, tool_results};
+use super::model::{calls, chooses, pass_test, play, take_chats, text_of, tool_results};
 use super::{ALWAYS, NOODLES, always};
 use crate::support::Scene;
 
 const HEADER: &str = "keyword,city,address,notes";
 
-/// The status, who decided, and the id of the top candidate, once a model has made `call` and answered `choice`.
+/// The status, who decided, and the id of the top candidate, once a model that passed its test has made `call` and answered `choice`.
 fn outcome(row: &str, call: (&'static str, &'static str), choice: Option<&'static str>) -> String {
     let scene = Scene::new();
+    pass_test(&scene);
     scene.write("list.csv", format!("{HEADER}\n{row}\n"));
     play(&scene, move |request| match tool_results(request).len() {
         0 if request.body["tools"].is_array() => calls(&[call]),
         _ => chooses(choice),
     });
     always(&scene, &[]);
-    scene.rows("SELECT status, decided_by, SUBSTR(candidates ->> '$[0].id', 12) FROM lookups").remove(0)
+    let columns = "status, decided_by, SUBSTR(candidates ->> '$[0].id', 12)";
+    scene.rows(&format!("SELECT {columns} FROM lookups WHERE id IN (SELECT lookup_id FROM results)")).remove(0)
 }
 
 const HOTPOT: (&str, &str) = ("search_restaurant", r#"{"query": "赤岩火锅"}"#);
@@ -60,6 +62,7 @@ fn a_distance_from_the_models_own_coordinates_or_another_landmark_proves_nothing
 #[test]
 fn the_reason_names_the_spot_that_was_measured_from() {
     let scene = Scene::new();
+    pass_test(&scene);
     scene.list(&["离白鹭公园最近的赤岩火锅"]);
     play(&scene, |request| match tool_results(request).len() {
         0 => calls(&[("locate_place", r#"{"name": "白鹭湾公园"}"#), ("locate_place", r#"{"name": "星澜广场"}"#)]),
@@ -76,10 +79,11 @@ fn one_shared_word_is_not_a_similar_name() {
         [("Quokka Grill House", "露台houseDIY烘焙", "ambiguous"), ("半山月饭店", "半山月面馆", "matched")]
     {
         let scene = Scene::new();
+        pass_test(&scene);
         scene.list(&[keyword]);
         scene.server.edit(|atlas| atlas.set(NOODLES, "name", name));
         play(&scene, |_| chooses(NOODLES));
-        scene.run(&ALWAYS[..2]).exits(0);
+        always(&scene, &["--redo"]).exits(0);
         assert_eq!(scene.rows("SELECT status, decided_by FROM results"), [format!("{status}|agent")], "{keyword}");
     }
 }
@@ -129,13 +133,13 @@ fn auto_asks_only_where_a_model_has_something_to_work_with() {
     };
     assert_eq!(asked(&[]), [0, 0, 0, 1, 1, 1]);
     assert_eq!(asked(&["--prefer", "评分高的"]), [0, 1, 0, 1, 1, 1]);
-    assert_eq!(asked(&["--search-provider", "tavily"]), [0, 0, 1, 1, 1, 1]);
+    assert_eq!(asked(&["--search-provider", "tavily"]), [0, 0, 0, 1, 1, 1]);
     assert_eq!(asked(&["--agent", "never"]), [0; 6]);
 }
 
 #[test]
-fn a_pick_for_a_chains_name_alone_is_a_guess() {
-    assert_eq!(outcome("赤岩火锅,杭州,,", HOTPOT, Some("B0TEST0006")), "matched|guess|0006");
+fn a_pick_for_a_chains_name_alone_is_only_held() {
+    assert_eq!(outcome("赤岩火锅,杭州,,", HOTPOT, Some("B0TEST0006")), "ambiguous|agent|0006");
 }
 
 #[test]
@@ -167,7 +171,7 @@ fn a_description_gets_a_search_that_filters_and_sorts() {
 }
 
 #[test]
-fn a_model_is_told_when_its_filters_left_nothing_and_its_choice_for_a_description_is_held() {
+fn a_model_is_told_when_its_filters_left_nothing_and_its_choice_is_held_while_it_is_untested() {
     let scene = Scene::new();
     scene.list(&["适合约会的地方"]);
     let searches = [r#"{"query": "赤岩火锅", "max_price": 1}"#, r#"{"query": "赤岩火锅"}"#];
@@ -177,5 +181,5 @@ fn a_model_is_told_when_its_filters_left_nothing_and_its_choice_for_a_descriptio
     });
     always(&scene, &[]).exits(0);
     assert!(tool_results(&take_chats(&scene)[1])[0].contains("none passed the filters"));
-    assert_eq!(scene.count("results WHERE status = 'ambiguous' AND reason LIKE '%describes a place%'"), 1);
+    assert_eq!(scene.count("results WHERE status = 'ambiguous' AND reason LIKE '%not passed its test%'"), 1);
 }

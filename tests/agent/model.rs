@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::amap::sample_keyword;
 use crate::support::{Request, Response, Scene};
 
 pub fn is_chat(request: &Request) -> bool {
@@ -11,6 +12,25 @@ pub fn is_chat(request: &Request) -> bool {
 /// Lets `model` answer every chat request.
 pub fn play(scene: &Scene, model: impl Fn(&Request) -> Response + Send + Sync + 'static) {
     scene.server.script(move |request| is_chat(request).then(|| model(request)));
+}
+
+/// The answer of a model that reads, to a row about a sample restaurant.
+pub fn reads(request: &Request) -> Option<Response> {
+    let text = text_of(request);
+    let keyword = text.lines().find_map(|line| line.strip_prefix("keyword: "))?;
+    let mut candidates = text.lines().filter_map(|line| line.split_once(" | "));
+    let named = candidates.find(|(_, rest)| rest.starts_with(keyword));
+    keyword.starts_with("样品").then(|| chooses(named.map(|(id, _)| id)))
+}
+
+/// Has the model `small` pass its test on another list, which is then forgotten. It needs `list.csv` written anew.
+pub fn pass_test(scene: &Scene) {
+    scene.list(&(0..5).map(sample_keyword).chain(["适合请客的赤岩火锅".into()]).collect::<Vec<_>>());
+    play(scene, |request| reads(request).unwrap_or_else(|| chooses("B0TEST0004")));
+    scene.run(&["--model", "small", "--name", "test"]).exits(0);
+    assert_eq!(scene.rows("SELECT answered_right, asked FROM model_tests"), ["10|10"]);
+    scene.enrich(&["forget", "test"]).exits(0);
+    scene.server.take_requests();
 }
 
 pub fn take_chats(scene: &Scene) -> Vec<Request> {

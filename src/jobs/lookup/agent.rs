@@ -1,6 +1,7 @@
 //! The tool loop in which a model chooses among candidates. It can point at a place, and never supply a fact.
 
 mod answer;
+mod examiner;
 mod findings;
 mod lines;
 mod prompt;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 pub use self::answer::Choice;
+pub use self::examiner::Examiner;
 pub use self::findings::Findings;
 use self::prompt::Prompt;
 pub use self::tools::Approver;
@@ -44,6 +46,12 @@ pub struct PromptOverrides {
     pub prompted_tools: Option<String>,
     /// The instructions for summarising reviews.
     pub summariser: Option<String>,
+}
+
+impl PromptOverrides {
+    fn instructions(&self) -> &str {
+        self.agent.as_deref().unwrap_or(AGENT).trim()
+    }
 }
 
 /// The most that one keyword may take. Cached replies count too, so that a rerun ends as the first run did.
@@ -90,8 +98,9 @@ impl Agent {
         self.settings.prefer.is_some()
     }
 
-    pub fn has_web_search(&self) -> bool {
-        self.tools.has_web_search()
+    /// Makes one cheap call, with the tools of a real one.
+    pub async fn check(&self) -> Result<(), Failure> {
+        self.chat.check(Some(self.tools.toolbox(true))).await
     }
 
     /// Runs the model and its tools until there is a valid answer: null, or a place in the row's city that it was shown.
@@ -124,7 +133,7 @@ impl Lookup<'_> {
         let (question, shown) = self.prompt.opening();
         self.findings.show(shown);
         self.trace("user", question.clone());
-        let instructions = settings.prompts.agent.as_deref().unwrap_or(AGENT).trim();
+        let instructions = settings.prompts.instructions();
         let mut conversation =
             Conversation::new(instructions, question, Some(tools.toolbox(self.prompt.asks_about_offer())));
         let mut tool_calls = 0_u32;

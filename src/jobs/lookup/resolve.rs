@@ -2,21 +2,26 @@
 
 mod consult;
 pub mod known;
+mod outcomes;
 mod rules;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use self::consult::Consultation;
+pub use self::outcomes::{Outcomes, Waiting};
 use self::rules::Rules;
 pub use self::rules::locate_landmark;
 use crate::domain::failure::{Consequence, Failure};
+use crate::domain::model_test::Trust;
 use crate::domain::query::Query;
 use crate::domain::verdict::{Status, Verdict};
-use crate::jobs::lookup::agent::Agent;
+use crate::jobs::lookup::agent::{Agent, Examiner};
 use crate::matching::names::Aliases;
 use crate::matching::{self, MatchResult};
 use crate::messages::Message;
 use crate::services::gateway::Context;
 use crate::sources::PlaceSource;
+use crate::store::Store;
 
 /// Which keywords the model sees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -34,8 +39,9 @@ pub enum AgentMode {
 /// The end of a lookup.
 #[derive(Debug)]
 pub struct Resolution {
-    /// A guess only where `--agent always` had a model pick among the branches of a bare chain name.
     pub verdict: Verdict,
+    /// Set if a model that is not tested yet has answered. `verdict` stands until it is.
+    pub outcomes: Option<Outcomes>,
     /// The model failed on this row, so the verdict is the rules'; or one of its searches did, and there is no match.
     pub failure: Option<Failure>,
     /// Set when the IP location was used.
@@ -44,16 +50,39 @@ pub struct Resolution {
     pub reused: bool,
 }
 
-/// Answers queries.
+impl Resolution {
+    /// Takes the verdict that follows from the model's test, if it has had one.
+    pub fn settle(&mut self, trust: Trust) {
+        if let Some(verdict) = self.outcomes.as_ref().and_then(|outcomes| outcomes.under(trust)) {
+            self.failure.take_if(|_| verdict.status == Status::Matched);
+            self.verdict = verdict;
+            self.outcomes = None;
+        }
+    }
+
+    pub fn needs_test(&self) -> bool {
+        self.outcomes.as_ref().is_some_and(|outcomes| outcomes.needs_test)
+    }
+}
+
+/// Answers the queries of one run.
 pub struct Resolver {
     rules: Rules,
     agent: Option<Agent>,
     mode: AgentMode,
+    /// Set whenever there is a model, since questions need it tested too.
+    pub examiner: Option<Examiner>,
+    pub waiting: Mutex<Vec<Waiting>>,
 }
 
 impl Resolver {
     pub fn new(source: Arc<dyn PlaceSource>, agent: Option<Agent>, mode: AgentMode) -> Self {
-        Self { rules: Rules::new(source), agent: agent.filter(|_| mode != AgentMode::Never), mode }
+        let agent = agent.filter(|_| mode != AgentMode::Never);
+        Self { rules: Rules::new(source), agent, mode, examiner: None, waiting: Mutex::default() }
+    }
+
+    pub fn agent(&self) -> Option<&Agent> {
+        self.agent.as_ref()
     }
 
     /// Has lookups try the known places before they search.
@@ -80,30 +109,44 @@ impl Resolver {
     }
 
     /// Fails when a needed call does, or when a quota, a budget or a service gives out: the row then has no answer.
-    pub async fn resolve(&self, query: &Query, context: &Context) -> Result<Resolution, Failure> {
+    pub async fn resolve(&self, query: &Query, store: &Store, context: &Context) -> Result<Resolution, Failure> {
         let result = self.rules.judge(query, context).await?;
-        let mut reused = result.searched.is_empty();
-        let (verdict, failure) = match self.agent_for(query, &result, context) {
-            None => (result.verdict, None),
-            Some(agent) => match agent.choose(query, &result, context).await {
-                Ok((choice, findings)) => {
-                    reused &= !findings.has_searched();
-                    let verdict =
-                        consult::verdict(&result, choice, &findings, consult::is_blind_pick(query, &result, agent));
-                    match (verdict.status, findings.failed_search) {
-                        (Status::Matched, _) => (verdict, None),
-                        (Status::NotFound, Some(failure)) => return Err(failure),
-                        (_, failure) => (verdict, failure),
-                    }
-                }
-                Err(failure) if failure.kind.consequence() == Consequence::Permanent => {
-                    context.note(msg!("agent-failed", failure = Message::of(&failure)));
-                    (result.verdict, Some(failure))
-                }
-                Err(failure) => return Err(failure),
-            },
+        let mut resolution = Resolution {
+            verdict: result.verdict.clone(),
+            outcomes: None,
+            failure: None,
+            city_from_ip: result.city_from_ip.clone(),
+            reused: result.searched.is_empty(),
         };
-        Ok(Resolution { verdict, failure, city_from_ip: result.city_from_ip, reused })
+        let Some(agent) = self.agent_for(query, &result, context) else { return Ok(resolution) };
+        let trust = match &self.examiner {
+            Some(examiner) => examiner.trust(store).await?,
+            None => Trust::Untested,
+        };
+        if trust == Trust::Failed && self.mode == AgentMode::Auto {
+            context.note(msg!("agent-skipped", reason = msg!("agent-skipped-failed")));
+            return Ok(resolution);
+        }
+        let (choice, findings) = match agent.choose(query, &result, context).await {
+            Ok(answer) => answer,
+            Err(failure) if failure.kind.consequence() == Consequence::Permanent => {
+                context.note(msg!("agent-failed", failure = Message::of(&failure)));
+                return Ok(Resolution { failure: Some(failure), ..resolution });
+            }
+            Err(failure) => return Err(failure),
+        };
+        let consultation = Consultation { query, result: &result, agent, choice: &choice, findings: &findings };
+        let (held, passed) = (consultation.verdict(false), consultation.verdict(true));
+        // A model that failed may still order the candidates where every row is put to it, and unsettles no match.
+        let is_heard = self.mode == AgentMode::Always && (held.status == Status::Matched || result.doubt.is_some());
+        let failed = if is_heard { held.clone() } else { result.verdict.clone() };
+        resolution.reused &= !findings.has_searched();
+        resolution.failure = findings.failed_search.filter(|_| held.status != Status::Matched);
+        resolution.outcomes = Some(Outcomes { needs_test: passed.status != held.status, passed, failed });
+        resolution.verdict = held;
+        resolution.settle(trust);
+        let is_unproven = resolution.verdict.status == Status::NotFound;
+        resolution.failure.take_if(|_| is_unproven).map_or(Ok(resolution), Err)
     }
 
     fn agent_for(&self, query: &Query, result: &MatchResult, context: &Context) -> Option<&Agent> {

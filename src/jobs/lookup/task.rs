@@ -6,21 +6,25 @@ use chrono::Utc;
 use tracing::Instrument;
 
 use super::record::verdicts;
+use super::resolve::{Outcomes, Resolution, Waiting};
 use crate::domain::answer::Answer;
 use crate::domain::failure::{Failure, Stage};
 use crate::domain::lookup::{LookupState, Ranked, StoredLookup};
+use crate::domain::model_test::Trust;
 use crate::domain::verdict::{DecidedBy, Status, Verdict};
 use crate::engine::contain_panic;
 use crate::jobs::backlog::{DueLookup, after_refusal};
-use crate::jobs::due::Need;
+use crate::jobs::due::{AWAITS_TEST, Need};
 use crate::jobs::worker::Worker;
-use crate::jobs::writer::Done;
+use crate::jobs::writer::{Changes, Done};
 use crate::messages::to_stored_json;
-use crate::services::gateway::{CallOptions, Context, redact};
+use crate::services::gateway::{CallOptions, Context, Doubt, lock, redact};
 use crate::store::Subject;
 
 /// At the default period, a row that is never found is still searched for about once a year.
 const MAX_WAIT_FACTOR: u64 = 16;
+/// Any more that wait for the test of the model are judged again by the next run, from cached replies.
+const MAX_WAITING: usize = 2000;
 
 pub async fn look_up(worker: Arc<Worker>, due: DueLookup) -> Done {
     let line = Some(due.line).filter(|line| *line > 0);
@@ -44,7 +48,7 @@ pub async fn look_up(worker: Arc<Worker>, due: DueLookup) -> Done {
         keep_trace(&worker, &due, &context, &mut done);
     };
     Box::pin(work).instrument(tracing::warn_span!("lookup", line)).await;
-    done.changes.doubts = context.take_doubts();
+    done.changes.doubts.extend(context.take_doubts());
     done.count_one();
     done.changes.tally.lookups = done.size;
     done
@@ -57,9 +61,19 @@ async fn resolve(
     context: &Context,
     done: &mut Done,
 ) -> Result<(), Failure> {
-    let resolution = worker.services.resolver.resolve(&due.query, context).await?;
+    let (resolver, store) = (&worker.services.resolver, &worker.storage.store);
+    let mut resolution = resolver.resolve(&due.query, store, context).await?;
+    if let Some(examiner) = resolver.examiner.as_ref().filter(|_| resolution.needs_test()) {
+        // If the test cannot be made now, the end of the phase tries again and reports why.
+        let trust = examiner.test(store, &worker.context(CallOptions::default()), true).await;
+        resolution.settle(trust.unwrap_or(Trust::Untested));
+    }
     let mut verdict = resolution.verdict;
     let mut lookup = judged(worker, due, &verdict, context);
+    if let Some(outcomes) = resolution.outcomes {
+        done.changes.doubts = context.take_doubts();
+        await_test(worker, &mut lookup, outcomes, done.changes.doubts.clone());
+    }
     let has_model_spoken = worker.criteria.has_model && resolution.failure.is_none();
     if due.progress.state.by_model && !has_model_spoken {
         let stored = verdicts(&worker.storage.store, std::slice::from_ref(&due.id)).await;
@@ -76,6 +90,29 @@ async fn resolve(
     done.changes.readings.extend(verdict.candidates.iter().map(|candidate| (*candidate.place).clone()));
     done.status = Some(conclude(lookup, &verdict, done));
     Ok(())
+}
+
+/// Keeps what the model's test will make of a lookup, and marks the lookup in case the run ends first.
+fn await_test(worker: &Worker, lookup: &mut StoredLookup, outcomes: Outcomes, doubts: Vec<Arc<Doubt>>) {
+    let unmarked = lookup.clone();
+    if outcomes.needs_test {
+        lookup.state.judged_with.push_str(AWAITS_TEST);
+    }
+    let mut waiting = lock(&worker.services.resolver.waiting);
+    if waiting.len() < MAX_WAITING {
+        waiting.push(Waiting { lookup: unmarked, outcomes, doubts });
+    }
+}
+
+/// What to write for a lookup that has waited for the model's test.
+pub fn after_test(Waiting { mut lookup, outcomes, doubts }: Waiting, trust: Trust) -> Option<Changes> {
+    let verdict = outcomes.under(trust)?;
+    let mut done = Done::default();
+    done.changes.doubts = doubts;
+    done.changes.readings.extend(verdict.candidates.iter().map(|candidate| (*candidate.place).clone()));
+    lookup.state.by_model = verdict.decided_by != DecidedBy::Rules;
+    conclude(lookup, &verdict, &mut done);
+    Some(done.changes)
 }
 
 fn blank(worker: &Worker, due: &DueLookup) -> StoredLookup {
@@ -147,22 +184,24 @@ pub async fn recheck(worker: Arc<Worker>, due: Vec<DueLookup>) -> Done {
             ..CallOptions::default()
         });
         let from_cache = async || {
-            let resolved = contain_panic(Stage::Search, resolver.resolve(&due.query, &context)).await;
-            resolved.ok().filter(|resolution| resolution.failure.is_none()).map(|resolution| resolution.verdict)
+            let resolving = resolver.resolve(&due.query, &worker.storage.store, &context);
+            contain_panic(Stage::Search, resolving).await.ok().filter(|resolution| resolution.failure.is_none())
         };
         let matched = verdict.place().filter(|_| verdict.decided_by != DecidedBy::Guess);
         // A free source is simply asked again. What it no longer has is left to the refresh.
         let may_ask =
             !worker.services.source.is_paid() && matched.is_some_and(|place| place.tracking.missing_since.is_none());
         let asked_again = if may_ask { from_cache().await } else { None };
-        let anew = if let Some(again) = asked_again {
-            done.changes.tally.overturned += u64::from(again.place().map(|it| &it.id) != matched.map(|it| &it.id));
+        // A model's match is not undone for want of a test.
+        let anew = if let Some(again) = asked_again.filter(|again| !(stored.state.by_model && again.needs_test())) {
+            done.changes.tally.overturned +=
+                u64::from(again.verdict.place().map(|it| &it.id) != matched.map(|it| &it.id));
             Some(again)
         } else if let Some(place_id) = matched.map(|place| place.id.clone()) {
             verdict = resolver.judge_again(&due.query, &verdict);
             let holds = verdict.status == Status::Matched;
             // Stored candidates lack some of the evidence, such as where a landmark is. Cached replies have it all.
-            let confirms = |verdict: &Verdict| verdict.place().is_some_and(|place| place.id == place_id);
+            let confirms = |again: &Resolution| again.verdict.place().is_some_and(|place| place.id == place_id);
             let confirmation = if holds { None } else { from_cache().await.filter(confirms) };
             done.changes.tally.overturned += u64::from(!holds && confirmation.is_none());
             confirmation
@@ -170,11 +209,21 @@ pub async fn recheck(worker: Arc<Worker>, due: Vec<DueLookup>) -> Done {
             // Where a reply is no longer cached, the verdict stands until it is stale.
             from_cache().await
         };
-        let mut lookup = judged(&worker, due, anew.as_ref().unwrap_or(&verdict), &context);
+        let mut lookup = judged(&worker, due, anew.as_ref().map_or(&verdict, |anew| &anew.verdict), &context);
         lookup.tokens = stored.tokens;
         lookup.cost = stored.cost;
         if let Some(anew) = anew {
-            verdict = anew;
+            let doubts = context.take_doubts();
+            done.changes.doubts.extend(doubts.clone());
+            match anew.outcomes.filter(|outcomes| outcomes.needs_test) {
+                // The run after an upgrade pays for nothing new, so the test is left to the next.
+                Some(_) if stored.state.rules_version != lookup.state.rules_version => {
+                    lookup.state.judged_with.push_str(AWAITS_TEST);
+                }
+                Some(outcomes) => await_test(&worker, &mut lookup, outcomes, doubts),
+                None => {}
+            }
+            verdict = anew.verdict;
             done.changes.readings.extend(verdict.candidates.iter().map(|candidate| (*candidate.place).clone()));
             keep_trace(&worker, due, &context, &mut done);
         } else {

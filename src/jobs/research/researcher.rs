@@ -131,7 +131,7 @@ impl Researcher {
         stored: &[Page],
         context: &Context,
     ) -> Result<Vec<Page>, Failure> {
-        let Subject { place, mentions } = subject;
+        let Subject { place, mentions, .. } = subject;
         // Without a branch in its name, only the address tells a shop from its namesakes.
         let address = place.address.as_deref().filter(|_| split_name(&place.name).1.is_none());
         let address = safe_line(address.unwrap_or_default(), MAX_ADDRESS_CHARS);

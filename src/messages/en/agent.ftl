@@ -6,9 +6,9 @@ reason-model-chose = the model chose { $name }
 reason-model-confirmed = the model chose { $name }, and the row's address, phone or coordinates agree
 reason-model-guess = the model chose { $name }, although nothing in the row tells the branches apart
 reason-model-unconfirmed = the model chose { $name }, but { $objection }
-agent-objection-unlike = it does not resemble the name, and no address, phone or distance confirms it
-agent-objection-described = the keyword describes a place instead of naming one, so nothing can confirm the choice
-agent-objection-partial = it fits only a part of the keyword
+reason-model-none = the model found that no place fits ({ $reason })
+agent-objection-no-chance = the rules give it next to no chance
+agent-objection-unproven = the model has not passed its test
 agent-objection-unmeasured = no measured distance shows that it is the nearest
 agent-cannot-overrule = the model chose { $name }, but cannot overrule a distance
 agent-measured = it is { $metres } m from { $landmark }, taken to be the row's landmark
@@ -21,7 +21,8 @@ agent-skipped-settled = the rules settled the row
 agent-skipped-distances = the distances are known
 agent-skipped-chain = nothing in the row could tell the branches apart
 agent-skipped-no-landmark = the row names no landmark
-agent-skipped-no-lead = nothing resembles the name, and the row holds no other lead
+agent-skipped-no-lead = no place found has a chance, and the name is neither a description nor a translation
+agent-skipped-failed = it failed its test
 agent-failed = The rules' verdict stands: { $failure }.
 agent-formatter-takes-over = The formatter takes over, because { $objection }.
 
@@ -38,3 +39,10 @@ agent-no-valid-answer = the model gave no valid answer: { $objection }
 agent-cap-model-calls = the model gave no answer within { $cap } model calls (--agent-max-calls)
 agent-cap-tool-calls = the model gave no answer within { $cap } tool calls (--agent-max-tool-calls)
 agent-cap-tokens = the model gave no answer within { $cap } tokens (--agent-max-tokens)
+
+## The test of a model
+
+agent-test-passed = the model { $model } passed its test, with { $right } of { $asked } right
+agent-test-failed = the model { $model } failed its test, with { $right } of { $asked } right. Its word settles no row, and --agent auto does not ask it. Choose a stronger --model
+agent-test-missing = the model { $model } is not tested yet, so its word settles no row. It is tested when its word is needed and the rules are sure of { $rows } rows
+agent-tests = Models

@@ -104,6 +104,7 @@ model-try-prompted-tools = try --tool-mode prompt
 model-check-key = check the key, and that it belongs to this base URL
 model-check-name = check --model and --llm-base-url
 model-check-extra = check [llm_extra] in enrich.toml
+model-check-fields = check { $fields } under [llm_extra] in enrich.toml, then --model and --llm-base-url
 model-no-rights = the account may not use this model; enable it with the provider, or choose another --model
 model-not-running = the model's server at { $server } seems not to be running. Start it (for Ollama, with `ollama serve`), or check --llm-base-url
 model-no-choice = { $problem } (the reply holds no choice)

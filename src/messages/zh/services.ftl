@@ -104,6 +104,7 @@ model-try-prompted-tools = 请试试 --tool-mode prompt
 model-check-key = 请检查密钥，并确认它与接口地址配套
 model-check-name = 请检查 --model 和 --llm-base-url
 model-check-extra = 请检查 enrich.toml 中的 [llm_extra]
+model-check-fields = 请检查 enrich.toml 中 [llm_extra] 下的 { $fields }，以及 --model 和 --llm-base-url
 model-no-rights = 账号无权使用该模型；请到服务商处开通，或换一个 --model
 model-not-running = { $server } 上的模型服务似乎没有运行。请先启动它（Ollama 用 `ollama serve`），或检查 --llm-base-url
 model-no-choice = { $problem }（响应中没有 choices）

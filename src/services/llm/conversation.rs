@@ -43,9 +43,8 @@ impl Tool {
             }
             parameters["properties"][field] = property;
         }
-        if let Some(required) = schema.get("required") {
-            parameters["required"] = required.clone();
-        }
+        // Kimi refuses a schema without it.
+        parameters["required"] = schema.get("required").cloned().unwrap_or_else(|| json!([]));
         Self { name, description, parameters }
     }
 }
@@ -117,8 +116,8 @@ impl<'a> Conversation<'a> {
     }
 
     /// The cheapest thing to say. It names JSON because a `response_format` among the extra fields may demand that.
-    pub(super) fn greeting() -> Self {
-        Self::new("Be brief.", "Reply with the JSON {}".to_owned(), None)
+    pub(super) fn greeting(toolbox: Option<&'a Toolbox>) -> Self {
+        Self::new("Be brief.", "Reply with the JSON {}".to_owned(), toolbox)
     }
 
     /// Adds a turn and the results of its calls, in the calls' order.

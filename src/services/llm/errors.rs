@@ -39,16 +39,25 @@ const MODERATION: Signs = Signs {
     phrases: &["content exists risk", "considered high risk", "inappropriate content", "不安全或敏感内容"],
 };
 
+/// No money, or a locked account.
 const NO_CREDIT: Signs = Signs {
     codes: &[
+        "account_deactivated",
+        "allocationquota.freetieronly",
         "arrearage",
+        "billing_hard_limit_reached",
+        "billing_not_active",
+        "budgetlimitexceeded",
+        "commoditynotpurchased",
+        "postpaidbilloverdue",
+        "prepaidbilloverdue",
         "credit_balance_exhausted",
         "exceeded_current_quota_error",
         "organization_spend_limit_exceeded",
         "organization_usage_limit_exceeded",
         "project_spend_limit_exceeded",
     ],
-    glm_codes: &["1113", "1304", "1308", "1309", "1310"],
+    glm_codes: &["1110", "1112", "1113", "1121", "1304", "1308", "1309", "1310"],
     phrases: &[
         "insufficient balance",
         "credit balance",
@@ -58,6 +67,10 @@ const NO_CREDIT: Signs = Signs {
         "credits are depleted",
         "套餐已到期",
         "api usage limits",
+        "account is suspended",
+        "account has been locked",
+        "account has been suspended",
+        "已被锁定",
         "欠费",
         "余额不足",
     ],
@@ -107,7 +120,8 @@ const BAD_PARAMETER: Signs = Signs {
     phrases: &["temperature", "response_format", "tool_choice", "enable_thinking", "only support stream"],
 };
 
-const REFUSALS: [&str; 8] = [
+const REFUSALS: [&str; 9] = [
+    "schema",
     "not support",
     "unsupported",
     "requires --",

@@ -93,6 +93,10 @@ fn errors_are_classified_by_status_code_and_message_together() {
         (402, json!({}), "quota"),
         (429, json!({"error": {"type": "exceeded_current_quota_error"}}), "quota"),
         (400, error("Arrearage", "Denied."), "quota"),
+        (429, error("PrepaidBillOverdue", "Denied."), "quota"),
+        (403, error("AllocationQuota.FreeTierOnly", "Denied."), "quota"),
+        (401, error("account_deactivated", "Denied."), "quota"),
+        (400, error((), "tools.function.parameters is not a valid json schema"), "no tools"),
         (400, json!({"type": "error", "error": {"message": "The credit balance is low."}}), "quota"),
         (429, per_day, "quota"),
         (429, json!([error(429, "The project is over its monthly spending cap.")]), "quota"),
@@ -146,7 +150,7 @@ fn a_503_that_asks_for_a_wait_is_throttling() {
 
 #[tokio::test(start_paused = true)]
 async fn a_quota_error_that_outlasts_a_rate_limit_means_no_credit() {
-    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(), Context::default());
+    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(None), Context::default());
     let reply = Reply { status: 429, body: error("insufficient_quota", "").to_string().into(), ..Reply::default() };
     let read = || chat.completion(&greeting, Stage::Agent, &context).read(&reply).err().unwrap();
     assert!(matches!(read(), Fault::Throttled { .. }));
@@ -209,7 +213,7 @@ fn a_reply_that_was_cut_is_neither_run_nor_cached() {
     choice["message"]["content"] = "Let me".into();
     let cut = turn(choice).unwrap();
     assert!(cut.is_cut && cut.calls.is_empty());
-    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(), Context::default());
+    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(None), Context::default());
     assert!(!chat.completion(&greeting, Stage::Agent, &context).is_worth_caching(&Outcome::Turn(cut)));
 }
 
@@ -290,7 +294,7 @@ async fn calls_in_flight_grow_with_the_replies_and_each_has_room_for_a_long_one(
 
 #[tokio::test]
 async fn a_call_that_the_provider_bills_is_booked_even_without_a_usable_reply() {
-    let (greeting, ok) = (Conversation::greeting(), || ResponseTemplate::new(200));
+    let (greeting, ok) = (Conversation::greeting(None), || ResponseTemplate::new(200));
     let reserved = estimate_tokens(&greeting.request(&offline(), false)) + 300;
     let cases = [
         (ok().set_delay(Duration::from_mins(1)), reserved),
@@ -315,7 +319,7 @@ async fn a_call_that_the_provider_bills_is_booked_even_without_a_usable_reply() 
 
 #[test]
 fn the_cache_key_is_the_one_that_databases_already_hold() {
-    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(), Context::default());
+    let (chat, greeting, context) = (chat(offline()), Conversation::greeting(None), Context::default());
     let body = r#"{"model":"small","messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"Reply with the JSON {}"}]}"#;
     let key = chat.completion(&greeting, Stage::Agent, &context).cache_key();
     assert_eq!(key, Some(format!("http://127.0.0.1:1/chat/completions\n{body}")));
@@ -326,7 +330,7 @@ async fn a_call_that_the_money_cannot_cover_is_never_sent() {
     let server = MockServer::start().await;
     let prices = Prices { input: 1000.0, cached_input: None, output: 1000.0 };
     let failure =
-        chat(ChatSettings { prices, max_cost: Some(0.1), ..settings(&server.uri()) }).check().await.unwrap_err();
+        chat(ChatSettings { prices, max_cost: Some(0.1), ..settings(&server.uri()) }).check(None).await.unwrap_err();
     assert_eq!((failure.kind, failure.service), (FailureKind::Budget, Some(Service::Model)));
     assert!(failure.to_string().ends_with("raise it"), "{failure}");
     assert!(server.received_requests().await.unwrap().is_empty());

@@ -65,6 +65,12 @@ impl<'a> Prompt<'a> {
         (format!("{}\nCandidates, best first:\n{candidates}", self.row(&self.result.searched)), shown)
     }
 
+    /// The same with these candidates, in this order.
+    pub fn for_test(&self, places: &[Arc<Place>]) -> String {
+        let listed = places.iter().map(|place| Listed { place, metres: None }).collect();
+        format!("{}\nCandidates, best first:\n{}", self.row(&[]), self.list(listed, LONG_LIST_BUDGET).0)
+    }
+
     /// A search's result, and the places that it shows. Unless they `are_sorted`, those that resemble the row come first.
     pub fn search_result(
         &self,

@@ -85,10 +85,6 @@ impl Tools {
         if with_filters { &self.with_filters } else { &self.toolbox }
     }
 
-    pub fn has_web_search(&self) -> bool {
-        self.web.is_some()
-    }
-
     /// One result for each call. The first `allowed` run, concurrently, unless they have run before.
     pub async fn run(
         &self,
@@ -153,7 +149,7 @@ impl Tools {
                 let LocateArguments { name, city } = arguments(call)?;
                 Ok(Request::Locate(LocateArguments { name: required("name", name)?, city: optional(city) }))
             }
-            WEB_SEARCH if self.has_web_search() => {
+            WEB_SEARCH if self.web.is_some() => {
                 let WebArguments { query } = arguments(call)?;
                 Ok(Request::Web(WebArguments { query: required("query", query)? }))
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::polarity::allows;
+use super::polarity::{allows, is_on_subject};
 use super::question::{Question, QuestionKind};
 use super::quotes::{cited, locate};
 use crate::domain::numbers::numbers_in;
@@ -16,6 +16,7 @@ const MAX_TEXT_CHARS: usize = 100;
 /// Two numbers agree when the smaller is at least this share of the larger: diners round what they paid.
 const AGREEING_SHARE: f64 = 0.9;
 const SENTENCE_ENDS: [char; 7] = ['。', '！', '？', '；', '!', '?', ';'];
+const COMMAS: [char; 2] = ['，', ','];
 
 struct CheckedClaim<'a> {
     value: ClaimedValue<'a>,
@@ -49,18 +50,21 @@ impl ClaimedValue<'_> {
 }
 
 /// The checked answers in `reply`, or the objection to a reply that holds no list of answers.
+///
+/// A model that `is_trusted` is held only to what code can prove. For any other, the words must fit the question too.
 pub(super) fn check(
     reply: &str,
     questions: &[&Question],
     pages: &[Page],
     mentions: &PlaceMentions,
+    is_trusted: bool,
 ) -> Result<Vec<PlaceAnswer>, &'static str> {
     let objects = json_objects(reply);
     let claims = objects.iter().rev().find_map(|object| object.get("answers")?.as_array());
     let claims = claims.ok_or("it is not a JSON object with the list `answers`")?;
     let answer = |question: &&Question| {
         let named = claims.iter().filter(|claim| claim["name"].as_str().map(str::trim) == Some(&question.name));
-        let mut checked = named.filter_map(|claim| check_claim(claim, question, pages, mentions));
+        let mut checked = named.filter_map(|claim| check_claim(claim, question, pages, mentions, is_trusted));
         let first = checked.next()?;
         let other = checked.find(|other| other.quote != first.quote && !other.value.agrees_with(&first.value));
         Some(PlaceAnswer {
@@ -80,17 +84,21 @@ fn check_claim<'a>(
     question: &Question,
     pages: &'a [Page],
     mentions: &PlaceMentions,
+    is_trusted: bool,
 ) -> Option<CheckedClaim<'a>> {
     let (page, range) = cited(claim, pages)?;
     let text = &page.excerpt;
     let quote = &page.excerpt[range.clone()];
     // A page about this branch may still compare it with another.
-    if mentions.bare_branch_in(sentence_up_to(text, &range)) == Some(Mention::Elsewhere) {
+    if branch_at(text, &range, mentions) == Some(Mention::Elsewhere) {
+        return None;
+    }
+    if !is_trusted && question.kind != QuestionKind::YesNo && !is_on_subject(&question.ask, text, &range) {
         return None;
     }
     let value = match question.kind {
         QuestionKind::YesNo => ClaimedValue::YesNo(
-            yes_or_no(&claim["value"]).filter(|&answer| allows(answer, &question.ask, text, &range))?,
+            yes_or_no(&claim["value"]).filter(|&answer| is_trusted || allows(answer, &question.ask, text, &range))?,
         ),
         QuestionKind::Number => {
             let claimed = number(&claim["value"])?;
@@ -109,10 +117,14 @@ fn check_claim<'a>(
     Some(CheckedClaim { value, quote, url: &page.url })
 }
 
-/// The quote, from the start of its sentence.
-fn sentence_up_to<'a>(text: &'a str, quote: &Range<usize>) -> &'a str {
-    let lead = text[..quote.start].rsplit(SENTENCE_ENDS).next().unwrap_or_default();
-    &text[quote.start - lead.len()..quote.end]
+/// The branch that the quote's own clauses name, else the last that its sentence named before them.
+fn branch_at(text: &str, quote: &Range<usize>, mentions: &PlaceMentions) -> Option<Mention> {
+    let ends_clause = |letter| SENTENCE_ENDS.contains(&letter) || COMMAS.contains(&letter);
+    let mut earlier = text[..quote.start].rsplit(SENTENCE_ENDS).next().unwrap_or_default().rsplit(COMMAS);
+    let start = quote.start - earlier.next().unwrap_or_default().len();
+    let last = text[..quote.end].trim_end_matches(ends_clause).len().max(start);
+    let end = text[last..].find(ends_clause).map_or(text.len(), |at| last + at);
+    [&text[start..end]].into_iter().chain(earlier).find_map(|clause| mentions.bare_branch_in(clause))
 }
 
 fn yes_or_no(value: &Value) -> Option<bool> {

@@ -20,12 +20,14 @@ const MAX_NAME_CHARS: usize = 100;
 pub struct Subject<'a> {
     pub(super) place: &'a Place,
     pub(super) mentions: PlaceMentions<'a>,
+    /// The model that reads its pages has passed its test, so what a quote means is left to it.
+    pub has_tested_reader: bool,
 }
 
 impl<'a> Subject<'a> {
     /// `known` may hold any places. Those of the same chain count.
     pub fn new(place: &'a Place, known: &[Place]) -> Self {
-        Self { place, mentions: PlaceMentions::of(place).with_known_places(known) }
+        Self { place, mentions: PlaceMentions::of(place).with_known_places(known), has_tested_reader: false }
     }
 
     pub(super) fn name_and_city(&self) -> String {
@@ -94,7 +96,9 @@ impl Call<'_> {
     fn request(&self, wanted: &Wanted) -> String {
         let texts: Vec<_> = self.pages.iter().map(|page| format!("{}\n{}", page.url, page.excerpt)).collect();
         let questions = match serde_json::to_string(&wanted.questions) {
-            Ok(questions) if !wanted.questions.is_empty() => format!("Questions:\n{questions}\n"),
+            Ok(questions) if !wanted.questions.is_empty() => {
+                format!("Questions:\n{}\n", safe_line(&questions, usize::MAX))
+            }
             _ => String::new(),
         };
         let restaurant = as_data(&self.subject.name_and_city());
@@ -102,12 +106,14 @@ impl Call<'_> {
     }
 
     fn check(&self, reply: &str, wanted: &mut Wanted, findings: &mut Findings) -> Result<(), &'static str> {
+        let Subject { mentions, has_tested_reader, .. } = self.subject;
         let mut answered = Ok(());
         if !wanted.questions.is_empty() {
-            answered = answers::check(reply, &wanted.questions, self.relevant, &self.subject.mentions).map(|answers| {
-                findings.answers = Some(answers);
-                wanted.questions.clear();
-            });
+            answered =
+                answers::check(reply, &wanted.questions, self.relevant, mentions, *has_tested_reader).map(|answers| {
+                    findings.answers = Some(answers);
+                    wanted.questions.clear();
+                });
         }
         if wanted.summary {
             findings.summary = checks::summary(reply, self.pages, self.chat.label())?;

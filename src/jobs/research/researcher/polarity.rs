@@ -1,4 +1,4 @@
-//! Whether a quote can stand for a yes or for a no.
+//! Whether a quote is on a question's subject, and can stand for a yes or for a no.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -43,13 +43,15 @@ static LATIN_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[a-z]{3,}"));
 /// Characters that a question shares with quotes on any subject.
 const COMMON_LETTERS: &str = "好很不没太大店";
 /// Words for one subject that share no character.
-const SYNONYMS: [&str; 6] = [
+const SYNONYMS: [&str; 8] = [
     "排队 等位 等号 等了 取号 叫号",
     "宠物 狗 猫",
     "孩 儿童 宝宝 亲子 小朋友 娃",
     "网 wifi wi-fi",
     "露台 露天 户外 室外 外摆 院子",
     "贵 便宜 实惠 划算 价",
+    "人均 消费 价 钱 元 块 花了 每人 每位 一人 一位 一个人 ¥ ￥",
+    "招牌 特色 推荐 必点",
 ];
 
 /// Whether the words at `quote` in `page` can mean `answer` to the question `ask`.
@@ -85,6 +87,15 @@ pub(super) fn allows(answer: bool, ask: &str, page: &str, quote: &Range<usize>) 
     let lacks_own = own.is_some_and(|own| !statements.iter().any(|clause| clause.contains(own)));
     let is_denied = lacks_own || statements.iter().any(is_negated);
     !statements.is_empty() && answer != is_denied
+}
+
+/// Whether the clauses at `quote` may be about what a question for a number or for words asks.
+pub(super) fn is_on_subject(ask: &str, page: &str, quote: &Range<usize>) -> bool {
+    // 人 would tie 人均 to 人很多, and 多 would tie it to anything.
+    let ask =
+        ["多少", "多久", "多长", "什么", "哪些", "几"].iter().fold(plain(ask), |ask, word| ask.replace(word, " "));
+    let ask = ASKING.replace_all(&ask, " ").replace("人均", "消费均");
+    clauses_at(page, quote).iter().any(|clause| is_related(&ask, clause))
 }
 
 /// 辣不辣 asks the same as 辣吗, and its 不 denies nothing.

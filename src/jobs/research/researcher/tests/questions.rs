@@ -5,12 +5,16 @@ use crate::domain::review::PlaceAnswer;
 
 /// What is kept of `claims`, each a value, a quote and the number of the page in `texts` that it cites.
 fn answer(question: &str, texts: &[&str], claims: &[(Value, &str, usize)]) -> Option<PlaceAnswer> {
+    answer_of(false, question, texts, claims)
+}
+
+fn answer_of(is_trusted: bool, question: &str, texts: &[&str], claims: &[(Value, &str, usize)]) -> Option<PlaceAnswer> {
     let question: Question = question.parse().unwrap();
     let pages: Vec<_> = texts.iter().enumerate().map(|(number, text)| page(number, "", text)).collect();
     let claim = |(value, quote, page): &(Value, &str, usize)| json!({"name": question.name, "value": value, "quote": quote, "source": format!("https://food.example/{page}")});
     let reply = json!({"answers": claims.iter().map(claim).collect::<Vec<_>>()}).to_string();
     let place = place("海风渔家餐厅(东门广场店)");
-    answers::check(&reply, &[&question], &pages, &Subject::new(&place, &branches()).mentions).unwrap().pop()
+    answers::check(&reply, &[&question], &pages, &Subject::new(&place, &branches()).mentions, is_trusted).unwrap().pop()
 }
 
 fn value(question: &str, text: &str, claimed: impl Into<Value>, quote: &str) -> Option<String> {
@@ -98,7 +102,7 @@ fn a_number_is_found_in_digits_or_chinese_numerals() {
         ("等了十分钟", "10"),
     ] {
         let claimed: f64 = number.parse().unwrap();
-        assert_eq!(value("q:number=人均多少", text, claimed, text).as_deref(), Some(number), "{text}");
+        assert_eq!(value("q:number=how many", text, claimed, text).as_deref(), Some(number), "{text}");
     }
     assert_eq!(value("q:number=人均多少", "人均八十", "80元", "人均八十").as_deref(), Some("80"));
 }
@@ -148,6 +152,20 @@ fn a_sentence_about_another_branch_answers_nothing() {
     let text = "东门店的鱼很新鲜。湖滨店更大，楼上有包间。门口可以停车";
     assert_eq!(value("q=有包间吗", text, true, "楼上有包间"), None);
     assert_eq!(value("q=能停车吗", text, true, "门口可以停车").as_deref(), Some("yes"));
+}
+
+#[test]
+fn only_a_model_that_passed_is_believed_on_what_a_quote_means_and_none_about_another_branch() {
+    let text = "人很多，等了20分钟。车子放在商场楼下就行。有包间的是湖滨店。";
+    for (question, claimed, quote, if_passed) in [
+        ("q:number=人均多少", json!(20), "等了20分钟", true),
+        ("q=好泊位吗", json!(true), "车子放在商场楼下就行", true),
+        ("q:number=人均多少", json!(80), "等了20分钟", false),
+        ("q=有包间吗", json!(true), "有包间", false),
+    ] {
+        let is_kept = |is_trusted| answer_of(is_trusted, question, &[text], &[(claimed.clone(), quote, 0)]).is_some();
+        assert_eq!([is_kept(false), is_kept(true)], [false, if_passed], "{question} {quote}");
+    }
 }
 
 #[test]
