@@ -1,13 +1,34 @@
 //! `enrich status`.
 
 use chrono::{DateTime, Utc};
+use clap::Args;
 
 use super::Invocation;
 use crate::app::Exit;
 use crate::app::audit::Audit;
-use crate::app::status::{CensusStatus, EVENT_DAYS, InputStatus, QuotaUse, Run, Status};
+use crate::app::settings::Period;
+use crate::app::status::{CensusStatus, EVENT_DAYS, Forecast, InputStatus, QuotaUse, Run, Status};
 use crate::domain::event::describe_counts;
 use crate::messages::Message;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(long, value_name = "PERIOD")]
+    max_age: Option<Period>,
+    #[arg(long, requires = "max_age")]
+    notify: bool,
+}
+
+/// With `--max-age`, it is the watchdog, and says only whether runs come in time.
+pub async fn run_with(Arguments { max_age, notify }: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let Some(max_age) = max_age else { return run(invocation).await };
+    let watch = invocation.app.watch(max_age, notify).await?;
+    let settings = invocation.app.settings();
+    if watch.overdue || settings.json || !settings.quiet {
+        invocation.print_result(&watch, || &watch.message)?;
+    }
+    Ok(if watch.overdue { Exit::RowsFailed } else { Exit::Done })
+}
 
 pub async fn run(invocation: &Invocation) -> anyhow::Result<Exit> {
     let status = invocation.app.status().await?;
@@ -28,10 +49,14 @@ pub fn minute(time: DateTime<Utc>) -> Message {
 
 fn describe(status: &Status) -> Message {
     let Status { database, inputs, runs, failures, quota, events, censuses, census } = status;
-    let list = |InputStatus { name, rows, counts, not_trading, audit, .. }: &InputStatus| {
-        let line = msg!("overview-list", name, rows, counts = Message::of(counts));
-        let closed = (*not_trading > 0).then(|| msg!("run-not-trading", count = not_trading));
-        Message::join([line].into_iter().chain(closed).chain(audit.as_ref().map(Audit::message)), "\n    ")
+    let list = |InputStatus { name, rows, counts, not_trading, audit, forecast, .. }: &InputStatus| {
+        let lines = [
+            Some(msg!("overview-list", name, rows, counts = Message::of(counts))),
+            (*not_trading > 0).then(|| msg!("run-not-trading", count = not_trading)),
+            audit.as_ref().map(Audit::message),
+            forecast.as_ref().map(Forecast::message),
+        ];
+        Message::join(lines.into_iter().flatten(), "\n    ")
     };
     let sections = [
         Some(msg!("overview-database", database)),

@@ -48,6 +48,7 @@ pub struct Services {
 
 /// How a run goes about its work.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a setting of its own")]
 pub struct Options {
     pub shard: Option<Shard>,
     /// `None` follows the pace of the source.
@@ -59,10 +60,12 @@ pub struct Options {
     pub redo: bool,
     pub retry_failed: bool,
     pub refresh_after: Period,
-    /// Whether refreshes stop short of the monthly cap. Someone who is waiting for one keyword is not held back.
+    /// Whether it leaves other work its share of the monthly cap. Someone who is waiting for one keyword is not held back.
     pub refresh_spares_quota: bool,
     pub reviews_refresh_after: Period,
     pub cache_for: Period,
+    /// Whether there is a robot to tell.
+    pub notifies: bool,
     /// The language of the progress bar.
     pub locale: Locale,
 }

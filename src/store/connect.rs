@@ -16,6 +16,7 @@ use self::sqlite::SqliteFile;
 use super::errors::needs_person;
 use super::{Backend, Result, Store};
 use crate::domain::failure::DatabaseError;
+use crate::services::gateway::holds_password;
 
 /// Where a database is. Neither `Display` nor an error ever shows a password.
 #[derive(Clone)]
@@ -55,6 +56,7 @@ impl Location {
             || text == ":memory:"
             || ["postgres:", "postgresql:", "mysql:", "mariadb:"].iter().any(|scheme| text.starts_with(scheme))
             || text.contains("@tcp(")
+            || holds_password(text) && !Path::new(text).exists()
             || ["password=", "pwd=", "dbname=", "host="].iter().any(|part| text.to_lowercase().contains(part)));
         match text.split_once("://") {
             Some(("postgres" | "postgresql", _)) => match Server::parse(text) {
@@ -152,12 +154,7 @@ impl Store {
     /// Opens the database, creating it if need be. Also says whether it was created.
     pub async fn open_or_create(location: &Location) -> Result<(Self, bool)> {
         let opening = Box::pin(async {
-            let store = if let Some(store) = Self::connect(location).await? {
-                store
-            } else {
-                location.create().await?;
-                Self::connect(location).await?.ok_or_else(|| needs_person(msg!("database-vanished")))?
-            };
+            let store = Self::connect_or_create(location).await?;
             let preparing = async {
                 let created = store.migrate().await?;
                 // A restored copy is not in WAL mode, and its commits would wait for every reader.
@@ -186,6 +183,15 @@ impl Store {
             Ok(Some(store))
         });
         opening.await.map_err(|error| location.named_in(&error))
+    }
+
+    /// It may have no tables yet.
+    pub(super) async fn connect_or_create(location: &Location) -> Result<Self> {
+        if let Some(store) = Self::connect(location).await? {
+            return Ok(store);
+        }
+        location.create().await?;
+        Self::connect(location).await?.ok_or_else(|| needs_person(msg!("database-vanished")))
     }
 
     async fn connect(location: &Location) -> Result<Option<Self>> {
@@ -217,6 +223,7 @@ mod tests {
             "postgres://user:a@secret?b@host/crm",
             "Server=host;Password=secret",
             "mysql://user:a@secret/b@host/crm",
+            "user:secret@host:5432/crm",
             "user:secret@tcp(host:3306)/crm",
         ] {
             let refusal = Location::of_flag("--input-db", text).err().expect(text);
