@@ -38,8 +38,8 @@ impl App {
         });
         let mut resolver = Resolver::new(clients.source.clone(), agent, mode).with_aliases(self.aliases()?.clone());
         let chat = clients.chat.clone().filter(|_| mode != AgentMode::Never || !settings.ask.is_empty());
-        resolver.examiner =
-            chat.map(|chat| Examiner::new(chat, clients.source.name(), &settings.prompts, settings.retry_failed));
+        resolver.examiner = chat
+            .map(|chat| Examiner::new(chat, clients.source.name(), &settings.prompts, settings.retry_failed).into());
         let is_wanted = clients.source.is_paid() && settings.known_places == KnownPlaces::Use;
         let known = clients.known.clone().filter(|_| is_wanted);
         Ok(match known.zip(clients.source.clone().areas()) {
@@ -62,7 +62,7 @@ impl App {
         }
         let score = match (&resolver.examiner, store) {
             (Some(examiner), Some(store)) => Some(examiner.describe(store).await?),
-            (examiner, _) => examiner.as_ref().map(Examiner::untested),
+            (examiner, _) => examiner.as_deref().map(Examiner::untested),
         };
         Ok(score.into_iter().fold(msg!("doctor-answers"), Message::and))
     }

@@ -71,7 +71,7 @@ pub struct Resolver {
     agent: Option<Agent>,
     mode: AgentMode,
     /// Set whenever there is a model, since questions need it tested too.
-    pub examiner: Option<Examiner>,
+    pub examiner: Option<Box<Examiner>>,
     pub waiting: Mutex<Vec<Waiting>>,
 }
 
