@@ -11,6 +11,7 @@ pub mod filter;
 pub mod hours;
 pub mod layout;
 pub mod lookup;
+pub mod model_test;
 pub mod numbers;
 pub mod period;
 pub mod place;

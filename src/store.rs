@@ -21,6 +21,7 @@ mod inputs;
 mod known;
 mod locks;
 mod lookups;
+mod model_tests;
 mod outbox;
 mod overview;
 mod places;

@@ -13,9 +13,10 @@ const SIGNING_SECRET: &str = "signing-secret-0a1b2c";
 fn no_secret_is_shown_or_stored_even_when_services_repeat_it(scene: &Scene) {
     scene.samples(3);
     scene.server.script(|request| match request.path.as_str() {
-        "/v1/chat/completions" => {
-            Some(Response::json(400, &json!({ "error": { "message": format!("bad: {LLM_KEY}") } })))
-        }
+        "/v1/chat/completions" => Some(Response::json(
+            400,
+            &json!({ "error": { "type": "content_filter", "message": format!("bad: {LLM_KEY}") } }),
+        )),
         "/v1/web-search" => {
             Some(Response::json(400, &json!({ "code": "400", "message": format!("bad: {SEARCH_KEY}") })))
         }

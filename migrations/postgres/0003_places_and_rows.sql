@@ -22,7 +22,7 @@ FROM (SELECT name, name FROM unnest(CAST(current_setting('enrich.replaced') AS t
                    ('row_decisions', 'decisions'), ('answer_changes', 'decisions'), ('row_history', 'results'),
                    ('row_differences', 'input_rows'), ('differences', 'results'), ('write_backs', 'inputs'),
                    ('written_cells', 'input_rows'), ('place_files', 'inputs'),
-                   ('answered_requests', 'reply_cache'), ('audit_rows', 'decisions'),
+                   ('model_tests', 'runs'), ('answered_requests', 'reply_cache'), ('audit_rows', 'decisions'),
                    ('kept_blanks', 'decisions'), ('outbox', 'runs'), ('quota_shares', 'quota_usage')) n (name, origin)
 JOIN pg_class c ON c.oid = n.origin::regclass
 CROSS JOIN aclexplode(c.relacl) a
@@ -294,6 +294,14 @@ CREATE TABLE place_files (
     revision   TEXT NOT NULL,
     places     BIGINT NOT NULL,
     changed_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE model_tests (
+    digest         TEXT NOT NULL PRIMARY KEY,
+    model          TEXT NOT NULL,
+    asked          BIGINT NOT NULL,
+    answered_right BIGINT NOT NULL,
+    tested_at      TIMESTAMPTZ NOT NULL
 );
 
 CREATE TABLE answered_requests (
@@ -676,6 +684,12 @@ COMMENT ON COLUMN place_files.path IS 'Where it was last read';
 COMMENT ON COLUMN place_files.revision IS 'A digest of its content';
 COMMENT ON COLUMN place_files.places IS 'How many places it has';
 COMMENT ON COLUMN place_files.changed_at IS 'When it was first read with this content';
+COMMENT ON TABLE model_tests IS 'Internal. How each model did on rows that the rules are sure of.';
+COMMENT ON COLUMN model_tests.digest IS 'A digest of the model, its address and the prompts';
+COMMENT ON COLUMN model_tests.model IS 'The model as it was named';
+COMMENT ON COLUMN model_tests.asked IS 'How many questions it was given';
+COMMENT ON COLUMN model_tests.answered_right IS 'How many it got right. It passes with 85%';
+COMMENT ON COLUMN model_tests.tested_at IS 'When it was tested';
 COMMENT ON TABLE outbox IS 'Internal. One row for each alert that the robot has not yet accepted, and for each condition that it was told of and that still lasts.';
 COMMENT ON COLUMN outbox.input IS 'The list or census. Empty if the run did not get so far';
 COMMENT ON COLUMN outbox.position IS 'Its place among them, from 0';

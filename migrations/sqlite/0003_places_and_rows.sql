@@ -272,6 +272,14 @@ CREATE TABLE place_files (
     changed_at TEXT NOT NULL
 );
 
+CREATE TABLE model_tests (
+    digest         TEXT NOT NULL PRIMARY KEY,
+    model          TEXT NOT NULL,
+    asked          INTEGER NOT NULL,
+    answered_right INTEGER NOT NULL,
+    tested_at      TEXT NOT NULL
+);
+
 CREATE TABLE answered_requests (
     caller  TEXT NOT NULL,
     way     TEXT NOT NULL,

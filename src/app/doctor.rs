@@ -57,7 +57,7 @@ impl App {
             Ok(clients) => {
                 let file = settings.file.as_ref().map(|file| msg!("doctor-settings-file", file));
                 checks.insert(0, Check::new("settings", Ok(file.unwrap_or_else(|| msg!("doctor-no-settings-file")))));
-                checks.extend(check_services(&clients).await?);
+                checks.extend(check_services(self, &clients, storage.as_ref()).await?);
             }
             Err(error) => checks.insert(0, Check::new("settings", Err(error))),
         }
@@ -85,7 +85,8 @@ impl App {
     }
 }
 
-async fn check_services(Clients { source, amap, chat, web, meters, .. }: &Clients) -> anyhow::Result<Vec<Check>> {
+async fn check_services(app: &App, clients: &Clients, storage: Option<&Storage>) -> anyhow::Result<Vec<Check>> {
+    let Clients { source, amap, chat, web, meters, .. } = clients;
     let mut checks = Vec::new();
     if let Some(amap) = amap {
         checks.push(Check::of_service("Amap search", amap.check_search().await));
@@ -94,7 +95,7 @@ async fn check_services(Clients { source, amap, chat, web, meters, .. }: &Client
         checks.push(Check::new("places", Ok(msg!("doctor-places-loaded", source = source.name()))));
     }
     if let Some(chat) = chat {
-        checks.push(Check::of_service("model", chat.check().await));
+        checks.push(Check::new("model", app.check_model(clients, chat, storage.map(|it| &it.store)).await));
     }
     if let Some(web) = web {
         checks.push(Check::of_service("web search", web.check().await));

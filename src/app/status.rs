@@ -8,6 +8,7 @@ use super::gateways::{AMAP_METER, WEB_METER};
 use super::storage::find_input;
 use crate::domain::audit::Audit;
 use crate::domain::event::EventCounts;
+pub use crate::domain::model_test::ModelTest;
 use crate::domain::period::Period;
 pub use crate::domain::run::Run;
 use crate::domain::run::{FailureCount, StatusCounts};
@@ -37,6 +38,7 @@ pub struct Status {
     /// Only when `--name` names one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub census: Option<CensusReport>,
+    pub model_tests: Vec<ModelTest>,
 }
 
 #[derive(Serialize)]
@@ -141,6 +143,7 @@ impl App {
             },
             events: store.event_counts(&History { name: chosen.clone(), since, ..History::default() }).await?,
             censuses,
+            model_tests: store.model_tests().await?,
             census: match &chosen {
                 Some(name) => CensusReport::read(store, name).await?,
                 None => None,

@@ -7,7 +7,7 @@ use super::Invocation;
 use crate::app::Exit;
 use crate::app::audit::Audit;
 use crate::app::settings::Period;
-use crate::app::status::{CensusStatus, EVENT_DAYS, Forecast, InputStatus, QuotaUse, Run, Status};
+use crate::app::status::{CensusStatus, EVENT_DAYS, Forecast, InputStatus, ModelTest, QuotaUse, Run, Status};
 use crate::domain::event::describe_counts;
 use crate::messages::Message;
 
@@ -48,7 +48,7 @@ pub fn minute(time: DateTime<Utc>) -> Message {
 }
 
 fn describe(status: &Status) -> Message {
-    let Status { database, inputs, runs, failures, quota, events, censuses, census } = status;
+    let Status { database, inputs, runs, failures, quota, events, censuses, census, model_tests } = status;
     let list = |InputStatus { name, rows, counts, not_trading, audit, forecast, .. }: &InputStatus| {
         let lines = [
             Some(msg!("overview-list", name, rows, counts = Message::of(counts))),
@@ -67,6 +67,7 @@ fn describe(status: &Status) -> Message {
             msg!("overview-events", days = EVENT_DAYS),
             (!events.is_empty()).then(|| describe_counts(events)),
         )),
+        (!model_tests.is_empty()).then(|| section(msg!("agent-tests"), model_tests.iter().map(ModelTest::describe))),
         Some(section(msg!("overview-runs"), runs.iter().map(describe_run))),
         Some(section(msg!("overview-failures"), failures.iter().map(Message::of))),
         Some(section(msg!("overview-quota", month = quota.month), quota.uses.iter().map(QuotaUse::describe))),

@@ -9,6 +9,7 @@ use super::text::pattern;
 use url::form_urlencoded;
 
 const MOBILE_MASK: &str = "[mobile]";
+const CARD_MASK: &str = "[card]";
 const MOBILE_DIGITS: usize = 11;
 /// What may stand between any two digits after the first three.
 const SPACERS: &str = " -.－–—\u{a0}\u{3000}";
@@ -20,6 +21,14 @@ const LONGEST_ERROR: usize = 300;
 /// Keys and account ids by their usual prefixes, and keys that a provider has starred out only in part.
 static CREDENTIAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)[\w-]*\*{3,}[\w*-]*|\b(?:(?:sk|c?ak|org|proj|tvly)[-_]|AIza)[\w*-]+"));
+
+/// A run of digits, also in the groups in which card numbers are written.
+static LONG_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        &"#{6}[ -]#{8}[ -]#{3}[0-9０-９XxＸｘ]|#{4}(?:[ -]#{4}){3}(?:[ -]#{1,3}[XxＸｘ]?)?#*|#{15,}[XxＸｘ]?"
+            .replace('#', "[0-9０-９]"),
+    )
+});
 
 /// A URL, or a part of one, with percent-encoding in it.
 static ENCODED: LazyLock<Regex> = LazyLock::new(|| pattern("[!-~]*%[0-9A-Fa-f]{2}[!-~]*"));
@@ -35,6 +44,37 @@ pub fn mask_mobiles(text: &str) -> Cow<'_, str> {
         if decoded.any(|part| mask_plain(&part) != part) { MOBILE_MASK.to_owned() } else { found[0].to_owned() }
     };
     Cow::Owned(ENCODED.replace_all(&masked, mask_encoded).into_owned())
+}
+
+/// `text` with every identity and bank card number masked.
+fn mask_cards(text: &str) -> Cow<'_, str> {
+    LONG_NUMBER.replace_all(text, |found: &Captures| {
+        let digits: Vec<u32> = found[0].chars().filter_map(digit).collect();
+        if is_identity(&digits) || is_bank_card(&digits) { CARD_MASK.to_owned() } else { found[0].to_owned() }
+    })
+}
+
+/// An area's six digits, then a date of birth. A mistyped check digit leaves it just as private.
+fn is_identity(digits: &[u32]) -> bool {
+    let is_day = |at: usize| {
+        let number = |at: usize| digits[at] * 10 + digits[at + 1];
+        (1..=12).contains(&number(at)) && (1..=31).contains(&number(at + 2))
+    };
+    match digits.len() {
+        15 => is_day(8),
+        17 | 18 => matches!(digits[6..8], [1, 9] | [2, 0]) && is_day(10),
+        _ => false,
+    }
+}
+
+/// UnionPay's prefix, or another issuer's with a valid Luhn digit. What follows the longest card may be another number.
+fn is_bank_card(digits: &[u32]) -> bool {
+    let passes_luhn = |digits: &[u32]| {
+        let values = digits.iter().rev().zip([1, 2].into_iter().cycle()).map(|(digit, factor)| digit * factor);
+        values.map(|value| value / 10 + value % 10).sum::<u32>().is_multiple_of(10)
+    };
+    let is_valid = || passes_luhn(digits) || digits.get(..16).is_some_and(passes_luhn);
+    digits.len() >= 15 && (digits.starts_with(&[6, 2]) || digits[0] >= 3 && is_valid())
 }
 
 fn mask_plain(text: &str) -> Cow<'_, str> {
@@ -94,7 +134,7 @@ fn digit(letter: char) -> Option<u32> {
     letter.to_digit(10).or_else(|| ('０'..='９').contains(&letter).then(|| u32::from(letter) - u32::from('０')))
 }
 
-/// `text` as one line of at most `longest` characters, without control characters, invisible ones or mobile numbers.
+/// `text` as one line of at most `longest` characters, without control characters, invisible ones, or mobile or card numbers.
 pub fn safe_line(text: &str, longest: usize) -> String {
     let mut line = String::with_capacity(text.len());
     let is_dropped = |letter: char| letter.is_whitespace() || is_invisible(letter);
@@ -106,9 +146,7 @@ pub fn safe_line(text: &str, longest: usize) -> String {
     }
     line.truncate(line.trim_end().len());
     // Masked before it is cut, or the cut could leave most of a number behind.
-    if let Cow::Owned(masked) = mask_mobiles(&line) {
-        line = masked;
-    }
+    line = mask_mobiles(&mask_cards(&line)).into_owned();
     if line.chars().count() > longest.max(1) {
         line = line.chars().take(longest.saturating_sub(1)).chain(['…']).collect();
     }
@@ -153,6 +191,21 @@ mod tests {
             assert_eq!(mask_mobiles(&format!("订座{number}，谢谢")), "订座[mobile]，谢谢");
         }
         assert_eq!(mask_mobiles("+86 13800001111;15900002222"), "+86 [mobile];[mobile]");
+    }
+
+    #[test]
+    fn identity_and_bank_card_numbers_are_masked_and_order_numbers_stay() {
+        for number in [
+            "11010119900101000X",
+            "110101 19900101 0007",
+            "110101900101000",
+            "6222000000000000004",
+            "6222 0000 0000 0000 004",
+            "４１１１１１１１１１１１１１１１",
+        ] {
+            assert_eq!(safe_line(&format!("卡号{number}，谢谢"), 99), "卡号[card]，谢谢");
+        }
+        assert_eq!(safe_line("订单2013800001111999", 99), "订单2013800001111999");
     }
 
     #[test]

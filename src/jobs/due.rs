@@ -14,6 +14,9 @@ use crate::domain::review::ResearchDue;
 use crate::domain::verdict::Status;
 use crate::store::{LookupProgress, OpenTry, ResearchProgress};
 
+/// Follows `judged_with` where the model's answer counts only once the model has passed its test.
+pub const AWAITS_TEST: &str = " untested";
+
 /// Why a lookup is due.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -110,6 +113,8 @@ impl Criteria {
             None
         } else if state.rules_version != self.rules_version {
             // Digests of settings compare only within one version of the rules, so an upgrade pays for no search.
+            Some(Need::Recheck)
+        } else if state.judged_with.strip_suffix(AWAITS_TEST) == Some(&self.judged_with) {
             Some(Need::Recheck)
         } else if state.judged_with != self.judged_with {
             Some(if is_unsettled { Need::Rejudge } else { Need::Recheck })
