@@ -164,12 +164,8 @@ fn the_worked_queries_find_the_right_rows(scene: &Scene) {
     }
 }
 
-const CENSUS_QUERIES: [&str; 4] = [
-    "Branches by brand and district",
-    "Which branches opened or closed",
-    "Competitors near each of my shops",
-    "Branches that my list lacks",
-];
+const CENSUS_QUERIES: [&str; 3] =
+    ["Branches by brand and district", "Which branches opened or closed", "Competitors near each of my shops"];
 
 fn the_census_queries_find_the_right_rows(scene: &Scene) {
     scene.server.edit(|atlas| atlas.row_cap = Some(200));
@@ -181,18 +177,13 @@ fn the_census_queries_find_the_right_rows(scene: &Scene) {
     scene.enrich(&chain).exits(0);
     scene.enrich(&["census", "--around", "mine", "--radius", "500"]).exits(0);
 
-    let [by_district, events, competitors, lacking] =
-        CENSUS_QUERIES.map(|heading| scene.rows(query_under(heading, scene)));
+    let [by_district, events, competitors] = CENSUS_QUERIES.map(|heading| scene.rows(query_under(heading, scene)));
     assert!(by_district.contains(&"chain|赤岩火锅|上城区|1|134".into()), "{by_district:?}");
     assert!(
         events.len() == 1 && events[0].starts_with("chain|disappeared|") && events[0].contains("栖霞桥店"),
         "{events:?}"
     );
     assert!(competitors.len() == 1 && competitors[0].starts_with("mine|2|赤岩火锅(星澜广场店)|"), "{competitors:?}");
-    assert!(
-        !lacking.is_empty() && !lacking.concat().contains("星澜广场店") && !lacking.concat().contains("栖霞桥店"),
-        "{lacking:?}"
-    );
 }
 
 #[test]

@@ -146,7 +146,7 @@ mod tests {
     /// What sources and web pages said, counts, and settings that belong to no list.
     const KEPT: &str = "places known_names opening_intervals restaurant_changes place_events place_files review_checks
         review_sources review_summaries review_points review_dishes questions place_questions quota_usage call_schedule
-        _sqlx_migrations sqlite_sequence";
+        model_tests _sqlx_migrations sqlite_sequence";
 
     #[tokio::test]
     async fn every_table_is_erased_or_known_to_hold_nothing_of_a_list() {
