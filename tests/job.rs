@@ -129,6 +129,8 @@ fn an_unusable_row_fails_alone_and_only_once(scene: &Scene) {
 }
 
 fn changed_settings_judge_again_through_the_cache(scene: &Scene) {
+    // A row that known places settle has no reply of its own, and which row that is depends on timing.
+    scene.write("enrich.toml", "known_places = 'ignore'\n");
     let chain = "SELECT status, decided_by FROM results WHERE keyword = '赤岩火锅'";
     scene.run(&[]).exits(0);
     scene.server.take_requests();

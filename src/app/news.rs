@@ -3,6 +3,8 @@
 mod outbox;
 mod wording;
 
+use std::collections::HashSet;
+
 use anyhow::Context;
 use serde_json::json;
 
@@ -185,14 +187,15 @@ impl Findings<'_> {
         // A run that a bad file kept from starting does not show whether the quota is still spent.
         let shows_ends = self.conditions.iter().all(|condition| !condition.halts_all);
         let is_own = |alert: &Alert| alert.sender == self.sender || alert.sender.is_empty() && self.summary.is_some();
-        let mut ended = Vec::new();
+        let (mut ended, mut reasons) = (Vec::new(), HashSet::new());
         for alert in alerts.iter_mut().filter(|alert| shows_ends && is_own(alert)) {
             let Some(cause) = alert.cause.take_if(|cause| self.conditions.iter().all(|now| now.cause != *cause)) else {
                 continue;
             };
             // A new month's spent quota takes the place of the last one's.
             let kind = Condition::kind_of(&cause);
-            if self.conditions.iter().all(|now| Condition::kind_of(&now.cause) != kind) {
+            let is_over = self.conditions.iter().all(|now| Condition::kind_of(&now.cause) != kind);
+            if is_over && reasons.insert(Condition::reason_of(&cause).to_owned()) {
                 let time = alert.raised_at.format("%Y-%m-%d %H:%M").to_string();
                 let reason = Message::term("end-reason", Condition::reason_of(&cause));
                 let is_run = self.summary.is_some();

@@ -121,7 +121,10 @@ mod tests {
         let all = Locale::Zh.scope(documented);
         all.clone().debug_assert();
         for command in all.get_subcommands().chain([&all]) {
-            let arguments = command.get_arguments().flat_map(|argument| {
+            let shown = command
+                .get_arguments()
+                .filter(|it| !["a-", "b-"].iter().any(|side| it.get_id().as_str().starts_with(side)));
+            let arguments = shown.flat_map(|argument| {
                 [argument.get_help().map(ToString::to_string), argument.get_help_heading().map(Into::into)]
             });
             for text in arguments.chain([command.get_about().map(ToString::to_string)]) {

@@ -98,6 +98,7 @@ pub struct Done<C> {
 /// A run under way.
 pub struct Pool {
     concurrency: usize,
+    most_at_once: usize,
     interrupts: Interrupts,
     screen: Screen,
     /// The language of the progress bar.
@@ -111,7 +112,21 @@ pub struct Pool {
 
 impl Pool {
     pub fn new(concurrency: usize, interrupts: Interrupts, screen: Screen, locale: Locale) -> Self {
-        Self { concurrency, interrupts, screen, locale, stops: Vec::new(), spent_share: None, left: Vec::new() }
+        Self {
+            concurrency,
+            most_at_once: concurrency,
+            interrupts,
+            screen,
+            locale,
+            stops: Vec::new(),
+            spent_share: None,
+            left: Vec::new(),
+        }
+    }
+
+    /// For the phases from now on, at most so many tasks run at once.
+    pub fn narrow_to(&mut self, most: usize) {
+        self.most_at_once = most.min(self.concurrency);
     }
 
     pub fn is_halted(&self, needed: &[Service]) -> bool {
@@ -163,7 +178,7 @@ impl Pool {
         let mut abort_at = None;
         let interrupts = self.interrupts.clone();
         loop {
-            while running.len() < self.concurrency
+            while running.len() < self.most_at_once
                 && allowance > 0
                 && !self.is_halted(&needs)
                 && let Some(task) = stream.try_next().await?

@@ -110,6 +110,9 @@ impl ActiveRun {
             Some((allotment, purpose)) => Some(Box::pin(allotment.begin(purpose)).await?),
             None => None,
         };
+        // Lookups in flight race for the last searches, so few may be in flight where that would upset their order.
+        let spendable = turn.as_ref().filter(|_| self.worker.options.concurrency.is_none()).map(|turn| turn.spendable);
+        self.pool.narrow_to(spendable.map_or(usize::MAX, |searches| (searches / 8).clamp(4, 64) as usize));
         let name = Message::term("run-phase", name);
         let phase = Phase { name: name.clone(), needs: needs.into(), allowance, tasks };
         let done = self.pool.drain(phase, &mut self.writer).await?;

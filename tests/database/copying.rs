@@ -17,6 +17,8 @@ fn a_database_comes_back_from_postgres_the_same_and_pays_for_nothing() {
     let Some(scene) = Scene::on_postgres() else { return };
     let (postgres, list) = (scene.database.location.as_str(), ["--input", "list.csv", "--name", "shops"]);
     let on = |database: &str, arguments: &[&str]| enrich_on(&scene, database, arguments).exits(0).stdout.clone();
+    // A row that known places settle has no reply of its own, and which row that is depends on timing.
+    scene.write("enrich.toml", "known_places = 'ignore'\n");
     on("first.db", &list);
     on("first.db", &CENSUS);
     on("first.db", &["review", "赤岩火锅", "--choose", "amap:B0TEST0006"]);

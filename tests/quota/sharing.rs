@@ -101,6 +101,16 @@ fn larger_numbers_go_first(scene: &Scene) {
 }
 
 #[test]
+fn the_last_searches_go_to_the_larger_numbers_at_any_rate() {
+    let scene = Scene::new();
+    let rows = (0..60).map(|n| [sample_keyword(n), format!(",杭州,{n}\n")].concat());
+    scene.write("list.csv", format!("keyword,city,sales\n{}", rows.collect::<String>()));
+    scene.run(&["--priority-column", "sales", "--amap-monthly-calls", "20"]).exits(75);
+    // Only the few that were in flight at the end can have changed places.
+    assert_eq!(scene.count("results WHERE status = 'matched' AND line - 2 >= 37"), 20);
+}
+
+#[test]
 fn the_dry_run_the_summary_and_status_agree_on_the_month() {
     let scene = Scene::new();
     scene.samples(120);

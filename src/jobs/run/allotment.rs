@@ -38,6 +38,8 @@ pub struct Turn {
     purpose: Purpose,
     calls_before: u64,
     waiting: u64,
+    /// The searches that it may make.
+    pub spendable: u64,
 }
 
 impl Allotment {
@@ -84,7 +86,12 @@ impl Allotment {
 
     /// Holds the run's searches to what `purpose` may spend.
     pub async fn begin(&mut self, purpose: Purpose) -> Result<Turn> {
-        let mut turn = Turn { purpose, calls_before: self.worker.meter.calls(Service::AmapSearch), waiting: u64::MAX };
+        let mut turn = Turn {
+            purpose,
+            calls_before: self.worker.meter.calls(Service::AmapSearch),
+            waiting: u64::MAX,
+            spendable: u64::MAX,
+        };
         let Some(balance) = self.balance().await? else { return Ok(turn) };
         let now = Utc::now();
         let mut shares = Shares::read(Some(self.store()), &self.name, &month_of(now), balance).await?;
@@ -105,12 +112,14 @@ impl Allotment {
                 shares.wanting(Purpose::Refresh, refreshes).wanting(Purpose::NewRows, searches_for(&workload, costs));
             turn.waiting = workload.waiting;
         }
-        self.worker.meter.hold_back(shares.held_back_from(purpose));
+        let held_back = shares.held_back_from(purpose);
+        self.worker.meter.hold_back(held_back);
+        turn.spendable = balance.left().saturating_sub(held_back);
         Ok(turn)
     }
 
     /// Books what a phase has spent on `done` items.
-    pub async fn end(&self, Turn { purpose, calls_before, waiting }: Turn, done: u64) -> Result<()> {
+    pub async fn end(&self, Turn { purpose, calls_before, waiting, .. }: Turn, done: u64) -> Result<()> {
         let calls = self.worker.meter.calls(Service::AmapSearch).saturating_sub(calls_before);
         // Rows that are judged again from cached replies would flatter the list's rate.
         let lookups = if purpose == Purpose::NewRows && !self.worker.options.redo { done.min(waiting) } else { 0 };

@@ -102,6 +102,10 @@ impl<'s> Surroundings<'s> {
         if stem == their_stem {
             return Some(if mine == theirs || mine == stem { Exact } else { Named });
         }
+        // The city's name seemed a part of another, as in 苏州东门店, but the rest is this very branch.
+        if self.cities.iter().any(|city| wanted.strip_prefix(&**city) == Some(&self.branch)) {
+            return Some(Named);
+        }
         let local = self.without_district(stem);
         if local.is_empty() || local == "城区" {
             // A district may hold several branches, so 滨江店 fits another branch in 滨江区 only in part.

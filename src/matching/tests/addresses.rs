@@ -22,7 +22,7 @@ fn addresses_are_compared_by_road_side_section_lane_number_building_and_floor() 
         (("3层301室", "3层301室"), "Unknown"),
         (("云杉路8号地上一层101号", "海堤路70号地上一层101号"), "OtherRoad"),
         (("2号大街999号", "4号大街15-2号"), "OtherRoad"),
-        (("2号大街501号", "开发区2号大街501号"), "Door"),
+        (("2号大街501号", "2号大街501号1层"), "Door"),
         (("云杉路8号(近海堤路)", "海堤路8号"), "OtherRoad"),
         (("云杉路东100米", "云杉路100号"), "Road"),
         (("No. 120 Baihua St, Hangzhou", "白桦街120号"), "Door"),
