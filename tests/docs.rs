@@ -10,6 +10,8 @@ use crate::support::database::Database;
 use crate::support::scene::{FIXTURES, Ran};
 use crate::support::{Response, Scene};
 
+const OTHER_PAGES: [&str; 4] = ["README.md", "README.zh-CN.md", "CONTRIBUTING.md", "CHANGELOG.md"];
+
 fn read(name: impl AsRef<Path>) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap()
 }
@@ -28,13 +30,25 @@ fn run(scene: &Scene, arguments: &[String]) -> Ran {
     scene.enrich(&arguments.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
+/// Runs a command as a reader would, and expects it to succeed. A server is stopped once it has printed its address.
+fn follow(scene: &Scene, arguments: &[String]) {
+    if arguments[0] == "serve" {
+        let mut server = scene.command(&["--listen", "127.0.0.1:0"]).args(arguments).spawn().unwrap();
+        let address = BufReader::new(server.stdout.take().unwrap()).lines().next();
+        server.kill().and_then(|()| server.wait()).unwrap();
+        assert!(address.unwrap().unwrap().starts_with("http://127.0.0.1:"));
+    } else {
+        run(scene, arguments).exits(0);
+    }
+}
+
 /// A scene with the sample files, and a model, web search and a robot that answer with nothing.
 fn readers_folder() -> Scene {
     let scene = Scene::new();
     for name in ["fixtures/keywords.csv", "fixtures/places.csv"] {
         scene.write(name, read(name));
     }
-    for name in ["keywords.xlsx", "shops.xlsx"] {
+    for name in ["keywords.xlsx", "shops.xlsx", "january.xlsx", "february.xlsx"] {
         scene.write(name, read(format!("{FIXTURES}/keywords.csv")));
     }
     scene.server.script(|request| {
@@ -64,14 +78,7 @@ fn the_readmes_commands_work_in_their_order() {
         assert!(ran.exits(0).stdout.starts_with(block(text, "text").unwrap()), "{ran:?}");
     }
     for arguments in &all[1..] {
-        if arguments[0] == "serve" {
-            let mut server = scene.command(&["--listen", "127.0.0.1:0"]).args(arguments).spawn().unwrap();
-            let address = BufReader::new(server.stdout.take().unwrap()).lines().next();
-            server.kill().and_then(|()| server.wait()).unwrap();
-            assert!(address.unwrap().unwrap().starts_with("http://127.0.0.1:"));
-        } else {
-            run(&scene, arguments).exits(0);
-        }
+        follow(&scene, arguments);
     }
 }
 
@@ -81,7 +88,7 @@ fn each_recipe_works_by_itself_and_is_the_same_in_chinese() {
     assert_eq!(commands(&chinese), commands(&guide));
     assert_eq!(["toml", "json"].map(|kind| block(&chinese, kind)), ["toml", "json"].map(|kind| block(&guide, kind)));
     let recipes: Vec<_> = guide.split("\n## ").skip(1).collect();
-    assert_eq!(recipes.len(), 10);
+    assert_eq!(recipes.len(), 17);
     for recipe in recipes {
         let mut scene = readers_folder();
         let point = json!({ "type": "Point", "coordinates": [120.15, 30.25] });
@@ -97,7 +104,17 @@ fn each_recipe_works_by_itself_and_is_the_same_in_chinese() {
             scene.rows("CREATE TABLE shops AS SELECT 7 AS id, '半山月面馆' AS name, '杭州' AS city");
             scene.write("srv/.env", format!("ENRICH_NOTIFY_URL={}/robot", scene.server.url));
         }
-        let recipe = recipe.replace("/srv/enrich/", "srv/");
+        if recipe.contains("crm.db") {
+            let mut crm = Database::sqlite(&scene.path(""));
+            crm.location = scene.path("crm.db").display().to_string();
+            crm.create();
+            crm.try_rows("CREATE TABLE shops (id INTEGER PRIMARY KEY, name TEXT, city TEXT, address TEXT)").unwrap();
+            crm.try_rows("INSERT INTO shops VALUES (7, '半山月面馆', '杭州', NULL)").unwrap();
+        }
+        if recipe.contains("schtasks") {
+            scene.write("srv/shops.xlsx", read("fixtures/keywords.csv"));
+        }
+        let recipe = recipe.replace("/srv/enrich/", "srv/").replace(r"C:\enrich\", "srv/");
         let mut all = commands(&recipe);
         all.extend(block(&recipe, "json").map(|text| {
             let settings: serde_json::Value = serde_json::from_str(text).unwrap();
@@ -105,7 +122,7 @@ fn each_recipe_works_by_itself_and_is_the_same_in_chinese() {
         }));
         assert!(!all.is_empty(), "{recipe}");
         for arguments in all {
-            run(&scene, &arguments).exits(0);
+            follow(&scene, &arguments);
             let written = arguments.windows(2).filter(|pair| pair[0] == "--output" || pair[0] == "--export");
             assert!(written.into_iter().all(|pair| scene.path(&pair[1]).is_file()), "{arguments:?}");
         }
@@ -124,7 +141,7 @@ fn every_link_in_the_manual_leads_somewhere() {
         words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
     };
     let mut broken = Vec::new();
-    for page in pages().chain(["README.md", "README.zh-CN.md"].map(|name| root.join(name))) {
+    for page in pages().chain(OTHER_PAGES.map(|name| root.join(name))) {
         for found in link.captures_iter(&read(&page)) {
             let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
             let has_heading =

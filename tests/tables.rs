@@ -1,6 +1,6 @@
 //! docs/tables.md is true of both databases.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::support::Scene;
 
@@ -17,10 +17,21 @@ fn sections() -> impl Iterator<Item = (&'static str, &'static str)> {
     MANUAL.split("\n### ").skip(1).map(|section| section.split_once('\n').unwrap())
 }
 
-/// The names in the first column of the table under a heading.
-fn names_under(heading: &str) -> Vec<&'static str> {
-    let (_, text) = sections().find(|(title, _)| title.trim_matches('`') == heading).unwrap();
-    text.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0)).collect()
+/// The first cell and the rest of each row of the table under a heading.
+fn rows_under(heading: &str) -> Vec<(&'static str, &'static str)> {
+    let (_, text) = sections().find(|(title, _)| *title == heading).unwrap();
+    text.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | ")).collect()
+}
+
+/// Each table or view whose columns the manual names, with the text that does so.
+fn described_tables() -> BTreeMap<&'static str, &'static str> {
+    let with_a_section = sections().filter(|(title, _)| title.starts_with('`') && !title.contains('.'));
+    with_a_section.map(|(title, text)| (title.trim_matches('`'), text)).chain(rows_under("Released")).collect()
+}
+
+/// The tables that the manual only names.
+fn internal_tables() -> BTreeSet<&'static str> {
+    rows_under("Internal").into_iter().flat_map(|(names, _)| names.split("`, `")).collect()
 }
 
 fn query_under(heading: &str, scene: &Scene) -> &'static str {
@@ -39,38 +50,18 @@ fn every_table_and_column_is_described(scene: &Scene) {
         "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
          WHERE t.type IN ('table', 'view') AND t.name NOT IN ('_sqlx_migrations', 'sqlite_sequence')"
     });
-    let tables = sections().filter(|(_, text)| text.contains("| Column |")).map(|(title, _)| title.trim_matches('`'));
-    let mut described = BTreeSet::new();
-    for table in tables {
-        described.extend(names_under(table).iter().map(|column| format!("{table}|{column}")));
-    }
-    // These say that they repeat columns of `restaurants`.
-    let restaurants = names_under("restaurants");
-    let repeated: [(&str, &[&str]); 5] = [
-        ("results", &[]),
-        ("places", &[]),
-        ("known_places", &["checked_at", "missing_since"]),
-        ("census_places", &["checked_at", "missing_since"]),
-        (
-            "candidates",
-            &[
-                "checked_at",
-                "missing_since",
-                "lng_wgs84",
-                "lat_wgs84",
-                "business_status",
-                "alias",
-                "typecode",
-                "adcode",
-            ],
-        ),
-    ];
-    for (table, left_out) in repeated {
-        let columns = restaurants[1..].iter().filter(|column| !left_out.contains(column));
-        described.extend(columns.map(|column| format!("{table}|{column}")));
-    }
     let live = BTreeSet::from_iter(live);
-    assert_eq!(live.symmetric_difference(&described).collect::<Vec<_>>(), [""; 0]);
+    let pairs: Vec<_> = live.iter().map(|pair| pair.split_once('|').unwrap()).collect();
+    let (described, internal) = (described_tables(), internal_tables());
+    let named: BTreeSet<_> = described.keys().chain(&internal).copied().collect();
+    assert_eq!(named, pairs.iter().map(|pair| pair.0).collect::<BTreeSet<_>>());
+    let is_named = |table: &str, column: &str| {
+        let (text, name) = (described[table], format!("`{column}`"));
+        text.contains(&name) || text.contains("facts of `restaurants`") && described["restaurants"].contains(&name)
+    };
+    let is_missing = |pair: &(&str, &str)| !internal.contains(pair.0) && !is_named(pair.0, pair.1);
+    let missing: Vec<_> = pairs.iter().copied().filter(is_missing).collect();
+    assert!(missing.is_empty(), "{missing:?}");
 
     if scene.database.is_postgres() {
         let commented = scene.rows(
@@ -80,7 +71,7 @@ fn every_table_and_column_is_described(scene: &Scene) {
         );
         assert_eq!(live.difference(&BTreeSet::from_iter(commented)).collect::<Vec<_>>(), [""; 0]);
         let indexes = scene.rows("SELECT indexname FROM pg_indexes");
-        assert!(names_under("Indexes").iter().all(|index| indexes.contains(&index.to_string())));
+        assert!(rows_under("Indexes").iter().all(|row| indexes.iter().any(|index| index == row.0)));
     }
 }
 
