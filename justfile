@@ -18,7 +18,7 @@ lint:
 
 # Check the licences of the dependencies
 licences:
-    cargo test --test integration licences
+    cargo deny check licenses sources
 
 # Measure the release binary. docs/performance.md lists the PARTS
 bench *PARTS:

@@ -1,5 +1,6 @@
 //! The typed core: settings, wiring, and one function for each use. The fronts only parse, call and render.
 
+mod amap_key;
 pub mod audit;
 pub mod browse;
 pub mod census;
@@ -25,6 +26,7 @@ mod research;
 mod resolver;
 pub mod review;
 pub mod run;
+pub mod sample;
 pub mod search;
 pub mod settings;
 pub mod status;
@@ -52,6 +54,7 @@ pub struct App {
     keys: Arc<Keys>,
     storage: Arc<storage::Connection>,
     clients: Arc<gateways::SharedClients>,
+    indexes: Arc<browse::Indexes>,
     approver: Option<Arc<dyn Approver>>,
     /// Stops a lookup or a search.
     interrupts: Interrupts,
@@ -70,6 +73,7 @@ impl App {
             keys: keys.into(),
             storage: Arc::default(),
             clients: Arc::default(),
+            indexes: Arc::default(),
             approver: None,
             interrupts: Interrupts::default(),
         })
@@ -86,6 +90,11 @@ impl App {
         let mut app = self.clone();
         change(Arc::make_mut(&mut app.settings));
         app
+    }
+
+    /// An app whose decisions are this person's, if one is named.
+    pub(crate) fn deciding_as(&self, name: Option<String>) -> Self {
+        self.with(|settings| settings.by = name.or(settings.by.take()))
     }
 
     /// An app whose lookups and searches stop when `interrupts` is raised.

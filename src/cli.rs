@@ -15,6 +15,7 @@ mod export;
 mod forget;
 mod help;
 mod history;
+mod init;
 mod invocation;
 mod keyboard;
 mod logging;
@@ -45,6 +46,7 @@ use crate::messages::{Message, NOTICE};
 // Help comes from `messages`, so doc comments here and on the arguments would not be shown.
 #[derive(Subcommand)]
 enum Command {
+    Init,
     Lookup(lookup::Arguments),
     Search(search::Arguments),
     Census,
@@ -126,6 +128,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         Some(Command::Census) => census::run(invocation).await,
         Some(Command::WriteBack(arguments)) => write_back::run(arguments, invocation).await,
         Some(_) if is_dry_run => bail!(msg!("cli-dry-run-misplaced")),
+        Some(Command::Init) => init::run(invocation),
         Some(Command::Lookup(arguments)) => Box::pin(lookup::run(arguments, invocation)).await,
         Some(Command::Search(arguments)) => search::run(arguments, invocation).await,
         Some(Command::Mcp) => {

@@ -13,6 +13,7 @@ macro_rules! msg {
     (@value $name:ident $value:expr) => { $crate::messages::Argument::argument(&$value) };
 }
 
+mod audience;
 mod catalog;
 mod locale;
 mod scripts;
@@ -23,6 +24,7 @@ mod tests;
 use std::borrow::Cow;
 use std::fmt;
 
+pub use self::audience::Audience;
 pub use self::locale::Locale;
 pub use self::scripts::script_wording;
 pub use self::stored::to_stored_json;
@@ -122,10 +124,13 @@ impl Message {
         self
     }
 
-    /// Keeps the wording of any value in both languages, such as an error with its causes.
+    /// Keeps the wording of any value, such as an error with its causes, in both languages and for both audiences.
     pub fn of(value: impl fmt::Display) -> Self {
-        let [en, zh] = [Locale::En, Locale::Zh].map(|locale| locale.scope(|| format!("{value:#}")));
-        if en == zh { en.into() } else { msg!("worded", en, zh) }
+        let [terminal, page] = [Audience::Terminal, Audience::Page].map(|audience| {
+            let [en, zh] = audience.scope(|| [Locale::En, Locale::Zh].map(|locale| locale.show(&value)));
+            if en == zh { en.into() } else { msg!("worded", en, zh) }
+        });
+        if terminal == page { terminal } else { msg!("by-audience", terminal, page) }
     }
 
     /// Whether the English wording holds `part`.

@@ -34,7 +34,7 @@ pub use roles::Roles;
 pub use table::Table;
 pub use text::read_text;
 pub use values::Values;
-pub use workbook::{isolate_workbooks, package};
+pub use workbook::{isolate_workbooks, package, sheet_names};
 
 use serde::{Deserialize, Serialize};
 

@@ -3,6 +3,7 @@
 mod api;
 mod files;
 mod guard;
+mod holds;
 mod reply;
 mod runs;
 mod tiles;
@@ -45,11 +46,20 @@ impl Server {
 
     /// The address to open, with its token.
     pub fn url(&self) -> String {
+        self.url_with(&self.guard.token)
+    }
+
+    /// Shows the page in the desktop's browser. Other users of the machine can read a command line, so its token works once.
+    pub fn open_browser(&self) -> anyhow::Result<()> {
+        Ok(open::that_detached(self.url_with(&self.guard.single_use_token()?))?)
+    }
+
+    fn url_with(&self, token: &str) -> String {
         let mut address = self.guard.address;
         if address.ip().is_unspecified() {
             address = SocketAddr::new(Ipv4Addr::LOCALHOST.into(), address.port());
         }
-        format!("http://{address}/?token={}", self.guard.token)
+        format!("http://{address}/?token={token}")
     }
 
     /// Answers until it is interrupted, then lets the runs that it started save their work.
@@ -59,7 +69,7 @@ impl Server {
         let routes = routes.layer(from_fn_with_state(self.guard, guard::check));
         let exit = tokio::select! {
             exit = interrupts.raised() => exit,
-            ended = axum::serve(self.listener, routes) => ended.map(|()| Exit::Done)?,
+            ended = axum::serve(self.listener, routes.into_make_service_with_connect_info::<SocketAddr>()) => ended.map(|()| Exit::Done)?,
         };
         runs.stop_all(exit).await;
         Ok(exit)

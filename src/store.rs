@@ -40,7 +40,7 @@ mod user_tables;
 mod write_backs;
 
 pub use self::backlog::{LookupProgress, OpenTry, ResearchProgress, RowWork};
-pub use self::browse::{Filter, RowQuery, Scope, Tallies};
+pub use self::browse::{Nearness, Revision, Scope};
 pub use self::cache::ReplyCache;
 pub use self::census::{CellState, CensusMember, CensusPass, CensusScope, Gap, Tally};
 pub use self::connect::Location;
@@ -57,7 +57,7 @@ pub use self::outbox::{Alert, Told};
 pub use self::overview::OpenFailure;
 pub use self::places::PlaceFile;
 pub use self::questions::PlaceQuestion;
-pub use self::results::{ResultRow, Selection};
+pub use self::results::{OwnRow, ResultRow, Selection};
 pub use self::reviews::{ReviewUpdate, StoredReviews};
 pub use self::rows::{RowsWith, StoredRow};
 pub use self::runs::Admission;

@@ -89,7 +89,7 @@ impl Browser {
 
     fn prepare(&mut self) {
         let is_phone = self.screen == Screen::Phone;
-        let (width, height) = if is_phone { (390, 844) } else { (1366, 768) };
+        let (width, height) = if is_phone { (360, 740) } else { (1366, 768) };
         let size = json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": 1, "mobile": is_phone });
         self.send("Emulation.setDeviceMetricsOverride", &size);
         self.send("Emulation.setTouchEmulationEnabled", &json!({ "enabled": is_phone }));
@@ -215,6 +215,24 @@ impl Browser {
         self.shows("all('input[type=file]:enabled').length", 1);
         let input = self.send("Runtime.evaluate", &json!({ "expression": "all('input[type=file]')[0]" }));
         self.send("DOM.setFileInputFiles", &json!({ "objectId": input["result"]["objectId"], "files": [path] }));
+    }
+
+    /// Drops files, each a name and its text, onto the page.
+    pub fn drop_files(&mut self, files: &[(&str, &str)]) {
+        self.shows(&format!("dropFiles({})", json!(files)), true);
+    }
+
+    /// Makes the requests to these paths of the API fail, as if the network had.
+    pub fn cut_off(&mut self, paths: &[&str]) {
+        let urls: Vec<_> = paths.iter().map(|path| format!("*/api/{path}*")).collect();
+        self.send("Network.setBlockedURLs", &json!({ "urls": urls }));
+    }
+
+    /// Presses a key once nothing is loading.
+    #[track_caller]
+    pub fn press_when_ready(&mut self, key: &str) {
+        self.shows("all('[aria-busy=true]').length", 0);
+        self.press(key);
     }
 
     #[track_caller]

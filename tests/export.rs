@@ -60,7 +60,7 @@ fn the_users_rows_come_back_in_order_with_ours_beside_them(scene: &Scene) {
     let first = |name| column(&rows, name)[0];
     assert_eq!(
         ["enrich_name", "enrich_rating", "enrich_price", "enrich_amap_url"].map(first),
-        ["青禾小馆(云杉路店)", "4.6", "88", "https://www.amap.com/place/B0TEST0001"]
+        ["青禾小馆(云杉路店)", "4.6", "88", "https://uri.amap.com/marker?poiid=B0TEST0001"]
     );
 
     let doubts = json_lines(scene, &["--status", "not_found,ambiguous"]);

@@ -25,7 +25,6 @@ mod job;
 mod kills;
 mod known;
 mod layout;
-mod licences;
 mod locale;
 mod lookup;
 mod matching;

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::amap::refusal;
+use crate::support::amap::{Atlas, refusal};
+use crate::support::scene::AMAP_KEY;
 use crate::support::{Response, Scene};
 
 on_both_databases!(
@@ -60,8 +61,8 @@ fn reading_never_creates_a_database(scene: &Scene) {
 #[test]
 fn doctor_checks_each_service_once_and_names_the_one_that_fails() {
     let scene = Scene::new();
-    scene.enrich(&["doctor"]).exits(0).prints("ok      Amap search");
-    assert_eq!(scene.server.take_requests().len(), 2);
+    scene.enrich(&["doctor"]).exits(0).prints("ok      Amap search").prints("spent: 3 Amap searches, 1 other");
+    assert_eq!(scene.server.take_requests().len(), 4);
 
     scene.server.script(|request| request.is_search().then(|| Response::Raw(503, String::new())));
     scene.enrich(&["doctor"]).exits(75).prints("FAILED  Amap search").prints("ok      Amap geocoding");
@@ -76,9 +77,66 @@ fn doctor_checks_each_service_once_and_names_the_one_that_fails() {
 }
 
 #[test]
+fn doctor_names_each_assumption_that_fails_and_the_setting_that_helps() {
+    // The path whose replies are changed, from what to what, and the check that must notice.
+    for (path, from, to, check) in [
+        ("text", r#""rating":"4.6""#, r#""rating":[]"#, "Amap facts"),
+        ("detail", "opentime", "unknown", "Amap ids"),
+        ("detail", "B400000001", "B400000002", "Amap ids"),
+        ("geo", "116.397029,39.917839", "116.390790,39.916440", "Amap geocoding"),
+        ("text", "", "", "Amap pages"),
+    ] {
+        let (scene, atlas) = (Scene::new(), Atlas::from_fixtures());
+        scene.server.script(move |request| {
+            let mut request = request.clone();
+            request.query.extend(from.is_empty().then(|| ("page_num".into(), "1".into())));
+            let Response::Raw(status, body) = atlas.answer(&request) else { return None };
+            request.path.ends_with(path).then(|| Response::Raw(status, body.replace(from, to)))
+        });
+        let ran = scene.enrich(&["doctor"]);
+        let failed: Vec<_> = ran.exits(2).stdout.lines().filter(|line| line.starts_with("FAILED")).collect();
+        assert!(failed.len() == 1 && failed[0].contains(check) && failed[0].contains("--amap-"), "{check}: {ran:?}");
+        assert!(!ran.stdout.contains(AMAP_KEY));
+    }
+}
+
+#[test]
+fn init_writes_what_a_first_run_needs_and_overwrites_nothing() {
+    let scene = Scene::new();
+    scene.write(".env", "# mine\n");
+    let ran = scene.enrich(&["init"]);
+    let next = ran.exits(0).prints("Left as they were: .env").stdout.rsplit_once("enrich ").unwrap().1;
+    scene.enrich(&next.split_whitespace().collect::<Vec<_>>()).exits(0).prints("12 rows: 10 matched");
+    assert_eq!(std::fs::read_to_string(scene.path(".env")).unwrap(), "# mine\n");
+    assert_eq!(scene.enrich(&["init", "--json"]).exits(0).json()["written"], json!([]));
+    assert!(scene.server.take_requests().is_empty());
+}
+
+#[test]
+fn amaps_terms_are_told_when_a_database_first_stores_its_places() {
+    let scene = Scene::new();
+    let tells = |flags: &[&str]| scene.run(flags).exits(0).stderr.matches("written agreement").count();
+    assert_eq!(tells(&["--places", &format!("{}/places.csv", crate::support::scene::FIXTURES)]), 0);
+    assert_eq!(tells(&[]), 1);
+    scene.samples(3);
+    assert_eq!(tells(&[]), 0);
+}
+
+#[test]
+fn the_help_begins_with_a_dozen_settings() {
+    let help = Scene::new().enrich(&["--help"]).stdout;
+    let first = help.split_once("What most runs need:").unwrap().1.split("\n\n").next().unwrap();
+    assert_eq!(first.lines().filter(|line| line.starts_with("      --")).count(), 12, "{first}");
+    assert!(help.find("--amap-monthly-calls") < help.find("--input-table"));
+}
+
+#[test]
 fn a_quiet_run_speaks_only_of_a_new_database_and_of_trouble() {
     let scene = Scene::new();
-    assert_eq!(scene.run(&["--quiet"]).exits(0).logs("created a new database").stderr.lines().count(), 1);
+    assert_eq!(
+        scene.run(&["--quiet"]).exits(0).logs("created a new database").logs("高德地图").stderr.lines().count(),
+        2
+    );
     let rerun = scene.run(&["--quiet"]);
     assert_eq!((rerun.exits(0).stdout.as_str(), rerun.stderr.as_str()), ("", ""));
     scene.samples(2);

@@ -138,8 +138,10 @@ fn hostile_text_is_shown_and_never_run() {
     let name = format!("半山月 {HOSTILE}");
     browser.shows("[texts('h1'), texts('.popup a'), names()]", json!([[HOSTILE], [name], [name]]));
     browser.shows("texts('td.reviews > div')", [format!("{HOSTILE}A model's summary")]);
-    browser
-        .shows("texts('#doubt-table td.name')", ["赤岩火锅line 12", "鲸落寿司line 13", &format!("{HOSTILE}line 14")]);
+    browser.shows(
+        "texts('#doubt-table td.name')",
+        ["赤岩火锅A11 · line 12", "鲸落寿司A12 · line 13", &format!("{HOSTILE}A13 · line 14")],
+    );
     browser.shows("[...new Set(all('main a').map((link) => link.protocol))]", ["https:"]);
     browser.shows("['hacked' in window, document.images.length]", json!([false, 0]));
 
@@ -148,7 +150,7 @@ fn hostile_text_is_shown_and_never_run() {
     browser.open_file(&scene.path("added.html"));
     browser.shows(
         "[all('#results a')[0].href, 'hacked' in window]",
-        json!(["https://www.amap.com/place/B0TEST0001", false]),
+        json!(["https://uri.amap.com/marker?poiid=B0TEST0001", false]),
     );
     assert_eq!(std::mem::take(&mut browser.errors).len(), 1);
     assert!(browser.requests.iter().all(|url| url.starts_with("file:") || url.starts_with("data:")));
@@ -194,7 +196,10 @@ pub fn check_browsing(browser: &mut Browser) {
     browser.choose("district", "西湖区");
     browser.shows("[texts('#place-count'), isDrawnAtCentre()]", json!([["1 restaurant"], true]));
     browser.click("canvas", "");
-    browser.shows("all('.popup:not([hidden]) a').map((link) => link.href)", ["https://www.amap.com/place/B0TEST0001"]);
+    browser.shows(
+        "all('.popup:not([hidden]) a').map((link) => link.href)",
+        ["https://uri.amap.com/marker?poiid=B0TEST0001"],
+    );
     browser.press("Escape");
     browser.shows("all('.popup')[0].hidden", true);
 
@@ -216,8 +221,21 @@ pub fn check_browsing(browser: &mut Browser) {
     only(&[("cuisine", "东北菜")], &["拾穗饺子馆"]);
     only(&[("status", "ambiguous")], &["ambiguous"]);
     only(&[("ask-room", "no")], &["半山月面馆"]);
+    only(&[("ask-room", "mixed")], &["雾屿咖啡(云杉路店)"]);
+    only(&[("ask-room", "unanswered"), ("cuisine", "东北菜")], &["拾穗饺子馆"]);
+    only(&[("trade", "not_trading")], &["青禾小馆(白鹭湾店)"]);
     only(&[("ask-room", "yes")], &["青禾小馆(星澜广场店)"]);
+    browser.reads("td.answers summary", "有包间吗: yes");
     browser.reads("td.answers", "二楼有包间");
+
+    // The user's own id, in full-width letters, a cuisine and a dish.
+    browser.click(".results .filtered button", "Clear");
+    for (words, expected) in
+        [("ａ０７", "拾穗饺子馆"), ("东北菜 A0", "拾穗饺子馆"), ("油爆虾 a10", "青禾小馆(云杉路店)")]
+    {
+        browser.type_into("#search", words);
+        browser.shows("[names(), all('[aria-busy=true]').length]", json!([[expected], 0]));
+    }
 }
 
 #[test]
@@ -280,7 +298,8 @@ fn on_a_phone_it_is_in_the_readers_language_and_a_pinch_zooms() {
 
     browser.click(".results .filtered button", "清除");
     browser.choose("city", "杭州市");
-    browser.shows("texts('#place-count, .notes')", ["7 家餐厅 · 另有 1 家已不再营业，未计入地图和图表", ""]);
+    browser.click(".views button", "地图");
+    browser.shows("texts('#place-count, .notes')", ["7 家餐厅 · 另有 1 家已不再营业", "地点数据来源：高德地图"]);
     let (x, y) = browser.middle_of("canvas", "");
     browser.touch("touchStart", &[(x, y - 20.0), (x, y + 20.0)]);
     for apart in [40.0, 80.0, 120.0] {

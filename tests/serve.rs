@@ -1,14 +1,17 @@
-//! `enrich serve`: its guards and its API here, and what a browser does with it in `serve/journeys.rs`.
+//! `enrich serve`: its guards and its API here, and what a browser does with it in the modules below.
 
+mod deciding;
 mod journeys;
+mod lists;
+mod results;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::browser::eventually;
+use crate::browser::{Browser, eventually};
 use crate::report::browsable;
 use crate::support::scene::{AMAP_KEY, FIXTURES, LLM_KEY};
 use crate::support::{Response, Scene};
@@ -18,6 +21,7 @@ on_both_databases!(
     a_census_is_browsed_like_a_list,
     a_run_from_elsewhere_shows_and_holds_its_lock,
     no_reply_holds_a_key,
+    a_long_list_is_filtered_as_it_is_after_each_decision,
 );
 
 /// A running server, which is killed when it is dropped.
@@ -49,8 +53,11 @@ impl Reply {
 
 impl Served {
     pub fn start(scene: &Scene, flags: &[&str]) -> Self {
-        let mut command = scene.command(&["serve", "--listen", "127.0.0.1:0"]);
-        let mut process = command.args(flags).stderr(Stdio::null()).spawn().unwrap();
+        Self::of(scene.command(&["serve"]).args(flags))
+    }
+
+    fn of(command: &mut Command) -> Self {
+        let mut process = command.args(["--listen", "127.0.0.1:0"]).stderr(Stdio::null()).spawn().unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
         let (host, path) = url.trim().strip_prefix("http://").unwrap().split_once('/').unwrap();
@@ -89,7 +96,19 @@ impl Served {
     /// Returns the upload's id.
     pub fn upload(&self, name: &str, content: &[u8]) -> Value {
         let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
-        self.send(&format!("POST /api/uploads?name={name}"), &[], content).json()
+        self.send(&format!("POST /api/uploads?name={name}"), &[], content).json()["id"].take()
+    }
+
+    /// The job that the preview of this upload proposes.
+    fn job(&self, upload: &Value) -> Value {
+        self.post("preview", &json!({ "upload": upload })).json()["job"].take()
+    }
+
+    /// Opens a part of the page, such as `list=a&tab=review`, as someone who has given this name.
+    pub fn open_as(&self, browser: &mut Browser, name: &str, address: &str) {
+        browser.open(&self.url);
+        browser.shows(&format!("all('main h1').length > 0 && !localStorage.setItem('name', {})", json!(name)), true);
+        browser.value(&format!("location.hash = {}", json!(address)));
     }
 
     /// The list's state, once no run is working on it.
@@ -174,7 +193,7 @@ fn an_upload_has_a_size_limit_and_its_name_is_never_a_path() {
     let before = std::fs::read(scene.path("list.csv")).unwrap();
     for name in ["../../list.csv", &scene.path("list.csv").to_string_lossy(), r"C:\lists\list.csv"] {
         let preview = served.post("preview", &json!({ "upload": served.upload(name, ONE_ROW) })).json();
-        assert_eq!((&preview["choices"]["name"], &preview["cost"]["rows"]), (&json!("list.csv"), &json!(1)));
+        assert_eq!((&preview["job"]["name"], &preview["cost"]["rows"]), (&json!("list.csv"), &json!(1)));
     }
     assert_eq!(std::fs::read(scene.path("list.csv")).unwrap(), before);
     for upload in ["../list.csv", "..", "", &scene.path("list.csv").to_string_lossy()] {
@@ -182,8 +201,12 @@ fn an_upload_has_a_size_limit_and_its_name_is_never_a_path() {
     }
     let upload = served.upload("a.csv", ONE_ROW);
     for setting in ["amap_base_url", "input", "input_query", "places", "db"] {
-        let choices = json!({ "name": "a", setting: "list.csv" });
-        assert_eq!(served.post("run", &json!({ "upload": upload, "choices": choices })).status, 422, "{setting}");
+        let choices = json!({ setting: "list.csv" });
+        assert_eq!(
+            served.post("run", &json!({ "upload": upload, "name": "a", "choices": choices })).status,
+            422,
+            "{setting}"
+        );
     }
     assert!(scene.server.take_searches().is_empty());
 }
@@ -204,7 +227,7 @@ fn no_reply_holds_a_key(scene: &Scene) {
     scene.server.script(|request| request.is_search().then(|| Response::Raw(400, format!("bad {:?}", request.query))));
     let served = Served::start(scene, &[]);
     let upload = served.upload("a.csv", ONE_ROW);
-    served.post("run", &json!({ "upload": upload })).json();
+    served.post("run", &served.job(&upload)).json();
     let state = served.after_run("a.csv");
     assert_eq!(state["counts"]["matched"], 0);
     let pages = ["setup", "home", "list", "activity"].map(|path| served.get(path, "list", "a.csv").json());
@@ -231,25 +254,45 @@ fn rows_are_filtered_sorted_and_paged_by_the_server(scene: &Scene) {
     assert_eq!(lines(json!({ "words": ["青禾", "望潮"] }), json!("reviews"), 0), json!([1, [3]]));
     assert_eq!(lines(json!({ "words": ["' OR 1=1 --"] }), Value::Null, 0), json!([0, []]));
     assert_eq!(lines(json!({ "words": ["_"] }), Value::Null, 0), json!([0, []]));
-    assert_eq!(lines(json!({ "status": "not_found" }), Value::Null, 0), json!([1, [13]]));
+    assert_eq!(lines(json!({ "values": { "status": "not_found" } }), Value::Null, 0), json!([1, [13]]));
     assert_eq!(
-        lines(json!({ "min_rating": 4.5, "max_price": 100, "answers": {} }), json!("rating"), 0),
+        lines(json!({ "ranges": { "rating": [4.5, null], "price": [null, 100] } }), json!("rating"), 0),
         json!([3, [9, 2, 11]])
     );
-    assert_eq!(lines(json!({ "answers": { "room": "no" } }), json!("cuisine"), 0), json!([1, [7]]));
+    assert_eq!(lines(json!({ "values": { "ask-room": "no" } }), json!("cuisine"), 0), json!([1, [7]]));
 
-    let filter = json!({ "city": "杭州市", "district": "滨江区", "cuisine": "东北菜" });
+    let filter = json!({ "values": { "city": "杭州市", "district": "滨江区", "cuisine": "东北菜" } });
     let figures = served.post("figures", &json!({ "scope": { "list": list }, "filter": filter })).json();
-    assert_eq!(figures["facets"]["city"], json!([["杭州市", 8], ["北京市", 1]]));
+    assert_eq!(figures["facets"]["city"], json!([["杭州市", 1]]));
     assert_eq!(figures["facets"]["cuisine"], json!([["东北菜", 1], ["浙菜", 1]]));
     assert_eq!((&figures["places"], &figures["dots"][0]["name"]), (&json!(1), &json!("拾穗饺子馆")));
 
-    let doubts = served.post("doubts", &json!({ "list": list, "except": [] })).json();
     let ids = scene.rows("SELECT row_key FROM results WHERE line IN (12, 13) ORDER BY line");
-    assert_eq!(doubts, json!({ "rows": ids, "total": 2 }));
-    assert_eq!(served.post("doubts", &json!({ "list": list, "except": [ids[0]] })).json()["rows"], json!([ids[1]]));
-    let columns = served.get("columns", "list", list.as_str().unwrap()).json();
-    assert_eq!(columns, json!({ "questions": [{ "name": "room", "is_yes_no": true }], "has_reviews": false }));
+    let next = |except: &[String]| {
+        let next =
+            served.post("next", &json!({ "list": list, "queue": "doubts", "tab": "a", "except": except })).json();
+        json!([next["case"]["row_key"], next["left"]])
+    };
+    assert_eq!([next(&[]), next(&ids[..1])], [json!([ids[0], 2]), json!([ids[1], 1])]);
+    let overview = served.get("overview", "list", list.as_str().unwrap()).json();
+    assert_eq!(overview["questions"], json!([{ "name": "room", "ask": "有包间吗", "kind": "yes_no" }]));
+}
+
+/// The server keeps such a list in memory.
+fn a_long_list_is_filtered_as_it_is_after_each_decision(scene: &Scene) {
+    scene.list(&[vec!["半山月面馆"; 1100], vec!["赤岩火锅"]].concat());
+    scene.run(&["--name", "long"]).exits(0);
+    let served = Served::start(scene, &[]);
+    let total = |word: &str| {
+        let query = json!({ "scope": { "list": "long" }, "filter": { "words": [word] }, "descending": false, "offset": 0, "limit": 1 });
+        served.post("rows", &query).json()["total"].take()
+    };
+    assert_eq!([total("半山月"), total("栖霞桥")], [1100, 0]);
+    scene.enrich(&["review", "赤岩火锅", "--choose", "amap:B0TEST0005"]).exits(0);
+    assert_eq!(total("栖霞桥"), 1);
+    scene.list(&vec!["赤岩火锅"; 1001]);
+    scene.run(&["--name", "long"]).exits(0);
+    assert_eq!([total("半山月"), total("赤岩")], [0, 1001]);
 }
 
 fn a_census_is_browsed_like_a_list(scene: &Scene) {
@@ -260,10 +303,11 @@ fn a_census_is_browsed_like_a_list(scene: &Scene) {
     let census = served.get("census", "census", "near").json();
     let query = json!({ "scope": { "census": "near" }, "filter": {}, "sort": "metres", "descending": false, "offset": 0, "limit": 50 });
     let page = served.post("rows", &query).json();
-    assert_eq!((&page["total"], &page["rows"][0]["metres"].is_number()), (&census["places"], &true));
+    assert_eq!((&page["total"], &page["rows"][0]["near"][0][1].is_number()), (&census["places"], &true));
     let figures = served.post("figures", &json!({ "scope": { "census": "near" }, "filter": {} })).json();
     assert_eq!(figures["dots"].as_array().unwrap().len(), census["places"]);
-    assert!(served.get("workbook", "census", "near").body.starts_with("PK"));
+    let download = served.post("download", &json!({ "scope": { "census": "near" }, "wanted": "all" }));
+    assert!(download.body.starts_with("PK"));
 }
 
 fn a_run_from_elsewhere_shows_and_holds_its_lock(scene: &Scene) {
@@ -272,7 +316,8 @@ fn a_run_from_elsewhere_shows_and_holds_its_lock(scene: &Scene) {
     scene.server.wait_for_searches(1);
     let served = Served::start(scene, &[]);
     assert_eq!(served.get("list", "list", "a.csv").json()["running"], "elsewhere");
-    let start = json!({ "upload": served.upload("a.csv", ONE_ROW) });
+    let proposal = json!({ "upload": served.upload("a.csv", ONE_ROW), "target": { "update": "a.csv" } });
+    let start = served.post("preview", &proposal).json()["job"].take();
     assert!(served.post("run", &start).body.contains("is running already"));
 
     nightly.kill().unwrap();
@@ -292,7 +337,7 @@ fn a_stopped_server_ends_its_runs_and_the_next_one_carries_on() {
     let scene = Scene::new();
     scene.server.script(|request| request.is_search().then_some(Response::Held));
     let mut served = Served::start(&scene, &[]);
-    served.post("run", &json!({ "upload": served.upload("a.csv", ONE_ROW) })).json();
+    served.post("run", &served.job(&served.upload("a.csv", ONE_ROW))).json();
     scene.server.wait_for_searches(1);
     rustix::process::kill_process(rustix::process::Pid::from_child(&served.process), rustix::process::Signal::INT)
         .unwrap();
@@ -301,6 +346,6 @@ fn a_stopped_server_ends_its_runs_and_the_next_one_carries_on() {
 
     scene.server.release();
     let served = Served::start(&scene, &[]);
-    served.post("run", &json!({ "upload": served.after_run("a.csv")["upload"] })).json();
+    served.post("continue", &json!({ "list": "a.csv" })).json();
     assert_eq!(served.after_run("a.csv")["counts"]["matched"], 1);
 }

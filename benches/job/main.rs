@@ -4,6 +4,7 @@
 
 mod compare;
 mod measure;
+mod page;
 #[allow(dead_code, unused_imports, unused_macros, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -122,6 +123,7 @@ fn scale(database: &str, new_scene: fn() -> Option<Scene>) {
         let (first, again) = (measure(&scene, rows, &[]), measure(&scene, rows, &[]));
         assert_eq!((first.searches, again.searches), (rows, 0));
         let report = measure_report(&scene);
+        println!("the page on {database}, {rows} rows: {}", page::measure(&scene));
         let kilobytes_a_row = || size(&scene) as f64 / 1024.0 / rows as f64;
         let with_cache = kilobytes_a_row();
         measure(&scene, rows, &["--cache-for", "0s"]);

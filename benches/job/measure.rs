@@ -69,7 +69,7 @@ fn measure_processes(scene: &Scene, mut commands: Vec<Command>) -> (Measured, Ve
 }
 
 /// With that of the process which is reading a workbook for it, if there is one.
-fn peak_memory(process: u32) -> Option<f64> {
+pub fn peak_memory(process: u32) -> Option<f64> {
     let threads = std::fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
     let children = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
     let of_children: f64 = children.filter_map(|child| peak_memory(child.trim().parse().ok()?)).sum();

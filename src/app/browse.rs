@@ -1,36 +1,50 @@
-//! What the page reads: how lists and censuses stand, and their rows.
+//! What the page does: it shows how lists stand and their rows, takes files and gives them back, and puts rows before people.
 
 mod cases;
+mod choices;
+mod downloads;
+mod index;
+mod preview;
+mod results;
 mod uploads;
 
 use anyhow::Context;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-pub use self::uploads::{Choices, Upload};
+pub use self::cases::Queue;
+pub use self::choices::Choices;
+pub use self::downloads::{Download, FileSide, Wanted};
+pub use self::index::{Filter, NOT_TRADING, RowQuery};
+pub use self::preview::{Job, Proposal};
+pub(super) use self::results::Indexes;
+pub use self::uploads::Upload;
 use super::App;
-use super::export::{ExportOptions, find_census};
-use super::storage::find_input;
 use crate::domain::coordinates::Datum;
+use crate::domain::failure::FailureKind;
 use crate::domain::run::{Run, StatusCounts};
-use crate::messages::Locale;
+use crate::messages::Message;
+use crate::output::report::view::title_of;
 pub use crate::output::report::view::wording;
-use crate::output::report::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
-use crate::store::{CensusPass, Input, ResultRow, Store, Tallies};
-pub use crate::store::{Filter, RowQuery, Scope};
-
-const CHANGES_PER_PAGE: u64 = 50;
+use crate::services::gateway::month_of;
+pub use crate::store::Scope;
+use crate::store::{CensusPass, Input, Store};
 
 /// How a list stands in the database.
 #[derive(Default, Serialize)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own that the page shows")]
 pub struct ListState {
     pub name: String,
     title: String,
-    is_loaded: bool,
+    pub is_loaded: bool,
     counts: StatusCounts,
     doubts: u64,
     /// The id of the upload that it was loaded from.
     pub upload: Option<String>,
+    /// Whether that can be run again just as it was.
+    can_continue: bool,
+    /// A file cannot take the place of the user's table.
+    is_table: bool,
     pub last_run: Option<Run>,
     /// Whether any process is working on it.
     #[serde(skip)]
@@ -60,26 +74,8 @@ pub struct CensusState {
 pub struct Quota {
     used: u64,
     cap: u64,
-}
-
-#[derive(Serialize)]
-pub struct RowPage {
-    total: u64,
-    rows: Vec<ShownRow>,
-}
-
-#[derive(Serialize)]
-pub struct Figures {
-    #[serde(flatten)]
-    tallies: Tallies,
-    dots: Vec<ShownPlace>,
-}
-
-/// Which of the table's optional columns have anything to show.
-#[derive(Serialize)]
-pub struct Columns {
-    questions: Vec<Question>,
-    has_reviews: bool,
+    /// Why a service stopped the latest run for quota, although our own count had some left.
+    refusal: Option<Message>,
 }
 
 impl App {
@@ -88,17 +84,20 @@ impl App {
         let Some(store) = self.store_if_any().await? else { return Ok(Vec::new()) };
         // Asked first, so that a list which is said to be at rest has its final counts.
         let live = store.live_runs().await?;
-        let mut states = Vec::new();
-        for input in store.inputs().await?.into_iter().filter(|input| name.is_none_or(|name| name == input.name)) {
+        let (lists, mut states) = (store.inputs().await?, Vec::new());
+        for list in lists.iter().filter(|list| name.is_none_or(|name| name == list.name)) {
+            let upload = self.upload_id_of(list);
             states.push(ListState {
-                title: short_name(&input.name).into(),
+                name: list.name.clone(),
+                title: title_among(list, &lists),
                 is_loaded: true,
-                counts: store.status_counts(&input.name).await?,
-                doubts: store.doubt_count(&input.name).await?,
-                upload: self.upload_id_of(&input),
-                last_run: store.recent_runs(Some(&input.name), 1).await?.pop(),
-                is_running: is_among(&live, &input.name),
-                name: input.name,
+                counts: store.status_counts(&list.name).await?,
+                doubts: store.doubt_count(&list.name).await?,
+                can_continue: upload.is_some() && Choices::of_list(list).is_some(),
+                upload,
+                is_table: list.origin.is_some(),
+                last_run: store.recent_runs(Some(&list.name), 1).await?.pop(),
+                is_running: is_among(&live, &list.name),
             });
         }
         states.sort_by_key(|state| std::cmp::Reverse(state.last_run.as_ref().map(|run| run.id)));
@@ -125,70 +124,26 @@ impl App {
         if cap == 0 || !self.is_source_paid() {
             return Ok(None);
         }
-        let used = self.rates(self.store_if_any().await?.as_ref()).await?.used_this_month;
-        Ok(Some(Quota { used, cap }))
+        let store = self.store_if_any().await?;
+        let used = self.rates(store.as_ref()).await?.used_this_month;
+        let runs = if let Some(store) = store { store.recent_runs(None, 1).await? } else { Vec::new() };
+        let refused = runs.into_iter().find(|run| run.usage.amap_calls > 0).filter(|run| {
+            used < cap
+                && run.end_reason == Some(FailureKind::Quota.to_string())
+                && month_of(run.started_at) == month_of(Utc::now())
+        });
+        Ok(Some(Quota { used, cap, refusal: refused.and_then(|run| run.message) }))
     }
 
-    pub(crate) async fn browse_rows(&self, scope: &Scope, query: &RowQuery) -> anyhow::Result<RowPage> {
-        let store = self.store_with(scope).await?;
-        let (rows, total) = store.browse(scope, query).await?;
-        Ok(RowPage { total, rows: ShownRow::gather(&store, rows, self.map_datum()).await? })
+    /// Whether any process is working on the list of this name.
+    pub(crate) async fn is_running(&self, name: &str) -> anyhow::Result<bool> {
+        let Some(store) = self.store_if_any().await? else { return Ok(false) };
+        Ok(is_among(&store.live_runs().await?, name))
     }
 
-    /// Some rows of the census or list called `name`, else of the only list; how many pass; and how many of those do not trade.
-    pub(crate) async fn results_page(
-        &self,
-        name: Option<&str>,
-        mut query: RowQuery,
-    ) -> anyhow::Result<(Vec<ResultRow>, u64, u64)> {
-        let store = self.store().await?;
-        let scope = match find_census(&store, name).await? {
-            Some(census) => Scope::Census(census.name),
-            None => Scope::List(find_input(&store, name).await?.name),
-        };
-        let (mut rows, mut total) = store.browse(&scope, &query).await?;
-        if total == 0 {
-            // The source may list a chain under its other name.
-            for word in query.filter.words.iter_mut().chain(&mut query.filter.brand) {
-                if let Some(other) = self.aliases()?.others(word).first() {
-                    *word = (*other).into();
-                }
-            }
-            (rows, total) = store.browse(&scope, &query).await?;
-        }
-        Ok((rows, total, store.count_not_trading(&scope, &query.filter).await?))
-    }
-
-    pub(crate) async fn browse_figures(&self, scope: &Scope, filter: &Filter) -> anyhow::Result<Figures> {
-        let store = self.store_with(scope).await?;
-        let (tallies, dots) = tokio::try_join!(store.tally_places(scope, filter), store.dots(scope, filter))?;
-        Ok(Figures { tallies, dots: dots.iter().map(|place| ShownPlace::new(place, self.map_datum())).collect() })
-    }
-
-    pub(crate) async fn browse_columns(&self, scope: &Scope) -> anyhow::Result<Columns> {
-        let store = self.store_with(scope).await?;
-        let questions = Question::gather(&store, Some(scope.name())).await?;
-        Ok(Columns { questions, has_reviews: store.has_reviews(scope).await? })
-    }
-
-    /// `page` counts from 0.
-    pub(crate) async fn browse_changes(&self, scope: &Scope, page: u16) -> anyhow::Result<ChangeLog> {
-        let offset = u64::from(page) * CHANGES_PER_PAGE;
-        ChangeLog::gather(&self.store_with(scope).await?, Some(scope.name()), offset, CHANGES_PER_PAGE).await
-    }
-
-    pub(crate) async fn browse_activity(&self, scope: &Scope) -> anyhow::Result<Activity> {
-        Activity::gather(&self.store_with(scope).await?, Some(scope.name())).await
-    }
-
-    /// A workbook's bytes. In English it is the plain export.
-    pub(crate) async fn workbook(&self, scope: &Scope, locale: Locale) -> anyhow::Result<Vec<u8>> {
-        self.store_with(scope).await?;
-        let folder = tempfile::tempdir()?;
-        let path = folder.path().join("results.xlsx");
-        let (name, translate) = (Some(scope.name().into()), (locale != Locale::En).then_some(locale));
-        self.export(&path, ExportOptions { name, translate, ..ExportOptions::default() }).await?;
-        Ok(tokio::fs::read(path).await?)
+    async fn loaded_lists(&self) -> anyhow::Result<Vec<Input>> {
+        let Some(store) = self.store_if_any().await? else { return Ok(Vec::new()) };
+        Ok(store.inputs().await?)
     }
 
     /// The database, if it holds something of exactly this name. A name from the page is never taken as a path.
@@ -201,6 +156,12 @@ impl App {
         Ok(store)
     }
 
+    /// This app as the commands would be with `--name`.
+    pub(crate) async fn named(&self, scope: &Scope) -> anyhow::Result<Self> {
+        self.store_with(scope).await?;
+        Ok(self.with(|settings| settings.name = Some(scope.name().into())))
+    }
+
     /// Dots without tiles stay as they are stored.
     fn map_datum(&self) -> Datum {
         if self.settings.map_tiles.is_empty() { Datum::Gcj02 } else { self.settings.map_datum }
@@ -209,6 +170,10 @@ impl App {
 
 async fn exact_list(store: &Store, name: &str) -> anyhow::Result<Input> {
     store.input(name).await?.with_context(|| msg!("serve-unknown", name))
+}
+
+fn title_among(list: &Input, lists: &[Input]) -> String {
+    title_of(&list.name, lists.iter().map(|list| &list.name))
 }
 
 fn is_among(runs: &[Run], name: &str) -> bool {

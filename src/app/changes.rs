@@ -6,7 +6,10 @@ use serde::Serialize;
 use super::App;
 use crate::domain::event::{Event, EventKind, FactChange};
 use crate::domain::place::Place;
-use crate::store::{History, ResultRow};
+use crate::store::History;
+pub use crate::store::OwnRow;
+
+const ROWS_PER_EVENT: usize = 20;
 
 /// Newest first.
 #[derive(Serialize)]
@@ -30,7 +33,7 @@ pub struct EventQuery {
 }
 
 /// An event, its place as it is now, and the rows that show that place or have lost it.
-pub type PlacedEvent = (Event, Option<Place>, Vec<ResultRow>);
+pub type PlacedEvent = (Event, Option<Place>, Vec<OwnRow>);
 
 impl App {
     /// Newest first, and how many pass in all.
@@ -50,13 +53,16 @@ impl App {
             fits(city.as_deref(), place.and_then(|place| place.city.as_deref()))
                 && fits(district.as_deref(), place.and_then(|place| place.district.as_deref()))
         });
-        let (total, mut page) = (events.len(), Vec::new());
-        for event in events.into_iter().skip(offset).take(limit) {
-            let rows = store.rows_of_place(name.as_deref(), &event.place_id).await?;
+        let total = events.len();
+        let page: Vec<_> = events.into_iter().skip(offset).take(limit).collect();
+        let ids: Vec<_> = page.iter().map(|event| event.place_id.clone()).collect();
+        let rows = store.rows_of_places(name.as_deref(), &ids).await?;
+        let placed = |event: Event| {
+            let own = rows.get(&event.place_id).into_iter().flatten().take(ROWS_PER_EVENT).cloned().collect();
             let place = places.get(&event.place_id).cloned();
-            page.push((event, place, rows));
-        }
-        Ok((page, total))
+            (event, place, own)
+        };
+        Ok((page.into_iter().map(placed).collect(), total))
     }
 
     /// Those since `--since`, of the list or census that `--name` names, else of all.

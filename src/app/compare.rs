@@ -16,12 +16,12 @@ use crate::jobs::compare::{self, Linker, Outcome, Prospect, Side, align_datums};
 use crate::matching::MatchOptions;
 use crate::messages::Message;
 use crate::output::comparison::{Block, ComparisonWriter};
-use crate::output::export::{MayBe, Translation};
+use crate::output::export::MayBe;
 use crate::output::{Destination, Format};
 use crate::store::{Selection, Store};
 
 /// Before a name, it asks for the stored list even where a file has that name.
-const STORED: &str = "list:";
+pub(super) const STORED: &str = "list:";
 const ROWS_PER_READ: u64 = 2000;
 /// A candidate of an unsettled row is marked from this probability on.
 const LEAST_PROBABILITY: f64 = 0.02;
@@ -217,10 +217,6 @@ impl App {
     fn linker(&self, screen: Screen) -> anyhow::Result<Linker> {
         let options = MatchOptions { aliases: self.aliases()?.clone().into(), ..MatchOptions::default() };
         Ok(Linker { options, screen, locale: self.settings.locale() })
-    }
-
-    fn translation(&self) -> Translation {
-        Translation(self.settings.translate.then(|| self.settings.locale()))
     }
 }
 

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 
 use anyhow::bail;
 
-pub use self::import::Imported;
 pub(super) use self::import::has_open_choices;
+pub use self::import::is_sheet;
 use super::App;
 use crate::decisions::cases::Case;
 pub use crate::decisions::choice::Choice;

@@ -13,7 +13,6 @@ use crate::messages::{Locale, Message};
 use crate::output::Format;
 pub use crate::output::differences::ShownDifference;
 use crate::output::differences::{self, column};
-use crate::output::export::Translation;
 use crate::reader::{Record, Table, TableOptions, cell_text, is_header, quoted};
 
 const YES: [&str; 15] =
@@ -38,8 +37,8 @@ impl App {
         Ok(shown)
     }
 
-    /// Writes them as a sheet, and returns how many they were. With `translate`, its headers and codes are in `locale` too.
-    pub(crate) async fn export_differences(&self, path: &Path, locale: Locale, translate: bool) -> anyhow::Result<u64> {
+    /// Writes them as a sheet, and returns how many they were.
+    pub(crate) async fn export_differences(&self, path: &Path) -> anyhow::Result<u64> {
         let format = Format::of(path).or((path == "-").then_some(Format::Csv));
         let format = format.with_context(|| msg!("differences-no-format", path))?;
         let shown = self.differences().await?;
@@ -49,7 +48,7 @@ impl App {
         };
         ensure!(!earlier.iter().any(|mark| mark.is_accepted && is_open(mark)), msg!("differences-has-marks", path));
         let destination = self.destination(path, None, &self.store().await?).await?;
-        differences::write(&shown, locale, Translation(translate.then_some(locale)), format, destination)
+        differences::write(&shown, self.settings.locale(), self.translation(), format, destination)
     }
 }
 

@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::gateways::Clients;
 use super::{App, redacted};
-use crate::domain::failure::{Consequence, Failure};
+use crate::domain::failure::{Consequence, Failure, Service};
 use crate::engine::Exit;
 use crate::jobs::Storage;
 use crate::messages::Message;
+use crate::services::gateway::Context;
 
 #[derive(Serialize)]
 pub struct Check {
@@ -21,7 +22,7 @@ pub struct Check {
 impl Check {
     fn new(name: &'static str, outcome: anyhow::Result<Message>) -> Self {
         match outcome {
-            Ok(detail) => Self { name, ok: true, detail, exit: Exit::Done },
+            Ok(detail) => Self { name, ok: true, detail: redacted(detail), exit: Exit::Done },
             Err(error) => {
                 let exit = match error.downcast_ref::<Failure>().map(|failure| failure.kind.consequence()) {
                     Some(Consequence::Permanent) => Exit::NeedsPerson,
@@ -35,10 +36,6 @@ impl Check {
     /// Its name, for people.
     pub fn label(&self) -> Message {
         Message::term("doctor-check", &self.name.to_lowercase().replace(' ', "-"))
-    }
-
-    fn of_service(name: &'static str, outcome: Result<(), Failure>) -> Self {
-        Self::new(name, outcome.map(|()| msg!("doctor-answers")).map_err(Into::into))
     }
 }
 
@@ -87,10 +84,10 @@ impl App {
 
 async fn check_services(app: &App, clients: &Clients, storage: Option<&Storage>) -> anyhow::Result<Vec<Check>> {
     let Clients { source, amap, chat, web, meters, .. } = clients;
-    let mut checks = Vec::new();
+    let (mut checks, context) = (Vec::new(), Context::default());
     if let Some(amap) = amap {
-        checks.push(Check::of_service("Amap search", amap.check_search().await));
-        checks.push(Check::of_service("Amap geocoding", amap.check_geocoding().await));
+        let findings = amap.check_assumptions(&context).await.into_iter();
+        checks.extend(findings.map(|(name, outcome)| Check::new(name, outcome.map_err(Into::into))));
     } else {
         checks.push(Check::new("places", Ok(msg!("doctor-places-loaded", source = source.name()))));
     }
@@ -98,8 +95,12 @@ async fn check_services(app: &App, clients: &Clients, storage: Option<&Storage>)
         checks.push(Check::new("model", app.check_model(clients, chat, storage.map(|it| &it.store)).await));
     }
     if let Some(web) = web {
-        checks.push(Check::of_service("web search", web.check().await));
+        checks.push(Check::new("web search", web.check().await.map(|()| msg!("doctor-answers")).map_err(Into::into)));
     }
+    let [searches, others] = [Service::AmapSearch, Service::AmapOther].map(|service| context.meter().calls(service));
+    let spent = [msg!("run-searches", count = searches), msg!("run-other-calls", count = others)];
+    let requests = [chat.as_ref().map(|_| msg!("doctor-spent-model")), web.as_ref().map(|_| msg!("doctor-spent-web"))];
+    checks.push(Check::new("spent", Ok(Message::phrases(spent.into_iter().chain(requests.into_iter().flatten())))));
     meters.settle().await?;
     Ok(checks)
 }

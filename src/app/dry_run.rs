@@ -36,6 +36,7 @@ impl App {
             searches_per_second: self.is_source_paid().then(|| self.share_of(settings.amap_qps)),
             monthly_cap: settings.amap_monthly_calls,
             used_this_month: own.max(self.key_count().map_or(0, |count| count.used(&month))),
+            claims_elsewhere: self.claims_elsewhere(),
             yuan_per_extra_search: YUAN_PER_EXTRA_SEARCH,
             uses_known_places: settings.known_places == KnownPlaces::Use,
             web_searches_per_second: self.share_of(self.web_rate()),

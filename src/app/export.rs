@@ -2,6 +2,7 @@
 
 mod own_workbook;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
@@ -11,25 +12,23 @@ use super::storage::find_input;
 use super::{App, Screen};
 use crate::domain::failure::DatabaseError;
 use crate::domain::verdict::Status;
-use crate::messages::{Locale, Message};
+use crate::messages::Message;
 use crate::output::Destination;
 pub use crate::output::Format;
 use crate::output::export::{self, ListExport, Translation};
-use crate::store::{CensusPass, Input, Store};
+use crate::store::{CensusPass, Input, ResultRow, Store};
 
 /// What to export, and how.
 #[derive(Default)]
 pub struct ExportOptions {
-    /// A list or a census. By default it is the one that the settings name, else the only one.
-    pub name: Option<String>,
     /// By default the file's extension names it. Stdout gets CSV.
     pub format: Option<Format>,
     /// Only the rows with these, if any are given.
     pub statuses: Vec<Status>,
     /// Which of our columns to add, or `all`. By default the user's own workbook gets a dozen, and any other file all.
     pub columns: Vec<String>,
-    /// The language of headers, statuses and reasons. `None` is a plain export.
-    pub translate: Option<Locale>,
+    /// Only the rows with these keys, or in a census the places with these ids.
+    pub only: Option<HashSet<String>>,
     /// For a census: only its trading places that this list lacks.
     pub not_in: Option<String>,
 }
@@ -42,12 +41,12 @@ pub struct Exported {
 }
 
 impl App {
-    /// A workbook's list that is exported whole to a workbook comes back in its own.
+    /// Exports the list or census that the settings name, else the only one. A workbook's list that is exported whole
+    /// to a workbook comes back in its own.
     pub(crate) async fn export(&self, path: &Path, options: ExportOptions) -> anyhow::Result<Exported> {
-        let ExportOptions { name, format, statuses, columns, translate, not_in } = options;
+        let ExportOptions { format, statuses, columns, only, not_in } = options;
         let format = format_of(path, format)?;
-        let (store, name, translation) =
-            (self.store().await?, name.or_else(|| self.named_list()), Translation(translate));
+        let (store, name, translation) = (self.store().await?, self.named_list(), self.translation());
         if let Some(census) = find_census(&store, name.as_deref()).await? {
             if !statuses.is_empty() {
                 bail!(msg!("export-census-status", name = census.name));
@@ -61,8 +60,9 @@ impl App {
                 None => None,
             };
             let count = lacking.iter().flat_map(|places| places.values().flatten()).count();
-            let rows =
-                export::write_census(&store, &census, lacking, &columns, translation, format, destination).await?;
+            let columns = export::census_columns(&columns, lacking.is_some())?;
+            let only = lacking.or(only.map(|ids| ids.into_iter().map(|id| (id, None)).collect()));
+            let rows = export::write_census(&store, &census, only, &columns, translation, format, destination).await?;
             return Ok(Exported {
                 rows,
                 warnings: (count > 0).then(|| msg!("export-may-be", count)).into_iter().collect(),
@@ -71,9 +71,10 @@ impl App {
         ensure!(not_in.is_none(), msg!("export-not-in-needs-census"));
         let input = find_input(&store, name.as_deref()).await?;
         let export = ListExport::new(&store, &input, &columns, translation).await?;
-        let mut destination = self.destination(path, statuses.is_empty().then_some(&input), &store).await?;
+        let is_whole = statuses.is_empty() && only.is_none();
+        let mut destination = self.destination(path, is_whole.then_some(&input), &store).await?;
         let mut warnings = Vec::new();
-        if let Some(source) = own_workbook::path_of(&input).filter(|_| format == Format::Xlsx && statuses.is_empty()) {
+        if let Some(source) = own_workbook::path_of(&input).filter(|_| format == Format::Xlsx && is_whole) {
             match Box::pin(own_workbook::patch(&export, source)).await {
                 Ok(own_workbook::Patched { mut file, rows, warnings }) => {
                     std::io::copy(&mut file, &mut destination)?;
@@ -86,7 +87,15 @@ impl App {
                 Err(error) => warnings.push(msg!("workbook-not-kept", path = source, cause = Message::of(error))),
             }
         }
-        Ok(Exported { rows: export.write(&statuses, format, destination).await?, warnings })
+        let is_wanted = |row: &ResultRow| {
+            (statuses.is_empty() || statuses.contains(&row.answer.status))
+                && only.as_ref().is_none_or(|keys| keys.contains(row.key()))
+        };
+        Ok(Exported { rows: export.write(is_wanted, format, destination).await?, warnings })
+    }
+
+    pub(super) fn translation(&self) -> Translation {
+        Translation(self.settings.translate.then(|| self.settings.locale()))
     }
 
     /// Refuses to replace a loaded list or a file of places, or a sheet with choices that were never imported.

@@ -1,6 +1,6 @@
 //! Removing a list or a census, and erasing what people typed or decided for it.
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use serde::Serialize;
 
 use super::App;
@@ -77,7 +77,7 @@ impl App {
         }
         let erasing = async {
             // Files go first: once the rows are gone, a second try could not tell whose they were.
-            let uploads = self.erase_uploads(&name).await?;
+            let uploads = self.erase_uploads(&name, &lists).await?;
             self.erase_spare_alerts(&name).await?;
             // A run that could not open its workbook did not know the sheet's name.
             if let Some((file, _)) =
@@ -97,19 +97,5 @@ impl App {
             anyhow::Ok(Erasure { name: name.clone(), erased: erased.await?, uploads })
         };
         admitted(store.unless_running(&name, erasing).await?)
-    }
-
-    /// Removes each file that was dropped into the page for this list, and says how many they were.
-    async fn erase_uploads(&self, name: &str) -> anyhow::Result<u64> {
-        let mut count = 0;
-        for entry in self.uploads_path()?.read_dir().into_iter().flatten().flatten() {
-            let upload = self.upload(&entry.file_name().to_string_lossy(), None).await;
-            if upload.is_ok_and(|upload| upload.list_name() == name) {
-                let path = entry.path();
-                std::fs::remove_dir_all(&path).with_context(|| msg!("erase-cannot-remove", path))?;
-                count += 1;
-            }
-        }
-        Ok(count)
     }
 }

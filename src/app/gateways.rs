@@ -13,11 +13,12 @@ use crate::domain::failure::Service;
 use crate::jobs::Storage;
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::matching::names::Aliases;
-use crate::services::gateway::{Gateway, KeyCount, Limits, Network, Quota, RetryPolicy, lock};
+use crate::services::gateway::{Claims, Gateway, KeyCount, Limits, Network, Quota, RetryPolicy, lock};
 use crate::services::llm::{Chat, ChatSettings, Endpoint, Prices};
 use crate::services::web::{Provider, WebSearch};
 use crate::sources::known::KnownPlaces;
 use crate::sources::{Amap, AmapSettings, LocalPlaces, PlaceSource, local_source_name};
+use crate::store::Location;
 
 /// The names in `quota_usage`.
 pub const AMAP_METER: &str = "amap_search";
@@ -119,6 +120,11 @@ impl App {
         self.wiring(None).places().map_or(true, |clients| clients.source.is_paid())
     }
 
+    /// Whether Amap's calls are failing just now, and being tried again.
+    pub(crate) fn is_source_retrying(&self) -> bool {
+        self.clients.places.get().and_then(|clients| clients.amap.as_ref()).is_some_and(|amap| amap.is_retrying())
+    }
+
     /// The place source alone, which needs no other key. It is the one in [`clients`](Self::clients).
     pub(super) async fn place_clients(&self, storage: &Storage) -> anyhow::Result<Clients> {
         if let Some((source, changed_at)) = self.accepted_place_file(&storage.store, true).await? {
@@ -178,7 +184,15 @@ impl App {
 
     /// The count of place searches that this user's databases share.
     pub(super) fn key_count(&self) -> Option<KeyCount> {
-        Some(KeyCount::new(&self.keys.data_folder()?, &self.keys.get("AMAP_API_KEY")?))
+        let database = match self.location().ok()? {
+            Location::Sqlite(path) => std::path::absolute(path).ok()?.display().to_string(),
+            server => format!("{server} {:?}", self.settings.schema),
+        };
+        Some(KeyCount::new(&self.keys.data_folder()?, &self.keys.get("AMAP_API_KEY")?, &database))
+    }
+
+    pub(super) fn claims_elsewhere(&self) -> [Claims; 2] {
+        self.key_count().map(|count| count.claims_elsewhere()).unwrap_or_default()
     }
 
     /// An empty name switches off the model of a settings file.

@@ -13,6 +13,8 @@ use crate::services::gateway::{keep_passwords, keep_secret};
 #[derive(Clone, Default)]
 pub struct Keys {
     variables: HashMap<String, String>,
+    /// The folder whose `.env` was read, or would have been.
+    folder: Option<PathBuf>,
 }
 
 impl Keys {
@@ -40,7 +42,17 @@ impl Keys {
             let place = line.map_or_else(|| (&path).into(), |line| msg!("file-line", path, line));
             anyhow!(msg!("dotenv-unreadable", place))
         })?;
-        Ok(Self::under_environment(dotenv))
+        Ok(Self { folder: Some(folder.into()), ..Self::under_environment(dotenv) })
+    }
+
+    /// `None` unless `.env` has changed since these were read, and can be read now.
+    pub(super) fn reloaded(&self) -> Option<Self> {
+        Self::from_environment(self.folder.as_ref()?).ok().filter(|now| now.variables != self.variables)
+    }
+
+    /// Where `.env` is, or would be.
+    pub(super) fn file(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(".env"))
     }
 
     /// The same, without the lines of `.env` that cannot be read.

@@ -70,7 +70,10 @@ impl App {
         let (settings, keys) = Settings::salvage(flags);
         let app = Self::new(settings, keys)?;
         let Some(notifier) = app.notifier()? else { return Ok(()) };
-        let summary = Summary::of_error(app.named_list(), &anyhow::anyhow!(problem.to_owned()));
+        // The list's name may be the very setting that is wrong, so the folder tells the user's jobs apart.
+        let folder = std::path::absolute(app.settings.file.as_deref().unwrap_or("enrich.toml".as_ref()))?;
+        let problem = msg!("news-in-folder", problem, folder = folder.parent().unwrap_or(&folder));
+        let summary = Summary::of_error(app.named_list(), &anyhow::anyhow!(problem));
         app.tell_of_run(&notifier, None, &summary, None).await
     }
 
@@ -135,7 +138,10 @@ impl App {
             for quota in self.quota_uses(&store).await? {
                 let warned = Told::quota(quota.meter, &quota.month);
                 if quota.is_nearly_spent() && !store.was_told(&warned).await? {
-                    outbox.alerts.push(Alert::new(msg!("news-quota", usage = quota.describe(), month = quota.month)));
+                    // A quota that has stopped this run is told as that.
+                    let has_stopped = findings.conditions.iter().any(|it| Condition::reason_of(&it.cause) == "quota");
+                    let warning = msg!("news-quota", usage = quota.describe(), month = quota.month);
+                    outbox.alerts.extend((!has_stopped || quota.used < quota.cap).then(|| Alert::new(warning)));
                     told.push(warned);
                 }
             }
@@ -197,7 +203,7 @@ impl Findings<'_> {
             let is_over = self.conditions.iter().all(|now| Condition::kind_of(&now.cause) != kind);
             if is_over && reasons.insert(Condition::reason_of(&cause).to_owned()) {
                 let time = alert.raised_at.format("%Y-%m-%d %H:%M").to_string();
-                let reason = Message::term("end-reason", Condition::reason_of(&cause));
+                let reason = Message::term("label-end", Condition::reason_of(&cause));
                 let is_run = self.summary.is_some();
                 ended.push(Alert::new(if is_run { msg!("news-ended", reason, time) } else { msg!("news-runs-again") }));
             }

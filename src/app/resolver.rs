@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::App;
 use super::gateways::{Clients, once};
 use super::settings::KnownPlaces;
+use crate::domain::model_test::Trust;
 use crate::domain::text::fold;
 use crate::jobs::lookup::agent::{Agent, AgentSettings, Caps, Examiner};
 use crate::jobs::lookup::resolve::known::Reuse;
@@ -61,7 +62,11 @@ impl App {
             None => chat.check(None).await?,
         }
         let score = match (&resolver.examiner, store) {
-            (Some(examiner), Some(store)) => Some(examiner.describe(store).await?),
+            (Some(examiner), Some(store)) => {
+                let score = examiner.describe(store).await?;
+                anyhow::ensure!(examiner.trust(store).await? != Trust::Failed, score);
+                Some(score)
+            }
             (examiner, _) => examiner.as_deref().map(Examiner::untested),
         };
         Ok(score.into_iter().fold(msg!("doctor-answers"), Message::and))

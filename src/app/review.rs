@@ -14,7 +14,6 @@ pub use crate::domain::decision::AnswerChange;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::place::Place;
 use crate::messages::Message;
-use crate::output::export::Translation;
 use crate::output::{Format, sheet};
 pub use crate::store::Selection;
 
@@ -148,13 +147,8 @@ impl App {
         let place_ids: Vec<_> =
             changes.iter().flat_map(|it| [&it.old_place_id, &it.new_place_id]).flatten().cloned().collect();
         let places = store.reader().await?.places(&place_ids).await?;
-        let mut replacements = Vec::new();
-        for place in places.values().filter(|place| place.tracking.replaced_at.is_some()) {
-            let of_place = crate::store::History { place_id: Some(place.id.clone()), ..Default::default() };
-            replacements.extend(store.events(&of_place).await?);
-        }
+        let mut replacements = store.events_of_places(&place_ids).await?;
         replacements.retain(|event| event.kind == EventKind::Replaced);
-        replacements.sort_by_key(|event| event.seen_at);
         Ok(History { rows, changes, places, replacements })
     }
 
@@ -165,8 +159,7 @@ impl App {
             bail!(msg!("sheet-bad-name", path));
         };
         let store = self.store().await?;
-        let (locale, destination) = (self.settings.locale(), self.destination(path, None, &store).await?);
-        sheet::write(&store, keys, locale, Translation(self.settings.translate.then_some(locale)), format, destination)
-            .await
+        let destination = self.destination(path, None, &store).await?;
+        sheet::write(&store, keys, self.settings.locale(), self.translation(), format, destination).await
     }
 }

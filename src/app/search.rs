@@ -13,7 +13,7 @@ use super::gateways::Clients;
 use super::settings::KnownPlaces;
 use crate::domain::coordinates::{Datum, Point};
 use crate::domain::failure::Failure;
-use crate::domain::filter::{Filter, Sort, TypedBounds};
+use crate::domain::filter::{BEST_RATING, Filter, Sort, TypedBounds};
 use crate::domain::place::{Extent, Place, Spot};
 use crate::domain::region::City;
 use crate::jobs::Storage;
@@ -27,7 +27,6 @@ use crate::sources::{Search, WIDEST_RADIUS};
 use crate::store::{PlaceFilter, Store};
 
 const DEFAULT_RADIUS: u32 = 2000;
-const BEST_RATING: f64 = 5.0;
 pub const DEFAULT_LIMIT: usize = 10;
 /// Each page is a paid search.
 const PAID_PAGES: u32 = 3;
@@ -191,14 +190,20 @@ impl App {
     }
 
     /// One page of the source's search, of any type and in its own order, for a person to choose from.
-    pub(super) async fn places_named(&self, words: &str, city: Option<&str>) -> anyhow::Result<Vec<Place>> {
+    pub(super) async fn places_named(
+        &self,
+        words: &str,
+        city: Option<&str>,
+        page: u32,
+    ) -> anyhow::Result<(Vec<Place>, bool)> {
         let (storage, clients) = self.source_for_searching().await?;
         let context = Context::default();
         let found = async {
             let city = city_named(&clients, city, &context).await?;
-            let search = Search { keywords: words.into(), city, any_type: true, ..Search::default() };
+            let search = Search { keywords: words.into(), city, any_type: true, page, ..Search::default() };
             let found = clients.source.search(&search, &context).await?;
-            Ok(clients.source.confirm(&context).await.map(|()| found)?)
+            let has_more = clients.source.has_more(&found);
+            Ok(clients.source.confirm(&context).await.map(|()| (found, has_more))?)
         };
         let found = found.await;
         keep_what_was_paid_for(&storage, &clients).await?;

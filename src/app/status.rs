@@ -119,7 +119,8 @@ impl App {
                 let counts = store.status_counts(&input.name).await?;
                 let audit = Some(store.audit(&input).await?).filter(|audit| audit.drawn_at.is_some());
                 let not_trading = store.not_trading(&input.name).await?;
-                let forecast = self.forecast(store, &input, Balance { cap: amap.cap, used: amap.used }).await?;
+                let balance = Balance { cap: amap.cap, used: amap.used, elsewhere: self.claims_elsewhere() };
+                let forecast = self.forecast(store, &input, balance).await?;
                 let (name, rows, loaded_at) = (input.name, input.rows, input.loaded_at);
                 inputs.push(InputStatus { name, rows, loaded_at, counts, not_trading, audit, forecast });
             }

@@ -22,7 +22,7 @@ pub async fn run(Arguments { output }: Arguments, invocation: &Invocation) -> an
     invocation
         .until_interrupted(async {
             if let Some(path) = output {
-                let rows = app.export_differences(&path, invocation.locale, app.settings().translate).await?;
+                let rows = app.export_differences(&path).await?;
                 return invocation.announce(&path, Written::Rows(rows));
             }
             let shown = app.differences().await?;

@@ -28,18 +28,10 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Result<Exit> {
     let Arguments { output, format, status, columns, not_in } = arguments;
-    let translate = invocation.app.settings().translate;
     if output == *"-" && format == Some(Format::Xlsx) && stdout().is_terminal() {
         bail!(msg!("export-workbook-in-terminal"));
     }
-    let options = ExportOptions {
-        name: None,
-        format,
-        statuses: status,
-        columns,
-        not_in,
-        translate: translate.then_some(invocation.locale),
-    };
+    let options = ExportOptions { format, statuses: status, columns, not_in, only: None };
     invocation
         .until_interrupted(async {
             let Exported { rows, warnings } = invocation.app.export(&output, options).await?;

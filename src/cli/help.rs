@@ -10,6 +10,22 @@ use super::arguments::{commands, flag};
 use crate::app::settings::{DEFINITIONS, Definition, Form};
 use crate::messages::Message;
 
+/// What most people need. The main job's help lists these first.
+const MAIN_SETTINGS: [&str; 12] = [
+    "input",
+    "city",
+    "name",
+    "sheet",
+    "keyword_column",
+    "id_column",
+    "places",
+    "db",
+    "dry_run",
+    "limit",
+    "model",
+    "amap_monthly_calls",
+];
+
 /// The groups, and the single settings, that a command uses beside the general ones.
 fn settings_of(command: &str) -> &'static str {
     match command {
@@ -35,7 +51,8 @@ fn matters(definition: &Definition, command: &str) -> bool {
     // `model` and `places` are both a group and a setting. These commands pass the rest of the group on unseen.
     let is_brief = matches!(command, "serve" | "mcp" | "doctor");
     let is_listed = |name: &str| name == definition.key || name == definition.group && (!is_brief || name == "page");
-    command != "completions" && (definition.group == "general" || settings_of(command).split(' ').any(is_listed))
+    !matches!(command, "completions" | "init")
+        && (definition.group == "general" || settings_of(command).split(' ').any(is_listed))
 }
 
 /// Answers `--help` or `--version`.
@@ -68,7 +85,12 @@ fn document(command: Command) -> Command {
         let heading = if argument.is_positional() { msg!("help-arguments") } else { msg!("help-options") };
         describe(argument, text, default.as_deref()).help_heading(heading.to_string())
     });
-    let settings = DEFINITIONS.iter().map(|definition| {
+    let is_main = |definition: &Definition| name == "enrich" && MAIN_SETTINGS.contains(&definition.key);
+    let mut definitions: Vec<_> = DEFINITIONS.iter().collect();
+    definitions
+        .sort_by_key(|it| MAIN_SETTINGS.iter().position(|key| is_main(it) && *key == it.key).unwrap_or(usize::MAX));
+    let settings = definitions.into_iter().map(|definition| {
+        let group = if is_main(definition) { "main" } else { definition.group };
         let flag = match definition.form {
             Form::Switch => flag(definition).action(ArgAction::SetTrue),
             Form::Path => flag(definition).value_name(definition.value_name).value_hint(ValueHint::FilePath),
@@ -79,7 +101,7 @@ fn document(command: Command) -> Command {
             choices => flag.value_parser(PossibleValuesParser::new(choices)),
         };
         describe(flag, Message::term("flag", definition.key), definition.default)
-            .help_heading(Message::term("group", definition.group).to_string())
+            .help_heading(Message::term("group", group).to_string())
             .hide(!matters(definition, &name))
     });
     let config = Arg::new("config").long("config").value_name("FILE").value_hint(ValueHint::FilePath);

@@ -59,6 +59,9 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
 
 fn log_doubts(found: &Case) {
     let answer = &found.answer;
+    if found.place.as_ref().is_some_and(|place| place.source() == "amap") {
+        tracing::info!("{}", msg!("page-from-amap"));
+    }
     if let Some(place) = found.place.as_ref().filter(|place| !place.is_trading()) {
         let status = Message::term("business-status", place.trading_status());
         tracing::warn!("{}", msg!("lookup-not-trading", name = place.name, status));

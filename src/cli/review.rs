@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::keyboard::Keyboard;
 use super::{Invocation, Written, one_of};
-use crate::app::decide::{Channel, Choice, Imported, Refusal};
+use crate::app::decide::{Channel, Choice, Refusal};
 use crate::app::review::{Case, Naming, Selection};
 use crate::app::{Exit, redact};
 use crate::domain::terminal::printable;
@@ -126,11 +126,7 @@ async fn import(path: &Path, overwrite: bool, invocation: &Invocation) -> anyhow
         summary["refused"] = refused.collect();
         invocation.print_json(&summary)?;
     } else {
-        let Imported { decided, undone, unchanged, blank, rows, refused } = &imported;
-        invocation.print(msg!("sheet-imported", decided, undone, unchanged, blank, refused = refused.len()))?;
-        if *rows > decided + undone {
-            invocation.print(msg!("sheet-imported-rows", rows))?;
-        }
+        invocation.print(imported.message())?;
     }
     Ok(imported.refused.values().map(Refusal::exit).max().unwrap_or(Exit::Done))
 }

@@ -41,7 +41,8 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
         limit: settings.limit.map(|limit| limit.try_into().unwrap_or(usize::MAX)),
     };
     let result = invocation.app.search(&request).await?;
-    let coverage = result.coverage();
+    let credit = result.hits.iter().any(|hit| hit.place.source() == "amap").then(|| msg!("page-from-amap"));
+    let coverage = Message::lines([result.coverage()].into_iter().chain(credit));
     if settings.json {
         tracing::info!("{coverage}");
     }

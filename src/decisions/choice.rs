@@ -10,7 +10,8 @@ use crate::domain::terminal::printable;
 use crate::domain::text::{pattern, simplify};
 use crate::messages::Message;
 
-const PLACE_PAGE: &str = "amap.com/place/";
+/// What stands before the id in a link: in the address of a place's page, and in the link that opens it.
+const BEFORE_ID: [&str; 2] = ["amap.com/place/", "amap.com/marker?poiid="];
 const LONGEST_QUOTE: usize = 60;
 const NUMERALS: &str = "一二三四五六七八九";
 
@@ -57,8 +58,10 @@ impl FromStr for Choice {
                 Self::Unsure
             }
             "" => return Err(not_a_choice(typed)),
-            _ => match plain.split_once(PLACE_PAGE) {
-                Some((_, rest)) => Self::Place(format!("amap:{}", rest.split(['/', '?', '#']).next().unwrap_or(rest))),
+            _ => match BEFORE_ID.iter().find_map(|start| plain.split_once(start)) {
+                Some((_, rest)) => {
+                    Self::Place(format!("amap:{}", rest.split(['/', '?', '#', '&']).next().unwrap_or(rest)))
+                }
                 // A local file's id is its own, however it is spelt.
                 None => Self::Place(typed.trim().into()),
             },
@@ -95,7 +98,13 @@ mod tests {
             (Choice::Unsure, vec!["不确定", "Not sure", "？"]),
             (Choice::Confirm, vec!["Yes", "對", "正确。", "√"]),
             (Choice::Undo, vec!["UNDO", "撤销"]),
-            (Choice::Place("amap:B0TEST0001".into()), vec!["https://www.amap.com/place/B0TEST0001?src=x"]),
+            (
+                Choice::Place("amap:B0TEST0001".into()),
+                vec![
+                    "https://www.amap.com/place/B0TEST0001?src=x",
+                    "https://uri.amap.com/marker?poiid=B0TEST0001&src=x",
+                ],
+            ),
         ];
         for (choice, spellings) in cases {
             for spelling in spellings {

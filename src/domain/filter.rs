@@ -4,7 +4,7 @@ mod typed;
 
 use std::str::FromStr;
 
-pub use self::typed::TypedBounds;
+pub use self::typed::{BEST_RATING, TypedBounds};
 use super::coordinates::Point;
 use super::hours::weekly_intervals;
 use super::place::Place;

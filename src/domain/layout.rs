@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::coordinates::{Datum, Point};
 use super::difference::Field;
+use super::text::pattern;
 use super::typed::ColumnStyle;
 
 /// `lists.layout`. It is empty for a list that an older version loaded, until its next run.
@@ -22,8 +23,21 @@ pub struct ListLayout {
     pub table: Option<String>,
     pub sheet: Option<String>,
     pub is_headless: bool,
+    /// The number of each role's column that has no header to go by.
+    pub unnamed: BTreeMap<String, usize>,
+    #[serde(flatten)]
+    pub given: Given,
     /// The columns that are hidden, or hold more than text.
     pub styles: BTreeMap<String, ColumnStyle>,
+}
+
+/// What the user said of a list, that its file does not show.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Given {
+    pub city: Option<String>,
+    pub brand: Option<String>,
+    pub encoding: Option<String>,
 }
 
 impl ListLayout {
@@ -50,6 +64,13 @@ impl ListLayout {
 
     pub fn is_hidden(&self, column: &str) -> bool {
         self.styles.get(column).is_some_and(|style| style.is_hidden)
+    }
+
+    /// For a list with no id column: the first of `columns` that is headed like a customer's number, and not hidden.
+    pub fn likely_id<'a>(&self, columns: &'a [String]) -> Option<&'a String> {
+        let header =
+            pattern(r"(?i)^(?:\w*(?:编号|代码|客户号|门店号)|\w*[^\W政]编码|(?:\w+[ _-]|\p{Han}+)?(?:id|code|no))$");
+        columns.iter().find(|column| header.is_match(column) && !column.contains("身份") && !self.is_hidden(column))
     }
 
     pub fn datum(&self) -> Datum {

@@ -19,7 +19,7 @@ use self::report::CensusReport;
 pub use self::request::{CensusRequest, Extent};
 use self::steps::{CensusChange, CensusStep};
 use self::tasks::CensusWorker;
-use super::run::{ActiveRun, PLACE_SERVICES, run_job};
+use super::run::{ActiveRun, PLACE_SERVICES, Work, run_job};
 use super::writer::{Changes, Task};
 use super::{Options, Setup, Summary};
 use crate::domain::period::latest_credible_time;
@@ -57,11 +57,11 @@ async fn work(request: &CensusRequest, name: &str, run: &mut ActiveRun) -> anyho
             let unseen = store.unseen_places(&counter.pass).await?;
             let batches = unseen.chunks(worker.services.source.ids_per_call().max(1));
             let tasks = batches.map(|ids| Task::one(counter.clone().check(ids.to_vec())));
-            run.drain("census", &PLACE_SERVICES, tasks.collect::<Vec<_>>().into()).await?;
+            run.drain(Work::Census, &PLACE_SERVICES, tasks.collect::<Vec<_>>().into()).await?;
             break;
         }
         let tasks = cells.into_iter().map(|(id, cell)| Task::one(counter.clone().read(id, cell)));
-        run.drain("census", &PLACE_SERVICES, tasks.collect::<Vec<_>>().into()).await?;
+        run.drain(Work::Census, &PLACE_SERVICES, tasks.collect::<Vec<_>>().into()).await?;
     }
     run.write(changes(name, [CensusStep::Conclude])).await?;
 

@@ -9,6 +9,7 @@ use super::backlog::{Finder, Scope};
 use super::research::researcher::Researcher;
 use super::run::{ActiveRun, run_job};
 use super::{Setup, Summary, lookup, research};
+use crate::decisions::differences;
 
 /// So many lookups are enough to show the datum of a list's coordinates.
 const TRIAL_LOOKUPS: u64 = 100;
@@ -30,6 +31,8 @@ async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
     run.summary.warnings.extend(warnings.into_iter().chain(alerts.clone()));
     run.alert(alerts).await?;
     run.summary.load = counts;
+    // Done before the lookups, when a new list has nothing to compare. Each match is then compared as it is stored.
+    differences::catch_up(store, &input).await?;
 
     let check_datum = async |run: &mut ActiveRun| {
         if layout.lacks_datum {
@@ -62,8 +65,11 @@ async fn work_on(list: OpenList, run: &mut ActiveRun) -> anyhow::Result<()> {
         }
         check_datum(run).await?;
         research::run(run, &finder).await?;
-        let current = store.input(&input.name).await?.map(|input| input.load_id);
-        next_load = current.filter(|&current| current != load_id && !run.pool.has_work_left());
+        let current = store.input(&input.name).await?;
+        if let Some(list) = &current {
+            differences::catch_up(store, list).await?;
+        }
+        next_load = current.map(|list| list.load_id).filter(|&current| current != load_id && !run.pool.has_work_left());
     }
     let questions = worker.services.reviewer.as_ref().map(Researcher::question_names).unwrap_or_default();
     run.summary.answers = store.answered_questions(&input.name, questions).await?;

@@ -10,11 +10,10 @@ use self::resolve::AgentMode;
 use super::backlog::{DueLookup, Finder, Survey};
 use super::due::Need;
 use super::refresh;
-use super::run::{ActiveRun, PLACE_SERVICES};
+use super::run::{ActiveRun, PLACE_SERVICES, Work};
 use super::writer::Task;
 use crate::domain::failure::{DatabaseError, Service};
 use crate::engine::Writer as _;
-use crate::messages::Message;
 use crate::services::gateway::{CallOptions, lock};
 
 /// Searching again can find further ids that have passed to other shops, whose rows then need a search too.
@@ -39,8 +38,8 @@ pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), D
         };
         due.chunks(RECHECKS_PER_TASK).map(task).collect()
     });
-    run.drain_up_to(u64::MAX, "recheck", &[], rechecks).await?;
-    search(run, finder, "lookups", &[Need::New, Need::Retry, Need::Rejudge], &mut survey).await?;
+    run.drain_up_to(u64::MAX, Work::Recheck, &[], rechecks).await?;
+    search(run, finder, Work::Lookups, &[Need::New, Need::Retry, Need::Rejudge], &mut survey).await?;
     refresh::run(run, finder).await?;
     for round in 0..MAX_SEARCH_ROUNDS {
         let losses = std::mem::take(&mut run.writer.losses);
@@ -51,10 +50,10 @@ pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), D
             survey = finder.survey().await?;
             if !run.pool.has_work_left() {
                 // Rows that had shown a lost place through another lookup or another row's decision now need their own.
-                search(run, finder, "lookups", &[Need::New], &mut survey).await?;
+                search(run, finder, Work::Lookups, &[Need::New], &mut survey).await?;
             }
         }
-        search(run, finder, "stale_lookups", &[Need::Stale], &mut survey).await?;
+        search(run, finder, Work::StaleLookups, &[Need::Stale], &mut survey).await?;
     }
     Ok(())
 }
@@ -62,7 +61,7 @@ pub(super) async fn settle(run: &mut ActiveRun, finder: &Finder) -> Result<(), D
 async fn search(
     run: &mut ActiveRun,
     finder: &Finder,
-    phase: &str,
+    phase: Work,
     needs: &'static [Need],
     survey: &mut Survey,
 ) -> Result<(), DatabaseError> {
@@ -75,7 +74,7 @@ async fn search(
 }
 
 /// Tests the model if a verdict waits for that, and stores what follows from its score.
-async fn finish_waiting(run: &mut ActiveRun, phase: &str) -> Result<(), DatabaseError> {
+async fn finish_waiting(run: &mut ActiveRun, phase: Work) -> Result<(), DatabaseError> {
     let worker = run.worker.clone();
     let (resolver, store) = (&worker.services.resolver, &worker.storage.store);
     let Some(examiner) = &resolver.examiner else { return Ok(()) };
@@ -88,7 +87,7 @@ async fn finish_waiting(run: &mut ActiveRun, phase: &str) -> Result<(), Database
         Some(Ok(trust)) => {
             waiting.into_iter().filter_map(|one| task::after_test(one, trust)).for_each(|it| run.writer.add(it));
         }
-        Some(Err(failure)) => run.pool.put_off(Message::term("run-phase", phase), undecided, Some(failure)),
+        Some(Err(failure)) => run.pool.put_off(phase.name(), undecided, Some(failure)),
         None => {}
     }
     run.writer.commit().await?;

@@ -21,6 +21,7 @@ use crate::domain::place::Place;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::matching::names::split_name;
 use crate::matching::transitions::{compare, has_moved};
+use crate::messages::NOTICE;
 use crate::store::{Connection, Subject};
 
 type Result<T> = std::result::Result<T, DatabaseError>;
@@ -51,6 +52,13 @@ pub async fn record(
     let readings: Vec<&Place> = sightings.iter().map(|sighting| &*sighting.place).chain(readings).collect();
     let ids: BTreeSet<_> = readings.iter().map(|place| place.id.clone()).collect();
     let mut stored = transaction.places(&Vec::from_iter(ids)).await?;
+    let is_amaps = |place: &Place| place.source() == "amap";
+    if readings.iter().any(|it| is_amaps(it))
+        && !stored.values().any(is_amaps)
+        && !transaction.has_amaps_places().await?
+    {
+        tracing::warn!(target: NOTICE, "{}", msg!("amap-terms"));
+    }
     let (mut touched, mut events, mut changes, mut replaced) =
         (BTreeSet::new(), Vec::<Event>::new(), Vec::new(), Vec::new());
     let mut altered = Vec::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::Utc;
 
 use super::backlog::{DuePlace, Finder, PlaceTask};
-use super::run::{ActiveRun, PLACE_SERVICES};
+use super::run::{ActiveRun, PLACE_SERVICES, Work};
 use super::worker::Worker;
 use super::writer::{Changes, Done, Task};
 use crate::domain::failure::{Consequence, DatabaseError, Failure, Stage};
@@ -27,7 +27,7 @@ pub async fn run(run: &mut ActiveRun, finder: &Finder) -> Result<(), DatabaseErr
         };
         due.chunks(worker.services.source.ids_per_call().max(1)).map(task).collect()
     });
-    run.drain("refresh", &PLACE_SERVICES, tasks.await?).await
+    run.drain(Work::Refresh, &PLACE_SERVICES, tasks.await?).await
 }
 
 /// Adds to `changes` what the source now says of these places: their facts, their new ids, or that they are missing.

@@ -9,7 +9,7 @@ use tracing::Instrument;
 
 use self::researcher::{Question, Researcher, Subject, Wanted};
 use super::backlog::{DuePlace, Finder, PlaceTask, after_refusal};
-use super::run::ActiveRun;
+use super::run::{ActiveRun, Work};
 use super::worker::Worker;
 use super::writer::{Done, Task};
 use crate::decisions::cases::{candidates, ranked_ids};
@@ -54,7 +54,7 @@ pub(super) async fn run_for(run: &mut ActiveRun, place_id: &str) -> Result<(), D
 /// Research has an allowance of its own, since it follows the lookups.
 async fn drain(run: &mut ActiveRun, tasks: Tasks<super::writer::Changes>) -> Result<(), DatabaseError> {
     let allowance = run.worker.options.limit.unwrap_or(u64::MAX);
-    run.drain_up_to(allowance, "reviews", &[Service::Model, Service::Web], tasks).await?;
+    run.drain_up_to(allowance, Work::Reviews, &[Service::Model, Service::Web], tasks).await?;
     super::lookup::warn_of_model(run).await;
     Ok(())
 }

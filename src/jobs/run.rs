@@ -24,6 +24,34 @@ pub const PLACE_SERVICES: [Service; 2] = [Service::AmapSearch, Service::AmapOthe
 /// A free source sets no pace, so only the model or the disk does.
 const FREE_CONCURRENCY: usize = 16;
 
+/// The phases of a run.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Work {
+    Recheck,
+    Lookups,
+    Refresh,
+    StaleLookups,
+    Reviews,
+    Census,
+}
+
+impl Work {
+    pub fn name(self) -> Message {
+        Message::term("run-phase", self.into())
+    }
+
+    /// The share of the quota that its place searches come from.
+    fn purpose(self) -> Option<Purpose> {
+        match self {
+            Self::Lookups => Some(Purpose::NewRows),
+            Self::Refresh | Self::StaleLookups => Some(Purpose::Refresh),
+            Self::Census => Some(Purpose::Census),
+            Self::Recheck | Self::Reviews => None,
+        }
+    }
+}
+
 /// A run under way.
 pub struct ActiveRun {
     pub worker: Arc<Worker>,
@@ -85,9 +113,9 @@ impl ActiveRun {
         }
     }
 
-    /// Works through tasks that count towards `--limit`. `name` is the phase's code.
-    pub async fn drain(&mut self, name: &str, needs: &[Service], tasks: Tasks<Changes>) -> Result<(), DatabaseError> {
-        self.allowance -= self.drain_up_to(self.allowance, name, needs, tasks).await?;
+    /// Works through tasks that count towards `--limit`.
+    pub async fn drain(&mut self, work: Work, needs: &[Service], tasks: Tasks<Changes>) -> Result<(), DatabaseError> {
+        self.allowance -= self.drain_up_to(self.allowance, work, needs, tasks).await?;
         Ok(())
     }
 
@@ -95,17 +123,11 @@ impl ActiveRun {
     pub async fn drain_up_to(
         &mut self,
         allowance: u64,
-        name: &str,
+        work: Work,
         needs: &[Service],
         tasks: Tasks<Changes>,
     ) -> Result<u64, DatabaseError> {
-        let purpose = match name {
-            _ if tasks.total == 0 || allowance == 0 || self.pool.is_halted(needs) => None,
-            "lookups" => Some(Purpose::NewRows),
-            "refresh" | "stale_lookups" => Some(Purpose::Refresh),
-            "census" => Some(Purpose::Census),
-            _ => None,
-        };
+        let purpose = work.purpose().filter(|_| tasks.total > 0 && allowance > 0 && !self.pool.is_halted(needs));
         let turn = match self.allotment.as_mut().zip(purpose) {
             Some((allotment, purpose)) => Some(Box::pin(allotment.begin(purpose)).await?),
             None => None,
@@ -113,7 +135,7 @@ impl ActiveRun {
         // Lookups in flight race for the last searches, so few may be in flight where that would upset their order.
         let spendable = turn.as_ref().filter(|_| self.worker.options.concurrency.is_none()).map(|turn| turn.spendable);
         self.pool.narrow_to(spendable.map_or(usize::MAX, |searches| (searches / 8).clamp(4, 64) as usize));
-        let name = Message::term("run-phase", name);
+        let name = work.name();
         let phase = Phase { name: name.clone(), needs: needs.into(), allowance, tasks };
         let done = self.pool.drain(phase, &mut self.writer).await?;
         // A control query makes paid replies usable, so it may dip into the other shares.

@@ -8,7 +8,6 @@ use super::census::report::CensusReport;
 use super::list::estimate::forecast::Forecast;
 use super::list::load::LoadCounts;
 use super::writer::Tally;
-use crate::decisions::differences;
 use crate::domain::difference::DifferenceCounts;
 use crate::domain::event::{EventCounts, describe_counts};
 use crate::domain::failure::DatabaseError;
@@ -88,10 +87,7 @@ impl Summary {
             (self.run.counts, self.filled, self.duplicates) = store.totals(input).await?;
             self.rows = self.run.counts.total();
             self.not_trading = store.not_trading(input).await?;
-            if let Some(list) = store.input(input).await? {
-                differences::catch_up(store, &list).await?;
-                self.differences = store.difference_counts(input).await?;
-            }
+            self.differences = store.difference_counts(input).await?;
             let open: u64 = store.open_failures(Some(input), None).await?.iter().map(|group| group.count).sum();
             let count = open.saturating_sub(self.failures.iter().map(|group| group.count).sum());
             self.warnings.extend((count > 0).then(|| msg!("run-earlier-failures", count)));

@@ -23,6 +23,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(read: &Layout, table: Option<String>) -> Self {
+        let number = |(role, column): &(&str, String)| Some(((*role).into(), read.number_if_unnamed(column)?));
         let layout = ListLayout {
             roles: read.recognised.iter().map(|(role, column)| ((*role).into(), column.clone())).collect(),
             datum: read.datum.map(|datum| datum.to_string()),
@@ -30,6 +31,8 @@ impl Survey {
             table,
             sheet: read.format.sheet.clone(),
             is_headless: read.header_line.is_none(),
+            unnamed: read.recognised.iter().filter_map(number).collect(),
+            given: read.given.clone(),
             styles: BTreeMap::new(),
         };
         let of_text = layout.roles.iter().filter(|(role, _)| !NUMERIC_ROLES.contains(&role.as_str()));

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 
 use super::list::load::ListSource;
 use super::list::run;
-use super::run::{ActiveRun, run_job};
+use super::run::{ActiveRun, Work, run_job};
 use super::writer::Task;
 use super::*;
 use crate::domain::answer::ListSettings;
@@ -93,7 +93,7 @@ async fn setup(folder: &Path) -> Setup {
 async fn a_panic_outside_a_rows_work_stops_the_run() {
     let folder = tempfile::tempdir().unwrap();
     let work = async |run: &mut ActiveRun| {
-        Ok(run.drain("census", &[], vec![Task::one(async { panic!("a bug") })].into()).await?)
+        Ok(run.drain(Work::Census, &[], vec![Task::one(async { panic!("a bug") })].into()).await?)
     };
     let summary = run_job("any", setup(folder.path()).await, work).await.unwrap();
     assert_eq!((summary.exit_code(), summary.run.end_reason.as_deref()), (2, Some("panic")));

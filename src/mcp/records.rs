@@ -10,7 +10,7 @@ use strum::VariantNames;
 use super::tools::{page_size, reading};
 use super::{Call, Shown};
 use crate::app::App;
-use crate::app::browse::{Filter, RowQuery};
+use crate::app::browse::{Filter, NOT_TRADING, RowQuery};
 use crate::app::changes::EventQuery;
 use crate::app::lookup::Restaurant;
 use crate::domain::event::EventKind;
@@ -69,9 +69,9 @@ pub struct ListResults {
 #[derive(Serialize, JsonSchema)]
 pub struct Results {
     /// How many rows pass the filters
-    total: u64,
+    total: usize,
     /// How many of those are closed, suspended or missing
-    not_trading: u64,
+    not_trading: usize,
     rows: Vec<ResultLine>,
 }
 
@@ -105,26 +105,27 @@ impl Call for ListResults {
     async fn run(self, app: &App, _: &Shown) -> anyhow::Result<Results> {
         let Self { list, words, status, business_status, city, district, brand, cuisine, .. } = self;
         let statuses = ["matched", "ambiguous", "not_found", "failed", "pending", "guess"];
-        let trades = ["open", "closed", "suspended", "missing", Filter::NOT_TRADING];
+        let trades = ["open", "closed", "suspended", "missing", NOT_TRADING];
+        let values = [
+            ("status", one_of("status", status, &statuses)?),
+            ("trade", one_of("business_status", business_status, &trades)?),
+            ("city", city),
+            ("district", district.map(without_city)),
+            ("brand", brand),
+            ("cuisine", cuisine),
+        ];
         let filter = Filter {
             words: words.iter().flat_map(|words| words.split_whitespace()).map(Into::into).collect(),
-            status: one_of("status", status, &statuses)?,
-            business_status: one_of("business_status", business_status, &trades)?,
-            min_rating: self.min_rating,
-            max_price: self.max_price,
-            city,
-            district: district.map(without_city),
-            brand,
-            cuisine,
-            ..Filter::default()
+            values: values.into_iter().filter_map(|(facet, value)| Some((facet.into(), value?))).collect(),
+            ranges: [("rating".into(), (self.min_rating, None)), ("price".into(), (None, self.max_price))].into(),
         };
         let sort = one_of("sort", self.sort, &["rating", "price", "name", "district"])?;
         let query = RowQuery {
             filter,
             descending: sort.as_deref() == Some("rating"),
             sort: serde_json::from_value(sort.into())?,
-            offset: self.offset.unwrap_or(0) as u64,
-            limit: page_size(self.limit) as u64,
+            offset: self.offset.unwrap_or(0),
+            limit: page_size(self.limit),
         };
         let (rows, total, not_trading) = app.results_page(list.as_deref(), query).await?;
         let rows = rows.into_iter().map(|row| ResultLine {
@@ -224,7 +225,12 @@ impl Call for ListChanges {
             restaurant: place.map(Restaurant::of),
             rows: rows
                 .into_iter()
-                .map(|row| OwnRow { line: row.line, row_id: row.row_id, row_key: row.row_key, keyword: row.keyword })
+                .map(|row| OwnRow {
+                    line: Some(row.line),
+                    row_id: row.row_id,
+                    row_key: Some(row.row_key),
+                    keyword: row.keyword,
+                })
                 .collect(),
         });
         Ok(ChangeList { today: Local::now().date_naive().to_string(), total, changes: changes.collect() })

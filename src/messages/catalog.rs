@@ -5,9 +5,10 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use fluent_bundle::concurrent::FluentBundle;
-use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
+use fluent_bundle::{FluentArgs, FluentMessage, FluentResource, FluentValue};
 
-use super::{Content, Locale, Message};
+use super::audience::needs_terminal;
+use super::{Audience, Content, Locale, Message};
 
 macro_rules! files {
     ($($name:literal),* $(,)?) => {
@@ -25,6 +26,7 @@ files![
     "common",
     "compare",
     "database",
+    "doctor",
     "help",
     "history",
     "loading",
@@ -35,6 +37,7 @@ files![
     "research",
     "run",
     "search",
+    "serve",
     "services",
     "tables",
     "workbook",
@@ -68,7 +71,17 @@ pub(super) fn has(id: &str) -> bool {
 /// A stored message that this version no longer has is shown as its id.
 pub(super) fn write(out: &mut fmt::Formatter<'_>, id: &str, arguments: &[(Cow<'_, str>, Message)]) -> fmt::Result {
     let bundle = bundle(Locale::current());
-    let Some(pattern) = bundle.get_message(id).and_then(|message| message.value()) else { return out.write_str(id) };
+    let message = bundle.get_message(id);
+    let Some(mut pattern) = message.as_ref().and_then(FluentMessage::value) else { return out.write_str(id) };
+    if Audience::current() == Audience::Page {
+        match message.and_then(|message| message.get_attribute("page")) {
+            Some(wording) => pattern = wording.value(),
+            None if needs_terminal(&bundle.format_pattern(pattern, None, &mut Vec::new())) => {
+                return fmt::Display::fmt(&msg!("serve-ask-operator"), out);
+            }
+            None => {}
+        }
+    }
     let mut values = FluentArgs::with_capacity(arguments.len());
     for (name, value) in arguments {
         match &value.0 {

@@ -16,7 +16,7 @@ fn messages(files: &[&str]) -> BTreeMap<String, Names> {
     for file in files {
         for entry in fluent_syntax::parser::parse(*file).map_err(|(_, errors)| errors).unwrap().body {
             let Entry::Message(message) = entry else { continue };
-            let names = variable.captures_iter(&format!("{:?}", message.value)).map(|name| name[1].into()).collect();
+            let names = variable.captures_iter(&format!("{message:?}")).map(|name| name[1].into()).collect();
             assert!(found.insert(message.id.name.to_owned(), names).is_none(), "{} stands twice", message.id.name);
         }
     }
@@ -104,4 +104,19 @@ fn a_stored_message_can_be_shown_in_either_language_and_older_text_stays() {
     let read: Message = serde_json::from_str(&to_stored_json(&message)).unwrap();
     assert_eq!((Locale::Zh.show(&read).as_str(), read.id()), ("已匹配；三", Some("status-matched")));
     assert_eq!(Locale::Zh.show(serde_json::from_str::<Message>(r#""as it was""#).unwrap()), "as it was");
+}
+
+#[test]
+fn the_page_is_never_told_of_a_flag_or_a_command() {
+    for (id, locale) in messages(ENGLISH).into_keys().flat_map(|id| [(id.clone(), Locale::En), (id, Locale::Zh)]) {
+        let message = Message(Content::Coded { id: id.into(), arguments: Vec::new() });
+        let wording = Audience::Page.scope(|| locale.show(&message));
+        assert!(!audience::needs_terminal(&wording), "{wording}");
+    }
+    let count = |files: &[&str]| files.iter().map(|file| file.matches("\n    .page =").count()).collect::<Vec<_>>();
+    assert_eq!(count(ENGLISH), count(CHINESE));
+
+    let error = Message::of(anyhow::anyhow!(msg!("remedy-city-needed")).context("row 3"));
+    let stored: Message = serde_json::from_str(&to_stored_json(&error)).unwrap();
+    assert!(stored.contains("--city") && Audience::Page.scope(|| stored.contains("row 3: Press “Run again”")));
 }

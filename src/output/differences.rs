@@ -43,7 +43,12 @@ pub fn column(code: &str) -> Message {
 
 /// By line, as they are now.
 pub async fn of_list(store: &Store, list: &Input) -> Result<Vec<ShownDifference>, DatabaseError> {
-    let (keys, mut shown) = (store.reader().await?.answered_rows(&list.name).await?, Vec::new());
+    let keys = store.reader().await?.answered_rows(&list.name).await?;
+    of_rows(store, list, &keys).await
+}
+
+pub async fn of_rows(store: &Store, list: &Input, keys: &[String]) -> Result<Vec<ShownDifference>, DatabaseError> {
+    let mut shown = Vec::new();
     for keys in keys.chunks(ROWS_PER_READ) {
         for compared in differences::read(&mut store.reader().await?, list, keys).await? {
             let (row, place) = (&compared.stored.row, compared.place.as_ref());

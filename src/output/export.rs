@@ -11,7 +11,7 @@ use anyhow::Context;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Map, Value, json};
 
-pub use self::census::{MayBe, write_census};
+pub use self::census::{MayBe, census_columns, write_census};
 use self::columns::Column;
 pub use self::own_workbook::{FoundRow, FoundSheet};
 use super::formats::RowWriter;
@@ -127,8 +127,13 @@ impl<'a> ListExport<'a> {
         Ok(Self { store, input, questions, chosen, translation })
     }
 
-    /// Writes a new file of the rows that have one of `statuses`, or of all when none is given. Returns how many they were.
-    pub async fn write(&self, statuses: &[Status], format: Format, destination: Destination) -> anyhow::Result<u64> {
+    /// Writes a new file of the wanted rows. Returns how many they were.
+    pub async fn write(
+        &self,
+        is_wanted: impl Fn(&ResultRow) -> bool,
+        format: Format,
+        destination: Destination,
+    ) -> anyhow::Result<u64> {
         let Input { columns: theirs, layout, .. } = self.input;
         let columns = self.chosen.clone().unwrap_or_else(|| columns::of_list(&self.questions));
         let ours = columns.iter().map(|column| format!("{PREFIX}{}", column.header(self.translation)));
@@ -138,7 +143,7 @@ impl<'a> ListExport<'a> {
         }
         let mut pages = self.store.results(self.input);
         while let Some(mut page) = pages.next().await? {
-            page.retain(|row| statuses.is_empty() || statuses.contains(&row.answer.status));
+            page.retain(&is_wanted);
             let answers = self.answers(&page).await?;
             for row in page {
                 if let Some(workbook) = writer.workbook() {

@@ -5,11 +5,11 @@ use url::form_urlencoded::byte_serialize;
 
 use crate::domain::coordinates::Point;
 
-/// Amap's page of the place, or for a local place a marker at its coordinates.
+/// Amap's documented link to the place, which also opens its phone app, or for a local place a marker at its coordinates.
 pub fn amap_link(place_id: &str, name: &str, location: Option<Point>) -> Option<String> {
     let encoded = |text: &str| byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20");
     Some(match place_id.strip_prefix("amap:") {
-        Some(id) => format!("https://www.amap.com/place/{}", encoded(id)),
+        Some(id) => format!("https://uri.amap.com/marker?poiid={}", encoded(id)),
         None => format!("https://uri.amap.com/marker?position={}&name={}", location?, encoded(name)),
     })
 }
@@ -25,7 +25,7 @@ mod tests {
 
     #[test]
     fn outside_text_stays_within_its_part_of_the_link() {
-        assert_eq!(amap_link("amap:B01/../x?", "", None).unwrap(), "https://www.amap.com/place/B01%2F..%2Fx%3F");
+        assert_eq!(amap_link("amap:B01/../x?", "", None).unwrap(), "https://uri.amap.com/marker?poiid=B01%2F..%2Fx%3F");
         assert_eq!(
             amap_link("local:shops:7", "A&B #1", Some(Point { lng: 120.1, lat: 30.2 })).unwrap(),
             "https://uri.amap.com/marker?position=120.100000,30.200000&name=A%26B%20%231"

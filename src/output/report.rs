@@ -14,17 +14,17 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use self::view::{Activity, ChangeLog, Question, ShownPlace, ShownRow, short_name};
+use self::view::{Activity, ChangeLog, Overview, Reader, ShownPlace, ShownRow, title_of};
 use super::Destination;
 use crate::decisions::cases;
 use crate::domain::coordinates::Datum;
 use crate::domain::run::StatusCounts;
-use crate::messages::{Locale, Message};
+use crate::messages::{Audience, Locale, Message};
 use crate::store::{Input, ResultRow, Scope, Selection, Store};
 
 const STYLE: &str = include_str!("../serve/page/components/style.css");
 /// Each comes after those that it imports.
-const MODULES: [&str; 13] = [
+const MODULES: [&str; 14] = [
     include_str!("../serve/page/components/dom.js"),
     include_str!("../serve/page/components/wording.js"),
     include_str!("../serve/page/components/numbers.js"),
@@ -34,6 +34,7 @@ const MODULES: [&str; 13] = [
     include_str!("../serve/page/components/map.js"),
     include_str!("../serve/page/components/table.js"),
     include_str!("../serve/page/components/filters.js"),
+    include_str!("../serve/page/components/census.js"),
     include_str!("../serve/page/components/results.js"),
     include_str!("../serve/page/components/activity.js"),
     include_str!("../serve/page/report/source.js"),
@@ -61,7 +62,7 @@ struct Report {
     locale: String,
     is_census: bool,
     counts: StatusCounts,
-    questions: Vec<Question>,
+    overview: Overview,
     changes: ChangeLog,
     activity: Value,
     /// A sentence for each list whose sample has been checked.
@@ -105,15 +106,10 @@ pub async fn write(store: &Store, subject: &Subject, locale: Locale, mut out: De
     let mut separator = "";
     write!(out, "\n<script id=\"rows\" type=\"application/json\">[")?;
     for scope in &scopes {
-        let list = (scopes.len() > 1).then(|| short_name(scope.name()));
-        let mut last = None;
-        loop {
-            let batch = store.rows_after(scope, last.as_ref()).await?;
-            last = batch.last().cloned();
-            if last.is_none() {
-                break;
-            }
-            for row in report_rows(store, batch, list, &turns).await? {
+        let list = (scopes.len() > 1).then(|| title_of(scope.name(), &names));
+        let (reader, mut last) = (Reader::new(store.clone(), scope.clone(), Datum::Gcj02).await?, None);
+        while let Some(batch) = reader.next(&mut last).await? {
+            for row in report_rows(&reader, batch, list.as_deref(), &turns).await? {
                 writeln!(out, "{}{}", std::mem::replace(&mut separator, ","), inert_json(&row)?)?;
             }
         }
@@ -138,6 +134,7 @@ pub async fn write(store: &Store, subject: &Subject, locale: Locale, mut out: De
 impl Report {
     async fn gather(store: &Store, scopes: &[Scope], locale: Locale) -> anyhow::Result<Self> {
         let only = if let [only] = scopes { Some(only.name()) } else { None };
+        let names: Vec<_> = scopes.iter().map(|scope| scope.name().to_owned()).collect();
         let mut counts = StatusCounts::default();
         for scope in scopes {
             let of_list = store.status_counts(scope.name()).await?;
@@ -150,19 +147,19 @@ impl Report {
         let mut audits = Vec::new();
         for list in store.inputs().await?.iter().filter(|list| scopes.iter().any(|scope| scope.name() == list.name)) {
             let audit = store.audit(list).await?;
-            let name = only.is_none().then(|| short_name(&list.name).into());
+            let name = only.is_none().then(|| title_of(&list.name, &names).into());
             audits.extend(
                 (audit.whole.checked > 0).then(|| Message::join(name.into_iter().chain([audit.message()]), ": ")),
             );
         }
         let activity = Activity::gather(store, only).await?;
         Ok(Self {
-            title: scopes.iter().map(|scope| short_name(scope.name())).collect::<Vec<_>>().join(", "),
+            title: names.iter().map(|name| title_of(name, &names)).collect::<Vec<_>>().join(", "),
             written_at: Utc::now(),
             locale: locale.to_string(),
             is_census: matches!(scopes, [Scope::Census(_)]),
             counts,
-            questions: Question::gather(store, only).await?,
+            overview: Overview::gather(store, only, Datum::Gcj02).await?,
             changes: ChangeLog::gather(store, only, 0, MAX_CHANGES).await?,
             activity: view::in_both_languages(|_| json!(activity)),
             audits: view::in_both_languages(|_| json!(audits)),
@@ -174,14 +171,14 @@ impl Report {
 
 /// Each row's values, in the order of [`Report::fields`].
 async fn report_rows(
-    store: &Store,
+    reader: &Reader,
     batch: Vec<ResultRow>,
     list: Option<&str>,
     turns: &HashMap<String, usize>,
 ) -> anyhow::Result<Vec<Vec<Value>>> {
     let keys: Vec<_> = batch.iter().filter(|row| row.needs_person).filter_map(|row| row.row_key.clone()).collect();
     let mut doubts = HashMap::new();
-    for case in cases::read(store, &keys).await? {
+    for case in cases::read(&reader.store, &keys).await? {
         let candidates = case.candidates.iter().map(|candidate| {
             let ShownPlace { name, link, district, address, .. } = ShownPlace::new(&candidate.place, Datum::Gcj02);
             json!({ "name": name, "link": link, "district": district, "address": address, "metres": candidate.distance })
@@ -196,13 +193,13 @@ async fn report_rows(
         row.list = list.map(Into::into);
         Ok(fields_of(&row, doubt.cloned().unwrap_or_default())?.into_values().collect())
     };
-    ShownRow::gather(store, batch, Datum::Gcj02).await?.into_iter().map(values).collect()
+    reader.show(batch).await?.into_iter().map(values).collect()
 }
 
 fn fields_of(row: &ShownRow, doubt: Value) -> serde_json::Result<Map<String, Value>> {
     let Value::Object(mut fields) = serde_json::to_value(row)? else { return Ok(Map::new()) };
     if let Some(reason) = &row.reason {
-        fields["reason"] = view::in_both_languages(|_| json!(reason));
+        fields["reason"] = Audience::Page.scope(|| view::in_both_languages(|_| json!(reason)));
     }
     fields.insert("doubt".into(), doubt);
     Ok(fields)

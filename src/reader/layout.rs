@@ -30,6 +30,15 @@ pub struct Layout {
     /// What the user or the header says of its coordinates.
     pub datum: Option<crate::domain::coordinates::Datum>,
     pub latitude_first: bool,
+    pub given: crate::domain::layout::Given,
+}
+
+impl Layout {
+    /// The number from 1 of one of its columns, if that has no header.
+    pub fn number_if_unnamed(&self, column: &str) -> Option<usize> {
+        let position = *self.positions.get(self.columns.iter().position(|name| name == column)?)?;
+        self.header.get(position).is_none_or(|header| super::cells::is_blank(header)).then_some(position + 1)
+    }
 }
 
 impl fmt::Display for Layout {

@@ -9,6 +9,7 @@ use super::formula::unguard_formula;
 use super::header_row::find_header;
 use super::header_words::{is_ours, is_row_key};
 use super::{Format, Layout, ListOptions, Record, Result, Role, Roles, Table, Values, max_expanded_bytes};
+use crate::domain::layout::Given;
 use crate::domain::query::Query;
 use crate::messages::Message;
 
@@ -107,6 +108,11 @@ impl List {
             lacks_datum: roles.positions.first().is_some_and(|position| position.datum.is_none()),
             may_lack_brand: options.brand.is_none(),
             header_line,
+            given: Given {
+                city: options.city.clone(),
+                brand: options.brand.clone(),
+                encoding: options.table.encoding.clone(),
+            },
             ..Layout::default()
         };
         let own_cells = options.own_cells.clone();

@@ -70,6 +70,16 @@ pub(super) fn open(file: File, wanted: Option<&str>) -> Result<(Format, Records)
     Ok((format, Box::new(records)))
 }
 
+/// Empty for any other file.
+pub fn sheet_names(path: &std::path::Path) -> Vec<String> {
+    let read = || {
+        let (mut file, mut head) = (File::open(path).ok()?, [0; COMPOUND_FILE_SIGNATURE.len()]);
+        file.read_exact(&mut head).and_then(|()| file.rewind()).ok().filter(|()| is_workbook(&head))?;
+        Some(open(file, Some("1")).ok()?.0.sheets)
+    };
+    read().unwrap_or_default()
+}
+
 /// What the second process said last, or else why it said nothing.
 fn outcome_of(Output { status, stderr, .. }: &Output) -> Result<Format> {
     let said = String::from_utf8_lossy(stderr);

@@ -11,9 +11,10 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = embedded! {
-    "components": "activity.js" "charts.js" "dom.js" "filters.js" "map.js" "numbers.js" "results.js" "style.css" "table.js"
-        "tiles.js" "viewport.js" "wording.js";
-    "served": "api.js" "case.js" "census.js" "home.js" "index.html" "list.js" "main.js" "review.js" "style.css" "tabs.js"
+    "components": "activity.js" "census.js" "charts.js" "dom.js" "filters.js" "map.js" "numbers.js" "results.js" "style.css"
+        "table.js" "tiles.js" "viewport.js" "wording.js";
+    "served": "api.js" "audit.js" "case.js" "census.js" "columns.js" "compare.js" "cost.js" "differences.js" "files.js"
+        "home.js" "index.html" "key.js" "list.js" "main.js" "name.js" "others.js" "review.js" "sheet.js" "style.css" "tabs.js"
         "upload.js" "widgets.js";
 };
 

@@ -1,12 +1,12 @@
 //! Who may ask: only a browser that has the token, from the page itself.
 
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use sha2::{Digest, Sha256};
@@ -24,6 +24,7 @@ const FIXED_HEADERS: [(&str, &str); 4] = [
 pub struct Guard {
     pub address: SocketAddr,
     pub token: String,
+    single_use: Mutex<Option<String>>,
     /// Ports share their cookies, so the name tells two servers apart.
     cookie_name: String,
     policy: HeaderValue,
@@ -31,15 +32,26 @@ pub struct Guard {
 
 impl Guard {
     pub fn new(address: SocketAddr, image_origins: &[String]) -> anyhow::Result<Self> {
-        let mut secret = [0; 16];
-        rustls::crypto::aws_lc_rs::default_provider().secure_random.fill(&mut secret).map_err(rustls::Error::from)?;
         let policy = format!(
             "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; \
              form-action 'none'; frame-ancestors 'none'; img-src data: {}",
             image_origins.join(" ")
         );
         let cookie_name = format!("enrich-{}", address.port());
-        Ok(Self { address, token: hex::encode(secret), cookie_name, policy: policy.trim_end().parse()? })
+        let policy = policy.trim_end().parse()?;
+        Ok(Self { address, token: new_token()?, single_use: Mutex::default(), cookie_name, policy })
+    }
+
+    /// A token that is exchanged for the cookie once, and then no longer works.
+    pub fn single_use_token(&self) -> anyhow::Result<String> {
+        let token = new_token()?;
+        *self.single_use.lock().unwrap_or_else(PoisonError::into_inner) = Some(token.clone());
+        Ok(token)
+    }
+
+    fn redeems(&self, offered: &str) -> bool {
+        let mut single_use = self.single_use.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_token(offered) || single_use.take_if(|token| Sha256::digest(offered) == Sha256::digest(token)).is_some()
     }
 
     /// Compares digests, so that the time taken says nothing about the token.
@@ -65,7 +77,7 @@ impl Guard {
             return Some(Problem(StatusCode::FORBIDDEN, msg!("serve-foreign")).into_response());
         }
         let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-        if request.method() == Method::GET && query.any(|(name, value)| name == "token" && self.is_token(&value)) {
+        if request.method() == Method::GET && query.any(|(name, value)| name == "token" && self.redeems(&value)) {
             // `Strict` would withhold the cookie from a link in a chat. No GET changes anything.
             let cookie = format!("{}={}; Path=/; HttpOnly; SameSite=Lax", self.cookie_name, self.token);
             return Some(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response());
@@ -75,6 +87,18 @@ impl Guard {
         let has_token = cookies.any(|(name, value)| name == self.cookie_name && self.is_token(value));
         (!has_token).then(|| Problem(StatusCode::UNAUTHORIZED, msg!("serve-no-token")).into_response())
     }
+}
+
+fn new_token() -> anyhow::Result<String> {
+    let mut secret = [0; 16];
+    rustls::crypto::aws_lc_rs::default_provider().secure_random.fill(&mut secret).map_err(rustls::Error::from)?;
+    Ok(hex::encode(secret))
+}
+
+/// Whether a request comes from a browser on this machine, and not through a proxy on it.
+pub fn is_local(peer: SocketAddr, headers: &HeaderMap) -> bool {
+    let is_forwarded = ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| headers.contains_key(*name));
+    peer.ip().to_canonical().is_loopback() && !is_forwarded
 }
 
 /// Stands before every route.
@@ -91,4 +115,22 @@ pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next
     response.headers_mut().extend(fixed);
     response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, guard.policy.clone());
     response
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_token_that_opens_the_browser_works_once() {
+        let guard = Guard::new("127.0.0.1:1".parse().unwrap(), &[]).unwrap();
+        let token = guard.single_use_token().unwrap();
+        assert_eq!(["other", &token, &token, &guard.token].map(|it| guard.redeems(it)), [false, true, false, true]);
+    }
+
+    #[test]
+    fn only_this_machine_is_local() {
+        let peers = ["127.0.0.1:9", "[::1]:9", "[::ffff:127.0.0.1]:9", "192.0.2.1:9"];
+        assert_eq!(peers.map(|peer| is_local(peer.parse().unwrap(), &HeaderMap::new())), [true, true, true, false]);
+    }
 }

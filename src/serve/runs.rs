@@ -10,7 +10,8 @@ use futures_util::FutureExt;
 use serde::Serialize;
 use tokio::task::JoinHandle;
 
-use crate::app::browse::{ListState, Upload};
+use super::reply::log_if_reworded;
+use crate::app::browse::{Job, ListState};
 use crate::app::{App, Control, Exit, Interrupts};
 use crate::messages::Message;
 
@@ -26,6 +27,7 @@ struct Started {
 
 #[derive(Clone)]
 struct Progress {
+    app: App,
     upload: String,
     is_stopping: bool,
     outcome: Option<Outcome>,
@@ -46,6 +48,8 @@ pub struct WatchedList {
     #[serde(flatten)]
     state: ListState,
     running: Option<&'static str>,
+    /// Amap is not answering this server's run, which is trying again.
+    is_retrying: bool,
     outcome: Option<Outcome>,
 }
 
@@ -55,23 +59,28 @@ impl Runs {
     }
 
     /// Returns the list's name, at once. The run takes the database's lock, as any other does.
-    pub async fn start(&self, app: App, upload: Upload) -> anyhow::Result<String> {
-        let name = upload.list_name().to_owned();
-        let is_taken = app.is_running(&name).await?;
+    pub async fn start(&self, app: &App, job: Job) -> anyhow::Result<String> {
+        let name = job.name.clone();
+        ensure!(!app.is_running(&name).await?, msg!("serve-already-running", name));
+        let app = app.for_job(&job).await?;
         let mut started = self.lock();
         let is_ours = started.get(&name).is_some_and(|run| run.progress.outcome.is_none());
-        ensure!(!is_taken && !is_ours, msg!("serve-already-running", name));
+        ensure!(!is_ours, msg!("serve-already-running", name));
 
         let (runs, control) = (self.clone(), Control::default());
-        let progress = Progress { upload: upload.id.clone(), is_stopping: false, outcome: None };
+        let progress = Progress { app: app.clone(), upload: job.upload.clone(), is_stopping: false, outcome: None };
         let interrupts = control.interrupts.clone();
         let task = tokio::spawn(async move {
-            let ended = AssertUnwindSafe(Box::pin(app.request(app.run_upload(&upload, &control)))).catch_unwind().await;
+            let ended = AssertUnwindSafe(Box::pin(app.request(app.run_job(&job, &control)))).catch_unwind().await;
             let (error, warnings) = match ended.unwrap_or_else(|_| Err(msg!("serve-run-broke"))) {
-                Ok(summary) => (None, summary.warnings),
+                Ok(summary) => {
+                    summary.run.message.iter().for_each(log_if_reworded);
+                    (None, summary.warnings)
+                }
                 Err(error) => (Some(error), Vec::new()),
             };
-            if let Some(run) = runs.lock().get_mut(upload.list_name()) {
+            error.iter().chain(&warnings).for_each(log_if_reworded);
+            if let Some(run) = runs.lock().get_mut(&job.name) {
                 run.progress.outcome = Some(Outcome { error, warnings, ended_at: Utc::now() });
             }
         });
@@ -119,9 +128,10 @@ impl Runs {
             };
             let last_start = state.last_run.as_ref().map(|last| last.started_at);
             let run = run.filter(|run| run.outcome.as_ref().is_none_or(|outcome| Some(outcome.ended_at) >= last_start));
+            let is_retrying = running.is_some() && run.as_ref().is_some_and(|run| run.app.is_source_retrying());
             let (upload, outcome) = run.map(|run| (run.upload, run.outcome)).unzip();
-            state.upload = upload.or(state.upload);
-            WatchedList { state, running, outcome: outcome.flatten() }
+            state.upload = state.upload.or(upload.filter(|_| !state.is_loaded));
+            WatchedList { state, running, is_retrying, outcome: outcome.flatten() }
         };
         Ok(states.into_iter().map(watch).collect())
     }

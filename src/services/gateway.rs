@@ -30,7 +30,7 @@ pub use self::locks::{KeyedLocks, lock};
 pub use self::network::{Network, NoReply, is_loopback, send};
 use self::pacer::Pacer;
 pub use self::pacer::Schedule;
-pub use self::quota::{Ask, Balance, Counters, Grant, KeyCount, Quota, month_end, month_of};
+pub use self::quota::{Ask, Balance, Claims, Counters, Grant, KeyCount, Published, Quota, month_end, month_of};
 pub use self::secrets::{holds_password, keep_passwords, keep_secret, redact, redact_json, redacted};
 pub use self::user_file::UserFile;
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind, Failure, FailureKind, Service, Stage};
@@ -118,6 +118,18 @@ impl Gateway {
 
     pub fn service(&self) -> Service {
         self.service
+    }
+
+    /// Whether it is trying again after faults, with no answer since.
+    pub fn is_retrying(&self) -> bool {
+        self.health.is_in_trouble()
+    }
+
+    /// Tells the user's other databases what this one has spent and wants of the cap.
+    pub async fn publish_claims(&self, claims: Published) {
+        if let Some(quota) = &self.quota {
+            quota.publish(claims).await;
+        }
     }
 
     /// `None` without a monthly cap.

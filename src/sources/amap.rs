@@ -1,6 +1,7 @@
 //! Amap's Web Service API, versions 3 and 5.
 
 mod area;
+mod assumptions;
 mod by_id;
 mod call;
 mod controls;
@@ -131,18 +132,15 @@ impl Amap {
         }
     }
 
+    pub fn is_retrying(&self) -> bool {
+        self.search.is_retrying() || self.other.is_retrying()
+    }
+
     /// Makes one uncached search.
     pub async fn check_search(&self) -> Result<(), Failure> {
         let (path, params) = self.harmless_search();
         let call = Call::<Pois>::new(self, Stage::Search, path, params, msg!("places-check-key")).uncached();
         self.search.call(&call, &Context::default()).await.map(drop)
-    }
-
-    /// Geocodes once, uncached.
-    pub async fn check_geocoding(&self) -> Result<(), Failure> {
-        let (path, params) = Self::harmless_geocoding();
-        let call = Call::<Geocodes>::new(self, Stage::Geocode, path, params, msg!("places-check-key")).uncached();
-        self.other.call(&call, &Context::default()).await.map(drop)
     }
 
     fn harmless_search(&self) -> (String, Params) {

@@ -35,7 +35,9 @@ impl Store {
                 let _ = std::fs::remove_file(beside(&partial, suffix));
             }
             let partial = tempfile::TempPath::try_from_path(partial).map_err(|error| unwritable(&error))?;
-            let counts = self.fill(&Location::Sqlite(partial.to_path_buf())).await?;
+            let filled = self.fill(&Location::Sqlite(partial.to_path_buf())).await;
+            let _ = std::fs::remove_dir_all(beside(&partial, "-locks"));
+            let counts = filled?;
             if !is_taken(path) {
                 let _ = std::fs::remove_file(path);
             }

@@ -16,6 +16,8 @@ pub struct History {
     pub since: Option<DateTime<Utc>>,
     pub limit: Option<u64>,
     pub offset: u64,
+    /// Leaves out the changed facts that an event already tells of, such as the name of a shop that has closed.
+    pub is_brief: bool,
 }
 
 /// The events of a list or census that no notification has delivered.
@@ -65,6 +67,14 @@ impl History {
         (clause, params![&self.name, &self.place_id, self.since.unwrap_or_default()])
     }
 
+    fn filter_of_facts(&self) -> (String, [Param; 3]) {
+        let (filter, values) = self.filter(&concerns_list("changed_at"), "changed_at");
+        let is_untold = " AND NOT EXISTS (
+            SELECT 1 FROM place_events v WHERE v.place_id = e.place_id AND v.seen_at = e.changed_at
+              AND (e.field IN ('name', 'business_status') AND v.kind <> 'moved' OR e.field IN ('lng', 'lat') AND v.kind = 'moved'))";
+        (filter + if self.is_brief { is_untold } else { "" }, values)
+    }
+
     fn page(&self) -> String {
         format!("ORDER BY e.id DESC LIMIT {} OFFSET {}", self.limit.unwrap_or(u32::MAX.into()), self.offset)
     }
@@ -96,7 +106,7 @@ impl Store {
 
     /// Newest first.
     pub async fn fact_changes(&self, history: &History) -> Result<Vec<FactChange>> {
-        let (filter, values) = history.filter(&concerns_list("changed_at"), "changed_at");
+        let (filter, values) = history.filter_of_facts();
         let query = format!(
             "SELECT e.*, COALESCE((SELECT later.name FROM place_events later
                                    WHERE later.place_id = e.place_id AND later.kind = 'replaced' AND later.seen_at > e.changed_at
@@ -115,6 +125,20 @@ impl Store {
             })
         };
         self.fetch(sql(query, values)).await?.iter().map(read).collect()
+    }
+
+    /// Ignores the limit and the offset.
+    pub async fn fact_change_count(&self, history: &History) -> Result<u64> {
+        let (filter, values) = history.filter_of_facts();
+        self.count(sql(format!("SELECT COUNT(*) AS n FROM restaurant_changes e {filter}"), values)).await
+    }
+
+    /// Oldest first.
+    pub async fn events_of_places(&self, place_ids: &[String]) -> Result<Vec<Event>> {
+        let rows = self.fetch_among("SELECT * FROM place_events", "place_id", place_ids).await?;
+        let mut events = rows.iter().map(read_event).collect::<Result<Vec<_>>>()?;
+        events.sort_by_key(|event| event.seen_at);
+        Ok(events)
     }
 
     /// Whichever run found them, since lists share restaurants; but none from before the list's first run.

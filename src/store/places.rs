@@ -95,6 +95,13 @@ impl Store {
 }
 
 impl Connection {
+    pub async fn has_amaps_places(&mut self) -> Result<bool> {
+        Ok(self
+            .count(sql("SELECT COUNT(*) AS n FROM (SELECT 1 FROM places WHERE id LIKE 'amap:%' LIMIT 1) one", []))
+            .await?
+            > 0)
+    }
+
     /// By id.
     pub async fn places(&mut self, ids: &[String]) -> Result<HashMap<String, Place>> {
         let rows = self.fetch_among("SELECT * FROM places", "id", ids).await?;

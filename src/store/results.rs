@@ -15,7 +15,6 @@ pub(super) const NEEDS_PERSON: &str = "COALESCE(status IN ('ambiguous', 'not_fou
 /// The order in which rows are put before a person: choices among candidates first, and of those the likeliest.
 const REVIEW_ORDER: &str = "CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN 0 ELSE 1 END,
     CASE WHEN status = 'ambiguous' OR decided_by = 'guess' THEN confidence END DESC NULLS LAST, input, line";
-const ROWS_PER_PLACE: u64 = 20;
 const ROWS_PER_PAGE: u64 = 2000;
 /// Of the user's cells. A larger row is a page by itself.
 const BYTES_PER_PAGE: u64 = 2 << 20;
@@ -27,7 +26,6 @@ pub struct ResultRow {
     pub line: Option<u64>,
     /// `None` for a row that cannot be looked up.
     pub lookup_id: Option<String>,
-    /// In a census around a list, the name of the restaurant that `metres` is measured from.
     pub keyword: Option<String>,
     pub row_id: Option<String>,
     /// `None` in a census.
@@ -40,11 +38,25 @@ pub struct ResultRow {
     pub review_summary: Option<String>,
     /// In a census.
     pub brand: Option<String>,
-    pub metres: Option<f64>,
+}
+
+/// What a person knows one of their rows by.
+#[derive(Clone, Debug)]
+pub struct OwnRow {
+    pub list: String,
+    pub line: u64,
+    pub row_id: Option<String>,
+    pub row_key: String,
+    pub keyword: Option<String>,
 }
 
 impl ResultRow {
-    /// Reads all but the cells, the brand and the distance.
+    /// Its `row_key`, or in a census its place's id.
+    pub fn key(&self) -> &str {
+        self.row_key.as_deref().or(self.answer.place_id.as_deref()).unwrap_or_default()
+    }
+
+    /// Reads all but the cells and the brand.
     pub(super) fn read(row: &Row) -> Result<Self> {
         let answer = read_answer(row)?;
         let mut place = answer.place_id.as_ref().map(|_| read_facts(row, "place_id", "checked_at")).transpose()?;
@@ -140,14 +152,28 @@ impl Store {
         rows.iter().map(ResultRow::read).collect()
     }
 
-    /// The first rows, of one list or of any, that show this place or have lost it. They lack their cells.
-    pub async fn rows_of_place(&self, list: Option<&str>, place_id: &str) -> Result<Vec<ResultRow>> {
+    /// The rows, of one list or of any, that show each of these places or have lost it. By place id.
+    pub async fn rows_of_places(&self, list: Option<&str>, ids: &[String]) -> Result<HashMap<String, Vec<OwnRow>>> {
+        let [shown, lost] = ["place_id", "former_place_id"].map(|column| {
+            format!("SELECT row_key, {column} AS id FROM row_answers WHERE {}", self.dialect().among(column, 2))
+        });
         let query = format!(
-            "SELECT *, {NEEDS_PERSON} AS needs_person FROM results WHERE ($1 IS NULL OR input = $1)
-             AND row_key IN (SELECT row_key FROM row_answers WHERE place_id = $2 OR former_place_id = $2)
-             ORDER BY input, line LIMIT {ROWS_PER_PLACE}"
+            "SELECT a.id, l.name, w.line, w.row_id, w.row_key, w.keyword
+             FROM ({shown} UNION {lost}) a CROSS JOIN list_rows w CROSS JOIN lists l
+             WHERE w.row_key = a.row_key AND l.id = w.list_id AND w.removed_at IS NULL AND ($1 IS NULL OR l.name = $1)
+             ORDER BY l.name, w.line"
         );
-        self.fetch(sql(query, params![list, place_id])).await?.iter().map(ResultRow::read).collect()
+        let mut found: HashMap<String, Vec<OwnRow>> = HashMap::new();
+        for row in self.fetch(sql(query, params![list, ids])).await? {
+            found.entry(row.get("id")?).or_default().push(OwnRow {
+                list: row.get("name")?,
+                line: row.number("line")?,
+                row_id: row.get("row_id")?,
+                row_key: row.get("row_key")?,
+                keyword: row.get("keyword")?,
+            });
+        }
+        Ok(found)
     }
 
     pub async fn has_review_summaries(&self, list: &str) -> Result<bool> {

@@ -49,11 +49,23 @@ fn a_model_that_fails_changes_nothing_and_is_asked_no_more() {
     assert!(scene.run(&["--model", "small", "--json"]).exits(0).json()["warnings"].to_string().contains(score));
     assert_eq!(verdicts(&scene), by_rules);
     scene.enrich(&["status"]).exits(0).prints(score);
-    scene.enrich(&["doctor", "--model", "small"]).prints(score);
+    scene.enrich(&["doctor", "--model", "small"]).exits(2).prints(score);
 
     take_chats(&scene);
     scene.run(&["--model", "small", "--redo", "--cache-for", "0s"]).exits(0);
     assert_eq!(take_chats(&scene).len(), 0);
+}
+
+#[test]
+fn a_model_that_fails_opens_nothing_that_one_which_passed_has_settled() {
+    let scene = Scene::new();
+    list(&scene, 12);
+    play(&scene, capable);
+    scene.run(&MODEL).exits(0);
+    let settled = verdicts(&scene);
+    play(&scene, picks_the_first);
+    scene.run(&["--model", "other"]).exits(0);
+    assert_eq!(verdicts(&scene), settled);
 }
 
 #[test]
@@ -76,7 +88,8 @@ fn the_test_counts_towards_the_budget_and_the_next_run_finishes_it() {
     let scene = Scene::new();
     list(&scene, 12);
     play(&scene, capable);
-    scene.run(&["--model", "small", "--max-tokens", "4000"]).exits(75);
+    let stopped = scene.run(&["--model", "small", "--max-tokens", "4000"]);
+    assert!(!stopped.exits(75).stdout.contains("rules are sure of"), "{stopped:?}");
     assert_eq!(scene.count("results WHERE decided_by = 'agent' AND status <> 'ambiguous'"), 0);
     scene.run(&MODEL).exits(0);
     assert_eq!(verdicts(&scene)[1], "matched|agent|amap:B0TEST0007");

@@ -35,6 +35,16 @@ Object.assign(globalThis, {
     return Object.assign(select, { value }).dispatchEvent(new Event("change"));
   },
 
+  dropFiles(files) {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+    document.querySelector("h1").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    return true;
+  },
+
+  // Whether anything on the screen speaks of a flag or a command.
+  namesAFlag: () => /--[a-z]|`enrich|\.env/.test(document.body.innerText),
+
   // Whether the middle of the map has the blue of a well rated restaurant.
   isDrawnAtCentre() {
     const canvas = document.querySelector("canvas");

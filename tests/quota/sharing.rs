@@ -149,3 +149,24 @@ fn the_count_follows_the_key() {
         assert!(!format!("{} {}", file.display(), std::fs::read_to_string(&file).unwrap()).contains(AMAP_KEY));
     }
 }
+
+#[test]
+fn one_folders_backlog_leaves_anothers_refreshes_their_share() {
+    let scene = Scene::new();
+    let run = |db: &str| {
+        let mut command = scene.command(&["--input", "list.csv", "--db", db, "--amap-monthly-calls", "60", "--json"]);
+        Ran::of(command.env("HOME", scene.path("home")))
+    };
+    let database = scene.database.location.clone();
+    scene.samples(30);
+    run(&database).exits(0);
+    age_places(&scene);
+    // It is stopped before it can refresh anything, and says what it still wants.
+    let mut command = scene.command(&["--input", "list.csv", "--amap-monthly-calls", "60", "--limit", "0"]);
+    Ran::of(command.env("HOME", scene.path("home")));
+
+    scene.samples(200);
+    assert_eq!(run("other.db").exits(75).json()["amap_calls"], 27);
+    scene.samples(30);
+    assert_eq!(run(&database).exits(0).json()["refreshed"], 30);
+}

@@ -292,13 +292,17 @@ impl World<'_> {
         self.check();
         if self.random.bool() {
             self.tell("undo key");
-            self.page.post("undo", &step).json();
+            self.page.post("undo", &json!({ "step": step })).json();
             self.lists[list].rows.insert(identity, row);
             assert_eq!(self.snapshot()[..2], [results, decisions], "after the undo key");
         } else {
             self.twice(&["review", "--id", key, "--undo"]).exits(0);
             self.lists[list].rows.get_mut(&identity).unwrap().decide(None);
-            assert_ne!(self.page.post("undo", &step).status, 200, "the undo key after someone else's step");
+            assert_ne!(
+                self.page.post("undo", &json!({ "step": step })).status,
+                200,
+                "the undo key after someone else's step"
+            );
         }
     }
 

@@ -9,7 +9,7 @@ use crate::report::{HOSTILE, browsable, check_browsing, hostile_report};
 use crate::support::{Response, Scene};
 
 fn open_first_list(browser: &mut Browser, served: &Served) {
-    browser.open(&served.url);
+    served.open_as(browser, "sales", "");
     browser.click(".card", "");
 }
 
@@ -26,8 +26,9 @@ fn from_a_gbk_file_to_a_workbook_with_a_decision(screen: Screen) {
     browser.upload(&scene.path("门店.csv"));
     browser.shows("[texts('.column b'), all('#role-2')[0].value]", json!([["编号", "店名", "在哪"], "keyword"]));
     browser.choose("role-3", "address");
+    browser.reads(".estimate", "有 4 条没有城市");
     browser.type_into("#default-city", "杭州");
-    browser.press("Enter");
+    browser.shows("all('.estimate .notice').length", 0);
     browser.reads(".estimate", "本月额度 5,000 次，还剩 5,000 次");
     browser.shows("[all('.estimate')[0].ariaBusy, fitsTheScreen()]", json!(["false", true]));
     assert!(scene.server.take_searches().is_empty());
@@ -40,6 +41,8 @@ fn from_a_gbk_file_to_a_workbook_with_a_decision(screen: Screen) {
     browser.reads(".option", "✓ 店名一致");
     browser.shows("/[a-z]{4}/.test(all('.case')[0].innerText)", false);
     browser.click("button.choose[aria-label*=栖霞桥店]", "");
+    browser.type_into("#own-name", "销售一部");
+    browser.click("dialog button", "保存");
     browser.reads(".row-card h2", "鲸落寿司");
     browser.click("#none", "都不是");
     browser.reads(".finished", "没有需要确认的行");
@@ -93,6 +96,7 @@ fn doubts_are_settled_by_keyboard_and_a_wrong_match_is_corrected() {
     browser.press("Enter");
     browser.reads(".found b", "听涛阁中餐厅");
     let found = browser.value("texts('.found .pin')[0]");
+    browser.press("Escape");
     press(&mut browser, found.as_str().unwrap(), "Only what you skipped is left: 1");
     assert_eq!(decisions(), ["13|听涛阁中餐厅"]);
 
@@ -123,6 +127,7 @@ fn in_a_long_search_each_place_has_one_key_and_the_row_stays_in_view() {
     browser.shows("texts('.option .pin').join('')", "123456789ABCD");
     browser.middle_of(".found .pin", "D");
     browser.shows("[isInView('.row-card'), all('[aria-busy=true]').length]", json!([true, 0]));
+    browser.press("Escape");
     browser.press("d");
     browser.reads(".finished", "");
     assert_eq!(scene.rows("SELECT name FROM results"), ["望潮面馆9"]);

@@ -21,6 +21,11 @@ pub fn refusal(infocode: &str, info: &str) -> Response {
     Response::json(200, &json!({ "status": "0", "info": info, "infocode": infocode }))
 }
 
+/// What `doctor` asks for.
+const CHECKED_CHAIN: &str = "肯德基";
+const CHECKED_ID: &str = "B400000001";
+const CHECKED_LANDMARK: &str = "故宫博物院";
+
 /// What the test server's Amap knows.
 pub struct Atlas {
     pub places: Vec<Poi>,
@@ -102,11 +107,15 @@ impl Atlas {
         if request.path.ends_with("detail") {
             let by_id = |id: &str| match id.strip_prefix("B1") {
                 Some(number) => Some(self.sample(number.parse().ok()?)),
+                None if id == CHECKED_ID => Some(self.checked_chain()),
                 None => self.places.iter().find(|place| place["id"] == id).cloned(),
             };
             return request.param("id").split('|').filter_map(by_id).collect();
         }
         let keywords = request.param("keywords");
+        if keywords == CHECKED_CHAIN && either("region", "city") == "110000" {
+            return vec![self.checked_chain()];
+        }
         if let Some(number) =
             keywords.strip_prefix(SAMPLE_PREFIX).and_then(|rest| rest.split('号').next()?.parse().ok())
         {
@@ -147,6 +156,10 @@ impl Atlas {
         self.copy(0, format!("B1{number:08}"), Some(sample_keyword(number)))
     }
 
+    fn checked_chain(&self) -> Poi {
+        self.copy(0, CHECKED_ID.into(), Some(CHECKED_CHAIN.into()))
+    }
+
     fn copy(&self, index: usize, id: String, name: Option<String>) -> Poi {
         let mut place = self.places[index].clone();
         place.insert("id".into(), id);
@@ -156,6 +169,12 @@ impl Atlas {
 
     /// A landmark by its name, else the first place whose address holds the text.
     fn geocode(&self, address: &str) -> Option<Value> {
+        if address == CHECKED_LANDMARK {
+            let (area, location) = ("北京市", "116.397029,39.917839");
+            return Some(
+                json!({ "formatted_address": address, "city": area, "adcode": "110101", "location": location, "level": "兴趣点" }),
+            );
+        }
         let text = address.trim_start_matches("杭州市").trim_start_matches("杭州");
         let is_named = |place: &&Poi| {
             !place["typecode"].starts_with("05") && place["name"].replace(['(', ')'], "").starts_with(text)

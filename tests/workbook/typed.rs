@@ -136,7 +136,7 @@ fn a_hidden_column_is_not_on_the_page_or_in_the_report() {
     assert!(case.contains("月采购额") && !case.contains("仅限内部"), "{case}");
 
     let upload = served.upload("shops.xlsx", &std::fs::read(scene.path("shops.xlsx")).unwrap());
-    let request = serde_json::json!({ "upload": upload, "choices": { "name": "again", "sheet": "客户" } });
+    let request = serde_json::json!({ "upload": upload, "target": { "new": "again" }, "choices": { "sheet": "客户" } });
     let preview = served.post("preview", &request).json().to_string();
     assert!(preview.contains("6410.5") && !preview.contains("仅限内部"), "{preview}");
     scene.enrich(&["report"]).exits(0);

@@ -1,29 +1,33 @@
-//! One row as the page puts it before a person: the row beside its candidates.
+//! One row as the page puts it before a person: the row beside its candidates, and how it came to its answer.
 
 use anyhow::Context;
-use serde::Serialize;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 
+use super::exact_list;
 use crate::app::App;
+use crate::app::review::{AnswerChange, Naming};
 use crate::decisions::cases::Case;
 use crate::decisions::seen::Seen;
+use crate::domain::decision::Channel;
+use crate::domain::layout::in_datum;
 use crate::domain::place::Place;
 use crate::domain::query::Query;
 use crate::domain::verdict::{DecidedBy, Status};
 use crate::matching::{Comparison, compare, distance_origin};
 use crate::messages::Message;
-use crate::output::report::view::{ShownPlace, on_map};
+use crate::output::report::view::ShownPlace;
 use crate::store::Selection;
 
-const MAX_CELLS: usize = 30;
 const MAX_CELL_CHARACTERS: usize = 300;
-const QUEUE_LENGTH: usize = 50;
-const MAX_FOUND: usize = 10;
 
-/// The keys of the next rows that wait for a person, and how many do in all.
-#[derive(Serialize)]
-pub struct Doubts {
-    rows: Vec<String>,
-    total: u64,
+/// The rows that wait for a person.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Queue {
+    Doubts,
+    /// The unchecked ones of the latest sample.
+    Audit,
 }
 
 #[derive(Serialize)]
@@ -32,6 +36,9 @@ pub struct ShownCase {
     /// To be sent back with a choice.
     seen: Seen,
     has_decision: bool,
+    /// False once the row has left its list.
+    is_listed: bool,
+    is_from_amap: bool,
     line: u64,
     keyword: String,
     cells: Vec<(String, String)>,
@@ -43,6 +50,18 @@ pub struct ShownCase {
     place_id: Option<String>,
     distance_from: Option<Message>,
     candidates: Vec<Offer>,
+    /// Newest first.
+    history: Vec<Step>,
+}
+
+/// A change of the row's answer.
+#[derive(Serialize)]
+struct Step {
+    at: DateTime<Utc>,
+    actor: Option<String>,
+    channel: Option<&'static str>,
+    status: Status,
+    place: Option<String>,
 }
 
 /// A place that can be chosen, with what agrees with the row and what differs.
@@ -50,16 +69,27 @@ pub struct ShownCase {
 pub struct Offer {
     #[serde(flatten)]
     place: ShownPlace,
+    /// As the source has it, which is what a choice must say that it saw.
+    full_name: String,
     metres: Option<f64>,
     comparisons: Vec<Comparison>,
 }
 
+/// One page of a search.
+#[derive(Serialize)]
+pub struct Found {
+    places: Vec<Offer>,
+    has_more: bool,
+}
+
 impl App {
-    /// The likeliest first, without those in `except`.
-    pub(crate) async fn next_doubts(&self, list: &str, except: Vec<String>) -> anyhow::Result<Doubts> {
-        let mut keys = self.store().await?.select_rows(&[list.into()], &Selection::Doubts).await?;
-        keys.retain(|key| !except.contains(key));
-        Ok(Doubts { total: keys.len() as u64, rows: keys.into_iter().take(QUEUE_LENGTH).collect() })
+    /// Their keys, in the order in which they are put before people.
+    pub(crate) async fn waiting_rows(&self, list: &str, queue: Queue) -> anyhow::Result<Vec<String>> {
+        let store = self.store().await?;
+        Ok(match queue {
+            Queue::Doubts => store.select_rows(&[list.into()], &Selection::Doubts).await?,
+            Queue::Audit => store.unchecked_rows(&exact_list(&store, list).await?).await?,
+        })
     }
 
     pub(crate) async fn case(&self, row_key: &str) -> anyhow::Result<Case> {
@@ -68,11 +98,21 @@ impl App {
     }
 
     pub(crate) async fn shown_case(&self, row_key: &str) -> anyhow::Result<ShownCase> {
-        let case = self.case(row_key).await?;
-        let seen = case.seen();
-        let cut =
-            |(column, cell): &(String, String)| (column.clone(), cell.chars().take(MAX_CELL_CHARACTERS).collect());
-        let cells = case.shown_cells().take(MAX_CELLS).map(cut).collect();
+        let (case, past) = (self.case(row_key).await?, self.history(Naming::Id(row_key)).await?);
+        let step = |AnswerChange { changed_at, author, new_status, new_place_id, .. }: &AnswerChange| Step {
+            at: *changed_at,
+            actor: author.actor.clone(),
+            channel: author.channel.map(<&str as From<Channel>>::from),
+            status: *new_status,
+            place: new_place_id.as_ref().map(|id| past.name_at(id, *changed_at).unwrap_or(id).clone()),
+        };
+        let history = past.changes.iter().rev().filter(|change| change.row_key == row_key).map(step).collect();
+        let (seen, is_listed) = (case.seen(), case.is_listed());
+        let cut = |(column, cell): &(String, String)| match cell.char_indices().nth(MAX_CELL_CHARACTERS) {
+            Some((end, _)) => (column.clone(), format!("{}…", &cell[..end])),
+            None => (column.clone(), cell.clone()),
+        };
+        let cells = case.shown_cells().map(cut).collect();
         let Case { query, answer, candidates, place, stored, has_decision, .. } = case;
         let mut offers: Vec<_> = candidates.iter().map(|each| self.offer(&query, &each.place, each.distance)).collect();
         // A person may have chosen a place that was never a candidate.
@@ -82,27 +122,33 @@ impl App {
             row_key: stored.row.key,
             seen,
             has_decision,
+            is_listed,
+            is_from_amap: stored.row.source == "amap",
             line: stored.row.line,
             keyword: stored.row.keyword,
             cells,
-            location: query.location.map(|point| on_map(point, self.map_datum())),
+            location: query.location.map(|point| in_datum(point, self.map_datum())),
             status: answer.status,
             decided_by: answer.decided_by,
             reason: answer.reason,
             place_id: answer.place_id,
             distance_from: distance_origin(&query),
             candidates: offers,
+            history,
         })
     }
 
-    /// One search for a person's own words, in the row's city.
-    pub(crate) async fn other_places(&self, row_key: &str, words: &str) -> anyhow::Result<Vec<Offer>> {
-        let query = self.case(row_key).await?.query;
-        let found = self.places_named(words, query.city.as_deref()).await?;
-        Ok(found.iter().take(MAX_FOUND).map(|place| self.offer(&query, place, None)).collect())
+    /// One search for a person's own words, in the row's city. `page` counts from 0.
+    pub(crate) async fn other_places(&self, row_key: &str, words: &str, page: u32) -> anyhow::Result<Found> {
+        let Case { query, stored, .. } = self.case(row_key).await?;
+        let app = self.for_source(&stored.row.source)?;
+        anyhow::ensure!(app.source_name() == stored.row.source, msg!("serve-other-source"));
+        let (found, has_more) = app.places_named(words, query.city.as_deref(), page).await?;
+        Ok(Found { places: found.iter().map(|place| self.offer(&query, place, None)).collect(), has_more })
     }
 
     fn offer(&self, query: &Query, place: &Place, metres: Option<f64>) -> Offer {
-        Offer { place: ShownPlace::new(place, self.map_datum()), metres, comparisons: compare(query, place) }
+        let (full_name, comparisons) = (place.name.clone(), compare(query, place));
+        Offer { place: ShownPlace::new(place, self.map_datum()), full_name, metres, comparisons }
     }
 }

@@ -48,6 +48,14 @@ pub struct Imported {
 }
 
 impl Imported {
+    pub fn message(&self) -> Message {
+        let Self { decided, undone, unchanged, blank, rows, refused } = self;
+        let counts = msg!("sheet-imported", decided, undone, unchanged, blank, refused = refused.len());
+        Message::lines(
+            [counts].into_iter().chain((*rows > decided + undone).then(|| msg!("sheet-imported-rows", rows))),
+        )
+    }
+
     /// Any other error ends the import.
     fn refuse(&mut self, line: u64, error: anyhow::Error) -> anyhow::Result<()> {
         self.refused.insert(line, error.downcast()?);
@@ -187,6 +195,11 @@ fn open(path: &Path, options: &TableOptions) -> anyhow::Result<(Columns, Table)>
 /// Whether these options read the whole file as a sheet of choices.
 fn is_readable(path: &Path, options: &TableOptions) -> bool {
     open(path, options).is_ok_and(|(_, mut table)| table.all(|record| record.is_ok()))
+}
+
+/// Whether the file has the columns of a decision sheet.
+pub fn is_sheet(path: &Path) -> bool {
+    open(path, &TableOptions::default()).is_ok()
 }
 
 /// Whether the file is a sheet with a choice for a row that nobody has decided.

@@ -75,6 +75,14 @@ impl Settings {
         Ok(())
     }
 
+    /// Gives these settings, and those of these groups, their defaults.
+    pub(crate) fn reset(&mut self, names: &[&str]) {
+        for definition in DEFINITIONS.iter().filter(|it| names.contains(&it.key) || names.contains(&it.group)) {
+            let default: Vec<_> = definition.default.iter().map(Into::into).collect();
+            (definition.set)(self, &default).expect("a built-in default is valid");
+        }
+    }
+
     /// What can still be read of how to reach the robot, and of the list's name, when the settings as a whole cannot.
     pub(crate) fn salvage(flags: &[Flag]) -> (Self, Keys) {
         let (file, folder) = find_file(flags);

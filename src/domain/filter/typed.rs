@@ -11,7 +11,7 @@ use crate::messages::Message;
 
 /// "About 100" reaches this share to either side.
 const LEEWAY: f64 = 0.2;
-const BEST_RATING: f64 = 5.0;
+pub const BEST_RATING: f64 = 5.0;
 
 static BOUND: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"[0-9]+(?:\.[0-9]+)?|[零一二两三四五六七八九十百千]+(?:点[零一二三四五六七八九])?";

@@ -4,7 +4,7 @@
 //! that is not wanted is anyone's.
 
 use crate::domain::failure::DatabaseError;
-use crate::services::gateway::Balance;
+use crate::services::gateway::{Balance, Claims};
 use crate::store::{Purpose, Store};
 
 const PURPOSES: [Purpose; 3] = [Purpose::NewRows, Purpose::Refresh, Purpose::Census];
@@ -18,6 +18,22 @@ fn percent(purpose: Purpose) -> u64 {
     }
 }
 
+/// Adds what a database's lists and censuses have spent in a month, and what all but `except` want.
+pub async fn add_claims(
+    claims: &mut Claims,
+    store: &Store,
+    month: &str,
+    except: Option<&str>,
+) -> Result<(), DatabaseError> {
+    for share in store.share_uses(month).await? {
+        let (at, wanted) =
+            (share.purpose as usize, if Some(share.input.as_str()) == except { 0 } else { share.wanted });
+        claims.used[at] = claims.used[at].saturating_add(share.calls);
+        claims.wanted[at] = claims.wanted[at].saturating_add(wanted);
+    }
+    Ok(())
+}
+
 /// One month's searches, as they stand.
 #[derive(Clone, Copy)]
 pub struct Shares {
@@ -27,15 +43,13 @@ pub struct Shares {
 }
 
 impl Shares {
-    /// With what every list and census wants, except the one called `name`.
+    /// With what every list and census wants, here and in other databases, except the one called `name`.
     pub async fn read(store: Option<&Store>, name: &str, month: &str, balance: Balance) -> Result<Self, DatabaseError> {
-        let mut shares = Self { balance, used: [0; 3], wanted: [0; 3] };
-        let Some(store) = store else { return Ok(shares) };
-        for share in store.share_uses(month).await? {
-            shares.used[share.purpose as usize] += share.calls;
-            shares = shares.wanting(share.purpose, if share.input == name { 0 } else { share.wanted });
+        let [mut claims, _] = balance.elsewhere;
+        if let Some(store) = store {
+            add_claims(&mut claims, store, month, Some(name)).await?;
         }
-        Ok(shares)
+        Ok(Self { balance, used: claims.used, wanted: claims.wanted })
     }
 
     pub fn wanting(mut self, purpose: Purpose, searches: u64) -> Self {
@@ -68,7 +82,7 @@ mod tests {
     use super::*;
 
     fn rooms(used: [u64; 3], elsewhere: u64, wanted: [u64; 3]) -> [u64; 3] {
-        let balance = Balance { cap: 100, used: used.iter().sum::<u64>() + elsewhere };
+        let balance = Balance { cap: 100, used: used.iter().sum::<u64>() + elsewhere, elsewhere: Default::default() };
         PURPOSES.map(|purpose| Shares { balance, used, wanted }.room_for(purpose))
     }
 

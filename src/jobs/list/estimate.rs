@@ -16,17 +16,20 @@ use super::load::{LoadCounts, OpenList};
 use crate::decisions::settle;
 use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
+use crate::domain::region::Gazetteer;
 use crate::domain::row::{ListRow, RowKeys};
+use crate::domain::text::fold;
 use crate::jobs::backlog::{PlaceTask, Seen, due_lookups, due_places, work_of};
 use crate::jobs::due::shares::Shares;
 use crate::jobs::due::{Criteria, Need};
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::jobs::{Options, Services};
 use crate::messages::Message;
-use crate::services::gateway::{Balance, month_of};
+use crate::services::gateway::{Balance, Claims, month_of};
 use crate::store::{Purpose, RowWork, Store, Workload};
 
 const SAMPLE_ROWS: usize = 3;
+const MAX_CITIES: usize = 500;
 const UNUSABLE_ROWS_SHOWN: usize = 10;
 // Planning figures, on the safe side of those in docs/agent.md.
 const TOKENS_PER_LOOKUP_ALWAYS: u64 = 1500;
@@ -41,6 +44,7 @@ pub struct Rates {
     /// 0 is no cap.
     pub monthly_cap: u64,
     pub used_this_month: u64,
+    pub claims_elsewhere: [Claims; 2],
     /// The price of a search beyond the cap.
     pub yuan_per_extra_search: f64,
     pub uses_known_places: bool,
@@ -53,7 +57,11 @@ impl Rates {
     /// `None` when no cap applies.
     pub fn balance(self) -> Option<Balance> {
         let is_capped = self.searches_per_second.is_some() && self.monthly_cap > 0;
-        is_capped.then_some(Balance { cap: self.monthly_cap, used: self.used_this_month })
+        is_capped.then_some(Balance {
+            cap: self.monthly_cap,
+            used: self.used_this_month,
+            elsewhere: self.claims_elsewhere,
+        })
     }
 
     pub fn quota_left(self) -> Option<u64> {
@@ -115,6 +123,12 @@ pub struct Estimate {
     pub load: Option<LoadCounts>,
     /// For the whole list, whatever `--limit` is. `None` without a cap, and for a shard.
     pub forecast: Option<Forecast>,
+    /// How many due lookups name each city, for the first few hundred cities.
+    #[serde(skip)]
+    pub cities: BTreeMap<String, u64>,
+    /// Due lookups with nothing to say which city they are in.
+    #[serde(skip)]
+    pub without_city: u64,
 }
 
 /// What the database says is due.
@@ -227,6 +241,7 @@ pub async fn estimate(
         };
         for (query, need) in needs {
             *due.lookups.entry(need).or_default() += 1;
+            estimate.note_city(&query);
             if matches!(need, Need::New | Need::Retry) && rates.searches_per_second.is_some() && rates.uses_known_places
             {
                 due.savings.add(&query, &services.resolver).await?;
@@ -257,6 +272,17 @@ pub async fn estimate(
 }
 
 impl Estimate {
+    fn note_city(&mut self, Query { city, district, keyword, address, location, .. }: &Query) {
+        if let Some(city) = city {
+            if self.cities.len() < MAX_CITIES || self.cities.contains_key(city) {
+                *self.cities.entry(city.clone()).or_default() += 1;
+            }
+        } else if location.is_none() && district.is_none() {
+            let names_area = |text: &String| !Gazetteer::major().leading(&fold(text)).is_empty();
+            self.without_city += u64::from(!address.iter().chain([keyword]).any(names_area));
+        }
+    }
+
     /// It fits if it leaves other lists and censuses what they want of their shares.
     async fn add_quota(&mut self, store: Option<&Store>, balance: Balance) -> Result<(), DatabaseError> {
         let shares = Shares::read(store, &self.input, &month_of(Utc::now()), balance).await?;

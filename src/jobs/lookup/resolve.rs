@@ -60,6 +60,14 @@ impl Resolution {
         }
     }
 
+    /// Makes `verdict` the one that stands unless the model passes its test.
+    pub fn unless_passed(&mut self, verdict: Verdict) {
+        if let Some(outcomes) = &mut self.outcomes {
+            outcomes.failed = verdict.clone();
+        }
+        self.verdict = verdict;
+    }
+
     pub fn needs_test(&self) -> bool {
         self.outcomes.as_ref().is_some_and(|outcomes| outcomes.needs_test)
     }

@@ -68,6 +68,17 @@ async fn resolve(
         let trust = examiner.test(store, &worker.context(CallOptions::default()), true).await;
         resolution.settle(trust.unwrap_or(Trust::Untested));
     }
+    // Nothing is new but the settings. What one model has cleared, only another that passes its test may open again.
+    if let Some(examiner) = &resolver.examiner
+        && (due.need == Need::Rejudge && due.progress.state.by_model && !worker.options.redo)
+        && !matches!(examiner.trust(store).await?, Trust::Passed(_))
+    {
+        let stored = verdicts(store, std::slice::from_ref(&due.id)).await;
+        let stored = stored.map_err(|error| error.into_failure(Stage::Search))?.pop().map(|(_, verdict)| verdict);
+        if let Some(cleared) = stored.filter(|verdict| verdict.status == Status::NotFound) {
+            resolution.unless_passed(cleared);
+        }
+    }
     let mut verdict = resolution.verdict;
     let mut lookup = judged(worker, due, &verdict, context);
     if let Some(outcomes) = resolution.outcomes {

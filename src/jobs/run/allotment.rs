@@ -5,11 +5,11 @@ use std::sync::Arc;
 use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::domain::failure::{DatabaseError, Service};
-use crate::jobs::due::shares::Shares;
+use crate::jobs::due::shares::{Shares, add_claims};
 use crate::jobs::due::upkeep::{Costs, SEARCHES_PER_LOOKUP, Upkeep, own_rate};
 use crate::jobs::list::estimate::forecast::Forecast;
 use crate::jobs::worker::Worker;
-use crate::services::gateway::{Balance, month_end, month_of};
+use crate::services::gateway::{Balance, Gateway, Published, month_end, month_of};
 use crate::store::{Purpose, Store, Workload};
 
 type Result<T> = std::result::Result<T, DatabaseError>;
@@ -53,10 +53,13 @@ impl Allotment {
         &self.worker.storage.store
     }
 
+    fn gateway(&self) -> Option<&Arc<Gateway>> {
+        self.worker.services.capped_gateways.iter().find(|gateway| gateway.service() == Service::AmapSearch)
+    }
+
     /// `None` without a cap.
     async fn balance(&self) -> Result<Option<Balance>> {
-        let mut gateways = self.worker.services.capped_gateways.iter();
-        match gateways.find(|gateway| gateway.service() == Service::AmapSearch) {
+        match self.gateway() {
             Some(gateway) => gateway.balance().await,
             None => Ok(None),
         }
@@ -153,6 +156,13 @@ impl Allotment {
             claims.push((month_of(from), recurring, upkeep.advance(from, horizon)));
         }
         store.put_claims(&self.name, &claims, until).await?;
+        let mut published = Published { until, ..Published::default() };
+        for month in [now, month_end(now)].map(month_of) {
+            add_claims(published.months.entry(month.clone()).or_default(), store, &month, None).await?;
+        }
+        if let Some(gateway) = self.gateway() {
+            gateway.publish_claims(published).await;
+        }
         let Some(workload) = workload else { return Ok(None) };
         Forecast::of(Some(store), &self.name, &workload, costs, balance).await.map(Some)
     }

@@ -37,12 +37,16 @@ agent-reply-unknown-id = `{ $id }` is not the id of a candidate
 
 agent-no-valid-answer = the model gave no valid answer: { $objection }
 agent-cap-model-calls = the model gave no answer within { $cap } model calls (--agent-max-calls)
+    .page = the model gave no answer within its limit for one row
 agent-cap-tool-calls = the model gave no answer within { $cap } tool calls (--agent-max-tool-calls)
+    .page = the model gave no answer within its limit for one row
 agent-cap-tokens = the model gave no answer within { $cap } tokens (--agent-max-tokens)
+    .page = the model gave no answer within its limit for one row
 
 ## The test of a model
 
 agent-test-passed = the model { $model } passed its test, with { $right } of { $asked } right
 agent-test-failed = the model { $model } failed its test, with { $right } of { $asked } right. Its word settles no row, and --agent auto does not ask it. Choose a stronger --model
+    .page = the model { $model } failed its test, with { $right } of { $asked } right, so its word settles no row
 agent-test-missing = the model { $model } is not tested yet, so its word settles no row. It is tested when its word is needed and the rules are sure of { $rows } rows
 agent-tests = Models

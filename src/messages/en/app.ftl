@@ -38,6 +38,7 @@ value-choice = write one of { $choices }
 
 wiring-no-https = cannot set up HTTPS; install ca-certificates
 wiring-no-source = there is nowhere to look places up. Set AMAP_API_KEY to an Amap "Web服务" key (in the environment or in .env), or give a file of places with --places FILE
+    .page = There is no Amap key yet. Press “All lists”, and enter one there
 wiring-agent-needs-model = --agent always needs a model. Name one with --model, such as deepseek:deepseek-flash
 wiring-model-needs-key = --model { $name } needs a key. Set { $variables } in the environment or in .env
 wiring-cost-needs-prices = --max-cost needs the model's prices. Set price_input and price_output (per million tokens) in enrich.toml

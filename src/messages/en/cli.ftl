@@ -11,6 +11,9 @@ cli-wrote-restaurants = Wrote { $count } { $count ->
     [one] restaurant
     *[other] restaurants
     } to { $path }
+init-written = Wrote { $names }.
+init-kept = Left as they were: { $names }.
+init-next = Next: enrich --input keywords.csv --places places.csv
 
 ## Mistakes on the command line
 

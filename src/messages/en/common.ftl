@@ -3,6 +3,8 @@ separator-phrases = ,{" "}
 separator-clauses = ;{" "}
 separator-sentences = {" "}
 worded = { $en }
+by-audience = { $terminal }
+    .page = { $page }
 
 ## The fixed vocabularies of a result
 

@@ -59,21 +59,3 @@ database-tls-file = a TLS certificate or key cannot be read. Check the paths in 
 ## enrich doctor
 
 arg-doctor-notify = Also send a test message to ENRICH_NOTIFY_URL
-doctor-passed = ok      { $name }: { $detail }
-doctor-failed = FAILED  { $name }: { $detail }
-doctor-check-settings = settings
-doctor-check-database = database
-doctor-check-list = list
-doctor-check-places = places
-doctor-check-amap-search = Amap search
-doctor-check-amap-geocoding = Amap geocoding
-doctor-check-model = model
-doctor-check-web-search = web search
-doctor-check-notification = notification
-doctor-sent = a test message was sent
-doctor-answers = answers
-doctor-settings-file = read { $file }
-doctor-no-settings-file = no settings file
-doctor-database-absent = { $location } does not exist yet; the first run creates it
-doctor-database-writable = { $location } is writable and holds { $lists } lists
-doctor-places-loaded = { $source } is loaded

@@ -22,6 +22,7 @@ help-examples =
 ## Commands and their own arguments
 
 command-enrich = Looks up a list of restaurant keywords on Amap, picks the right branch, and stores the records
+command-init = Write the sample list and places, enrich.toml and .env into this folder. Nothing is overwritten
 command-lookup = Resolve and store one keyword, and print it as JSON
 arg-lookup-keyword = A name, a name and branch, or a sentence such as 离故宫最近的四季民福烤鸭店
 arg-lookup-format = `full` prints the typed record, with its verdict and candidates
@@ -66,6 +67,7 @@ arg-completions-shell = The shell
 ## Settings
 
 group-list = The list
+group-main = What most runs need
 flag-input = The list of keywords: CSV, plain text or a workbook. `-` is stdin, and needs --name
 flag-input-table = Read the list from this table or view instead
 flag-input-query = Read the list from this query instead; needs --name

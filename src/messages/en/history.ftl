@@ -40,13 +40,16 @@ fact-business-status = business status
 ## Reasons
 
 reason-place-replaced = { $old } was replaced: on { $date } its id belonged to another shop, { $new }
+    .page = { $old } was replaced: its id now belongs to another shop, { $new }
 reason-place-missing = { $name } has been missing from the source since { $date }
+    .page = { $name } is missing from the source
 reason-decision-set-aside = a person's decision was set aside, because { $what }
 reason-person-chose = A person chose this place
 reason-person-chose-none = A person chose none of the candidates
 reason-assistant-chose = An assistant chose this place
 reason-assistant-chose-none = An assistant chose none of the candidates
 borrowed-from-row = the decision was made for the same shop, on row { $key } of { $list }
+    .page = the decision was made for the same shop, on a row of { $list }
 borrowed-from-lookup = the decision was made on a single lookup
 borrowed-lenders-disagree = other rows for the same shop ({ $keys }) have different decisions, so none is used
 set-aside-points-away = the row's { $part } now points away from { $name }
@@ -86,6 +89,7 @@ news-test = enrich: this is a test message. Notifications will arrive here.
 news-no-url = there is nowhere to send a notification. Set ENRICH_NOTIFY_URL in the environment or in .env
 news-not-sent = the notification was not sent, so its news goes out with the next one: { $error }
 news-earlier = From { $time } UTC: { $text }
+news-in-folder = { $problem } (the job in { $folder })
 news-ended = Resolved: what had stopped the runs since { $time } UTC ({ $reason }) is over.
 news-runs-again = Resolved: the job is running again.
 news-names-left-out = The robot refused the full message for its words, so the shops' names are left out.

@@ -28,6 +28,7 @@ reason-no-such-branch = the brand was found, but no branch that fits { $branch }
 reason-address-unchecked = { $name } has that name, but the row's address could not be located or compared with it
 reason-elsewhere = { $name } has that name, but is not where the row says
 reason-low-confidence = its probability, { $confidence }, is below --min-confidence { $least }
+    .page = its probability, { $confidence }, is below this list's minimum of { $least }
 reason-no-longer-holds = it was matched to { $name }, which today's rules do not accept
 
 ## Further clauses of a reason

@@ -145,12 +145,16 @@ choice-left-open = left as it is
 choice-for-rows = { $chosen }, for { $rows } rows
 choice-only-borrowed = there was no decision of its own to undo. It uses another row's, which its reason names: undo that one, or choose for this row
 choice-no-such-row = no row has the id or row_key { $id }. Check it, and --name and --db
+    .page = no list here has this row ({ $id })
 choice-rows-differ = this names { $count } rows, which are not decided alike: { $rows }. Nothing was changed. Choose for one row with `enrich review --id ID`, or by its row_key
+    .page = this stands for { $count } rows that are not decided alike. Decide each of them in the results
 choice-row = { $position }, --id { $id }
 choice-row-now = { $row }: { $now }
 choice-now = { $who } chose { $what } on { $time }
+    .page = { $who } chose { $what }
 choice-now-undecided = it has no decision
 choice-decided-meanwhile = someone has decided this row since it was shown, so this choice was not stored. Now: { $now }. { $advice }
+    .page = Someone decided this row while you had it open: { $now }
 choice-advice-sheet = Export a new sheet, or import this one with --overwrite to replace that
 choice-advice-terminal = Choose again to replace that
 choice-advice-page = Choose again to replace that
@@ -168,11 +172,14 @@ choice-no-such-candidate = there is no candidate { $number }. Write { $count ->
    *[other] 1 to { $count }, none
 }, or a place id with its source
 choice-no-such-lookup = this database has no lookup_id { $id }. Restore that cell, or check --db
+    .page = no list here has this row ({ $id })
 choice-no-such-place = there is no place { $id }. Check the id, or write a candidate's number
 choice-other-source = { $typed } is not a place of the file in which this row was looked up. Write its id as local:NAME:ID
 choice-place-unreadable = { $id } could not be read: { $why }
 choice-needs-amap = it is not from { $configured }. Leave out --places
+    .page = it is not from { $configured }, which this page searches
 choice-needs-file = it is not from { $configured }. Give its file with --places
+    .page = it is not from { $configured }, which this page searches
 
 ## The decision sheet. An import looks for these headers, so they never change
 

@@ -25,6 +25,7 @@ run-failures = { $count } × { $kind } at { $stage } ({ $example }). { $remedy }
 run-warning = Warning: { $warning }
 run-earlier-failures = { $count } earlier failures are still open. `enrich status` gives each remedy, such as --retry-failed.
 run-city-from-ip = { $lookups } lookups had no city, so { $city } was preferred, going by this machine's IP address. Add a city column or --city to be sure.
+    .page = { $lookups } rows had no city, so { $city } was searched first. If that is wrong, press “Run again” and fill in “City”.
 run-hint-review = Settle the ambiguous rows with `enrich review`.
 run-hint-export = See the results with `enrich export --output results.xlsx` or `enrich report`.
 
@@ -62,13 +63,17 @@ run-stopped-early = Stopped early. { $message }
 run-stopped-see-log = Stopped early; the log says why.
 run-sentence = { $problem }.
 run-interrupted = The run was interrupted. The same command carries on.
+    .page = What it had found is kept.
 run-terminated = The run was terminated. The same command carries on.
+    .page = What it had found is kept.
 run-limit-reached = --limit was reached.
+    .page = The server limits how many rows one run does.
 run-left = Left to do: { $left }.
 run-left-in-phase = { $count } { $phase }
 run-panic = enrich panicked: { $text }
 run-died = run { $id } of { $name } died without finishing; its results are kept
 run-overlap = { $name } is already running: run { $run } started at { $time } UTC and holds its lock. Run again when it has ended
+    .page = This list is running already. Wait for that run to end
 run-with-shard = { $id } (shard { $shard })
 
 ## Progress

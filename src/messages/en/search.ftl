@@ -37,6 +37,7 @@ search-rating = the lowest rating must be from 0 to 5
 search-sort-needs-near = sorting by distance needs a landmark. Give one with --near
 search-needs-words = say what to look for, as in `enrich search 杭帮菜`, or where, with --near
 search-unknown-city = the city "{ $name }" is not known. Write it as 杭州, 杭州市 or 330100
+    .page = The city “{ $name }” is not known. Write “City” as 杭州 or 杭州市
 search-unknown-landmark = { $near } could not be located. Add --city, or give a fuller name, an address or lng,lat
 lookup-is-description = this is a description, not a name, so nothing was matched. Use `enrich search` with --near, --max-price and --min-rating, or let a model read it (--model)
 lookup-description-unmet = this is a description, and the model chose no place for it. Try `enrich search` with --near, --max-price and --min-rating

@@ -31,6 +31,7 @@ differences-line = line { $line }, { $keyword }, { $field }: { $yours } → { $f
 differences-none = No matched row has a cell that is blank or disagrees with its place.
 differences-in-summary = Your cells against their places: { $counts }. See them with `enrich diff`.
 differences-run-first = { $name } was last read by an older version, which did not note what its columns hold. Run enrich on it once more
+    .page = This list must be run once more before its differences can be found
 differences-no-format = cannot tell the format of { $path }. End its name with .xlsx or .csv
 differences-has-marks = { $path } has accepted differences that were not written back, and they would be lost. Run `enrich write-back --accept` on it, or choose another file to write
 differences-no-column = { $path } has no column `{ $name }`. Give a sheet that `enrich diff --output` wrote

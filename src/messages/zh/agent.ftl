@@ -37,12 +37,16 @@ agent-reply-unknown-id = `{ $id }` 不是候选地点的 ID
 
 agent-no-valid-answer = 模型没有给出有效答案：{ $objection }
 agent-cap-model-calls = 调用模型 { $cap } 次后仍没有答案（--agent-max-calls）
+    .page = 模型在单条上限内没有给出回答
 agent-cap-tool-calls = 调用工具 { $cap } 次后模型仍没有答案（--agent-max-tool-calls）
+    .page = 模型在单条上限内没有给出回答
 agent-cap-tokens = 模型在 { $cap } 个 token 内没有给出答案（--agent-max-tokens）
+    .page = 模型在单条上限内没有给出回答
 
 ## The test of a model
 
 agent-test-passed = 模型 { $model } 已通过测试，{ $asked } 题答对 { $right } 题
 agent-test-failed = 模型 { $model } 未通过测试，{ $asked } 题只答对 { $right } 题。它的意见不会决定任何一行，--agent auto 也不再询问它。请换用更强的 --model
+    .page = 模型 { $model } 未通过测试（{ $asked } 题答对 { $right } 题），它的判断不会被采用
 agent-test-missing = 模型 { $model } 尚未测试，它的意见不会决定任何一行。需要它的意见、且规则已有把握的行达到 { $rows } 行时，会自动测试
 agent-tests = 模型

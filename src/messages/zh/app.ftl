@@ -38,6 +38,7 @@ value-choice = 可选的值有 { $choices }
 
 wiring-no-https = 无法启用 HTTPS，请安装 ca-certificates
 wiring-no-source = 没有可查询的地点来源。请在环境变量或 .env 中把 AMAP_API_KEY 设为高德“Web服务”类型的密钥，或用 --places 指定地点文件
+    .page = 还没有设置高德 Key。请点“全部名单”，在首页填写
 wiring-agent-needs-model = --agent always 需要模型。请用 --model 指定，如 deepseek:deepseek-flash
 wiring-model-needs-key = --model { $name } 需要密钥。请在环境变量或 .env 中设置 { $variables }
 wiring-cost-needs-prices = --max-cost 需要知道模型的价格。请在 enrich.toml 中设置 price_input 和 price_output（每百万 token 的价格）

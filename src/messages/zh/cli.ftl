@@ -5,6 +5,9 @@ cli-no-stdout = 无法写入标准输出
 cli-dry-run-misplaced = --dry-run 只能用于主任务（enrich --input 文件 --dry-run）、census 和 write-back
 cli-wrote-rows = 已将 { $count } 行写入 { $path }
 cli-wrote-restaurants = 已将 { $count } 家餐厅写入 { $path }
+init-written = 已写入 { $names }。
+init-kept = 已存在，未改动：{ $names }。
+init-next = 下一步：enrich --input keywords.csv --places places.csv
 
 ## 命令行错误
 

@@ -3,6 +3,8 @@ separator-phrases = ，
 separator-clauses = ；
 separator-sentences = {""}
 worded = { $zh }
+by-audience = { $terminal }
+    .page = { $page }
 
 ## 结果中的固定用语
 

@@ -59,21 +59,3 @@ database-tls-file = 无法读取 TLS 证书或密钥。请检查 sslrootcert、s
 ## enrich doctor
 
 arg-doctor-notify = 同时向 ENRICH_NOTIFY_URL 发送一条测试消息
-doctor-passed = 正常    { $name }：{ $detail }
-doctor-failed = 失败    { $name }：{ $detail }
-doctor-check-settings = 设置
-doctor-check-database = 数据库
-doctor-check-list = 名单
-doctor-check-places = 地点文件
-doctor-check-amap-search = 高德搜索
-doctor-check-amap-geocoding = 高德地理编码
-doctor-check-model = 模型
-doctor-check-web-search = 网页搜索
-doctor-check-notification = 通知
-doctor-sent = 已发送测试消息
-doctor-answers = 响应正常
-doctor-settings-file = 已读取 { $file }
-doctor-no-settings-file = 没有设置文件
-doctor-database-absent = { $location } 尚不存在，首次运行时会创建
-doctor-database-writable = { $location } 可写，其中有 { $lists } 份名单
-doctor-places-loaded = 已载入 { $source }

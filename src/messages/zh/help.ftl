@@ -23,6 +23,7 @@ help-examples =
 ## 命令及其参数
 
 command-enrich = 在高德地图上逐一查找名单里的餐厅，选对分店，并把记录存入数据库
+command-init = 在当前文件夹写入示例名单、示例地点、enrich.toml 和 .env，不覆盖已有文件
 command-lookup = 查询并保存一个关键词，以 JSON 输出
 arg-lookup-keyword = 店名、店名加分店名，或一句话，如“离故宫最近的四季民福烤鸭店”
 arg-lookup-format = 选 `full` 时输出完整记录，包括判定和候选
@@ -67,6 +68,7 @@ arg-completions-shell = 所用的命令行解释器
 ## 设置
 
 group-list = 名单
+group-main = 常用设置
 flag-input = 关键词名单：CSV、纯文本或工作簿。`-` 表示标准输入，此时需要 --name
 flag-input-table = 改从这张表或视图读取名单
 flag-input-query = 改用这条查询读取名单，需要 --name

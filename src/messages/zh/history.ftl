@@ -40,13 +40,16 @@ fact-business-status = 营业状态
 ## Reasons
 
 reason-place-replaced = “{ $old }”已被替换：{ $date } 发现它的 ID 已属于另一家店“{ $new }”
+    .page = “{ $old }”已换成另一家店“{ $new }”
 reason-place-missing = 自 { $date } 起，数据源中已查不到“{ $name }”
+    .page = 数据源中已查不到“{ $name }”
 reason-decision-set-aside = 人工确认的结果已搁置，因为{ $what }
 reason-person-chose = 人工选定了这家店
 reason-person-chose-none = 人工确认候选中没有这家店
 reason-assistant-chose = AI 助手选定了这个地点
 reason-assistant-chose-none = AI 助手认为候选都不是
 borrowed-from-row = 该决定来自 { $list } 中同一家店的行 { $key }
+    .page = 沿用了“{ $list }”中对同一家店的确认
 borrowed-from-lookup = 该决定来自一次单独查询
 borrowed-lenders-disagree = 同一家店的其他行（{ $keys }）有不同的决定，因此都不沿用
 set-aside-points-away = 该行的{ $part }现在与 { $name } 不符
@@ -86,6 +89,7 @@ news-test = enrich 通知：这是一条测试消息，今后的通知会发到�
 news-no-url = 没有可用的通知地址。请在环境变量或 .env 中设置 ENRICH_NOTIFY_URL
 news-not-sent = 通知未能发出，其中的内容会随下一条通知补发：{ $error }
 news-earlier = { $time }（UTC）的消息：{ $text }
+news-in-folder = { $problem }（任务所在文件夹：{ $folder }）
 news-ended = 已恢复：自 { $time }（UTC）起使运行停止的问题（{ $reason }）已经解除。
 news-runs-again = 已恢复：任务又开始运行了。
 news-names-left-out = 机器人因内容拒收了完整消息，因此略去店名。

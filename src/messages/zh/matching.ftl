@@ -28,6 +28,7 @@ reason-no-such-branch = 找到了该品牌，但没有与“{ $branch }”相符
 reason-address-unchecked = { $name }名称相符，但这一行的地址无法定位，也无法与之比对
 reason-elsewhere = { $name }名称相符，但不在这一行所说的位置
 reason-low-confidence = 匹配概率 { $confidence } 低于 --min-confidence { $least }
+    .page = 概率为 { $confidence }，低于这份名单要求的 { $least }
 reason-no-longer-holds = 此前匹配到{ $name }，按现行规则已不成立
 
 ## Further clauses of a reason

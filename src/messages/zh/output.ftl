@@ -145,12 +145,16 @@ choice-left-open = 保持不变
 choice-for-rows = { $chosen }，共 { $rows } 行
 choice-only-borrowed = 这一行没有自己的决定可撤销。它沿用的是另一行的决定（见其原因）：请撤销那一行的，或为这一行另作选择
 choice-no-such-row = 没有哪一行的 ID 或 row_key 是 { $id }。请检查它，以及 --name 和 --db
+    .page = 这里的名单中没有这一行（{ $id }）
 choice-rows-differ = 这对应 { $count } 行，而它们的决定不一致：{ $rows }。未作任何改动。请用 `enrich review --id ID` 或 row_key 逐行选择
+    .page = 这一条对应 { $count } 行，而它们的确认结果不一致。请在结果中逐行确认
 choice-row = { $position }，--id { $id }
 choice-row-now = { $row }：{ $now }
 choice-now = { $who } 于 { $time } 选择了 { $what }
+    .page = { $who } 选择了 { $what }
 choice-now-undecided = 目前没有决定
 choice-decided-meanwhile = 这一行在显示之后已被别人处理，因此本次选择没有保存。现状：{ $now }。{ $advice }
+    .page = 你打开这一行之后，已有人先做了确认：{ $now }
 choice-advice-sheet = 请重新导出表格，或在导入时加 --overwrite 覆盖
 choice-advice-terminal = 如要覆盖，请再选一次
 choice-advice-page = 如要覆盖，请再选一次
@@ -168,11 +172,14 @@ choice-no-such-candidate = 没有第 { $number } 个候选。请填{ $count ->
    *[other] {" "}1 到 { $count }、“都不是”
 }，或带来源前缀的地点 ID
 choice-no-such-lookup = 数据库中没有查询 ID { $id }。请恢复该单元格，或检查 --db
+    .page = 这里的名单中没有这一行（{ $id }）
 choice-no-such-place = 找不到地点 { $id }。请检查 ID，或改填候选的序号
 choice-other-source = { $typed } 不在查询这一行时所用的地点文件中。请把 ID 写成 local:名称:ID
 choice-place-unreadable = 无法读取 { $id }：{ $why }
 choice-needs-amap = 它不属于 { $configured }。请去掉 --places
+    .page = 它不属于本页面使用的数据源 { $configured }
 choice-needs-file = 它不属于 { $configured }。请用 --places 指定它所在的文件
+    .page = 它不属于本页面使用的数据源 { $configured }
 
 ## The decision sheet. An import looks for these headers, so they never change
 

@@ -25,6 +25,7 @@ run-failures = { $stage }环节失败 { $count } 次：{ $kind }（{ $example }�
 run-warning = 警告：{ $warning }
 run-earlier-failures = 还有 { $count } 个此前的失败未解决。`enrich status` 会给出各自的处理办法，例如 --retry-failed。
 run-city-from-ip = { $lookups } 条查询没有城市，已根据本机 IP 优先在{ $city }查找。为保证准确，请添加城市列或使用 --city。
+    .page = 有 { $lookups } 条没有城市，已优先在{ $city }查找。如果不对，请点“再次运行”并填写“城市”。
 run-hint-review = 待确认的行可用 `enrich review` 处理。
 run-hint-export = 可用 `enrich export --output results.xlsx` 或 `enrich report` 查看结果。
 
@@ -62,13 +63,17 @@ run-stopped-early = 运行提前结束。{ $message }
 run-stopped-see-log = 运行提前结束，原因见日志。
 run-sentence = { $problem }。
 run-interrupted = 运行被中断，再次执行同一命令即可继续。
+    .page = 已查到的结果都已保留。
 run-terminated = 运行被终止，再次执行同一命令即可继续。
+    .page = 已查到的结果都已保留。
 run-limit-reached = 已达到 --limit 上限。
+    .page = 服务器限制了每次运行的条数。
 run-left = 尚未完成：{ $left }。
 run-left-in-phase = { $phase } { $count } 项
 run-panic = enrich 发生内部错误：{ $text }
 run-died = { $name } 的第 { $id } 次运行意外退出，已得到的结果仍然保留
 run-overlap = { $name } 正在运行中：运行编号 { $run }，开始于 { $time } UTC。请等它结束后再试
+    .page = 这份名单正在运行，请等它结束
 run-with-shard = { $id }（分片 { $shard }）
 
 ## Progress

@@ -37,6 +37,7 @@ search-rating = 最低评分须在 0 到 5 之间
 search-sort-needs-near = 按距离排序需要地标，请用 --near 指定
 search-needs-words = 请说明要找什么（如 `enrich search 杭帮菜`），或用 --near 说明在哪里找
 search-unknown-city = 无法识别城市“{ $name }”。请写成 杭州、杭州市 或 330100
+    .page = 无法识别城市“{ $name }”。“城市”请写成 杭州 或 杭州市 这样的形式
 search-unknown-landmark = 找不到“{ $near }”的位置。请加上 --city，或改用全名、地址或“经度,纬度”
 lookup-is-description = 这是一段描述而不是店名，所以没有匹配。请用 `enrich search` 配合 --near、--max-price、--min-rating，或交给模型来理解（--model）
 lookup-description-unmet = 这是一段描述，模型没有选出符合的地点。可以试试 `enrich search` 配合 --near、--max-price、--min-rating

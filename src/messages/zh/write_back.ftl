@@ -31,6 +31,7 @@ differences-line = 第 { $line } 行，{ $keyword }，{ $field }：{ $yours } �
 differences-none = 已匹配的行中，没有为空或与地点不一致的单元格。
 differences-in-summary = 名单与匹配地点相比：{ $counts }。可用 `enrich diff` 查看。
 differences-run-first = { $name } 上次是由旧版本读取的，没有记录各列的含义。请对它再运行一次 enrich
+    .page = 这份名单需要再运行一次，才能找出差异
 differences-no-format = 无法从 { $path } 判断格式。请以 .xlsx 或 .csv 结尾
 differences-has-marks = { $path } 中已接受的差异还没有回写，覆盖后会丢失。请先用 `enrich write-back --accept` 回写，或换一个文件名
 differences-no-column = { $path } 中没有 `{ $name }` 列。请使用 `enrich diff --output` 生成的表格

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::json;
 
-use super::{Translation, columns, fields, timestamp};
+use super::{Column, Translation, columns, fields, timestamp};
 use crate::domain::coordinates::Point;
 use crate::messages::{Locale, Message};
 use crate::output::formats::RowWriter;
@@ -23,6 +23,11 @@ pub struct MayBe {
     pub keyword: String,
 }
 
+/// Those that `--columns` names, else all. With `has_marks`, they include the row that a place may be.
+pub fn census_columns(names: &[String], has_marks: bool) -> anyhow::Result<Vec<Column>> {
+    columns::chosen(&columns::of_census(has_marks), names)
+}
+
 /// Writes what a census has found so far, named like `census_places`, and returns how many rows that was.
 ///
 /// With `only`, it writes each of those places once.
@@ -30,12 +35,11 @@ pub async fn write_census(
     store: &Store,
     pass: &CensusPass,
     mut only: Option<HashMap<String, Option<MayBe>>>,
-    chosen: &[String],
+    columns: &[Column],
     translation: Translation,
     format: Format,
     destination: Destination,
 ) -> anyhow::Result<u64> {
-    let columns = columns::chosen(&columns::of_census(only.is_some()), chosen)?;
     let header = columns.iter().map(|column| column.header(translation));
     let mut writer = RowWriter::new(format, header.collect(), destination)?;
     if let Some(workbook) = writer.workbook().filter(|_| only.is_none()) {
@@ -60,7 +64,7 @@ pub async fn write_census(
                 "around_row_id": row.around_row_id, "may_be_line": may_be.as_ref().map(|it| it.line),
                 "may_be_keyword": may_be.map(|it| it.keyword),
             });
-            let cells = translation.cells(&columns, &fields(Some(&row.place), [membership]));
+            let cells = translation.cells(columns, &fields(Some(&row.place), [membership]));
             writer.write(&cells, row.place.location.map(Point::to_wgs84))?;
         }
         last = page.pop();

@@ -30,6 +30,11 @@ impl Health {
         lock(&self.0).answers
     }
 
+    /// Whether calls have failed, or been throttled, since the last answer.
+    pub fn is_in_trouble(&self) -> bool {
+        lock(&self.0).last_trouble.is_some()
+    }
+
     pub fn note_answer(&self, is_success: bool) {
         let mut state = lock(&self.0);
         let refusals_in_a_row = if is_success { 0 } else { state.refusals_in_a_row };

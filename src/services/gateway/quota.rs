@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use chrono::{DateTime, Datelike, Months, NaiveTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
 
 use super::{UserFile, database_failure, lock};
 use crate::domain::failure::{DatabaseError, Failure, FailureKind, Service, Stage};
@@ -40,9 +41,29 @@ pub struct Grant {
 pub struct Balance {
     pub cap: u64,
     pub used: u64,
+    /// What the user's other databases have spent and want, in this month and in the next.
+    pub elsewhere: [Claims; 2],
+}
+
+/// Searches, by what they are for.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Claims {
+    pub used: [u64; 3],
+    pub wanted: [u64; 3],
+}
+
+/// One database's claims by month. What it wants lapses at `until`.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Published {
+    pub months: BTreeMap<String, Claims>,
+    pub until: DateTime<Utc>,
 }
 
 impl Balance {
+    pub fn next_month(self) -> Self {
+        Self { cap: self.cap, used: 0, elsewhere: [self.elsewhere[1], Claims::default()] }
+    }
+
     pub fn left(self) -> u64 {
         self.cap.saturating_sub(self.used)
     }
@@ -71,15 +92,40 @@ pub fn month_end(time: DateTime<Utc>) -> DateTime<Utc> {
 }
 
 /// One key's calls in each month, over all the databases of a system user.
-pub struct KeyCount(PathBuf);
+pub struct KeyCount {
+    path: PathBuf,
+    /// A digest of this database's location, under which its claims are kept.
+    database: String,
+}
 
 impl KeyCount {
-    pub fn new(data_folder: &Path, key: &str) -> Self {
-        Self(data_folder.join(format!("quota-{}.json", digest(&key, 16))))
+    pub fn new(data_folder: &Path, key: &str, database: &str) -> Self {
+        Self { path: data_folder.join(format!("quota-{}.json", digest(&key, 16))), database: digest(&database, 8) }
     }
 
     fn months(&self) -> BTreeMap<String, u64> {
-        UserFile::read(&self.0)
+        UserFile::read(&self.path)
+    }
+
+    fn claims_path(&self) -> PathBuf {
+        self.path.with_extension("claims.json")
+    }
+
+    /// For [`Balance::elsewhere`].
+    pub fn claims_elsewhere(&self) -> [Claims; 2] {
+        let (now, mut all) = (Utc::now(), UserFile::read::<BTreeMap<String, Published>>(&self.claims_path()));
+        all.remove(&self.database);
+        [month_of(now), month_of(month_end(now))].map(|month| {
+            let mut sum = Claims::default();
+            for (claims, until) in all.values().filter_map(|it| Some((it.months.get(&month)?, it.until))) {
+                for purpose in 0..sum.used.len() {
+                    sum.used[purpose] = sum.used[purpose].saturating_add(claims.used[purpose]);
+                    let wanted = if until > now { claims.wanted[purpose] } else { 0 };
+                    sum.wanted[purpose] = sum.wanted[purpose].saturating_add(wanted);
+                }
+            }
+            sum
+        })
     }
 
     pub fn used(&self, month: &str) -> u64 {
@@ -151,7 +197,7 @@ impl Quota {
 
     async fn lock_key_count(&self) -> Option<(&KeyCount, UserFile)> {
         let count = self.key_count.as_ref()?;
-        Some((count, UserFile::lock(&count.0).await.ok()?))
+        Some((count, UserFile::lock(&count.path).await.ok()?))
     }
 
     /// What this process has reserved and not used counts as left.
@@ -160,8 +206,24 @@ impl Quota {
         let month = month_of(Utc::now());
         let shared = self.key_count.as_ref().map_or(0, |count| count.used(&month));
         let total = self.counters.used(self.meter, &month).await?.max(shared);
+        let elsewhere = self.key_count.as_ref().map(KeyCount::claims_elsewhere).unwrap_or_default();
         let unused = lock(&self.unused);
-        Ok(Some(Balance { cap, used: total.saturating_sub(if unused.month == month { unused.calls } else { 0 }) }))
+        let used = total.saturating_sub(if unused.month == month { unused.calls } else { 0 });
+        Ok(Some(Balance { cap, used, elsewhere }))
+    }
+
+    /// Where the file cannot be written, the shares hold within each database alone.
+    pub(super) async fn publish(&self, mut claims: Published) {
+        let Some(count) = &self.key_count else { return };
+        let Ok(file) = UserFile::lock(&count.claims_path()).await else { return };
+        let mut all: BTreeMap<String, Published> = UserFile::read(&count.claims_path());
+        all.retain(|_, other| other.months.keys().any(|month| *month >= month_of(Utc::now())));
+        // Another job of this database may run less often than this one.
+        claims.until = claims.until.max(all.get(&count.database).map(|earlier| earlier.until).unwrap_or_default());
+        all.insert(count.database.clone(), claims);
+        if let Err(error) = file.write(&all) {
+            tracing::debug!("the shares are not shared: {error}");
+        }
     }
 
     /// `held_back` place searches are left to other work.

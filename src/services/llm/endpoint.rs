@@ -85,7 +85,10 @@ impl Endpoint {
     /// Reads `PRESET:NAME`, or any name with a base URL.
     pub fn parse(model: &str, base_url: Option<&str>) -> anyhow::Result<Self> {
         let label = model.trim();
-        let named = label.split_once(':').and_then(|(prefix, name)| {
+        // `qwen:7b` is a local server's name and tag. Taken for the preset, it would have Qwen's key sent there.
+        let is_tag =
+            |name: &str| base_url.is_some() && (name == "latest" || name.starts_with(|c: char| c.is_ascii_digit()));
+        let named = label.split_once(':').filter(|(_, name)| !is_tag(name)).and_then(|(prefix, name)| {
             let is_named = |preset: &&Preset| preset.names.iter().any(|known| known.eq_ignore_ascii_case(prefix));
             Some((PRESETS.iter().find(is_named)?, name.trim()))
         });

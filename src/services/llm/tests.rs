@@ -388,3 +388,9 @@ proptest! {
         prop_assert!(Ledger::new(&offline()).book(&body, 5, &body).tokens >= 5);
     }
 }
+
+#[test]
+fn a_local_models_tag_does_not_name_a_preset() {
+    let keys = |model| Endpoint::parse(model, Some("http://127.0.0.1:1/v1")).unwrap().key_variables;
+    assert!(!keys("qwen:7b").contains(&"DASHSCOPE_API_KEY") && keys("qwen:qwen-plus").contains(&"DASHSCOPE_API_KEY"));
+}

@@ -37,7 +37,7 @@ impl Forecast {
     ) -> Result<Self, DatabaseError> {
         let (mut from, cap) = (Utc::now(), balance.cap);
         let mut shares = Shares::read(store, name, &month_of(from), balance).await?;
-        let later = Shares::read(store, name, &month_of(month_end(from)), Balance { cap, used: 0 }).await?;
+        let later = Shares::read(store, name, &month_of(month_end(from)), balance.next_month()).await?;
         let total = |batches: &[Checked]| batches.iter().map(|batch| batch.count as f64).sum::<f64>();
         // Until some rows have shown otherwise, all will match.
         let matched = (total(&workload.matched) + 1.0) / (total(&workload.matched) + total(&workload.unsettled) + 1.0);

@@ -116,7 +116,11 @@ impl Examiner {
                         state.test = Some(test);
                     }
                     Err(failure) if failure.is_about_row() => state.is_given_up = true,
-                    Err(failure) => return Err(failure),
+                    Err(failure) => {
+                        // The run's own stop says why, as when the budget is spent. It was not for want of rows.
+                        state.waits = 0;
+                        return Err(failure);
+                    }
                 }
             }
         }

@@ -1,8 +1,8 @@
 // What has happened: events, changed facts, failures and runs.
 
-/** @import { Content } from "./dom.js" */
+/** @import { Content, Part } from "./dom.js" */
 /** @import { Column } from "./table.js" */
-/** @import { Activity, Change, Changes, Run } from "./types.js" */
+/** @import { Activity, Change, Changes, RowName, Run } from "./types.js" */
 import { badge, box, element, joined, link, small, span } from "./dom.js";
 import { sum } from "./numbers.js";
 import { emptyNote, table } from "./table.js";
@@ -21,33 +21,46 @@ export const eventCounts = (counts) =>
     Object.entries(counts).map(([kind, count]) => badge(`${term("event", kind)} ${counted(count)}`, kind)),
   );
 
+/** @typedef {(text: string, row: RowName) => HTMLElement} RowLink */
+
 /**
  * @param {Change[]} changes
  * @param {(what: string) => Content} describe
+ * @param {RowLink} rowLink
  * @returns {HTMLElement}
  */
-function changeTable(changes, describe) {
-  /** @type {(what: string, value: string | null) => string | null} */
+function changeTable(changes, describe, rowLink) {
+  /** @type {(what: string, value: string | null) => string | null} The kind of such an event says it all. */
   const valueOf = (what, value) =>
-    value && (what === "business_status" || STATUS_EVENTS.includes(what)) ? term("business-status", value) : value;
-  /** @type {Column<Change>[]} */
+    STATUS_EVENTS.includes(what) ? null : value && what === "business_status" ? term("business-status", value) : value;
+  const rowsOf = (/** @type {Change} */ { rows, row_count: count }) => [
+    ...rows.map((row) => box("", rowLink(joined(row.list, t("page-line", { line: `${row.line}` }), row.keyword), row))),
+    count > rows.length && small(t("page-and-more", { count: count - rows.length })),
+  ];
+  /** @type {(Column<Change> | false)[]} */
   const columns = [
-    { title: t("page-restaurant"), className: "name", cell: (change) => link(change.name, change.link) },
+    { title: t("page-restaurant"), className: "name", cell: (it) => [link(it.name, it.link), small(it.address)] },
     { title: t("page-change"), className: "short", cell: (change) => describe(change.what) },
     { title: t("page-before"), className: "muted labelled", cell: ({ what, before }) => valueOf(what, before) },
     { title: t("page-after"), className: "labelled", cell: ({ what, after }) => valueOf(what, after) },
+    changes.some((change) => change.row_count > 0) && { title: t("page-your-row"), className: "asked", cell: rowsOf },
     { title: t("page-seen"), className: "short muted", cell: (change) => localTime(change.at) },
   ];
-  return table(columns, changes);
+  return table(
+    columns.filter((column) => !!column),
+    changes,
+  );
 }
 
 /**
  * @param {Changes} changes
- * @param {boolean} [isPaged] Whether older ones can be turned to.
+ * @param {RowLink} rowLink
  * @returns {HTMLElement}
  */
-export function changesSection({ counts, events, facts }, isPaged = false) {
-  const total = sum(Object.values(counts));
+export function changesSection({ counts, fact_count: factCount, offset, events, facts }, rowLink) {
+  /** @type {(shown: Change[], total: number) => Part} */
+  const position = (shown, total) =>
+    shown.length < total && small(t("page-position", { first: offset + 1, last: offset + shown.length, total }));
   return titledSection(
     "changes",
     t("page-changes"),
@@ -55,12 +68,13 @@ export function changesSection({ counts, events, facts }, isPaged = false) {
     events.length + facts.length === 0 && emptyNote(t("page-no-changes")),
     events.length > 0 && [
       eventCounts(counts),
-      changeTable(events, (kind) => badge(term("event", kind), kind)),
-      !isPaged && events.length < total && small(t("page-latest-of", { count: events.length, total })),
+      changeTable(events, (kind) => badge(term("event", kind), kind), rowLink),
+      position(events, sum(Object.values(counts))),
     ],
     facts.length > 0 && [
-      element("h3", {}, t("page-changed-facts")),
-      changeTable(facts, (field) => term("fact", field)),
+      element("h3", {}, `${t("page-changed-facts")} `, span("muted", counted(factCount))),
+      changeTable(facts, (field) => term("fact", field), rowLink),
+      position(facts, factCount),
     ],
   );
 }
@@ -106,13 +120,13 @@ export function failuresSection({ failure_kinds: kinds, failures }) {
 }
 
 /** @type {(run: Run) => string} */
-const endOf = (run) => (run.end_reason ? term("end-reason", run.end_reason) : t("page-not-ended"));
+export const endOf = (run) => (run.end_reason ? term("label-end", run.end_reason) : t("page-not-ended"));
 
 /**
  * @param {Activity} activity
  * @returns {HTMLElement}
  */
-export function runsSection({ runs }) {
+export function runsSection({ runs, run_count: total }) {
   /** @type {(title: string, of: (run: Run) => number) => Column<Run>[]} A column of zeros is left out. */
   const figure = (title, of) =>
     runs.some(of) ? [{ title, className: "number labelled", cell: (run) => counted(of(run)) }] : [];
@@ -149,5 +163,6 @@ export function runsSection({ runs }) {
     t("page-runs"),
     null,
     runs.length > 0 ? table(columns, runs) : emptyNote(t("page-no-runs")),
+    runs.length < total && small(t("page-latest-of", { count: runs.length, total })),
   );
 }

@@ -17,8 +17,10 @@ export const RATING_BANDS = [
 ];
 const RATING_STEPS = [0, 3, 3.5, 4, 4.25, 4.5, 4.75];
 const RATING_LABELS = ["<3", "3–3.4", "3.5–3.9", "4–4.2", "4.3–4.4", "4.5–4.7", "4.8–5"];
-const PRICE_STEPS = [0, 25, 50, 75, 100, 150, 200, 300];
-const PRICE_LABELS = ["<25", "25+", "50+", "75+", "100+", "150+", "200+", "300+"];
+// A bar includes its upper end, as the filter does.
+const PRICE_ENDS = [25, 50, 75, 100, 150, 200, 300];
+const PRICE_STEPS = [0, ...PRICE_ENDS.map((end) => end + 0.001)];
+const PRICE_LABELS = [...PRICE_ENDS.map((end) => `≤${end}`), ">300"];
 const TALLEST_BAR = 88;
 
 /** @type {(rating: number | null) => typeof RATING_BANDS[0]} */

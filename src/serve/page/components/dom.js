@@ -72,12 +72,19 @@ export function embedded(id) {
 /** @type {() => URLSearchParams} */
 export const addressParams = () => new URLSearchParams(location.hash.slice(1));
 
-/** @param {Record<string, string>} changes An empty value removes its name. */
-export function updateAddress(changes) {
+/**
+ * @param {Record<string, string>} changes An empty value removes its name.
+ * @returns {string} The present address with these changes.
+ */
+export function addressWith(changes) {
   const params = addressParams();
   for (const [name, value] of Object.entries(changes)) {
     if (value) params.set(name, value);
     else params.delete(name);
   }
-  history.replaceState(null, "", `#${params}`);
+  params.sort();
+  return `#${params}`;
 }
+
+/** @type {(changes: Record<string, string>) => void} */
+export const updateAddress = (changes) => history.replaceState(null, "", addressWith(changes));

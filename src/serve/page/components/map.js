@@ -12,9 +12,11 @@ import { distance, priceOf, ratingOf, t } from "./wording.js";
 /** @typedef {Position & { place: Place }} Dot */
 /** @typedef {Position & { text: string }} Label */
 /** @typedef {Label & { colour: string }} Pin */
+/** @typedef {{ legend: [text: string, colour: string][], colourOf: (place: Place) => string }} Palette The first is drawn on top. */
 
 const POPUP_PLACES = 12;
 const FEW_DOTS = 30;
+const STAR_COLOUR = "#c63838";
 /** Below this scale the labels name cities, and above it districts. */
 const DISTRICT_SCALE = 50000;
 
@@ -25,6 +27,18 @@ addEventListener("keydown", (event) => {
 
 /** @type {(positions: Position[]) => Position} */
 const middleOf = (positions) => ({ x: median(positions.map(({ x }) => x)), y: median(positions.map(({ y }) => y)) });
+
+/** @type {(places: Place[]) => Dot[]} */
+const dotsOf = (places) =>
+  places.flatMap((place) =>
+    place.lng === null || place.lat === null ? [] : [{ ...project(place.lng, place.lat), place }],
+  );
+
+/** @type {() => Palette} */
+const byRating = () => ({
+  legend: [...RATING_BANDS].reverse().map(({ label, colour }) => [t(label), colour]),
+  colourOf: (place) => bandOf(place.rating).colour,
+});
 
 /**
  * A few far places would shrink all the others to one dot.
@@ -44,6 +58,9 @@ export class PlaceMap {
   dots = [];
   /** @type {Pin[]} Marks that stand in for the dots, such as the numbers of candidates. */
   pins = [];
+  /** @type {Dot[]} The user's own shops. */
+  stars = [];
+  palette = byRating();
   /** @type {{ cities: Label[], districts: Label[] }} */
   labels = { cities: [], districts: [] };
   /** @type {Position[] | null} What the view keeps in sight as its size changes, until the reader moves it. */
@@ -51,8 +68,11 @@ export class PlaceMap {
   isSample = false;
   pendingFrame = 0;
 
-  /** @param {Tiles} [tiles] */
-  constructor(tiles) {
+  /**
+   * @param {Tiles | undefined} tiles
+   * @param {boolean} isFromAmap
+   */
+  constructor(tiles, isFromAmap) {
     this.templates = tiles?.templates ?? [];
     this.canvas = element("canvas", { tabIndex: 0, role: "img", ariaLabel: t("page-map") });
     this.popup = element("div", { className: "popup", hidden: true });
@@ -71,22 +91,20 @@ export class PlaceMap {
       "zoom",
       element("button", { ariaLabel: t("page-zoom-in"), onclick: () => this.view.zoom(2) }, "+"),
       element("button", { ariaLabel: t("page-zoom-out"), onclick: () => this.view.zoom(0.5) }, "−"),
-      button(t("page-zoom-all"), () => this.fit([...this.dots, ...this.pins])),
+      button(t("page-zoom-all"), () => this.fit([...this.dots, ...this.pins, ...this.stars])),
     );
-    const notes = box("notes", this.note, tiles?.credit && span("credit", tiles.credit));
+    this.source = element("span", { className: "source", hidden: !isFromAmap }, t("page-from-amap"));
+    const notes = box("notes", this.note, this.source, tiles?.credit && span("credit", tiles.credit));
     this.root = box("map", this.canvas, zoom, this.legend, notes, this.popup);
     new ResizeObserver(() => this.draw()).observe(this.root);
   }
 
   /**
    * @param {Place[]} places
-   * @param {{ pins?: Pin[], isSample?: boolean }} [options]
+   * @param {{ pins?: Pin[], stars?: Place[], isSample?: boolean, palette?: Palette }} [options]
    */
-  show(places, { pins = [], isSample = false } = {}) {
-    this.dots = places.flatMap((place) =>
-      place.lng === null || place.lat === null ? [] : [{ ...project(place.lng, place.lat), place }],
-    );
-    [this.pins, this.isSample] = [pins, isSample];
+  show(places, { pins = [], stars = [], isSample = false, palette = byRating() } = {}) {
+    Object.assign(this, { dots: dotsOf(places), stars: dotsOf(stars), pins, isSample, palette });
     /** @type {(keyOf: (place: Place) => string | null, field: "city" | "district") => Label[]} */
     const areas = (keyOf, field) =>
       groupBy(this.dots, (dot) => keyOf(dot.place)).map(([, dots]) => ({
@@ -97,12 +115,13 @@ export class PlaceMap {
       cities: areas((place) => place.city, "city"),
       districts: areas((place) => place.district && `${place.city}${place.district}`, "district"),
     };
-    const bands = pins.length > 0 || this.dots.length === 0 ? [] : [...RATING_BANDS].reverse();
+    const legend = pins.length > 0 || this.dots.length === 0 ? [] : palette.legend;
     fill(
       this.legend,
-      bands.map(({ label, colour }) => styled(span("dotted", t(label)), { "--tone": colour })),
+      legend.map(([text, colour]) => styled(span("dotted", text), { "--tone": colour })),
+      stars.length > 0 && styled(span("", t("page-own-shops")), { color: STAR_COLOUR }),
     );
-    this.fit([...withoutOutliers(this.dots), ...pins]);
+    this.fit([...withoutOutliers(this.dots), ...pins, ...(stars.length === 1 ? this.stars : [])]);
   }
 
   /** @param {Position[] | null} positions */
@@ -121,7 +140,7 @@ export class PlaceMap {
       const [x, y] = this.view.offsetOf(dot);
       return Math.hypot(x - right, y - down);
     };
-    return this.dots
+    return [...this.stars, ...this.dots]
       .filter((dot) => away(dot) <= REACH)
       .sort((one, other) => away(one) - away(other))
       .map((dot) => dot.place);
@@ -196,6 +215,7 @@ export class PlaceMap {
     if (this.pins.length > 0) this.drawPins(pen);
     else this.drawDots(pen, visible);
     if (isCrowded) this.drawLabels(pen, labels);
+    this.drawStars(pen);
     this.note.textContent = joined(
       tilesFailed && t("page-map-tiles-failed"),
       this.isSample && t("page-map-sample", { count: this.dots.length }),
@@ -235,15 +255,26 @@ export class PlaceMap {
   drawDots(pen, dots) {
     const radius = dots.length > 5000 ? 1 : dots.length > 300 ? 2.8 : 4.5;
     pen.globalAlpha = 0.85;
-    for (const band of RATING_BANDS) {
-      pen.fillStyle = band.colour;
-      for (const dot of dots.filter(({ place }) => bandOf(place.rating) === band)) {
+    const rank = (/** @type {string} */ colour) => this.palette.legend.findIndex((entry) => entry[1] === colour);
+    const layers = groupBy(dots, ({ place }) => this.palette.colourOf(place));
+    for (const [colour, own] of layers.sort(([one], [other]) => rank(other) - rank(one))) {
+      pen.fillStyle = colour;
+      for (const dot of own) {
         const [x, y] = this.view.offsetOf(dot);
         if (radius === 1) pen.fillRect(Math.round(x) - 1, Math.round(y) - 1, 2, 2);
         else drawCircle(pen, x, y, radius);
       }
     }
     pen.globalAlpha = 1;
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  drawStars(pen) {
+    Object.assign(pen, { font: "20px sans-serif", fillStyle: STAR_COLOUR, strokeStyle: "#fff", lineWidth: 3 });
+    for (const at of this.stars.map(this.view.offsetOf)) {
+      pen.strokeText("★", ...at);
+      pen.fillText("★", ...at);
+    }
   }
 
   /**

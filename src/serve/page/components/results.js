@@ -2,29 +2,32 @@
 
 /** @import { Content } from "./dom.js" */
 /** @import { Column } from "./table.js" */
-/** @import { Question, Row, Source, Tiles } from "./types.js" */
+/** @import { Filter, Overview, Place, Question, Row, RowPage, Source, Tiles } from "./types.js" */
+import { brandPalette, brandsByDistrict } from "./census.js";
 import { STATUSES, histograms } from "./charts.js";
-import { badge, box, element, fill, joined, link, small, span } from "./dom.js";
-import { FilterBar } from "./filters.js";
+import { badge, box, button, element, fill, joined, link, small, span } from "./dom.js";
+import { FilterBar, answerText } from "./filters.js";
 import { PlaceMap } from "./map.js";
 import { PagedTable, errorNote } from "./table.js";
 import { distance, priceOf, ratingOf, t, term } from "./wording.js";
 
-/** @type {Record<string, () => string>} */
-const MARKS = {
-  closed: () => term("business-status", "closed"),
-  suspended: () => term("business-status", "suspended"),
-  missing: () => t("page-mark-missing"),
-};
+const DISHES_SHOWN = 3;
+
+/** @type {(place: Place) => boolean} */
+export const hasCeased = ({ trade }) => trade !== null && trade !== "open";
+
+/** @type {(place: Place) => HTMLElement | false} */
+export const tradeBadge = (place) =>
+  hasCeased(place) && badge(term("business-status", `${place.trade}`), `${place.trade}`);
 
 /** @type {(row: Pick<Row, "status" | "decided_by">) => HTMLElement} */
 export const statusBadge = ({ status, decided_by }) =>
   decided_by === "guess" ? badge(term("decided-by", "guess"), "ambiguous") : badge(term("status", status), status);
 
 /** @type {(row: Row) => Content} The user's own words, and where they stand. */
-export const askedCell = ({ keyword, list, line }) => [
+export const askedCell = ({ keyword, list, line, row_id: id }) => [
   span("", keyword),
-  small(joined(list, t("page-line", { line: `${line}` }))),
+  small(joined(id, list, t("page-line", { line: `${line}` }))),
 ];
 
 /**
@@ -32,13 +35,17 @@ export const askedCell = ({ keyword, list, line }) => [
  * @returns {Content}
  */
 function placeCell(row) {
-  if (row.place_id === null) return [statusBadge(row), small(row.reason)];
-  return [
-    link(row.name, row.link),
-    ...row.marks.map((mark) => badge(MARKS[mark]?.() ?? mark, mark)),
-    row.decided_by === "guess" && statusBadge(row),
+  const decided = [
     row.decided_by === "person" && badge(t("page-mark-decided"), "matched"),
     row.decided_by === "assistant" && badge(t("page-mark-assistant"), "matched"),
+  ];
+  if (row.place_id === null) return [statusBadge(row), ...decided, small(row.reason)];
+  return [
+    link(row.name, row.link),
+    tradeBadge(row),
+    ...row.marks.map((kind) => badge(term("event", kind), kind)),
+    row.decided_by === "guess" && statusBadge(row),
+    ...decided,
     small(row.address),
   ];
 }
@@ -66,10 +73,11 @@ function reviewsCell({ summary, points, sources }) {
   ];
 }
 
-/** @type {(row: Row) => Content} Each answer opens to show the quote that it rests on. */
-const answersCell = ({ answers }) =>
-  answers.map(([question, value, quotes]) => {
-    const answer = element("summary", {}, t("page-answer", { question, value: term("answer", value) }));
+/** @type {(row: Row, questions: Question[]) => Content} Each answer opens to show the quote that it rests on. */
+const answersCell = ({ answers }, questions) =>
+  answers.map(([name, value, quotes]) => {
+    const question = questions.find((each) => each.name === name) ?? { name, ask: name, kind: "" };
+    const answer = element("summary", {}, answerText(question, value));
     return element(
       "details",
       {},
@@ -80,20 +88,35 @@ const answersCell = ({ answers }) =>
 
 /**
  * @typedef {object} ResultOptions
- * @property {boolean} isCensus
- * @property {Question[]} questions
- * @property {boolean} hasReviews
+ * @property {Overview} overview
  * @property {Tiles} [tiles]
  * @property {(row: Row) => Content} [action] A last column, for what can be done with a row.
+ * @property {(filter: Filter, rows: number) => Content} [withFiltered] What can be done with the rows that pass a filter.
  */
 
 /**
  * @param {ResultOptions} options
- * @param {Row[]} rows
+ * @param {RowPage} page
+ * @param {Filter} filter
  * @returns {Column<Row>[]}
  */
-function resultColumns({ isCensus, questions, hasReviews, action }, rows) {
-  const dishesOf = (/** @type {Row} */ row) => row.dishes?.split(",").slice(0, 3).join(", ");
+function resultColumns({ overview, action }, { has_reviews: hasReviews }, filter) {
+  const { is_census: isCensus, questions, centres } = overview;
+  const dishesOf = (/** @type {Row} */ row) => {
+    const dishes = row.dishes?.split(",") ?? [];
+    const more = dishes.length > DISHES_SHOWN ? ` +${dishes.length - DISHES_SHOWN}` : "";
+    return dishes.slice(0, DISHES_SHOWN).join(", ") + more;
+  };
+  const distanceOf = (/** @type {Row} */ { near }) => {
+    const [id, metres] = near.find(([centre]) => centre === filter.values.around) ?? near[0] ?? [];
+    const others = near.length > 1 && t("page-also-near", { count: near.length - 1 });
+    return (
+      metres !== undefined && [
+        span("", distance(metres)),
+        small(joined(centres.find((it) => it.place_id === id)?.name, others)),
+      ]
+    );
+  };
   /** @type {(Column<Row> | false | undefined)[]} */
   const columns = [
     !isCensus && { title: t("page-your-row"), className: "asked own labelled", sort: "line", cell: askedCell },
@@ -113,13 +136,12 @@ function resultColumns({ isCensus, questions, hasReviews, action }, rows) {
     { title: t("page-rating"), className: "number rating", sort: "rating", cell: ratingOf },
     { title: t("page-price"), className: "number price", sort: "price", cell: priceOf },
     { title: t("page-hours-and-phone"), className: "hours", cell: (row) => [small(row.hours), small(row.phone)] },
-    rows.some((row) => row.metres !== null) && {
-      title: t("page-distance"),
-      className: "asked labelled",
-      sort: "metres",
-      cell: (row) => row.metres !== null && [span("", distance(row.metres)), small(row.keyword)],
+    centres.length > 0 && { title: t("page-distance"), className: "asked labelled", sort: "metres", cell: distanceOf },
+    questions.length > 0 && {
+      title: t("page-answers"),
+      className: "answers",
+      cell: (row) => answersCell(row, questions),
     },
-    questions.length > 0 && { title: t("page-answers"), className: "answers", cell: answersCell },
     hasReviews && { title: t("page-reviews"), className: "reviews", sort: "reviews", cell: reviewsCell },
     action && { title: "", className: "action", cell: action },
   ];
@@ -135,34 +157,58 @@ export class Results {
    */
   constructor(source, options) {
     this.source = source;
-    const statuses = options.isCensus ? [] : [...STATUSES, "guess"];
-    this.filters = new FilterBar({ statuses, questions: options.questions, ofPlaces: true }, () => this.load(false));
-    this.table = new PagedTable("results", source.rows, (rows) => resultColumns(options, rows), 15);
-    this.map = new PlaceMap(options.tiles);
+    this.options = options;
+    const { overview } = options;
+    const statuses = overview.is_census ? [] : [...STATUSES, "guess", "person", "assistant"];
+    this.filters = new FilterBar({ statuses, overview }, () => this.load(false));
+    this.table = new PagedTable("results", source.rows, (page, filter) => resultColumns(options, page, filter), 15);
+    this.table.classOf = (row) => (hasCeased(row) ? "ceased" : "");
+    this.palette = brandPalette(overview.brands);
+    this.map = new PlaceMap(options.tiles, overview.is_from_amap);
     this.charts = box("charts");
+    this.brands = box("");
     this.count = element("span", { id: "place-count", className: "muted", ariaLive: "polite" });
     const heading = element("h2", {}, `${t("page-results")} `, this.count);
-    const parts = [heading, this.filters.root, box("figures", this.map.root, this.charts), this.table.root];
+    // A narrow screen shows one of the two at a time.
+    this.views = [t("page-view-table"), t("page-view-map")].map((text, at) => button(text, () => this.view(at)));
+    const figures = box("overview", box("figures", this.map.root, this.charts), this.brands);
+    const credit = overview.is_from_amap && small(t("page-from-amap"));
+    const parts = [heading, this.filters.root, box("views narrow", this.views), figures, this.table.root, credit];
     this.root = element("section", { className: "results" }, parts);
+    this.view(0);
     this.load(true);
+  }
+
+  /** @param {number} chosen 0 is the table, and 1 the map. */
+  view(chosen) {
+    this.views.forEach((each, at) => (each.ariaPressed = `${at === chosen}`));
+    this.root.classList.toggle("as-map", chosen === 1);
   }
 
   /** @param {boolean} keepPage */
   async load(keepPage) {
     const [request, filter] = [++this.latestRequest, this.filters.filter()];
     this.root.ariaBusy = "true";
+    fill(this.filters.extra);
     await this.table.show(filter, keepPage);
     if (request !== this.latestRequest) return;
+    fill(this.filters.extra, this.table.total > 0 && this.options.withFiltered?.(filter, this.table.total));
     try {
       const figures = await this.source.figures(filter);
       if (request !== this.latestRequest) return;
-      this.count.textContent = joined(
+      const ceased = figures.not_trading > 0 && t("page-not-trading", { count: figures.not_trading });
+      const showCeased = () => this.filters.choose("trade", "not_trading");
+      fill(
+        this.count,
         t("page-restaurants", { count: figures.places }),
-        figures.not_trading > 0 ? t("page-not-trading", { count: figures.not_trading }) : null,
+        ceased && [" · ", button(ceased, showCeased, "plain")],
       );
       this.filters.showFacets(figures.facets);
       fill(this.charts, histograms(figures));
-      this.map.show(figures.dots, { isSample: figures.dots.length < figures.located });
+      fill(this.brands, brandsByDistrict(figures, this.palette));
+      const { around } = filter.values;
+      const stars = this.options.overview.centres.filter((centre) => !around || centre.place_id === around);
+      this.map.show(figures.dots, { isSample: figures.dots.length < figures.located, palette: this.palette, stars });
     } catch (error) {
       fill(
         this.charts,

@@ -20,9 +20,10 @@ const HIGHEST_FIRST = ["rating", "reviews"];
  * @param {Column<Item>[]} columns
  * @param {Item[]} items
  * @param {HTMLElement[]} [headers]
+ * @param {(item: Item) => string} [classOf] Of its line.
  * @returns {HTMLElement}
  */
-export function table(columns, items, headers) {
+export function table(columns, items, headers, classOf) {
   headers ??= columns.map(({ title, className = "" }) => element("th", { className }, title));
   const rows = items.map((item) => {
     const cells = columns.map(({ title, cell, className = "" }) => {
@@ -30,7 +31,7 @@ export function table(columns, items, headers) {
       made.dataset.title = title;
       return made;
     });
-    return element("tr", {}, cells);
+    return element("tr", { className: classOf?.(item) ?? "" }, cells);
   });
   return box(
     "scroll",
@@ -54,14 +55,18 @@ export function errorNote(error, retry) {
 /** The rows of a source, a page at a time. Its page and order are kept in the address. */
 export class PagedTable {
   /** @type {Filter} */
-  filter = { words: [], answers: {} };
+  filter = { words: [], values: {}, ranges: {} };
+  /** How many rows pass it. */
+  total = 0;
+  /** @type {((row: Row) => string) | undefined} */
+  classOf;
   /** Replies can overtake each other, and only the latest is shown. */
   latestRequest = 0;
 
   /**
    * @param {string} id
    * @param {Source["rows"]} rowsOf
-   * @param {(rows: Row[]) => Column<Row>[]} columnsOf
+   * @param {(page: RowPage, filter: Filter) => Column<Row>[]} columnsOf
    * @param {number} pageSize
    */
   constructor(id, rowsOf, columnsOf, pageSize) {
@@ -124,7 +129,9 @@ export class PagedTable {
   async load() {
     const [request, offset] = [++this.latestRequest, this.page * this.pageSize];
     const order = this.sort ? `${this.descending ? "-" : ""}${this.sort}` : "";
-    updateAddress({ [`${this.id}-page`]: this.page > 0 ? `${this.page}` : "", [`${this.id}-order`]: order });
+    // A table of a screen that has been left must not write into the next one's address.
+    if (this.root.isConnected)
+      updateAddress({ [`${this.id}-page`]: this.page > 0 ? `${this.page}` : "", [`${this.id}-order`]: order });
     this.root.ariaBusy = "true";
     try {
       const page = await this.fetch(offset, this.pageSize);
@@ -137,7 +144,7 @@ export class PagedTable {
         this.body,
         errorNote(error, () => this.load()),
       );
-      this.pager.hidden = true;
+      [this.pager.hidden, this.total] = [true, 0];
     }
     this.root.ariaBusy = "false";
   }
@@ -146,13 +153,15 @@ export class PagedTable {
    * @param {RowPage} page
    * @param {number} offset
    */
-  render({ rows, total }, offset) {
-    const columns = this.columnsOf(rows);
+  render(page, offset) {
+    const { rows, total } = page;
+    const columns = this.columnsOf(page, this.filter);
+    this.total = total;
     const headers = columns.map(({ title, className = "", sort }) => {
       const ariaSort = sort && sort === this.sort ? (this.descending ? "descending" : "ascending") : null;
       return element("th", { className, ariaSort }, sort ? button(title, () => this.sortBy(sort)) : title);
     });
-    fill(this.body, total > 0 ? table(columns, rows, headers) : emptyNote(t("page-no-rows")));
+    fill(this.body, total > 0 ? table(columns, rows, headers, this.classOf) : emptyNote(t("page-no-rows")));
     this.position.textContent = t("page-position", { first: offset + 1, last: offset + rows.length, total });
     this.pager.hidden = total === 0;
     this.previous.disabled = offset === 0;

@@ -1,9 +1,10 @@
 // The offline report. Its modules are joined into one script, so no two may declare the same name.
 
 /** @import { Column } from "../components/table.js" */
-/** @import { Activity, Changes, Counts, Question, Row } from "../components/types.js" */
+/** @import { Activity, Changes, Counts, Overview, Row, RowName } from "../components/types.js" */
 /** @import { Language, Wording } from "../components/wording.js" */
 import { changesSection, eventCounts, failuresSection, runsSection, titledSection } from "../components/activity.js";
+import { openingsAndClosings } from "../components/census.js";
 import { outcomes, rowCount } from "../components/charts.js";
 import {
   addressParams,
@@ -20,8 +21,16 @@ import {
 import { FilterBar } from "../components/filters.js";
 import { Results, askedCell, statusBadge } from "../components/results.js";
 import { PagedTable, emptyNote } from "../components/table.js";
-import { browserLanguage, distance, language, languageSwitch, localTime, setLanguage, t } from "../components/wording.js";
-import { sourceOf } from "./source.js";
+import {
+  browserLanguage,
+  distance,
+  language,
+  languageSwitch,
+  localTime,
+  setLanguage,
+  t,
+} from "../components/wording.js";
+import { lineOf, sourceOf } from "./source.js";
 
 /**
  * @typedef {object} Report
@@ -30,7 +39,7 @@ import { sourceOf } from "./source.js";
  * @property {Language} locale
  * @property {boolean} is_census
  * @property {Counts} counts
- * @property {Question[]} questions
+ * @property {Overview} overview
  * @property {Changes} changes
  * @property {Record<Language, Activity>} activity
  * @property {Record<Language, string[]>} audits
@@ -84,7 +93,7 @@ function doubtsSection(rows) {
     doubt?.candidates.map(({ name }) => name),
   ]);
   const paged = new PagedTable("doubt-table", source.rows, () => columns, 10);
-  const options = { prefix: "doubt-", statuses: ["ambiguous", "guess", "not_found"], ofPlaces: false };
+  const options = { prefix: "doubt-", statuses: ["ambiguous", "guess", "not_found"] };
   /** @type {FilterBar} */
   const filters = new FilterBar(options, () => paged.show(filters.filter(), false));
   paged.show(filters.filter(), true);
@@ -94,24 +103,32 @@ function doubtsSection(rows) {
 }
 
 /** @param {Report} report */
-function showReport({ title, written_at, is_census: isCensus, counts, questions, changes, activity, audits, fields }) {
+function showReport({ title, written_at, is_census: isCensus, counts, overview, changes, activity, audits, fields }) {
   const rows = readRows(fields);
-  const results = new Results(sourceOf(rows), {
-    isCensus,
-    questions,
-    hasReviews: rows.some((row) => row.sources.length > 0),
-  });
+  const results = new Results(sourceOf(rows), { overview });
   results.table.printEveryPage();
+  // Each jump is a step of the browser's history, so that Back returns from it.
+  const jump = (/** @type {HTMLElement} */ section) => {
+    history.pushState(null, "", location.href);
+    section.scrollIntoView();
+  };
+  /** @type {(text: string, row: RowName) => HTMLElement} */
+  const rowLink = (text, row) => {
+    const show = () => {
+      jump(results.root);
+      results.view(0);
+      results.filters.set({ line: lineOf(row) });
+    };
+    return button(text, show, "plain");
+  };
   const sections = new Map([
     [t("page-results"), results.root],
     [t("page-tab-review"), isCensus ? null : doubtsSection(rows)],
-    [t("page-changes"), changesSection(changes)],
+    [t("page-changes"), box("", openingsAndClosings(overview), changesSection(changes, rowLink))],
     [t("page-failures"), failuresSection(activity[language])],
     [t("page-runs"), runsSection(activity[language])],
   ]);
-  const jumps = [...sections].map(
-    ([name, section]) => section && button(name, () => section.scrollIntoView(), "plain"),
-  );
+  const jumps = [...sections].map(([name, section]) => section && button(name, () => jump(section), "plain"));
   const measured = audits[language].map((sentence) => element("p", {}, sentence));
   const about = joined(
     !isCensus && t("page-rows", { count: rowCount(counts) }),

@@ -4,9 +4,9 @@
 /** @import { Pin } from "../components/map.js" */
 /** @import { Case, Option } from "./api.js" */
 import { badge, box, button, element, joined, link, small, span } from "../components/dom.js";
-import { statusBadge } from "../components/results.js";
+import { statusBadge, tradeBadge } from "../components/results.js";
 import { project } from "../components/viewport.js";
-import { distance, priceOf, ratingOf, t, term } from "../components/wording.js";
+import { distance, localTime, priceOf, ratingOf, t, term } from "../components/wording.js";
 
 const AGREEMENTS = {
   agrees: { wording: "page-agrees", tone: "matched" },
@@ -16,6 +16,9 @@ const AGREEMENTS = {
 
 /** Each option's mark and key. The keys of a 10 would choose the first option, and then "none" for the next row. */
 export const OPTION_KEYS = [..."123456789ABCDEFGHIJ"];
+
+/** @type {(index: number) => string} An option beyond the keys goes by its number. */
+const markOf = (index) => OPTION_KEYS[index] ?? `${index + 1}`;
 
 /** @type {(key: string) => HTMLElement} */
 export const keyHint = (key) => element("kbd", { ariaHidden: "true" }, key);
@@ -38,17 +41,38 @@ export function rowCard(shown) {
         cells.flatMap(([column, cell]) => [element("dt", {}, column), element("dd", {}, cell)]),
       ),
     shown.reason && element("p", { className: "why" }, shown.reason),
+    !shown.is_listed && element("p", { className: "why" }, t("page-row-gone", { keyword: shown.keyword })),
+  );
+}
+
+/**
+ * Who changed the row's answer, and when.
+ * @param {Case} shown
+ * @returns {Content}
+ */
+export function historyCard({ history }) {
+  const steps = history.map(({ at, actor, channel, status, place }) =>
+    element(
+      "li",
+      {},
+      place ?? term("status", status),
+      small(joined(localTime(at), actor, channel && term("channel", channel))),
+    ),
+  );
+  return (
+    steps.length > 0 &&
+    element("section", { className: "history" }, element("h3", {}, t("page-history")), element("ol", {}, steps))
   );
 }
 
 /**
  * @param {Case} shown
  * @param {Option} option
- * @param {string} key As on the map and on the keyboard.
+ * @param {number} index Among all the options.
  * @param {() => void} choose
  * @returns {HTMLElement}
  */
-export function optionCard(shown, option, key, choose) {
+export function optionCard(shown, option, index, choose) {
   const isCurrent = option.place_id === shown.place_id;
   // Nearly every candidate is in the row's city, so only another city is worth a mark.
   const telling = option.comparisons.filter(({ aspect, agreement }) => aspect !== "city" || agreement !== "agrees");
@@ -65,10 +89,16 @@ export function optionCard(shown, option, key, choose) {
   return element(
     "li",
     { className: isCurrent ? "option current" : "option" },
-    span("pin", key),
+    span("pin", markOf(index)),
     box(
       "",
-      box("events", element("b", {}, option.name), isCurrent && badge(t("page-current-match"), "pending"), marks),
+      box(
+        "events",
+        element("b", {}, option.name),
+        tradeBadge(option),
+        isCurrent && badge(t("page-current-match"), "pending"),
+        marks,
+      ),
       box(
         "",
         joined(!option.address?.includes(option.district ?? "") && option.district, option.address ?? option.district),
@@ -80,7 +110,9 @@ export function optionCard(shown, option, key, choose) {
         option.link && link(t("page-open-amap"), option.link),
       ),
     ),
-    Object.assign(button(t("page-choose"), choose, "choose"), { ariaLabel: `${t("page-choose")} ${option.name}` }),
+    Object.assign(button(t(isCurrent ? "page-confirm" : "page-choose"), choose, "choose"), {
+      ariaLabel: `${t("page-choose")} ${option.name}`,
+    }),
   );
 }
 
@@ -93,7 +125,7 @@ export function pinsOf({ location, place_id: current }, options) {
   const pins = options.flatMap(({ lng, lat, place_id: id }, index) =>
     lng === null || lat === null
       ? []
-      : [{ ...project(lng, lat), text: OPTION_KEYS[index], colour: id === current ? "#17805a" : "#1f66c1" }],
+      : [{ ...project(lng, lat), text: markOf(index), colour: id === current ? "#17805a" : "#1f66c1" }],
   );
   return location ? [...pins, { ...project(...location), text: "★", colour: "#c63838" }] : pins;
 }

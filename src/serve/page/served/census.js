@@ -5,6 +5,7 @@ import { box, element, fill } from "../components/dom.js";
 import { errorNote } from "../components/table.js";
 import { t } from "../components/wording.js";
 import { get, poll } from "./api.js";
+import { onDrop, openFile } from "./files.js";
 import { aboutCensus, censusBadge } from "./home.js";
 import { browsingTab, downloadButton, tabBar } from "./tabs.js";
 import { refill } from "./widgets.js";
@@ -19,6 +20,7 @@ export function censusScreen(name, setup, signal) {
   const scope = { census: name };
   const [about, problems, lost] = [element("p", { className: "muted" }), box(""), box("")];
   const tab = browsingTab(scope, setup);
+  onDrop((files) => openFile(files, setup), signal);
   let wasRunning = false;
   poll(signal, async () => {
     try {
@@ -35,10 +37,14 @@ export function censusScreen(name, setup, signal) {
   });
   document.title = `${name} · enrich`;
   return [
-    box("heading", box("title", element("h1", {}, name), about), downloadButton(scope, problems)),
+    box(
+      "heading",
+      box("title", element("h1", {}, name), about),
+      downloadButton(t("page-download"), scope, "all", problems),
+    ),
     lost,
     problems,
-    tabBar(scope, { results: t("page-results"), changes: t("page-changes"), runs: t("page-tab-runs") }),
+    tabBar({ results: t("page-results"), changes: t("page-changes"), runs: t("page-tab-runs") }),
     tab.root,
   ];
 }

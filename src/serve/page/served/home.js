@@ -1,71 +1,36 @@
 // The first screen: a place to drop a list, and the lists and censuses there are.
 
-/** @import { Census, ListState, Setup } from "./api.js" */
+/** @import { Census, ListState, Quota, Setup } from "./api.js" */
+import { endOf } from "../components/activity.js";
 import { rowCount, shareBar } from "../components/charts.js";
 import { badge, box, element, fill, joined, small, span } from "../components/dom.js";
 import { emptyNote, errorNote } from "../components/table.js";
 import { localTime, t } from "../components/wording.js";
-import { call, get, hrefOf, poll } from "./api.js";
-import { pageLink, refill } from "./widgets.js";
+import { get, hrefOf, poll } from "./api.js";
+import { filePicker, onDrop, openFile } from "./files.js";
+import { firstStart, keyForm } from "./key.js";
+import { notice, pageLink, refill } from "./widgets.js";
 
-/** @typedef {{ lists: ListState[], censuses: Census[], quota: { used: number, cap: number } | null }} Home */
-
-/**
- * @param {Setup} setup
- * @param {AbortSignal} signal
- * @returns {HTMLElement}
- */
-function dropZone({ upload_megabytes: megabytes }, signal) {
-  const [problems, prompt] = [box(""), element("b", {}, t("page-drop"))];
-  const input = element("input", { type: "file", className: "unseen", accept: ".xlsx,.xls,.ods,.csv,.tsv,.txt" });
-  const choose = span("button primary", t("page-choose-file"));
-  const zone = element(
-    "label",
-    { className: "drop" },
-    prompt,
-    small(t("page-drop-hint", { megabytes })),
-    choose,
-    input,
-  );
-  /** @param {File | undefined} file */
-  const send = async (file) => {
-    if (!file || input.disabled) return;
-    fill(problems);
-    [input.disabled, prompt.textContent] = [true, t("page-uploading", { name: file.name })];
-    try {
-      if (file.size > megabytes * 2 ** 20) throw new Error(t("page-too-large", { megabytes }));
-      const response = await call(`uploads?${new URLSearchParams({ name: file.name })}`, {
-        method: "POST",
-        body: file,
-      });
-      const upload = await response.json();
-      if (!signal.aborted) location.hash = hrefOf({ upload });
-    } catch (error) {
-      fill(problems, errorNote(error));
-    }
-    [input.disabled, input.value, prompt.textContent] = [false, "", t("page-drop")];
-  };
-  input.onchange = () => send(input.files?.[0]);
-  addEventListener("dragover", () => zone.classList.add("over"), { signal });
-  for (const kind of ["dragleave", "drop"]) addEventListener(kind, () => zone.classList.remove("over"), { signal });
-  addEventListener("drop", (event) => send(event.dataTransfer?.files[0]), { signal });
-  return box("", zone, problems);
-}
+/** @typedef {{ lists: ListState[], censuses: Census[], quota: Quota | null, source: "amap" | "file" | "none", is_local: boolean }} Home */
 
 /**
  * @param {ListState} list
  * @returns {HTMLElement}
  */
-function listCard({ name, title, counts, doubts, running, last_run: run, outcome }) {
+function listCard({ name, title, counts, doubts, running, last_run: run, outcome, upload, is_table: isTable }) {
+  const hasStopped = !running && run && run.end_reason !== "finished";
   const marks = [
     running && badge(t("page-running"), "pending"),
     !running && outcome?.error && badge(t("page-run-failed"), "failed"),
     !running && counts.pending > 0 && badge(t("page-rows-left", { count: counts.pending }), "pending"),
+    hasStopped && badge(endOf(run), "ambiguous"),
+    counts.failed > 0 && badge(t("page-failed-count", { count: counts.failed }), "failed"),
     doubts > 0 && badge(t("page-doubts-left", { count: doubts }), "ambiguous"),
   ];
   const about = joined(
     t("page-matched-of", { matched: counts.matched, count: rowCount(counts) }),
     run && localTime(run.started_at),
+    !upload && t(isTable ? "page-from-table" : "page-from-server-file"),
   );
   return pageLink(
     [element("b", {}, title), span("muted", about), shareBar(counts), box("events", marks)],
@@ -101,17 +66,42 @@ const censusCard = (census) =>
  */
 export function homeScreen(setup, signal) {
   const [problems, holder] = [box(""), box("", emptyNote(t("page-loading")))];
-  poll(signal, async () => {
+  const [told, start, footer] = [element("div", { role: "status" }), box(""), box("footer")];
+  let keysSaved = 0;
+  const saved = () => {
+    keysSaved += 1;
+    fill(told, notice("matched", t("page-key-saved")));
+    scrollTo(0, 0);
+    update();
+  };
+  /** @type {() => void} */
+  const update = poll(signal, async () => {
     try {
       /** @type {Home} */
       const home = await get("home");
-      const { lists, censuses, quota } = home;
+      const { lists, censuses, quota, source, is_local: isLocal } = home;
       fill(problems);
+      refill(start, source, () => source === "none" && firstStart(isLocal, saved));
       refill(holder, home, () => [
-        box("heading", element("h2", {}, t("page-lists")), quota && span("muted", t("page-quota-used", quota))),
+        box(
+          "heading",
+          element("h2", {}, t("page-lists")),
+          quota && source === "amap" && span("muted", t("page-quota-used", { used: quota.used, cap: quota.cap })),
+        ),
+        quota?.refusal && notice("ambiguous", t("page-quota-refused", { message: quota.refusal })),
         lists.length > 0 ? box("cards", lists.map(listCard)) : element("section", {}, emptyNote(t("page-no-lists"))),
         censuses.length > 0 && box("heading", element("h2", {}, t("page-censuses"))),
         box("cards", censuses.map(censusCard)),
+      ]);
+      refill(footer, [source, keysSaved], () => [
+        source === "amap" &&
+          element(
+            "details",
+            { id: "change-key" },
+            element("summary", {}, t("page-change-key")),
+            keyForm(isLocal, saved),
+          ),
+        source !== "file" && element("p", { className: "muted" }, t("page-terms")),
       ]);
       return [...lists, ...censuses].some((each) => each.running) ? 3000 : 10000;
     } catch (error) {
@@ -119,9 +109,24 @@ export function homeScreen(setup, signal) {
       return 3000;
     }
   });
+  const take = (/** @type {File[]} */ files) => openFile(files, setup);
+  onDrop(take, signal);
+  const hint = small(t("page-drop-hint", { megabytes: setup.upload_megabytes }));
+  const zone = filePicker(
+    "drop",
+    take,
+    element("b", {}, t("page-drop")),
+    hint,
+    span("button primary", t("page-choose-file")),
+  );
   const intro = box(
     "heading",
     box("", element("h1", {}, t("page-home-title")), element("p", { className: "muted" }, t("page-home-about"))),
+    box(
+      "actions",
+      pageLink(t("page-compare"), hrefOf({ compare: "2" }), "button"),
+      pageLink(t("page-duplicates"), hrefOf({ compare: "1" }), "button"),
+    ),
   );
-  return [intro, dropZone(setup, signal), problems, holder];
+  return [intro, told, start, zone, problems, holder, footer];
 }

@@ -1,0 +1,34 @@
+## The server and the report command
+
+serve-open = Open that address in a browser. It is the key to this database, so share it with care. Ctrl-C stops the server.
+serve-exposed = listening on { $address }, where other machines can reach the page. Its traffic is not encrypted, so use it only on a network that you trust
+serve-cannot-listen = cannot listen on { $address }. If another program has that port, choose one with --listen
+serve-bad-tiles = --map-tiles needs an http(s) URL with a fixed host and {"{z}"}, {"{x}"} and {"{y}"} in it, and number { $number } is not one
+serve-no-token = This page needs its token. Open the whole address that “enrich serve” printed, which is new each time that it starts.
+serve-foreign = This request came through another site or host name, and is refused. Open the address that “enrich serve” printed.
+serve-no-upload = That file is no longer kept. Drop it in again.
+serve-cannot-keep = cannot keep the uploaded file. Check that the database's folder is writable and that the disk has space
+serve-upload-broken = The upload was cut off. Drop the file in again.
+serve-unknown = There is no list or census called { $name }. It may have been removed.
+serve-no-lookup = That row is no longer in the list.
+serve-already-running = { $name } is running already. Wait for it to end, or stop it first.
+serve-bad-name = “The list's name” needs 1 to { $most } characters.
+serve-name-in-use = { $name } is the name of another list. Change “The list's name”, or choose to update that list under “Use this file for”.
+serve-list-changed = Someone has changed this list since the preview, so nothing was started. Look at the new figures, and press “Start” again.
+serve-choices-gone = This file lacks what the list was last read from: { $names }. Check step 2.
+serve-list-has-own-file = This list is also run from a file on the server. Its next run there reads that file again.
+serve-city-missing = Rows with no city: { $count }. They may be searched for in the wrong one. Fill in “City” in step 1.
+serve-city-unknown = Rows that will fail because their city is not known: { $count } ({ $cities }). Correct those cells, and press “Choose another file”.
+serve-city-unchecked = The city { $city } could not be checked: { $problem }
+serve-other-source = This row was looked up in other places than this page searches, so only its candidates can be chosen.
+serve-sheet-refused = Line { $line }: { $why }
+serve-sample-name = Sample.csv
+serve-key-malformed = A key holds only letters and digits. Copy it again from Amap's console.
+serve-key-in-environment = The key was given to enrich when it was started, and cannot be changed here. Ask whoever started it.
+serve-key-not-needed = This page searches a file of places, and needs no key.
+serve-ask-operator = a setting on the server needs attention. Ask whoever started enrich: its window gives the details
+serve-run-broke = The run ended unexpectedly. What it had found is kept, so run it again.
+report-nothing = there is no list to report on. Load one with `enrich --input FILE`
+report-not-html = a report is a web page, and { $path } is named as another kind of file. Name it .html, or use `enrich export` for a table
+report-list-replaced = { $name } was loaded again or removed while it was being read. Run this again
+report-needs-script = This report needs JavaScript. Open it in a browser.

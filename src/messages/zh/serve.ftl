@@ -1,0 +1,34 @@
+## 服务和 report 命令
+
+serve-open = 请在浏览器中打开上面的地址。凭此地址即可操作这个数据库，请勿随意转发。按 Ctrl-C 停止服务。
+serve-exposed = 正在监听 { $address }，其他机器也能访问此页面。通信未加密，请只在可信的网络中使用
+serve-cannot-listen = 无法监听 { $address }。如果端口已被占用，请用 --listen 另选一个
+serve-bad-tiles = --map-tiles 需要主机名固定、且含有 {"{z}"}、{"{x}"}、{"{y}"} 的 http(s) 地址，第 { $number } 个不符合
+serve-no-token = 缺少访问令牌。请打开“enrich serve”启动时显示的完整地址，该地址每次启动都会变。
+serve-foreign = 该请求来自其他网站或主机名，已拒绝。请打开“enrich serve”启动时显示的地址。
+serve-no-upload = 这个文件已不在服务器上，请重新上传。
+serve-cannot-keep = 无法保存上传的文件。请确认数据库所在的文件夹可写，且磁盘还有空间
+serve-upload-broken = 上传中断了，请重新上传。
+serve-unknown = 没有名为 { $name } 的名单或普查，可能已被删除。
+serve-no-lookup = 名单中已没有这一行。
+serve-already-running = { $name } 正在运行。请等它结束，或先停止。
+serve-bad-name = “名单名称”需为 1 到 { $most } 个字符。
+serve-name-in-use = 已经有一份名单叫“{ $name }”。请修改“名单名称”；如果是想更新它，请在“这个文件用于”中选择它。
+serve-list-changed = 预览之后有人更新了这份名单，所以没有开始运行。请查看最新的数字，再点“开始运行”。
+serve-choices-gone = 这个文件里没有上次用到的：{ $names }。请核对第 2 步。
+serve-list-has-own-file = 这份名单还会从服务器上的文件运行，届时会重新读取那个文件。
+serve-city-missing = 有 { $count } 条没有城市，可能会查到别的城市去。请在第 1 步填写“城市”。
+serve-city-unknown = 有 { $count } 条的城市无法识别（{ $cities }），这些行会查询失败。请改好后点“换一个文件”。
+serve-city-unchecked = 未能核对城市“{ $city }”：{ $problem }
+serve-other-source = 这一行用的地点数据源与本页面的不同，只能从已有的候选门店中选择。
+serve-sheet-refused = 第 { $line } 行：{ $why }
+serve-sample-name = 示例名单.csv
+serve-key-malformed = Key 只含字母和数字，请从高德控制台重新复制。
+serve-key-in-environment = Key 是启动 enrich 时指定的，无法在这里修改。请联系启动它的人。
+serve-key-not-needed = 本页面查的是本地地点文件，不需要 Key。
+serve-ask-operator = 服务器上的设置需要调整。请联系启动 enrich 的人，详情显示在它的运行窗口中
+serve-run-broke = 运行意外中止。已查到的结果都已保留，请再运行一次。
+report-nothing = 没有可生成报告的名单。请先用 `enrich --input 文件` 导入
+report-not-html = 报告是网页，而 { $path } 的扩展名是别的文件类型。请改用 .html；要导出表格请用 `enrich export`
+report-list-replaced = 读取期间 { $name } 被重新导入或删除了。请再运行一次
+report-needs-script = 此报告需要 JavaScript，请用浏览器打开。
