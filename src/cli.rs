@@ -121,8 +121,13 @@ fn refuse(error: &anyhow::Error, words: &[OsString]) -> Exit {
 }
 
 async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::Result<Exit> {
+    use Command::{Audit, Census, Changes, Diff, Explain, Export, History, Review};
     let is_dry_run = invocation.app.settings().dry_run;
-    match command {
+    let shows_stored_places = matches!(
+        command,
+        Some(Audit(_) | Census | Changes | Diff(_) | Explain(_) | Export(_) | History(_) | Review(_))
+    );
+    let exit = match command {
         None if is_dry_run => dry_run::run(invocation).await,
         None => run::run(invocation).await,
         Some(Command::Census) => census::run(invocation).await,
@@ -154,5 +159,10 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
             clap_complete::generate(shell, &mut invocation.locale.scope(help::documented), "enrich", &mut script);
             invocation.print(String::from_utf8_lossy(&script)).map(|()| Exit::Done)
         }
+    }?;
+    // Amap's terms ask for its name wherever its places are shown.
+    if shows_stored_places && !is_dry_run && invocation.app.holds_amaps_places().await {
+        tracing::info!("{}", msg!("amap-credit"));
     }
+    Ok(exit)
 }

@@ -110,6 +110,8 @@ fn init_writes_what_a_first_run_needs_and_overwrites_nothing() {
     assert_eq!(std::fs::read_to_string(scene.path(".env")).unwrap(), "# mine\n");
     assert_eq!(scene.enrich(&["init", "--json"]).exits(0).json()["written"], json!([]));
     assert!(scene.server.take_requests().is_empty());
+    scene.write("places.csv", "name\n我的门店");
+    assert!(!scene.enrich(&["init"]).exits(0).prints("places.csv is not the sample's").stdout.contains("--input"));
 }
 
 #[test]
@@ -120,6 +122,9 @@ fn amaps_terms_are_told_when_a_database_first_stores_its_places() {
     assert_eq!(tells(&[]), 1);
     scene.samples(3);
     assert_eq!(tells(&[]), 0);
+    for command in [&["diff"][..], &["export", "--output", "all.csv"], &["changes"]] {
+        assert!(scene.enrich(command).exits(0).stderr.contains("高德地图"), "{command:?}");
+    }
 }
 
 #[test]

@@ -249,7 +249,7 @@ fn the_sheet_puts_ambiguous_rows_first_with_links_a_dropdown_and_no_hopeless_can
     assert_eq!(column(&rows, "status"), ["ambiguous", "not_found"]);
     assert_eq!(scene.count("lookups WHERE status = 'not_found' AND candidates LIKE '%B0TEST%'"), 1);
     assert_eq!(column(&rows, "candidate_1_id")[1], "");
-    let url = column(&rows, "candidate_1_id")[0].replace("amap:", "https://www.amap.com/place/");
+    let url = column(&rows, "candidate_1_id")[0].replace("amap:", "https://uri.amap.com/marker?poiid=");
     assert_eq!(*column(&rows, "candidate_1_url")[0], url);
 
     scene.enrich(&["review", "--export", "sheet.xlsx", "--locale", "zh"]).exits(0);

@@ -264,7 +264,8 @@ fn rows_are_filtered_sorted_and_paged_by_the_server(scene: &Scene) {
     let filter = json!({ "values": { "city": "杭州市", "district": "滨江区", "cuisine": "东北菜" } });
     let figures = served.post("figures", &json!({ "scope": { "list": list }, "filter": filter })).json();
     assert_eq!(figures["facets"]["city"], json!([["杭州市", 1]]));
-    assert_eq!(figures["facets"]["cuisine"], json!([["东北菜", 1], ["浙菜", 1]]));
+    // The district's one shop of 浙菜 is suspended.
+    assert_eq!(figures["facets"]["cuisine"], json!([["东北菜", 1], ["浙菜", 0]]));
     assert_eq!((&figures["places"], &figures["dots"][0]["name"]), (&json!(1), &json!("拾穗饺子馆")));
 
     let ids = scene.rows("SELECT row_key FROM results WHERE line IN (12, 13) ORDER BY line");
@@ -287,9 +288,9 @@ fn a_long_list_is_filtered_as_it_is_after_each_decision(scene: &Scene) {
         let query = json!({ "scope": { "list": "long" }, "filter": { "words": [word] }, "descending": false, "offset": 0, "limit": 1 });
         served.post("rows", &query).json()["total"].take()
     };
-    assert_eq!([total("半山月"), total("栖霞桥")], [1100, 0]);
+    assert_eq!([total("半山月"), total("栖霞桥店")], [1100, 0]);
     scene.enrich(&["review", "赤岩火锅", "--choose", "amap:B0TEST0005"]).exits(0);
-    assert_eq!(total("栖霞桥"), 1);
+    assert_eq!(total("栖霞桥店"), 1);
     scene.list(&vec!["赤岩火锅"; 1001]);
     scene.run(&["--name", "long"]).exits(0);
     assert_eq!([total("半山月"), total("赤岩")], [0, 1001]);

@@ -15,8 +15,18 @@ const SAMPLE_PLACES: &str = include_str!("../../fixtures/places.csv");
 /// The page's name for the sample's places. It is unlikely to be that of a user's own file.
 const PLACES_NAME: &str = "enrich-sample";
 
-/// Writes the files of a first run into `folder`. Gives each one's name, and whether it was written or was there already.
-pub fn init(folder: &Path) -> anyhow::Result<Vec<(&'static str, bool)>> {
+/// What became of one of the files of a first run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Written,
+    /// It was there already.
+    Kept,
+    /// A list or places of the user's own have its name, so the sample cannot be run here.
+    Taken,
+}
+
+/// Writes the files of a first run into `folder`.
+pub fn init(folder: &Path) -> anyhow::Result<Vec<(&'static str, Outcome)>> {
     // Excel takes a CSV for UTF-8 only if it begins with a byte-order mark.
     let for_excel = |text: &str| format!("\u{feff}{text}");
     let files = [
@@ -30,8 +40,14 @@ pub fn init(folder: &Path) -> anyhow::Result<Vec<(&'static str, bool)>> {
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, if name == ".env" { 0o600 } else { 0o666 });
         match options.write(true).create_new(true).open(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok((name, false)),
-            written => written.map(|()| (name, true)).with_context(|| msg!("output-cannot-write", name = path)),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                let is_data = path.extension().is_some_and(|it| it == "csv");
+                let is_taken = is_data && std::fs::read(&path).ok().is_none_or(|bytes| bytes != text.as_bytes());
+                Ok((name, if is_taken { Outcome::Taken } else { Outcome::Kept }))
+            }
+            written => {
+                written.map(|()| (name, Outcome::Written)).with_context(|| msg!("output-cannot-write", name = path))
+            }
         }
     };
     files.into_iter().map(write).collect()

@@ -89,6 +89,11 @@ impl App {
         Ok(self.storage().await?.store)
     }
 
+    pub(crate) async fn holds_amaps_places(&self) -> bool {
+        let holds = async { anyhow::Ok(self.store().await?.reader().await?.has_amaps_places().await?) };
+        holds.await.unwrap_or(false)
+    }
+
     /// Closes the database, for every clone of this app. SQLite then folds its log into its file.
     pub async fn close(&self) {
         if let Some(storage) = &*self.storage.open.lock().await {

@@ -38,6 +38,7 @@ pub struct Given {
     pub city: Option<String>,
     pub brand: Option<String>,
     pub encoding: Option<String>,
+    pub input_datum: Option<String>,
 }
 
 impl ListLayout {

@@ -19,6 +19,8 @@ pub struct PointColumns {
     pub is_geometry: bool,
     /// As the user gave it, else as the header or the first cell names it.
     pub datum: Option<Datum>,
+    /// A column such as `坐标系`, in which a row may name another datum for itself.
+    pub datum_column: Option<usize>,
 }
 
 impl PointColumns {

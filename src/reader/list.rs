@@ -112,6 +112,7 @@ impl List {
                 city: options.city.clone(),
                 brand: options.brand.clone(),
                 encoding: options.table.encoding.clone(),
+                input_datum: options.datum.map(|datum| datum.to_string()),
             },
             ..Layout::default()
         };

@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::angles::PointColumns;
 use super::error::quoted;
 use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
-use super::headers::{Header, Sample};
+use super::headers::{Header, Sample, datum_named_in};
 use super::{Record, Role, angles, cells, geometry};
 use crate::domain::coordinates::Datum;
 use crate::messages::Message;
@@ -188,6 +188,9 @@ impl Roles {
             sample.holds_pairs(*index) || (both.contains(index) && sample.values(*index).next().is_none())
         });
         let found = apart.map(|(&lng, &lat)| (lng, Some(lat))).chain(together.map(|&index| (index, None)));
+        let is_datum =
+            |header: &Header| matches!(&header.folded[..], "坐标系" | "坐标类型" | "datum" | "crs" | "coordtype");
+        let datum_column = sample.headers.iter().position(is_datum);
         for (lng, lat) in found.take(if self.are_places { usize::MAX } else { 1 }) {
             let name = sample.names.get(lng).map_or("", String::as_str);
             let header = Header::new(name);
@@ -206,13 +209,16 @@ impl Roles {
                     used = used.to_string()
                 ));
             }
-            let datum = given.or(named);
+            let stated = given.or(named);
+            let datum_column = datum_column.filter(|_| stated.is_none() && self.positions.is_empty());
+            let datum = stated.or_else(|| sample.values(datum_column?).find_map(|cell| datum_named_in(&cell)));
             self.positions.push(PointColumns {
                 lng,
                 lat,
                 latitude_first: starts_with_latitude(name),
                 is_geometry,
                 datum,
+                datum_column,
             });
             self.columns
                 .extend(lat.map_or(vec![(Role::Coordinates, lng)], |lat| vec![(Role::Lng, lng), (Role::Lat, lat)]));
@@ -221,10 +227,6 @@ impl Roles {
             let points = sample.records.iter().filter_map(|record| position.angles(&record.cells)?.ok());
             let (near, far): (Vec<_>, Vec<_>) = points.partition(|&angles| angles::is_near_china(angles));
             self.is_in_china = near.len() > far.len();
-            let is_datum =
-                |header: &Header| matches!(&header.folded[..], "坐标系" | "坐标类型" | "datum" | "crs" | "coordtype");
-            let unread = sample.headers.iter().position(is_datum).filter(|_| position.datum.is_none());
-            self.warnings.extend(unread.map(|index| msg!("tables-unused-datum", name = quoted(&sample.names[index]))));
         } else if let Some(lone) = lngs.iter().chain(&lats).chain(&both).next() {
             let warning = msg!("tables-lone-coordinate", number = lone + 1);
             self.warnings.push(if self.are_places { warning } else { warning.and(msg!("tables-name-both")) });

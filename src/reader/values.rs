@@ -1,6 +1,7 @@
 //! One record's values by role, for lists and place files alike.
 
 use super::error::quoted;
+use super::headers::datum_named_in;
 use super::{Role, Roles, angles, cells};
 use crate::domain::coordinates::{Datum, Position};
 use crate::domain::query::Query;
@@ -92,7 +93,8 @@ impl<'a> Values<'a> {
             return Ok(None);
         };
         let (lng, lat) = angles.map_err(|text| unreadable(&text))?;
-        let point = Position::new(lng, lat, position.datum.unwrap_or(datum));
+        let own = position.datum_column.and_then(|index| datum_named_in(self.cells.get(index)?));
+        let point = Position::new(lng, lat, own.or(position.datum).unwrap_or(datum));
         // Exports write zeros for "unknown".
         if (lng, lat) == (0.0, 0.0) {
             return Ok(None);

@@ -120,6 +120,21 @@ impl Connection {
         self.fetch(sql(query, params![list_id, line, key, limit])).await?.iter().map(read).collect()
     }
 
+    /// The line and key of each present row of a list, by line.
+    pub async fn row_lines(&mut self, list_id: u64) -> Result<Vec<(u64, String)>> {
+        let query = "SELECT line, row_key FROM list_rows WHERE list_id = $1 AND removed_at IS NULL AND line > $2 ORDER BY line LIMIT 5000";
+        let mut lines: Vec<(u64, String)> = Vec::new();
+        loop {
+            let page = self.fetch(sql(query, params![list_id, lines.last().map_or(0, |last| last.0)])).await?;
+            if page.is_empty() {
+                return Ok(lines);
+            }
+            for row in page {
+                lines.push((row.number("line")?, row.get("row_key")?));
+            }
+        }
+    }
+
     /// The keys of the present rows, of any list or none, that have one of these values.
     pub async fn row_keys(&mut self, with: RowsWith, values: &[String]) -> Result<Vec<String>> {
         let column = match with {

@@ -77,10 +77,7 @@ fn the_lists_uploads_go_too() {
     scene.run(&["--name", "shops"]).exits(0);
     let folders = [("a", "shops"), ("b", "other")].map(|(digit, name)| {
         let folder = format!("enrich.db.uploads/{}", digit.repeat(32));
-        scene.write(
-            &format!("{folder}/upload.json"),
-            json!({ "file": "a.csv", "choices": { "name": name } }).to_string(),
-        );
+        scene.write(&format!("{folder}/upload.json"), json!({ "file": "a.csv", "lists": [name] }).to_string());
         scene.path(&folder)
     });
     scene.enrich(&["forget", "shops", "--erase"]).exits(0).prints("1 uploads");

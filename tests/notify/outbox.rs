@@ -52,8 +52,8 @@ fn a_spent_quota_is_told_when_it_begins_and_when_it_ends(scene: &Scene) {
     // Other trouble is told, and is not taken for the end of this one.
     assert!(!night(scene, &["--keyword-column", "没有这列"], 2).unwrap().contains("Resolved"));
     let text = night(scene, &cap, 75).unwrap();
-    assert!(text.contains("(bad_input) is over") && !text.contains("quota"), "{text}");
-    assert!(night(scene, &[], 0).unwrap().contains("(quota) is over"));
+    assert!(text.contains("(file not readable) is over") && !text.contains("quota"), "{text}");
+    assert!(night(scene, &[], 0).unwrap().contains("(quota spent) is over"));
     assert_eq!(night(scene, &[], 0), None);
 }
 

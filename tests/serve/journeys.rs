@@ -124,7 +124,7 @@ fn in_a_long_search_each_place_has_one_key_and_the_row_stays_in_view() {
     browser.click(".tabs a", "To decide");
     browser.type_into("#other-place", "望潮面馆");
     browser.press("Enter");
-    browser.shows("texts('.option .pin').join('')", "123456789ABCD");
+    browser.shows("texts('.option .pin').join('')", "123456789ABCDE");
     browser.middle_of(".found .pin", "D");
     browser.shows("[isInView('.row-card'), all('[aria-busy=true]').length]", json!([true, 0]));
     browser.press("Escape");

@@ -31,7 +31,7 @@ fn a_closed_shop_is_set_apart_and_each_change_leads_to_its_row() {
     scene.run(&["--name", "shops", "--refresh-after", "0s"]).exits(0);
     in_both(&scene, "list", "shops", |browser, parts| {
         browser.click("#results th button", "Rating");
-        browser.shows("[names()[2], texts('tr.ceased .badge')]", json!(["雾屿咖啡(云杉路店)", ["closed"]]));
+        browser.shows("[names()[1], texts('tr.ceased .badge')]", json!(["雾屿咖啡(云杉路店)", ["closed"]]));
         browser.reads("#results .badge", "renamed");
         browser.click("#place-count button", "1 more no longer trades");
         browser.shows("[names(), texts('#place-count')]", [["雾屿咖啡(云杉路店)"], ["1 restaurant"]]);

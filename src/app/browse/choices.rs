@@ -65,8 +65,8 @@ struct Column {
 impl Choices {
     /// How the list was last read. `None` if the version that read it did not record that.
     pub(super) fn of_list(list: &Input) -> Option<Self> {
-        let ListLayout { roles, datum, sheet, is_headless, unnamed, given, .. } = list.layout.clone();
-        let Given { city, brand, encoding } = given;
+        let ListLayout { roles, sheet, is_headless, unnamed, given, .. } = list.layout.clone();
+        let Given { city, brand, encoding, input_datum: datum } = given;
         let choice = |(role, column): (String, String)| {
             let choice = unnamed.get(&role).map_or(column, ToString::to_string);
             (role, choice)

@@ -55,10 +55,28 @@ fn is_xlsx(path: &Path) -> bool {
     package.is_ok_and(|package| package.index(&package.workbook).is_some())
 }
 
-/// Pairs the sheet's rows with the list's as a load would, and stores nothing. Also counts the rows that have gone.
+/// Also counts the rows that have gone.
 async fn find_rows(store: &Store, list: &Input, path: &Path) -> anyhow::Result<(FoundSheet, u64)> {
     ensure!(!list.layout.is_headless, msg!("workbook-no-header"));
     let mut open = open(list, path).await?;
+    let (rows, removed) = if open.is_content_of(list) {
+        (stored_rows(store, list).await?, 0)
+    } else {
+        paired_rows(store, list, &mut open).await?
+    };
+    let header_line = open.layout.header_line.with_context(|| msg!("workbook-no-header"))?;
+    let name = open.layout.format.sheet.unwrap_or_default();
+    Ok((FoundSheet { name, header_line, header: open.layout.header, rows }, removed))
+}
+
+/// The rows where the last run found them.
+async fn stored_rows(store: &Store, list: &Input) -> anyhow::Result<Vec<FoundRow>> {
+    let lines = store.reader().await?.row_lines(list.id).await?;
+    Ok(lines.into_iter().map(|(line, key)| FoundRow { line, key, is_current: true }).collect())
+}
+
+/// Pairs the sheet's rows with the list's as a load would, and stores nothing.
+async fn paired_rows(store: &Store, list: &Input, open: &mut OpenList) -> anyhow::Result<(Vec<FoundRow>, u64)> {
     let plan = open.plan(Some(store), Some(list), list.settings, |_| ()).await?;
     let (mut rows, mut removed) = (Vec::new(), 0);
     for pairs in plan.chunks() {
@@ -73,9 +91,7 @@ async fn find_rows(store: &Store, list: &Input, path: &Path) -> anyhow::Result<(
         }
     }
     rows.sort_by_key(|row| row.line);
-    let header_line = open.layout.header_line.with_context(|| msg!("workbook-no-header"))?;
-    let name = open.layout.format.sheet.unwrap_or_default();
-    Ok((FoundSheet { name, header_line, header: open.layout.header, rows }, removed))
+    Ok((rows, removed))
 }
 
 /// Reads it with the sheet and the columns of the last run. If one has been renamed, they are detected.

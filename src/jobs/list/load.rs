@@ -71,6 +71,11 @@ impl OpenList {
         Ok(store.reader().await?.lists().await?.into_iter().find(|list| list.name == self.name))
     }
 
+    /// Whether `list` was loaded from these very bytes, however they were read.
+    pub fn is_content_of(&self, list: &Input) -> bool {
+        self.fingerprint.split(' ').next() == list.fingerprint.split(' ').next()
+    }
+
     /// Makes these rows and settings the list's. With `redo`, no row keeps a match that only followed it through an edit.
     pub async fn load(
         mut self,

@@ -62,6 +62,6 @@ erase-no-such-row = { $name } has no row with the id { $id }. Give its cell in -
 erase-cannot-remove = cannot remove the upload { $path }
 erase-log-in-use = another program is reading the database, so erased text may still be in its log. Close that program, and run the same command again
 copy-done = Copied { $rows } rows in { $tables } tables to { $database }, and checked their counts.
-copy-target-in-use = it is in use. Copy to a new file, or to a new or empty schema (--schema, or ?currentSchema= in the URL)
+copy-target-in-use = it is not empty. Copy to a new file, or to a new or empty schema (--schema, or ?currentSchema= in the URL)
 copy-counts-differ = { $name } has { $expected } rows and its copy { $found }, so no copy was made
 copy-unknown-type = { $table }.{ $name } has the type { $kind }, which cannot be copied. Drop that column, or use the database's own tools

@@ -14,6 +14,7 @@ cli-wrote-restaurants = Wrote { $count } { $count ->
 init-written = Wrote { $names }.
 init-kept = Left as they were: { $names }.
 init-next = Next: enrich --input keywords.csv --places places.csv
+init-taken = { $name } is not the sample's. To try the sample, run this again in an empty folder.
 
 ## Mistakes on the command line
 

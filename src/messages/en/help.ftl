@@ -14,8 +14,9 @@ help-examples =
       enrich lookup 离故宫最近的四季民福烤鸭店
       enrich export --output results.xlsx
 
-    Settings come from flags, then ENRICH_* variables and .env, then enrich.toml: --amap-qps is also ENRICH_AMAP_QPS and
-    amap_qps. Keys come only from the environment or .env. A switch is turned off as --no-reviews or --reviews=false.
+    Settings come from flags, then ENRICH_* variables and .env, then enrich.toml.
+    So --amap-qps is also ENRICH_AMAP_QPS and amap_qps. Keys come only from the environment or .env.
+    A switch is turned off as --no-reviews or --reviews=false.
 
     Exit codes: 0 done; 1 some rows failed; 2 a person must act; 75 stopped early, run again later; 130, 143 interrupted.
 
@@ -92,7 +93,7 @@ flag-phone-column = Its phone numbers
 flag-lng-column = Its longitude
 flag-lat-column = Its latitude
 flag-notes-column = Notes for the model
-flag-id-column = The list's own key, which fills results.row_id. It is never recognised
+flag-id-column = The list's own key, which fills results.row_id. It is used only when named here
 flag-priority-column = Numbers, such as sales. Larger ones are looked up and refreshed first, and a blank last
 
 group-census = What to cover

@@ -27,7 +27,7 @@ run-earlier-failures = { $count } earlier failures are still open. `enrich statu
 run-city-from-ip = { $lookups } lookups had no city, so { $city } was preferred, going by this machine's IP address. Add a city column or --city to be sure.
     .page = { $lookups } rows had no city, so { $city } was searched first. If that is wrong, press “Run again” and fill in “City”.
 run-hint-review = Settle the ambiguous rows with `enrich review`.
-run-hint-export = See the results with `enrich export --output results.xlsx` or `enrich report`.
+run-hint-export = See the results with `enrich export --output results.xlsx` or `enrich report`. Among several lists, add --name.
 
 ## Failures. The English is the code that the tables hold
 

@@ -111,7 +111,7 @@ amap-key-deleted = the key was deleted; set AMAP_API_KEY to a new one
 amap-banned = the account is banned; ask Amap's support
 amap-expired = the purchased service has expired; renew it in Amap's console
 amap-daily-quota = the daily quota is spent until midnight, Beijing time
-amap-account-quota = the account's daily or monthly quota is spent
+amap-account-quota = the account's daily or monthly quota is spent; Amap's console shows when it is renewed
 amap-no-balance = the account's balance is spent
 amap-abroad-quota = the quota for places abroad is spent
 amap-too-fast = too many calls at once
@@ -123,6 +123,7 @@ amap-no-rights-abroad = the key may not look up places abroad; check the coordin
 amap-forbidden-words = the text holds words that Amap does not allow
 amap-refused = the request was refused
 amap-terms = this database now holds places from 高德地图 (Amap). Its terms of 2025-12-03 allow storing them only with its written agreement (clauses 3.5, 4.12.3, 7.3), and a company's use only with a licence (3.1, 3.2.1)
+amap-credit = places whose id begins with amap: are from 高德地图 (Amap)
 
 ## The model
 

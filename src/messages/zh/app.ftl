@@ -62,6 +62,6 @@ erase-no-such-row = { $name } 中没有编号为 { $id } 的行。请给出它�
 erase-cannot-remove = 无法删除上传的文件 { $path }
 erase-log-in-use = 另一个程序正在读取数据库，已删除的文字可能还留在日志文件中。请关闭该程序，再运行同一条命令
 copy-done = 已把 { $tables } 张表共 { $rows } 行复制到 { $database }，行数核对无误。
-copy-target-in-use = 它已在使用中。请复制到新文件，或新的、空的模式（用 --schema，或在地址中写 ?currentSchema=）
+copy-target-in-use = 它不是空的。请复制到新文件，或新的、空的模式（用 --schema，或在地址中写 ?currentSchema=）
 copy-counts-differ = { $name } 有 { $expected } 行，副本却有 { $found } 行，因此没有生成副本
 copy-unknown-type = { $table }.{ $name } 的类型是 { $kind }，无法复制。请删除该列，或改用数据库自带的工具

@@ -8,6 +8,7 @@ cli-wrote-restaurants = 已将 { $count } 家餐厅写入 { $path }
 init-written = 已写入 { $names }。
 init-kept = 已存在，未改动：{ $names }。
 init-next = 下一步：enrich --input keywords.csv --places places.csv
+init-taken = { $name } 不是示例文件。想试用示例，请在空文件夹里再运行一次。
 
 ## 命令行错误
 

@@ -24,6 +24,7 @@ doctor-finds-nothing = 高德在北京查不到“{ $words }”。请检查 --am
 doctor-facts = { $count } 个地点中，{ $ratings } 个有评分，{ $prices } 个有人均
 doctor-facts-missing = 这个 Key 可能无权获取这些字段，请换用另一个 --amap-version
 doctor-pages = 第二页有 { $count } 个第一页没有的地点
+doctor-pages-untried = 未检查：这次搜索只有 { $count } 个地点，一页就能列完
 doctor-pages-same = 第二页没有任何新地点，大型连锁和普查会查不全。请换用另一个 --amap-version
 doctor-ids = 按 ID 读到 { $count } 个地点，其中 { $hours } 个有营业时间
 doctor-ids-unread = { $asked } 个地点中只有 { $count } 个能按 ID 读取，刷新每家店都要花一次搜索。请换用另一个 --amap-version，或调大 --refresh-after

@@ -27,7 +27,7 @@ run-earlier-failures = 还有 { $count } 个此前的失败未解决。`enrich s
 run-city-from-ip = { $lookups } 条查询没有城市，已根据本机 IP 优先在{ $city }查找。为保证准确，请添加城市列或使用 --city。
     .page = 有 { $lookups } 条没有城市，已优先在{ $city }查找。如果不对，请点“再次运行”并填写“城市”。
 run-hint-review = 待确认的行可用 `enrich review` 处理。
-run-hint-export = 可用 `enrich export --output results.xlsx` 或 `enrich report` 查看结果。
+run-hint-export = 可用 `enrich export --output results.xlsx` 或 `enrich report` 查看结果；有多份名单时请加 --name。
 
 ## Failures. The English is the code that the tables hold
 

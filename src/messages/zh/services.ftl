@@ -111,7 +111,7 @@ amap-key-deleted = 该 Key 已被删除；请为 AMAP_API_KEY 换一个新的
 amap-banned = 账号已被封禁；请联系高德客服
 amap-expired = 购买的服务已到期；请到高德控制台续费
 amap-daily-quota = 今日配额已用完，北京时间零点恢复
-amap-account-quota = 账号的日配额或月配额已用完
+amap-account-quota = 账号的日配额或月配额已用完，恢复时间见高德控制台
 amap-no-balance = 账号余额已用完
 amap-abroad-quota = 海外地点的配额已用完
 amap-too-fast = 调用过于频繁
@@ -123,6 +123,7 @@ amap-no-rights-abroad = 该 Key 不能查询海外地点；请检查坐标
 amap-forbidden-words = 文本中含有高德不允许的词
 amap-refused = 请求被拒绝
 amap-terms = 这个数据库开始存储高德地图的地点。按其 2025-12-03 版服务协议，存储结果须取得高德的书面同意（第 3.5、4.12.3、7.3 条），企业使用须取得授权（第 3.1、3.2.1 条）
+amap-credit = 编号以 amap: 开头的地点，数据来源为高德地图
 
 ## The model
 

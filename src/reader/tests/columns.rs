@@ -1,4 +1,5 @@
 use super::*;
+use crate::domain::coordinates::Point;
 
 /// The roles that `header` gives, as `role=column role=column`.
 fn roles(header: &str) -> String {
@@ -242,8 +243,10 @@ fn a_column_of_whereabouts_is_reported() {
 }
 
 #[test]
-fn a_column_that_names_the_datum_is_reported_until_one_is_set() {
-    let text = "店名,经度,纬度,坐标系\n甲,120.1,30.2,WGS84";
-    assert_says(&warnings(text), &["坐标系", "--input-datum"]);
-    assert_eq!(read_with(text, &options(|o| o.datum = Some(Datum::Wgs84))).unwrap().0.warnings, [] as [Message; 0]);
+fn a_column_names_each_rows_datum_unless_the_user_does() {
+    let text = "店名,经度,纬度,坐标系\n甲,120.1,30.2,WGS84\n乙,120.1,30.2,百度\n丙,120.1,30.2,GCJ-02\n丁,120.1,30.2,";
+    let points = |options| queries_with(text, &options).iter().map(|query| query.location).collect::<Vec<_>>();
+    let read_as = |datum| Point::new(120.1, 30.2, datum);
+    assert_eq!(points(options(|_| ())), [Datum::Wgs84, Datum::Bd09, Datum::Gcj02, Datum::Wgs84].map(read_as));
+    assert_eq!(points(options(|o| o.datum = Some(Datum::Bd09))), [read_as(Datum::Bd09); 4]);
 }

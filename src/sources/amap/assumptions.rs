@@ -88,6 +88,8 @@ fn facts(places: &[Place]) -> Result<Message, Failure> {
 fn pages(first: &[Place], second: &[Place]) -> Result<Message, Failure> {
     let known: HashSet<_> = first.iter().map(|place| &place.id).collect();
     let count = second.iter().filter(|place| !known.contains(&place.id)).count();
-    let has_ended = second.is_empty() && first.len() < PAGE_SIZE;
-    unless(count > 0 || has_ended, msg!("doctor-pages", count), msg!("doctor-pages-same"))
+    if second.is_empty() && first.len() < PAGE_SIZE {
+        return Ok(msg!("doctor-pages-untried", count = first.len()));
+    }
+    unless(count > 0, msg!("doctor-pages", count), msg!("doctor-pages-same"))
 }

@@ -126,14 +126,14 @@ impl TableSource {
     }
 }
 
-/// Covers all that the rows depend on, this program's reader included.
+/// Covers all that the rows depend on: the content with this program's version, and after a space how it is read.
 fn fingerprint(mut content: &File, options: &ListOptions, place_source: &str) -> io::Result<String> {
-    let reading = format!("{} {place_source} {}", env!("CARGO_PKG_VERSION"), options.stable_text());
-    let (mut hash, mut block) = (Sha256::new_with_prefix(reading), vec![0; 1 << 16]);
+    let reading = hex::encode(&Sha256::digest(format!("{place_source} {}", options.stable_text()))[..8]);
+    let (mut hash, mut block) = (Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")), vec![0; 1 << 16]);
     content.rewind()?;
     loop {
         match content.read(&mut block)? {
-            0 => return Ok(format!("sha256:{}", hex::encode(hash.finalize()))),
+            0 => return Ok(format!("sha256:{} {reading}", hex::encode(hash.finalize()))),
             length => hash.update(&block[..length]),
         }
     }
