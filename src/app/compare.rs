@@ -24,7 +24,7 @@ use crate::store::{Selection, Store};
 pub(super) const STORED: &str = "list:";
 const ROWS_PER_READ: u64 = 2000;
 /// A candidate of an unsettled row is marked from this probability on.
-const LEAST_PROBABILITY: f64 = 0.02;
+const MARKED_FROM: f64 = 0.02;
 
 /// A file or a stored list, with the settings that apply to it alone.
 pub struct SideRequest {
@@ -168,7 +168,7 @@ impl App {
         let doubts = store.select_rows(std::slice::from_ref(&list.name), &Selection::Doubts).await?;
         for keys in doubts.chunks(ROWS_PER_READ as usize) {
             for case in cases::read(store, keys).await? {
-                let is_likely = |score: f64, rank: usize| score >= LEAST_PROBABILITY || rank == 0 && case.has_decision;
+                let is_likely = |score: f64, rank: usize| score >= MARKED_FROM || rank == 0 && case.has_decision;
                 for (_, candidate) in case.candidates.iter().enumerate().filter(|(rank, it)| is_likely(it.score, *rank))
                 {
                     if let Some(mark) = lacking.get_mut(&candidate.place.id) {

@@ -29,6 +29,8 @@ pub struct ExportOptions {
     pub columns: Vec<String>,
     /// Only the rows with these keys, or in a census the places with these ids.
     pub only: Option<HashSet<String>>,
+    /// For a census around a list: only the neighbours of the place with this id.
+    pub around: Option<String>,
     /// For a census: only its trading places that this list lacks.
     pub not_in: Option<String>,
 }
@@ -44,7 +46,7 @@ impl App {
     /// Exports the list or census that the settings name, else the only one. A workbook's list that is exported whole
     /// to a workbook comes back in its own.
     pub(crate) async fn export(&self, path: &Path, options: ExportOptions) -> anyhow::Result<Exported> {
-        let ExportOptions { format, statuses, columns, only, not_in } = options;
+        let ExportOptions { format, statuses, columns, only, around, not_in } = options;
         let format = format_of(path, format)?;
         let (store, name, translation) = (self.store().await?, self.named_list(), self.translation());
         if let Some(census) = find_census(&store, name.as_deref()).await? {
@@ -62,7 +64,9 @@ impl App {
             let count = lacking.iter().flat_map(|places| places.values().flatten()).count();
             let columns = export::census_columns(&columns, lacking.is_some())?;
             let only = lacking.or(only.map(|ids| ids.into_iter().map(|id| (id, None)).collect()));
-            let rows = export::write_census(&store, &census, only, &columns, translation, format, destination).await?;
+            let wanted = export::CensusSelection { only, around };
+            let rows =
+                export::write_census(&store, &census, wanted, &columns, translation, format, destination).await?;
             return Ok(Exported {
                 rows,
                 warnings: (count > 0).then(|| msg!("export-may-be", count)).into_iter().collect(),

@@ -31,7 +31,7 @@ pub async fn run(arguments: Arguments, invocation: &Invocation) -> anyhow::Resul
     if output == *"-" && format == Some(Format::Xlsx) && stdout().is_terminal() {
         bail!(msg!("export-workbook-in-terminal"));
     }
-    let options = ExportOptions { format, statuses: status, columns, not_in, only: None };
+    let options = ExportOptions { format, statuses: status, columns, not_in, only: None, around: None };
     invocation
         .until_interrupted(async {
             let Exported { rows, warnings } = invocation.app.export(&output, options).await?;

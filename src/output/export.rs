@@ -11,7 +11,7 @@ use anyhow::Context;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Map, Value, json};
 
-pub use self::census::{MayBe, census_columns, write_census};
+pub use self::census::{CensusSelection, MayBe, census_columns, write_census};
 use self::columns::Column;
 pub use self::own_workbook::{FoundRow, FoundSheet};
 use super::formats::RowWriter;

@@ -164,6 +164,12 @@ impl Store {
         Ok(found)
     }
 
+    /// The ids of the places that a census was taken around.
+    pub async fn centre_ids(&self, census: &str) -> Result<Vec<String>> {
+        let query = "SELECT DISTINCT around_place_id FROM census_members WHERE census = $1 AND metres IS NOT NULL";
+        self.fetch(sql(query, params![census])).await?.iter().map(|row| row.get("around_place_id")).collect()
+    }
+
     /// The rows of `list` that a census was taken around.
     pub async fn centres(&self, census: &str, list: &str) -> Result<Vec<ResultRow>> {
         let tail = "WHERE place_id IN (SELECT around_place_id FROM census_members WHERE census = $3) ORDER BY line";

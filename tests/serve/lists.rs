@@ -147,6 +147,7 @@ fn next_months_workbook_is_read_as_last_months_and_keeps_its_decisions() {
     );
     browser.shows(FIGURES, "2 0 1 1");
     browser.reads(".estimate", "人工确认全部保留");
+    browser.shows("texts('#changed-rows li')", ["第 2 行 · 雾屿咖啡 云杉路", "第 4 行 · 半山月面馆"]);
     start(&mut browser);
     assert!(scene.server.take_searches().iter().all(|search| search.param("keywords").contains("雾屿")));
     assert_eq!(scene.rows("SELECT line, place_id FROM results WHERE decided_by = 'person'"), ["3|amap:B0TEST0005"]);
@@ -154,6 +155,14 @@ fn next_months_workbook_is_read_as_last_months_and_keeps_its_decisions() {
     // A file that would end the decision says so first.
     browser.upload(&monthly(&scene, &[&["乙", "甲"], &["", "雾屿咖啡 云杉路"], &["稻香路105号", "拾穗饺子馆"]]));
     browser.reads(".estimate", "1 条人工确认随所在行一起移除");
+    browser.reads(".estimate .notice", "第 3 行 · 赤岩火锅");
+
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().set_name("说明").unwrap().write(0, 0, "每月更新").unwrap();
+    book.add_worksheet().set_name("12月").unwrap().write_row_matrix(0, 0, november.map(<[_]>::to_vec)).unwrap();
+    book.save(scene.path("月报.xlsx")).unwrap();
+    browser.upload(&scene.path("月报.xlsx"));
+    browser.shows("['#target', '#sheet'].map((id) => all(id)[0].value)", ["月报.xlsx", "12月"]);
 }
 
 #[test]

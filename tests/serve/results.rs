@@ -45,6 +45,25 @@ fn a_closed_shop_is_set_apart_and_each_change_leads_to_its_row() {
 }
 
 #[test]
+fn a_shop_that_is_gone_or_replaced_is_among_those_that_no_longer_trade() {
+    let scene = Scene::new();
+    scene.list(&["雾屿咖啡 云杉路", "半山月面馆", "听涛阁中餐厅"]);
+    scene.run(&["--name", "shops"]).exits(0);
+    scene.server.edit(|atlas| {
+        atlas.places.retain(|place| place["id"] != "B0TEST0010");
+        atlas.set("B0TEST0007", "name", "鲸落寿司");
+    });
+    for _ in 0..2 {
+        scene.run(&["--name", "shops", "--refresh-after", "0s"]).exits(0);
+    }
+    in_both(&scene, "list", "shops", |browser, _| {
+        browser.click("#place-count button", "2 more no longer trade");
+        browser.shows("texts('#results td.asked span')", ["半山月面馆", "听涛阁中餐厅"]);
+        browser.shows("all('#results .badge.missing').length", 2);
+    });
+}
+
+#[test]
 fn the_report_counts_the_changes_that_it_leaves_out_and_back_stays_in_it() {
     let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
     let scene = Scene::new();
@@ -100,6 +119,35 @@ fn around_a_list_one_shop_shows_all_its_competitors() {
         browser.choose("around", "amap:B31");
         browser.reads("#results td.asked", "115 m望潮面馆");
         browser.reads(".legend", "★ your shops");
+    });
+
+    let Some(mut browser) = Browser::start("en", Screen::Laptop) else { return };
+    let served = Served::start(&scene, &[]);
+    served.open_as(&mut browser, "sales", "census=near&search=澄江&around=amap:B31");
+    browser.click("#download-filtered", "");
+    let mut book: Xlsx<_> = calamine::open_workbook(browser.downloaded("near selection.xlsx")).unwrap();
+    let cells: Vec<_> = book.worksheet_range_at(0).unwrap().unwrap().cells().map(|it| it.2.to_string()).collect();
+    assert!(cells.contains(&"望潮面馆".into()) && !cells.contains(&"槐荫饺子".into()), "{cells:?}");
+}
+
+#[test]
+fn only_the_largest_of_many_brands_are_in_the_legend() {
+    let scene = Scene::new();
+    scene.server.edit(|atlas| {
+        for (n, brand) in "甲乙丙丁戊己庚辛壬癸子丑".chars().enumerate() {
+            for branch in ["东门", "西门"] {
+                let name = format!("{brand}禾记(江畔{branch}店)");
+                atlas.add(&format!("B4{n:02}{}", u8::from(branch == "东门")), &name, 120.5, 30.5);
+            }
+        }
+        atlas.add("B31", "望潮面馆", 120.5, 30.5);
+    });
+    scene.list(&["望潮面馆"]);
+    scene.run(&["--name", "ours"]).exits(0);
+    scene.enrich(&["census", "--around", "ours", "--radius", "300", "--name", "near"]).exits(0);
+    in_both(&scene, "census", "near", |browser, _| {
+        browser.shows("texts('.legend .dotted').slice(5)", ["Other brands"]);
+        browser.shows("texts('#by-district tbody tr:last-child td').slice(1, 6)", ["2"; 5]);
     });
 }
 

@@ -27,6 +27,7 @@ const ROLES: [&str; 13] = [
     "id",
     "priority",
 ];
+const MAX_SHEETS_TRIED: usize = 12;
 const SAMPLE_ROWS: usize = 3;
 const SAMPLE_CHARACTERS: usize = 60;
 
@@ -121,6 +122,14 @@ impl App {
         let mut contents = self.contents(upload, &choices).await?;
         let mut gone = Vec::from_iter(choices.sheet.take_if(|sheet| !contents.sheets.contains(sheet)));
         if !gone.is_empty() {
+            // A renamed sheet is the only one that has the list's column of names.
+            let keyword = choices.roles.as_ref().and_then(|roles| roles.get("keyword"));
+            let mut fitting = Vec::new();
+            for sheet in contents.sheets.into_iter().take(MAX_SHEETS_TRIED) {
+                let tried = self.contents(upload, &Choices { sheet: Some(sheet), ..choices.clone() }).await?;
+                fitting.extend(tried.sheet.filter(|_| tried.columns.iter().any(|it| Some(&it.choice) == keyword)));
+            }
+            choices.sheet = fitting.pop().filter(|_| fitting.is_empty());
             contents = self.contents(upload, &choices).await?;
         }
         if let Some(roles) = choices.roles.as_mut().filter(|_| !contents.columns.is_empty()) {

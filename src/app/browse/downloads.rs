@@ -52,13 +52,19 @@ impl App {
 
     pub(crate) async fn download(&self, scope: &Scope, wanted: Wanted, locale: Locale) -> anyhow::Result<Download> {
         let app = self.named(scope).await?.in_language(locale);
-        let only =
-            if let Wanted::Filtered(filter) = &wanted { Some(self.passing_keys(scope, filter).await?) } else { None };
+        let (only, around) = match &wanted {
+            Wanted::Filtered(filter) => {
+                (Some(self.passing_keys(scope, filter).await?), filter.values.get("around").cloned())
+            }
+            _ => (None, None),
+        };
         written(async move |path| match wanted {
             Wanted::Doubts => app.export_sheet(path, &app.select(&Selection::Doubts).await?).await.map(|_| Vec::new()),
             Wanted::Differences => app.export_differences(path).await.map(|_| Vec::new()),
             Wanted::All | Wanted::Filtered(_) => {
-                Ok(Box::pin(app.export(path, ExportOptions { only, ..ExportOptions::default() })).await?.warnings)
+                Ok(Box::pin(app.export(path, ExportOptions { only, around, ..ExportOptions::default() }))
+                    .await?
+                    .warnings)
             }
         })
         .await

@@ -104,7 +104,8 @@ impl Entry {
             key,
             statuses: [row.status.into(), row.decided_by.map_or("", Into::into)],
             text,
-            place: place_id.map(facts),
+            // An id that passed to another shop stands for two.
+            place: place_id.or(row.lost_place_id.map(|id| format!("lost {id}"))).map(facts),
         }
     }
 
@@ -128,7 +129,7 @@ impl Entry {
             Some((0.0, letters.collect()))
         };
         let number = match sort {
-            Sort::Name => return spelled(&place.name),
+            Sort::Name => return spelled(&place.name).filter(|_| !place.name.is_empty()),
             Sort::District => return spelled(place.group("district")?),
             Sort::Cuisine => return spelled(place.group("cuisine")?),
             Sort::Rating => place.rating?,

@@ -19,7 +19,7 @@ use crate::services::gateway::lock;
 const SURE_PAIR: f64 = 0.8;
 const SHOPS_PER_TASK: usize = 100;
 /// Below this, a candidate is not followed up.
-const LEAST_PROBABILITY: f64 = 0.02;
+const FOLLOWED_FROM: f64 = 0.02;
 
 /// Two shops that may be one, by their positions in their sides.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ impl Linker {
         }
         let mut scores = ranking(&result);
         let Some(&(leader, score)) = scores.first() else { return Reading::default() };
-        scores.retain(|(other, score)| *score >= LEAST_PROBABILITY || is_hopeful && *other == leader);
+        scores.retain(|(other, score)| *score >= FOLLOWED_FROM || is_hopeful && *other == leader);
         let twins = if leader == best && !scores.is_empty() { twins } else { Vec::new() };
         let best = twins.len() + scores.len().min(1);
         let inherited = |twin: usize| (twin, score.min(self.judge(shop, [&others[twin]]).verdict.confidence));

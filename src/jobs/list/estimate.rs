@@ -12,7 +12,7 @@ use serde::Serialize;
 use self::forecast::{Costs, Forecast, SEARCHES_PER_LOOKUP, own_rate};
 use self::savings::{CensusHint, Savings};
 pub use self::wording::time;
-use super::load::{LoadCounts, OpenList};
+use super::load::{ChangedRows, LoadCounts, OpenList};
 use crate::decisions::settle;
 use crate::domain::failure::DatabaseError;
 use crate::domain::query::Query;
@@ -121,6 +121,7 @@ pub struct Estimate {
     pub cheaper_censuses: Vec<CensusHint>,
     /// What loading it would change. `None` without a database.
     pub load: Option<LoadCounts>,
+    pub changed_rows: ChangedRows,
     /// For the whole list, whatever `--limit` is. `None` without a cap, and for a shard.
     pub forecast: Option<Forecast>,
     /// How many due lookups name each city, for the first few hundred cities.
@@ -220,6 +221,7 @@ pub async fn estimate(
             let mut connection = store.reader().await?;
             let mut chunk =
                 plan.work_out(&mut connection, pairs, &mut keys, estimate.load.get_or_insert_default()).await?;
+            estimate.changed_rows.append(std::mem::take(&mut chunk.examples));
             for stored in &mut chunk.rows {
                 stored.cells_key = stored.row.cells_key();
                 stored.row.followed.take_if(|_| options.redo);

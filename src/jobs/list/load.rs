@@ -9,15 +9,17 @@ mod likeness;
 mod pairing;
 mod plan;
 mod reading;
+mod renames;
 mod sources;
 
 use anyhow::{bail, ensure};
 use chrono::{SubsecRound, Utc};
 
 use self::buckets::Buckets;
-use self::pairing::{Entry, Pairing, Roles, renamed_columns};
-pub use self::plan::{LoadCounts, Plan};
+use self::pairing::{Entry, Pairing, Roles};
+pub use self::plan::{ChangedRows, LoadCounts, Plan};
 use self::reading::RowReader;
+use self::renames::Unshared;
 pub use self::sources::{ListSource, TableSource, default_name};
 use crate::decisions::settle;
 use crate::domain::answer::{Answer, ListSettings};
@@ -134,11 +136,14 @@ impl OpenList {
         let unwritable = |error: std::io::Error| no_temporary_file(&error);
         let (mut entries, mut rows, mut chunk) = (Buckets::new().map_err(unwritable)?, 0, 0);
         let mut survey = crate::jobs::survey::Survey::new(&self.layout, self.table.clone());
+        let (before, now) = (earlier.map_or(&[][..], |earlier| &earlier.columns), &self.layout.columns);
+        let (mut gone, mut come) = (Unshared::new(before, now), Unshared::new(now, before));
         while let Some(read) = self.next_rows().await? {
             look(&read);
             survey.add(&read);
             rows += read.len() as u64;
             for row in read {
+                come.add(&row);
                 entries.add(chunk, &Entry { is_new: true, chunk, row, shown: String::new() }).map_err(unwritable)?;
             }
             chunk += 1;
@@ -149,6 +154,7 @@ impl OpenList {
             let Some(stored) = page.last() else { break };
             last = Some(stored.row.clone());
             for stored in page {
+                gone.add(&stored.row);
                 let Answer { place_id, reason_code, .. } = stored.shown.answer;
                 let shown = format!("{place_id:?} {reason_code:?}");
                 entries.add(chunk, &Entry { is_new: false, chunk, row: stored.row, shown }).map_err(unwritable)?;
@@ -159,7 +165,7 @@ impl OpenList {
         let roles = Roles {
             id: column(Role::Id).map(|(_, column)| column.clone()),
             uncompared: [Role::Notes, Role::Priority].into_iter().filter_map(column).map(|it| it.1.clone()).collect(),
-            renamed: renamed_columns(earlier.map_or(&[], |earlier| &earlier.columns), &self.layout.columns),
+            renamed: gone.renamed_to(&come),
         };
         let pairs = tokio::task::spawn_blocking(move || Pairing::run(roles, &entries)).await?.map_err(unwritable)?;
         let list = Input {

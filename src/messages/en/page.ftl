@@ -114,6 +114,7 @@ page-doubts = Rows that need a decision
 page-no-doubts = No row needs a decision
 page-how-to-decide = They are decided on the page of enrich, or in a decision sheet.
 page-brand = Brand
+page-other-brands = Other brands
 page-brands-by-district = Brands by district
 page-unknown-district = (district unknown)
 page-total = Total
@@ -296,6 +297,7 @@ page-load-kept = Rows kept
 page-load-edited = Edited
 page-load-added = Added
 page-load-removed = Removed
+page-load-which = Which rows?
 page-load-decisions-stay = Every decision stays.
 page-load-set-aside = { $count ->
     [one] { $count } decision is set aside, because the row now points elsewhere. Such rows wait for a person again.

@@ -28,13 +28,19 @@ pub fn census_columns(names: &[String], has_marks: bool) -> anyhow::Result<Vec<C
     columns::chosen(&columns::of_census(has_marks), names)
 }
 
+/// Which of a census's rows to write.
+pub struct CensusSelection {
+    /// Only these places, each once.
+    pub only: Option<HashMap<String, Option<MayBe>>>,
+    /// Only as neighbours of the place with this id.
+    pub around: Option<String>,
+}
+
 /// Writes what a census has found so far, named like `census_places`, and returns how many rows that was.
-///
-/// With `only`, it writes each of those places once.
 pub async fn write_census(
     store: &Store,
     pass: &CensusPass,
-    mut only: Option<HashMap<String, Option<MayBe>>>,
+    CensusSelection { mut only, around }: CensusSelection,
     columns: &[Column],
     translation: Translation,
     format: Format,
@@ -48,7 +54,7 @@ pub async fn write_census(
     let mut last = None;
     loop {
         let mut page = store.census_places(&pass.name, last.as_ref(), ROWS_PER_READ).await?;
-        for row in &page {
+        for row in page.iter().filter(|row| around.is_none() || row.around_place_id == around) {
             let wanted =
                 only.as_mut().map(|only| row.gone_since.is_none().then(|| only.remove(&row.place.id)).flatten());
             let Some(may_be) = wanted.unwrap_or(Some(None)) else { continue };

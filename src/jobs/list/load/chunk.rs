@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::carry;
 use super::pairing::Pair;
-use super::plan::{LoadCounts, Plan};
+use super::plan::{ChangedRows, LoadCounts, Plan};
 use crate::domain::answer::RowAnswer;
 use crate::domain::decision::Decision;
 use crate::domain::failure::DatabaseError;
@@ -28,6 +28,7 @@ pub struct Chunk {
     pub taken: Vec<Decision>,
     /// Verdicts of an earlier version, under the ids that their rows have now.
     pub inherited: Vec<StoredLookup>,
+    pub examples: ChangedRows,
 }
 
 /// What the database holds of the rows of a chunk.
@@ -142,10 +143,14 @@ impl Plan {
         let (past, mut chunk) = (Past::read(connection, &pairs).await?, Chunk::default());
         for Pair { old, new, doubt } in pairs {
             let was_decided = old.as_ref().is_some_and(|old| past.decision(&old.key, &old.source).is_some());
+            let before = *counts;
             let Some(mut row) = new else {
                 counts.removed += 1;
                 counts.removed_with_decision += u64::from(was_decided);
-                chunk.written.extend(old.map(|old| ListRow { removed_at: Some(self.list.loaded_at), ..old }));
+                if let Some(old) = old {
+                    chunk.examples.note(&old, before, *counts);
+                    chunk.written.push(ListRow { removed_at: Some(self.list.loaded_at), ..old });
+                }
                 continue;
             };
             let earlier = past.rows.get(&old.as_ref().unwrap_or(&row).key);
@@ -167,6 +172,7 @@ impl Plan {
                 Some(old) if old.cells == row.cells => counts.kept += 1,
                 Some(_) => counts.edited += 1,
             }
+            chunk.examples.note(&row, before, *counts);
             counts.resting += u64::from(was_decided && old.as_ref().is_some_and(|old| old.source != row.source));
             let shown = earlier.filter(|_| old.is_some()).map_or_else(RowAnswer::default, |it| it.shown.clone());
             if !old.is_some_and(|old| is_same(&old, &row)) {

@@ -4,7 +4,7 @@
 //! groups the rows that are still unpaired on disk, so memory follows the largest group and not the list.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 
 use serde::{Deserialize, Serialize};
@@ -228,15 +228,9 @@ fn equal_rows(old: &[Entry], new: &[Entry]) -> Vec<(usize, usize)> {
     in_place.unwrap_or_else(|| (0..old.len().min(new.len())).map(|at| (at, at)).collect())
 }
 
-/// Columns that have the same position in both loads, and whose names the other load lacks.
-pub fn renamed_columns(old: &[String], new: &[String]) -> HashMap<String, String> {
-    let (old_names, new_names): (HashSet<_>, HashSet<_>) = (old.iter().collect(), new.iter().collect());
-    let renamed = old.iter().zip(new).filter(|(old, new)| !new_names.contains(old) && !old_names.contains(new));
-    renamed.map(|(old, new)| (old.clone(), new.clone())).collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::renames::Unshared;
     use super::*;
 
     /// Each text is a header and rows, with spaces between rows. Gives, for each new row, the number of its old row, with a
@@ -253,7 +247,7 @@ mod tests {
                 rows.add(0, &Entry { is_new, chunk: 0, shown: line.to_string(), row }).unwrap();
             }
         }
-        let renamed = renamed_columns(&header(old), &header(new));
+        let renamed = Unshared::new(&header(old), &header(new)).renamed_to(&Unshared::new(&header(new), &header(old)));
         let roles = Roles { id: id.map(Into::into), uncompared: vec!["notes".into()], renamed };
         let pairs = Pairing::run(roles, &rows).unwrap();
         let mut pairs: Vec<_> = pairs.each().flat_map(Result::unwrap).filter(|pair| pair.new.is_some()).collect();

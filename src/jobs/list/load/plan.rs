@@ -1,6 +1,6 @@
 //! What a load does to a list's rows and their decisions. The dry run reads the same plan that a run applies.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -56,6 +56,41 @@ impl LoadCounts {
         ];
         let counts = msg!("loading-counts", rows = kept + edited + added, kept, edited, added, removed, set_aside);
         more.into_iter().filter(|(count, _)| *count > 0).map(|(_, clause)| clause).fold(counts, Message::and)
+    }
+}
+
+/// The line and keyword of the first few rows behind each count of a change, by that count's name.
+#[derive(Debug, Default, Serialize)]
+pub struct ChangedRows(BTreeMap<&'static str, Vec<(u64, String)>>);
+
+impl ChangedRows {
+    const MOST: usize = 20;
+
+    /// Notes `row` under each count that it raised.
+    pub(super) fn note(&mut self, row: &ListRow, before: LoadCounts, after: LoadCounts) {
+        let changes = |it: LoadCounts| {
+            [
+                ("edited", it.edited),
+                ("added", it.added),
+                ("removed", it.removed),
+                ("set_aside", it.set_aside),
+                ("ended", it.ended),
+                ("removed_with_decision", it.removed_with_decision),
+            ]
+        };
+        for ((name, _), _) in changes(before).into_iter().zip(changes(after)).filter(|(before, after)| before != after)
+        {
+            self.add(name, [(row.line, row.keyword.clone())]);
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(name, rows)| self.add(name, rows));
+    }
+
+    fn add(&mut self, name: &'static str, rows: impl IntoIterator<Item = (u64, String)>) {
+        let kept = self.0.entry(name).or_default();
+        kept.extend(rows.into_iter().take(Self::MOST - kept.len()));
     }
 }
 

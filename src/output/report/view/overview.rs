@@ -56,6 +56,11 @@ impl Overview {
                 let place = row.place.filter(|place| seen.insert(place.id.clone()));
                 centres.extend(place.map(|place| Centre { line: row.line, place: ShownPlace::new(&place, datum) }));
             }
+            // The list may have changed since the census.
+            let mut others = store.centre_ids(&census.name).await?;
+            others.retain(|id| !seen.contains(id));
+            let places = store.reader().await?.places(&others).await?;
+            centres.extend(places.values().map(|place| Centre { line: None, place: ShownPlace::new(place, datum) }));
         }
         let mut brands = store.census_tallies(&census, "brand", None, false, ALL).await?;
         brands.retain(|brand| !brand.name.is_empty());

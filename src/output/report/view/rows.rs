@@ -82,6 +82,8 @@ pub struct ShownRow {
     pub reason: Option<Message>,
     #[serde(flatten)]
     pub place: ShownPlace,
+    /// The shop that it was matched to, if that is gone and no other has been found. It counts as `missing`.
+    pub lost_place_id: Option<String>,
     area: Option<String>,
     dishes: Option<String>,
     hours: Option<String>,
@@ -152,6 +154,8 @@ impl Reader {
         let show = |row: ResultRow| {
             let is_unsure = row.place.is_none() || row.needs_person;
             let shown = row.place.as_ref().map(|place| ShownPlace::new(place, self.datum)).unwrap_or_default();
+            let lost_place_id = row.answer.former_place_id.filter(|_| row.place.is_none());
+            let trade = shown.trade.or(lost_place_id.as_ref().map(|_| "missing"));
             let place = row.place.unwrap_or_default();
             let evidence = evidence.get(&place.id).cloned().unwrap_or_default();
             let point = |ReviewPoint { aspect, sentiment, quote, url }| (aspect, sentiment, quote, web_link(&url));
@@ -171,7 +175,8 @@ impl Reader {
                 status: row.answer.status,
                 decided_by: row.answer.decided_by,
                 reason: row.answer.reason.filter(|_| is_unsure),
-                place: ShownPlace { brand: row.brand, ..shown },
+                place: ShownPlace { brand: row.brand, trade, ..shown },
+                lost_place_id,
                 near: nearness.remove(&place.id).unwrap_or_default(),
                 marks: marks.get(&place.id).cloned().unwrap_or_default(),
                 area: place.business_area,

@@ -9,17 +9,21 @@ import { groupBy, sum } from "./numbers.js";
 import { table } from "./table.js";
 import { counted, t } from "./wording.js";
 
-const BRAND_COLOURS = ["#1f66c1", "#e07b00", "#17805a", "#8e44ad", "#00a3b4", "#8a5a2b", "#d9539b", "#6b7a00"];
+const BRAND_COLOURS = "#1f66c1 #e07b00 #17805a #8e44ad #00a3b4 #8a5a2b #d9539b #6b7a00 #c62828 #1a237e".split(" ");
+const OTHERS = "#98a2b0";
 
 /**
- * @param {Tally[]} brands
+ * An area has hundreds of brands, whose legend would hide the map. Only the largest get a colour.
+ * @param {Tally[]} brands The largest first.
  * @returns {Palette | undefined}
  */
 export function brandPalette(brands) {
   if (brands.length === 0) return undefined;
-  // The golden angle keeps neighbouring hues far apart.
-  const colours = new Map(brands.map(({ name }, at) => [name, BRAND_COLOURS[at] ?? `hsl(${at * 137.5} 60% 42%)`]));
-  return { legend: [...colours], colourOf: (place) => colours.get(place.brand ?? "") ?? "#98a2b0" };
+  const areMany = brands.length > BRAND_COLOURS.length;
+  const colours = new Map(brands.slice(0, areMany ? 5 : undefined).map(({ name }, at) => [name, BRAND_COLOURS[at]]));
+  const legend = [...colours];
+  if (areMany) legend.push([t("page-other-brands"), OTHERS]);
+  return { legend, colourOf: (place) => colours.get(place.brand ?? "") ?? OTHERS };
 }
 
 /**
@@ -28,7 +32,10 @@ export function brandPalette(brands) {
  * @param {Palette | undefined} palette
  * @returns {Content}
  */
-export function brandsByDistrict({ by_district_and_brand: cells }, palette) {
+export function brandsByDistrict({ by_district_and_brand: all }, palette) {
+  const coloured = new Set(palette?.legend.map(([brand]) => brand));
+  /** @type {typeof all} */
+  const cells = all.map(([district, brand, n]) => [district, coloured.has(brand) ? brand : t("page-other-brands"), n]);
   const brands = palette?.legend.filter(([brand]) => cells.some((cell) => cell[1] === brand)) ?? [];
   if (brands.length === 0) return null;
   /** @typedef {[district: string, cells: typeof cells]} Line */
@@ -37,7 +44,7 @@ export function brandsByDistrict({ by_district_and_brand: cells }, palette) {
   const lines = groupBy(cells, ([district]) => district).sort((one, other) => count(other) - count(one));
   /** @type {Column<Line>[]} */
   const columns = [
-    { title: t("page-district"), cell: ([district]) => district || t("page-unknown-district") },
+    { title: t("page-district"), className: "short", cell: ([district]) => district || t("page-unknown-district") },
     ...[...brands.map(([brand]) => brand), undefined].map((brand) => ({
       title: brand ?? t("page-total"),
       className: "number",

@@ -39,7 +39,7 @@ function placeCell(row) {
     row.decided_by === "person" && badge(t("page-mark-decided"), "matched"),
     row.decided_by === "assistant" && badge(t("page-mark-assistant"), "matched"),
   ];
-  if (row.place_id === null) return [statusBadge(row), ...decided, small(row.reason)];
+  if (row.place_id === null) return [statusBadge(row), tradeBadge(row), ...decided, small(row.reason)];
   return [
     link(row.name, row.link),
     tradeBadge(row),

@@ -37,6 +37,7 @@
  * @property {Status} status
  * @property {string | null} decided_by
  * @property {string | null} reason
+ * @property {string | null} lost_place_id The shop that it was matched to, if that is gone.
  * @property {string | null} area
  * @property {string | null} dishes
  * @property {string | null} hours

@@ -33,7 +33,7 @@ export const lineOf = ({ line, list }) => `${line} ${list ?? ""}`;
  * @returns {string[]}
  */
 function valuesOf(row, facet) {
-  if (row.place_id === null) return [];
+  if (row.trade === null) return [];
   if (facet === "around") return row.near.map(([centre]) => centre);
   if (facet === "trade") return isTrading(row) ? ["open"] : [`${row.trade}`, "not_trading"];
   const group = GROUPS.find((name) => name === facet);
@@ -70,7 +70,7 @@ function sortedRows(rows, { sort, descending, filter }) {
   /** @type {(row: Row) => string | number | null | undefined} */
   const valueOf = (row) => {
     if (sort === "metres") return row.near.find(([centre]) => (filter.values.around ?? centre) === centre)?.[1];
-    return sort === "reviews" ? (row.place_id === null ? null : row.sources.length) : row[sort];
+    return sort === "reviews" ? (row.trade === null ? null : row.sources.length) : row[sort];
   };
   /** @type {(one: unknown, other: unknown) => number} */
   const compare = (one, other) => {
@@ -93,7 +93,9 @@ function sortedRows(rows, { sort, descending, filter }) {
  * @returns {Figures}
  */
 function figuresOf(rows, filter) {
-  const distinct = new Map(rows.flatMap((row) => (row.place_id === null ? [] : [[row.place_id, row]])));
+  const distinct = new Map(
+    rows.flatMap((row) => (row.trade === null ? [] : [[row.place_id ?? `lost ${row.lost_place_id}`, row]])),
+  );
   const judged = [...distinct.values()].map((place) => ({ place, failed: unmet(place, filter) }));
   const counts = (/** @type {Row} */ place) => "trade" in filter.values || isTrading(place);
   const questions = new Set(judged.flatMap(({ place }) => place.answers.map(([name]) => `ask-${name}`)));

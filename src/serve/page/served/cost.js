@@ -27,6 +27,7 @@ import { notice } from "./widgets.js";
  * @property {boolean} fits_quota
  * @property {string[]} warnings
  * @property {Load | null} load
+ * @property {Partial<Record<keyof Load, [line: number, keyword: string][]>>} changed_rows The first few of each kind.
  * @property {{ done_in: string | null } | null} forecast
  */
 
@@ -35,17 +36,30 @@ const figure = (title, value) => box("", span("muted", title), element("b", {}, 
 
 /**
  * @param {Load} load
+ * @param {Cost["changed_rows"]} rows
  * @returns {Content}
  */
-export function changesOf(load) {
-  /** @type {[id: string, count: number][]} */
+export function changesOf(load, rows) {
+  /** @type {(kind: keyof Load) => string[]} */
+  const named = (kind) => {
+    const lines = (rows[kind] ?? []).map(([line, keyword]) => joined(t("page-line", { line: `${line}` }), keyword));
+    const more = load[kind] - lines.length;
+    return lines.length > 0 && more > 0 ? [...lines, t("page-and-more", { count: more })] : lines;
+  };
+  /** @type {[id: string, kind: keyof Load][]} */
   const losses = [
-    ["page-load-set-aside", load.set_aside],
-    ["page-load-ended", load.ended],
-    ["page-load-leave", load.removed_with_decision],
-    ["page-load-resting", load.resting],
+    ["page-load-set-aside", "set_aside"],
+    ["page-load-ended", "ended"],
+    ["page-load-leave", "removed_with_decision"],
+    ["page-load-resting", "resting"],
   ];
-  const lost = losses.filter(([, count]) => count > 0).map(([id, count]) => t(id, { count }));
+  const lost = losses.flatMap(([id, kind]) => (load[kind] > 0 ? [t(id, { count: load[kind] }), ...named(kind)] : []));
+  /** @type {(title: string, kind: keyof Load) => Content} */
+  const listed = (title, kind) =>
+    load[kind] > 0 && [
+      element("h3", {}, title),
+      element("ul", {}, ...named(kind).map((line) => element("li", {}, line))),
+    ];
   return [
     box(
       "cost",
@@ -54,6 +68,15 @@ export function changesOf(load) {
       figure(t("page-load-added"), counted(load.added)),
       figure(t("page-load-removed"), counted(load.removed)),
     ),
+    load.edited + load.added + load.removed > 0 &&
+      element(
+        "details",
+        { id: "changed-rows" },
+        element("summary", {}, t("page-load-which")),
+        listed(t("page-load-edited"), "edited"),
+        listed(t("page-load-added"), "added"),
+        listed(t("page-load-removed"), "removed"),
+      ),
     lost.length > 0 ? notice("ambiguous", lost.join("\n")) : notice("matched", t("page-load-decisions-stay")),
     load.removed > load.kept + load.edited && notice("failed", t("page-load-mostly-other")),
   ];

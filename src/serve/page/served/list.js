@@ -164,6 +164,7 @@ export function listScreen(name, setup, signal) {
       fill(lost);
       return state.running ? 1000 : 10000;
     } catch (error) {
+      if (!tab) fill(title);
       fill(lost, errorNote(error));
       return 3000;
     }

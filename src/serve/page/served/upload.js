@@ -84,7 +84,7 @@ class UploadForm {
     fill(
       this.estimate,
       problem && element("p", { className: "muted" }, t("page-cannot-start")),
-      job.load_id !== null && cost?.load && changesOf(cost.load),
+      job.load_id !== null && cost?.load && changesOf(cost.load, cost.changed_rows),
       cost && costOf(cost, quota),
     );
     this.settle(cost ? job : null, false);
