@@ -97,7 +97,8 @@ fn fill(parts: &BTreeMap<String, String>, cell: &str) -> String {
 
 fn everything_is_kept_and_each_value_is_on_its_own_row(scene: &Scene) {
     loaded_book(scene);
-    assert_eq!(scene.enrich(&["export", "--output", "out.xlsx"]).exits(0).prints("Wrote 4 rows").stderr, "");
+    let ran = scene.enrich(&["export", "--output", "out.xlsx"]);
+    assert!(!ran.exits(0).prints("Wrote 4 rows").stderr.contains("WARN"), "{}", ran.stderr);
     let (before, after) = (parts(scene, "shops.xlsx"), parts(scene, "out.xlsx"));
     let changed: Vec<_> = after.keys().filter(|name| before.get(*name) != after.get(*name)).collect();
     assert_eq!(

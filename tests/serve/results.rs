@@ -134,6 +134,7 @@ fn around_a_list_one_shop_shows_all_its_competitors() {
 fn only_the_largest_of_many_brands_are_in_the_legend() {
     let scene = Scene::new();
     scene.server.edit(|atlas| {
+        atlas.row_cap = Some(200);
         for (n, brand) in "甲乙丙丁戊己庚辛壬癸子丑".chars().enumerate() {
             for branch in ["东门", "西门"] {
                 let name = format!("{brand}禾记(江畔{branch}店)");

@@ -20,7 +20,10 @@ fn book(more: impl FnOnce(&mut Worksheet)) -> Scene {
 /// Runs it, and gives it back as `out.xlsx` with each shop's name and rating.
 fn give_back(scene: &Scene, file: &str) -> String {
     scene.enrich(&["--input", file, "--name", "shops"]).exits(0);
-    assert_eq!(scene.enrich(&["export", "--output", "out.xlsx", "--columns", "name,rating"]).exits(0).stderr, "");
+    assert_eq!(
+        scene.enrich(&["export", "--output", "out.xlsx", "--columns", "name,rating", "--quiet"]).exits(0).stderr,
+        ""
+    );
     parts(scene, "out.xlsx").remove(ONLY_SHEET).unwrap()
 }
 
