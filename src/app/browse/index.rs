@@ -124,9 +124,14 @@ impl Entry {
     fn sort_key(&self, sort: Sort, filter: &Filter) -> Option<(f64, String)> {
         let place = self.place.as_ref()?;
         let spelled = |text: &str| {
-            let letters =
-                text.chars().map(|c| sound(c).map_or_else(|| c.to_lowercase().collect(), |it| format!("{it} ")));
-            Some((0.0, letters.collect()))
+            let mut letters = String::new();
+            for letter in text.chars() {
+                match sound(letter) {
+                    Some(syllable) => letters.extend([syllable, " "]),
+                    None => letters.extend(letter.to_lowercase()),
+                }
+            }
+            Some((0.0, letters))
         };
         let number = match sort {
             Sort::Name => return spelled(&place.name).filter(|_| !place.name.is_empty()),
