@@ -71,7 +71,7 @@ fn a_target_in_use_is_refused(scene: &Scene) {
     scene.write("notes.db", "mine");
     let before = scene.database.dump();
     for target in [scene.database.location.as_str(), "notes.db"] {
-        scene.enrich(&["copy", "--to", target]).exits(2).logs("in use");
+        scene.enrich(&["copy", "--to", target]).exits(2).logs("not empty");
     }
     assert_eq!((scene.database.dump(), std::fs::read(scene.path("notes.db")).unwrap()), (before, b"mine".into()));
 }
