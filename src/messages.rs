@@ -16,6 +16,7 @@ macro_rules! msg {
 mod audience;
 mod catalog;
 mod locale;
+mod scoped;
 mod scripts;
 mod stored;
 #[cfg(test)]

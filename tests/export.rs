@@ -6,6 +6,7 @@ use calamine::{Data, Reader};
 use serde_json::{Value, json};
 
 use crate::support::Scene;
+use crate::support::scene::FIXTURES;
 
 on_both_databases!(
     the_users_rows_come_back_in_order_with_ours_beside_them,
@@ -42,6 +43,24 @@ pub fn read_xlsx(scene: &Scene, name: &str) -> Vec<Vec<Data>> {
 fn json_lines(scene: &Scene, flags: &[&str]) -> Vec<Value> {
     let ran = scene.enrich(&[&["export", "--output", "-", "--format", "jsonl"], flags].concat());
     ran.exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn every_file_of_places_names_their_source() {
+    let scene = Scene::new();
+    scene.run(&[]).exits(0);
+    scene.enrich(&["census", "--city", "杭州", "--brand", "赤岩火锅", "--name", "chain"]).exits(0);
+    let sources = |command: &[&str], header| {
+        scene.enrich(&[command, &["out.csv"]].concat()).exits(0);
+        column(&read_csv(&scene, "out.csv"), header).into_iter().cloned().max().unwrap()
+    };
+    assert_eq!(sources(&["export", "--name", "chain", "--output"], "place_source"), "高德地图");
+    assert_eq!(sources(&["review", "--export"], "place_source"), "高德地图");
+    assert_eq!(sources(&["diff", "--name", "list.csv", "--output"], "place_source"), "高德地图");
+    let export = ["export", "--name", "list.csv", "--output"];
+    assert_eq!(sources(&export, "enrich_place_source"), "高德地图");
+    scene.run(&["--places", &format!("{FIXTURES}/places.csv"), "--places-name", "osm"]).exits(0);
+    assert_eq!(sources(&export, "enrich_place_source"), "osm");
 }
 
 fn the_users_rows_come_back_in_order_with_ours_beside_them(scene: &Scene) {

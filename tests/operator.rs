@@ -77,6 +77,15 @@ fn doctor_checks_each_service_once_and_names_the_one_that_fails() {
 }
 
 #[test]
+fn doctors_searches_count_against_the_month_before_there_is_a_database() {
+    let scene = Scene::new();
+    scene.enrich(&["doctor", "--amap-monthly-calls", "3"]).exits(0);
+    scene.enrich(&["doctor", "--amap-monthly-calls", "3"]).exits(75).prints("--amap-monthly-calls");
+    scene.run(&["--amap-monthly-calls", "3"]).exits(75);
+    assert_eq!(scene.server.take_searches().len(), 3);
+}
+
+#[test]
 fn doctor_names_each_assumption_that_fails_and_the_setting_that_helps() {
     // The path whose replies are changed, from what to what, and the check that must notice.
     for (path, from, to, check) in [

@@ -169,6 +169,19 @@ fn a_number_means_the_candidate_that_the_sheet_showed() {
 }
 
 #[test]
+fn without_the_ids_a_number_means_the_name_that_the_sheet_showed() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.run(&[]).exits(0);
+    let rows = sheet(&scene, &[]);
+    let [lookup, name, id] = ["lookup_id", "candidate_2", "candidate_2_id"].map(|name| column(&rows, name)[0]);
+    // The sheet has first what is now second.
+    scene.write("filled.csv", format!("lookup_id,choice,candidate_1\n{lookup},1,{name}\n"));
+    scene.enrich(&["review", "--import", "filled.csv"]).exits(0);
+    assert_eq!(standing(&scene, CHAIN), [format!("matched|person|{id}")]);
+}
+
+#[test]
 fn a_workbook_goes_out_and_comes_back_and_holds_guesses() {
     let scene = Scene::new();
     scene.write("list.csv", format!("choice,keyword,city\nnone,{CHAIN},杭州\nnone,半山月面馆,杭州\n"));

@@ -13,7 +13,9 @@ use crate::domain::failure::Service;
 use crate::jobs::Storage;
 use crate::jobs::lookup::resolve::AgentMode;
 use crate::matching::names::Aliases;
-use crate::services::gateway::{Claims, Gateway, KeyCount, Limits, Network, Quota, RetryPolicy, lock};
+use crate::services::gateway::{
+    Claims, Counters, Gateway, KeyCount, Limits, Network, NoCounters, Quota, RetryPolicy, lock,
+};
 use crate::services::llm::{Chat, ChatSettings, Endpoint, Prices};
 use crate::services::web::{Provider, WebSearch};
 use crate::sources::known::KnownPlaces;
@@ -140,7 +142,7 @@ impl App {
     }
 
     /// Clients of their own, for a check or an estimate. They report the first fault instead of retrying.
-    /// Without `storage` there is no cache, and no count of calls.
+    /// Without `storage` there is no cache, and calls count only under the key.
     pub(super) fn clients_for_checking(&self, storage: Option<&Storage>) -> anyhow::Result<Clients> {
         self.check_services()?;
         let mut wiring = self.wiring(storage);
@@ -211,7 +213,8 @@ impl App {
         if settings.agent == AgentMode::Never && !self.wants_research() {
             return Ok(None);
         }
-        let endpoint = Endpoint::parse(name, settings.llm_base_url.as_deref().map(base_url).as_deref())?;
+        let mut endpoint = Endpoint::parse(name, settings.llm_base_url.as_deref().map(base_url).as_deref())?;
+        endpoint.context_tokens = settings.llm_context.or(endpoint.context_tokens);
         let key = endpoint.key_variables.iter().find_map(|variable| self.keys.secret(variable));
         if key.is_none() && endpoint.needs_key {
             let variables = crate::messages::Message::join(endpoint.key_variables.iter(), msg!("separator-or"));
@@ -294,13 +297,15 @@ impl Wiring<'_> {
         };
         let limits = Limits { calls_per_second: rate, concurrency, deadline, retry: self.retry };
         let mut gateway = Gateway::new(service, self.app.http()?.client(url)?, limits);
+        let mut counters: Arc<dyn Counters> = Arc::new(NoCounters);
         if let Some(storage) = self.storage {
             let store = Arc::new(storage.store.clone());
             gateway = gateway.with_cache(storage.cache.clone(), url).with_schedule(store.clone());
-            if let Some(((meter, cap, flag), rate)) = monthly_cap.zip(rate) {
-                let key_count = self.app.key_count().filter(|_| service == Service::AmapSearch);
-                gateway = gateway.with_quota(Quota::new(store, meter, cap, flag, rate).sharing(key_count));
-            }
+            counters = store;
+        }
+        if let Some(((meter, cap, flag), rate)) = monthly_cap.zip(rate) {
+            let key_count = self.app.key_count().filter(|_| service == Service::AmapSearch);
+            gateway = gateway.with_quota(Quota::new(counters, meter, cap, flag, rate).sharing(key_count));
         }
         Ok(Arc::new(gateway))
     }

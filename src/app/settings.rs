@@ -157,6 +157,7 @@ settings! {
         llm_tpm: Option<u64>, "N", at_least_one;
         llm_timeout: Duration, "TIME" = ("2m"), time_span;
         llm_concurrency: Option<u16>, "N", concurrency;
+        llm_context: Option<u64>, "N", at_least_one;
         max_tokens: Option<u64>, "N";
         max_cost: Option<f64>, "AMOUNT", amount;
         price_input: Option<f64>, "AMOUNT", amount;

@@ -64,11 +64,15 @@ impl Compared {
                 let (brand, branch) = split_name(&place.name);
                 vec![brand.into(), branch.unwrap_or_default().into()]
             }
-            Field::Coordinates if is_split => layout.angles(place.location?).map(Value::from).into(),
+            Field::Coordinates if is_split => self.angles(layout)?.map(Value::from).into(),
             // The place's address has its house number in it.
             Field::Address if is_split => vec![place.address.clone()?.into(), "".into()],
             _ => vec![self.found(field, layout)?.into()],
         })
+    }
+
+    fn angles(&self, layout: &ListLayout) -> Option<[f64; 2]> {
+        Some(layout.angles(self.place.as_ref()?.location?, &self.stored.row.cells))
     }
 
     fn found(&self, field: Field, layout: &ListLayout) -> Option<String> {
@@ -77,14 +81,14 @@ impl Compared {
             Field::Name => Some(split_status_mark(&place.name).0.into()),
             Field::Address => place.address.clone(),
             Field::Phone => place.phone.clone(),
-            Field::Coordinates => Some(layout.angles(place.location?).map(|angle| format!("{angle:.6}")).join(",")),
+            Field::Coordinates => Some(self.angles(layout)?.map(|angle| format!("{angle:.6}")).join(",")),
         }
     }
 
     /// The position that the row's cells give now, if they are plain numbers.
     pub fn typed_point(&self, layout: &ListLayout) -> Option<Point> {
         let cells = layout.columns_of(Field::Coordinates).into_iter().map(|column| self.cell(column));
-        layout.point(cells.flat_map(numbers_in).collect::<Vec<_>>().try_into().ok()?)
+        layout.point(cells.flat_map(numbers_in).collect::<Vec<_>>().try_into().ok()?, &self.stored.row.cells)
     }
 
     pub fn differences(&self, layout: &ListLayout) -> Vec<Difference> {
@@ -109,7 +113,7 @@ impl Compared {
             (!self.values(field, layout).is_some_and(is_right)).then_some(DifferenceKind::Differs)?
         } else {
             self.found(field, layout)?;
-            agreement::judge(field, &yours, &says, self.place.as_ref()?, layout.datum())?
+            agreement::judge(field, &yours, &says, self.place.as_ref()?, layout.datum(&self.stored.row.cells))?
         };
         let points = says.location.zip(self.place.as_ref().and_then(|place| place.location));
         Some(Difference {
@@ -191,8 +195,8 @@ pub async fn update(transaction: &mut Connection, keys: &[String]) -> Result<()>
 
 /// Compares the whole list again if its columns have other roles, or the rules have changed, since it last was.
 pub async fn catch_up(store: &Store, list: &Input) -> Result<()> {
-    let ListLayout { roles, datum, latitude_first, .. } = &list.layout;
-    let basis = &digest(&(roles, datum, latitude_first, RULES_VERSION), 8);
+    let ListLayout { roles, datum, datum_column, latitude_first, .. } = &list.layout;
+    let basis = &digest(&(roles, datum, datum_column, latitude_first, RULES_VERSION), 8);
     if store.reader().await?.compared_with(list.id).await?.as_ref() == Some(basis) {
         return Ok(());
     }

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::text::fold;
+
 /// The sphere on which Amap measures distances.
 const EARTH_RADIUS_METRES: f64 = 6_378_137.0;
 /// Of latitude, on that sphere.
@@ -21,6 +23,20 @@ pub enum Datum {
     Wgs84,
     /// Baidu's.
     Bd09,
+}
+
+impl Datum {
+    /// The one that a header or a cell names, such as `经度_84` or `百度`.
+    pub(crate) fn named_in(text: &str) -> Option<Self> {
+        // CGCS2000, which Tianditu uses, is within a metre of WGS-84.
+        let marks = [
+            (Self::Gcj02, &["gcj", "高德", "amap", "火星"][..]),
+            (Self::Wgs84, &["wgs", "84", "gps", "4326", "cgcs", "天地图"]),
+            (Self::Bd09, &["bd", "百度", "baidu", "09"]),
+        ];
+        let folded = fold(text);
+        marks.iter().find(|(_, marks)| marks.iter().any(|mark| folded.contains(mark))).map(|found| found.0)
+    }
 }
 
 /// A point in GCJ-02.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::coordinates::{Datum, Point};
 use super::difference::Field;
+use super::row::Cells;
 use super::text::pattern;
 use super::typed::ColumnStyle;
 
@@ -17,6 +18,8 @@ pub struct ListLayout {
     pub roles: BTreeMap<String, String>,
     /// That of its coordinates, if the user or a header named one.
     pub datum: Option<String>,
+    /// A column such as `坐标系`, in which a row may name another datum for itself.
+    pub datum_column: Option<String>,
     /// Whether the latitude stands where the longitude usually does.
     pub latitude_first: bool,
     /// As `--input-table` gave it.
@@ -74,21 +77,23 @@ impl ListLayout {
         columns.iter().find(|column| header.is_match(column) && !column.contains("身份") && !self.is_hidden(column))
     }
 
-    pub fn datum(&self) -> Datum {
-        self.datum.as_deref().and_then(|name| name.parse().ok()).unwrap_or_default()
+    /// That of a row's coordinates.
+    pub fn datum(&self, row: &Cells) -> Datum {
+        let own = self.datum_column.as_ref().and_then(|column| Datum::named_in(row.get(column)?));
+        own.or_else(|| self.datum.as_deref()?.parse().ok()).unwrap_or_default()
     }
 
-    /// A point's two numbers, in the list's datum and order.
-    pub fn angles(&self, point: Point) -> [f64; 2] {
-        let (lng, lat) = in_datum(point, self.datum());
+    /// A point's two numbers, in the row's datum and the list's order.
+    pub fn angles(&self, point: Point, row: &Cells) -> [f64; 2] {
+        let (lng, lat) = in_datum(point, self.datum(row));
         let angles = if self.latitude_first { [lat, lng] } else { [lng, lat] };
         angles.map(|angle| (angle * 1e6).round() / 1e6)
     }
 
     /// The inverse of [`Self::angles`].
-    pub fn point(&self, [first, second]: [f64; 2]) -> Option<Point> {
+    pub fn point(&self, [first, second]: [f64; 2], row: &Cells) -> Option<Point> {
         let (lng, lat) = if self.latitude_first { (second, first) } else { (first, second) };
-        Point::new(lng, lat, self.datum())
+        Point::new(lng, lat, self.datum(row))
     }
 }
 

@@ -176,6 +176,11 @@ impl Place {
         self.id[..self.id.len() - self.source_id().len()].trim_end_matches(':')
     }
 
+    /// Whom to credit for it: the name of its file of places, or the name that Amap's terms ask for.
+    pub fn credit(&self) -> &str {
+        self.source().strip_prefix("local:").unwrap_or("高德地图")
+    }
+
     /// The column `business_status`: `missing`, or else what its name says.
     pub fn trading_status(&self) -> &'static str {
         if self.tracking.missing_since.is_some() { MISSING } else { self.business_status().into() }

@@ -27,6 +27,7 @@ impl Survey {
         let layout = ListLayout {
             roles: read.recognised.iter().map(|(role, column)| ((*role).into(), column.clone())).collect(),
             datum: read.datum.map(|datum| datum.to_string()),
+            datum_column: read.datum_column.clone(),
             latitude_first: read.latitude_first,
             table,
             sheet: read.format.sheet.clone(),

@@ -18,14 +18,7 @@ pub enum Audience {
 impl Audience {
     /// Messages that `render` displays or serialises are worded for this audience.
     pub fn scope<T>(self, render: impl FnOnce() -> T) -> T {
-        struct Restore(Audience);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                CURRENT.set(self.0);
-            }
-        }
-        let _restore = Restore(CURRENT.replace(self));
-        render()
+        super::scoped::with(&CURRENT, self, render)
     }
 
     pub(super) fn current() -> Self {

@@ -39,14 +39,7 @@ impl Locale {
 
     /// Messages that `render` displays or serialises come out in this language.
     pub(crate) fn scope<T>(self, render: impl FnOnce() -> T) -> T {
-        struct Restore(Locale);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                CURRENT.set(self.0);
-            }
-        }
-        let _restore = Restore(CURRENT.replace(self));
-        render()
+        super::scoped::with(&CURRENT, self, render)
     }
 
     pub(super) fn current() -> Self {

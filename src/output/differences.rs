@@ -14,9 +14,21 @@ use crate::domain::typed::ColumnStyle;
 use crate::messages::{Locale, Message};
 use crate::store::{Input, Store};
 
-const COLUMNS: [&str; 13] = [
-    "accept", "keyword", "field", "kind", "yours", "found", "metres", "note", "amap_url", "row_id", "line", "input",
+const COLUMNS: [&str; 14] = [
+    "accept",
+    "keyword",
+    "field",
+    "kind",
+    "yours",
+    "found",
+    "metres",
+    "note",
+    "amap_url",
+    "row_id",
+    "line",
+    "input",
     "row_key",
+    "place_source",
 ];
 
 /// A row of `differences`, with what helps to judge it.
@@ -30,6 +42,7 @@ pub struct ShownDifference {
     pub difference: Difference,
     pub keyword: String,
     pub amap_url: Option<String>,
+    pub place_source: Option<String>,
     /// Why a write-back would skip it.
     pub note: Option<Message>,
     /// Whether the user's cell is in a hidden column, which the page must not show.
@@ -66,6 +79,7 @@ pub async fn of_rows(store: &Store, list: &Input, keys: &[String]) -> Result<Vec
                 difference,
                 keyword: row.keyword.clone(),
                 amap_url: place.and_then(|place| amap_link(&place.id, &place.name, place.location)),
+                place_source: place.map(|place| place.credit().into()),
                 note: note.clone(),
             }));
         }

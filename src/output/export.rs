@@ -39,6 +39,7 @@ fn fields(place: Option<&Place>, others: impl IntoIterator<Item = Value>) -> Map
             "place_id": place.id,
             "amap_url": amap_link(&place.id, &place.name, place.location),
             "checked_at": timestamp(place.checked_at()),
+            "place_source": place.credit(),
             "missing_since": place.tracking.missing_since.map(timestamp),
         })
     });

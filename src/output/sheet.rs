@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::decisions::cases::{self, Case, whereabouts};
 use crate::decisions::seen::state_of;
+use crate::domain::place::Place;
 use crate::domain::typed::ColumnStyle;
 use crate::domain::verdict::{Candidate, KEPT_CANDIDATES, Status};
 use crate::messages::{Locale, Message};
@@ -18,7 +19,7 @@ const BEFORE_THE_ROW: [&str; 2] = ["lookup_id", "choice"];
 const CHOICE_COLUMN: u16 = 1;
 const AFTER_THE_ROW: [&str; 5] = ["status", "decided_by", "place_id", "place_name", "reason"];
 const AFTER_THE_CANDIDATES: [&str; 2] = ["input", "line"];
-const AT_THE_END: [&str; 2] = ["row_key", "state"];
+const AT_THE_END: [&str; 3] = ["row_key", "state", "place_source"];
 const COLUMNS_PER_CANDIDATE: usize = 3;
 /// A row that was not found shows no candidate below this probability. An ambiguous chain's many branches can all be.
 const LEAST_PROBABILITY: f64 = 0.005;
@@ -136,6 +137,8 @@ fn row(case: &Case, theirs: &[&str], translation: Translation) -> Vec<Value> {
     cells.extend(shown(case).map(|candidate| candidate.and_then(link).into()));
     let has_row = !case.key().is_empty();
     cells.extend([case.key().to_owned(), state_of(&case.stored)].map(|text| has_row.then_some(text).into()));
+    let any_place = case.place.as_ref().or(shown(case).flatten().next().map(|candidate| &*candidate.place));
+    cells.push(any_place.map(Place::credit).into());
     cells
 }
 

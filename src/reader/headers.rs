@@ -65,17 +65,6 @@ pub struct Header {
     known: Vec<(Role, usize)>,
 }
 
-pub(super) fn datum_named_in(text: &str) -> Option<Datum> {
-    // CGCS2000, which Tianditu uses, is within a metre of WGS-84.
-    let marks = [
-        (Datum::Gcj02, &["gcj", "高德", "amap", "火星"][..]),
-        (Datum::Wgs84, &["wgs", "84", "gps", "4326", "cgcs", "天地图"]),
-        (Datum::Bd09, &["bd", "百度", "baidu", "09"]),
-    ];
-    let folded = fold(text);
-    marks.iter().find(|(_, marks)| marks.iter().any(|mark| folded.contains(mark))).map(|found| found.0)
-}
-
 impl Header {
     pub fn new(text: &str) -> Self {
         // 店铺评分, avgPrice and 经度_84 are 评分, price and 经度.
@@ -91,7 +80,7 @@ impl Header {
         // A guessed id would change the ids of a file's places, on which stored matches depend.
         let loose = known_roles(&unqualified).filter(|&(role, _)| role != Role::Id);
         let known = known_roles(&folded).chain(loose.map(|(role, at)| (role, at + 100))).collect();
-        Self { meaning: Meaning::of(text), datum: datum_named_in(text), folded, known }
+        Self { meaning: Meaning::of(text), datum: Datum::named_in(text), folded, known }
     }
 
     /// Its position among the known headers of `role`.

@@ -29,6 +29,8 @@ pub struct Layout {
     pub header: Vec<String>,
     /// What the user or the header says of its coordinates.
     pub datum: Option<crate::domain::coordinates::Datum>,
+    /// The column in which each row names its own.
+    pub datum_column: Option<String>,
     pub latitude_first: bool,
     pub given: crate::domain::layout::Given,
 }

@@ -120,6 +120,8 @@ impl List {
         let mut list = Self { table, names, roles, layout, guarded, key_column, own_cells, bytes: 0, max_bytes };
         list.layout.header = list.table.header().to_vec();
         list.layout.datum = list.roles.positions.first().and_then(|point| point.datum);
+        list.layout.datum_column =
+            list.roles.positions.first().and_then(|point| list.names.all.get(point.datum_column?).cloned());
         list.layout.latitude_first =
             list.roles.positions.first().is_some_and(|it| it.latitude_first && it.lat.is_none());
         list.publish_columns();

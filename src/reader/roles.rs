@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::angles::PointColumns;
 use super::error::quoted;
 use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
-use super::headers::{Header, Sample, datum_named_in};
+use super::headers::{Header, Sample};
 use super::{Record, Role, angles, cells, geometry};
 use crate::domain::coordinates::Datum;
 use crate::messages::Message;
@@ -211,7 +211,7 @@ impl Roles {
             }
             let stated = given.or(named);
             let datum_column = datum_column.filter(|_| stated.is_none() && self.positions.is_empty());
-            let datum = stated.or_else(|| sample.values(datum_column?).find_map(|cell| datum_named_in(&cell)));
+            let datum = stated.or_else(|| sample.values(datum_column?).find_map(|cell| Datum::named_in(&cell)));
             self.positions.push(PointColumns {
                 lng,
                 lat,

@@ -1,7 +1,6 @@
 //! One record's values by role, for lists and place files alike.
 
 use super::error::quoted;
-use super::headers::datum_named_in;
 use super::{Role, Roles, angles, cells};
 use crate::domain::coordinates::{Datum, Position};
 use crate::domain::query::Query;
@@ -93,7 +92,7 @@ impl<'a> Values<'a> {
             return Ok(None);
         };
         let (lng, lat) = angles.map_err(|text| unreadable(&text))?;
-        let own = position.datum_column.and_then(|index| datum_named_in(self.cells.get(index)?));
+        let own = position.datum_column.and_then(|index| Datum::named_in(self.cells.get(index)?));
         let point = Position::new(lng, lat, own.or(position.datum).unwrap_or(datum));
         // Exports write zeros for "unknown".
         if (lng, lat) == (0.0, 0.0) {

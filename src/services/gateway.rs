@@ -30,7 +30,9 @@ pub use self::locks::{KeyedLocks, lock};
 pub use self::network::{Network, NoReply, is_loopback, send};
 use self::pacer::Pacer;
 pub use self::pacer::Schedule;
-pub use self::quota::{Ask, Balance, Claims, Counters, Grant, KeyCount, Published, Quota, month_end, month_of};
+pub use self::quota::{
+    Ask, Balance, Claims, Counters, Grant, KeyCount, NoCounters, Published, Quota, month_end, month_of,
+};
 pub use self::secrets::{holds_password, keep_passwords, keep_secret, redact, redact_json, redacted};
 pub use self::user_file::UserFile;
 use crate::domain::failure::{DatabaseError, DatabaseErrorKind, Failure, FailureKind, Service, Stage};

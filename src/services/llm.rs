@@ -125,6 +125,7 @@ impl Chat {
         // At most twice: only a request with `tools` can have them refused.
         loop {
             let completion = Completion { cacheable, ..self.completion(conversation, stage, context) };
+            completion.check_fits()?;
             match self.gateway.call(&completion, context).await {
                 Ok(Outcome::Turn(turn)) => return Ok(turn),
                 Ok(Outcome::ToolsRefused(problem)) => self.prompt_tools(&problem),
@@ -227,6 +228,16 @@ enum Outcome {
 impl Completion<'_> {
     fn native_tools(&self) -> Option<&Toolbox> {
         self.conversation.toolbox().filter(|_| self.sends_tools)
+    }
+
+    fn check_fits(&self) -> Result<(), Failure> {
+        // A tokenizer that is poor at Chinese takes about half as many again as the estimate.
+        let tokens = self.prompt_tokens + self.prompt_tokens / 2;
+        let Some(context) = self.chat.settings.endpoint.context_tokens.filter(|context| tokens > *context) else {
+            return Ok(());
+        };
+        let message = msg!("model-context-too-short", tokens, context);
+        Err(Failure::new(self.stage, FailureKind::TooLarge, message).of(Service::Model))
     }
 
     fn read_error(&self, reply: &Reply) -> Result<Outcome, Fault> {

@@ -5,6 +5,7 @@ pub(super) mod postgres;
 pub(super) mod sqlite;
 
 use std::fmt;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -144,6 +145,11 @@ fn parse_url(text: &str) -> Option<url::Url> {
         || url.query_pairs().any(|(key, _)| key.contains('@'))
         || url.fragment().is_some_and(|fragment| fragment.contains('@'));
     (!has_late_at).then_some(url)
+}
+
+/// Whether a connection to `host` stays on this machine, where it can do without TLS that was offered and failed.
+fn is_this_machine(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 fn cannot_create(error: &std::io::Error) -> DatabaseError {

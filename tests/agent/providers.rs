@@ -45,3 +45,16 @@ fn every_tool_has_a_required_list_and_no_card_number_is_sent() {
         chat.body["tools"].as_array().unwrap().iter().all(|it| it["function"]["parameters"]["required"].is_array())
     );
 }
+
+#[test]
+fn a_conversation_that_ollama_would_cut_is_not_sent() {
+    let scene = rejecting("nothing");
+    scene.list(&["赤岩火锅"]);
+    scene.write("enrich.toml", format!("[prompts]\nagent = '{}'\n", "请认真选择。".repeat(1000)));
+    let run = |flags: &[&str]| scene.run(&[&["--agent", "always", "--model", "ollama:small"], flags].concat());
+    run(&[]).exits(1);
+    assert!(take_chats(&scene).is_empty());
+    scene.enrich(&["status"]).prints("--llm-context");
+    run(&["--llm-context", "16384", "--retry-failed"]).exits(0);
+    assert!(!take_chats(&scene).is_empty());
+}

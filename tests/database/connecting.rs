@@ -44,7 +44,7 @@ fn behind_proxy(scene: &Scene, handshake: impl Fn(TcpStream) + Send + 'static) -
 }
 
 #[test]
-fn a_failed_handshake_falls_back_under_prefer_and_otherwise_needs_a_person() {
+fn a_failed_handshake_falls_back_only_under_prefer_on_this_machine() {
     let Some(scene) = Scene::on_postgres() else { return };
     let url = behind_proxy(&scene, |mut client| {
         // The alert of a server that knows only older versions of TLS.
@@ -52,6 +52,8 @@ fn a_failed_handshake_falls_back_under_prefer_and_otherwise_needs_a_person() {
         let _ = client.read_to_end(&mut Vec::new());
     });
     scene.run(&["--db", &format!("{url}?sslmode=require")]).exits(2).logs("sslmode=disable");
+    // Only the resolver knows that this name is the loopback address.
+    scene.run(&["--db", &url.as_str().replace("127.0.0.1", "127.1")]).exits(2).logs("sslmode=disable");
     scene.run(&["--db", url.as_str()]).exits(0).logs("not encrypted").prints("10 matched");
 }
 

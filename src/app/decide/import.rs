@@ -110,17 +110,19 @@ impl Columns {
         let named = shown.iter().filter_map(|[name, id]| name.as_deref().zip(id.as_deref()));
         let choice = typed.parse().map_err(refusal)?;
         let by_number = match choice {
-            Choice::Candidate(number) => shown.get(number - 1).and_then(|[_, id]| Some((number, id.as_deref()?))),
+            Choice::Candidate(number) => {
+                shown.get(number - 1).and_then(|[name, id]| Some((number, id.as_deref().or(name.as_deref())?)))
+            }
             Choice::Place(_) => None,
             Choice::Confirm => return confirmed(filled(record, self.place_id)).map(Choice::Place),
             Choice::None | Choice::Undo | Choice::Unsure => return Ok(choice),
         };
         match by_number {
             Some((number, "")) => {
-                let count = shown.iter().rposition(|[_, id]| id.as_deref().is_some_and(|id| !id.is_empty()));
+                let count = shown.iter().rposition(|cells| cells.iter().flatten().any(|cell| !cell.is_empty()));
                 Err(no_such_candidate(number, count.map_or(0, |last| last + 1)))
             }
-            Some((_, id)) => Ok(Choice::Place(id.into())),
+            Some((_, id_or_name)) => Ok(Choice::Place(id_or_name.into())),
             None => Ok(only_one_named(&typed, named)?.map_or(choice, Choice::Place)),
         }
     }

@@ -120,6 +120,14 @@ impl<'a> PlaceMentions<'a> {
         self.branch_in(sentence).or_else(|| mention(bare))
     }
 
+    /// Whether `text` could be about any of the chain's known branches, having neither this one's name nor its address.
+    pub fn fits_other_branches(&self, text: &str) -> bool {
+        let (text, address) = (fold(text), self.place.address.as_deref().map(fold));
+        let own = [self.branch.as_deref().map(|own| self.stem(own)), address.as_deref()];
+        let is_named = |own: &str| own.chars().count() > 1 && text.contains(own);
+        !self.other_branches.is_empty() && !own.into_iter().flatten().any(is_named)
+    }
+
     /// `None` unless `text` ends in a known branch. The longest wins: 城北万达 is not 万达.
     fn ends_in_own_branch(&self, text: &str) -> Option<bool> {
         let own = self.branch.iter().map(|own| (self.stem(own), true));

@@ -63,7 +63,10 @@ estimate-ignored = Columns ignored: { $columns }
 estimate-none = none
 estimate-sample = {"  "}line { $line }: { $keyword } → { $parts }
 estimate-part = { $label }: { $text }
-estimate-rows = { $rows } rows ({ $invalid_rows } unusable), { $distinct } distinct, { $already_done } already done; { $lookups } lookups to do
+estimate-rows = { $rows ->
+        [one] 1 row
+       *[other] { $rows } rows
+    } ({ $invalid_rows } unusable), { $distinct } distinct, { $already_done } already done; { $lookups } lookups to do
 estimate-unusable = {"  "}line { $line } is unusable: { $problem }
 estimate-searches = Amap searches: about { $new } for new rows and { $refreshes } for refreshes
 estimate-reused = Known places: about { $reused } lookups need no search

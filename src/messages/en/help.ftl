@@ -129,6 +129,7 @@ flag-llm-rpm = Requests a minute [default: unpaced]
 flag-llm-tpm = Tokens a minute [default: unpaced]
 flag-llm-timeout = The deadline of one call
 flag-llm-concurrency = Calls in flight [default: 1 for ollama, else no limit]
+flag-llm-context = Tokens that fit the model's context. A longer conversation is not sent [default: 4096 for ollama, else no limit]
 flag-max-tokens = The most tokens that one run may use
 flag-max-cost = The most that one run may spend on the model; needs the prices
 flag-price-input = The price of a million input tokens

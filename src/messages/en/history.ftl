@@ -81,7 +81,10 @@ news-title-alone = enrich
 news-title-of-shard = enrich: { $name }, shard { $shard }
 news-needs-person = The run stopped with exit code { $code }. It will stop again until someone fixes this:
 news-stopped = The run stopped early, with exit code { $code }:
-news-failures = { $count } new failures. `enrich status` lists them.
+news-failures = { $count ->
+        [one] 1 new failure. `enrich status` lists it
+       *[other] { $count } new failures. `enrich status` lists them
+    }.
 news-quota = 80% of the quota for { $month } is used ({ $usage }). Raise the monthly cap if your plan allows, or the rest waits for next month.
 news-item = - { $item }
 news-more = and { $count } more

@@ -24,18 +24,45 @@ loading-name-of-census = { $name } is the name of a census. Give the list anothe
 loading-layout = { $name }: { $layout }
 loading-other-datum = the list's coordinates are read as { $datum }, because its matched rows lie on their places only then. --input-datum { $datum } confirms that, and --input-datum gcj02 overrules it
     .page = the coordinates are read as { $datum }, because the matched rows lie on their places only then. “Coordinates from”, under “Run again”, overrules that
-loading-unchanged = the list is unchanged: { $rows } rows
-loading-loaded = loaded { $rows } rows
-loading-counts = { $rows } rows: { $kept } kept, { $edited } edited, { $added } added, { $removed } removed; { $set_aside } decisions set aside
-loading-decisions-ended = { $count } decisions ended, because their rows now name another business
-loading-decisions-removed = { $count } decisions left with their rows, and resume if those come back
+loading-unchanged = the list is unchanged: { $rows ->
+        [one] 1 row
+       *[other] { $rows } rows
+    }
+loading-loaded = loaded { $rows ->
+        [one] 1 row
+       *[other] { $rows } rows
+    }
+loading-counts = { $rows ->
+        [one] 1 row
+       *[other] { $rows } rows
+    }: { $kept } kept, { $edited } edited, { $added } added, { $removed } removed; { $set_aside ->
+        [one] 1 decision
+       *[other] { $set_aside } decisions
+    } set aside
+loading-decisions-ended = { $count ->
+        [one] 1 decision ended, because its row now names
+       *[other] { $count } decisions ended, because their rows now name
+    } another business
+loading-decisions-removed = { $count ->
+        [one] 1 decision left with its row, and resumes if that comes back
+       *[other] { $count } decisions left with their rows, and resume if those come back
+    }
 loading-like-other-list = { $count } decided rows of the list { $other } ask the same as rows of this one, but their other cells differ, so those decisions are not used here. If this is a newer edition of that list, run it with --name "{ $other }"
     .page = { $count } decided rows of another list ask the same as rows of this one, but differ in other cells, so their decisions are not used here. If this is a newer edition of that list, open it and press “Update this list”
 loading-decisions-lost = edits of the list { $name } set { $set_aside } decisions aside and ended { $ended }. `enrich review` shows the rows to decide again, and `enrich history` what was chosen
     .page = The edits set { $set_aside } decisions aside and ended { $ended }. Those rows are under “To decide” if they need a person, with their history
-loading-decisions-resting = { $count } decisions were made for another source of places, and resume with it
-loading-decisions-resumed = { $count } decisions came back with their rows
-loading-decisions-borrowed = { $count } rows use decisions that were made earlier for the same shop
+loading-decisions-resting = { $count ->
+        [one] 1 decision was made for another source of places, and resumes
+       *[other] { $count } decisions were made for another source of places, and resume
+    } with it
+loading-decisions-resumed = { $count ->
+        [one] 1 decision came back with its row
+       *[other] { $count } decisions came back with their rows
+    }
+loading-decisions-borrowed = { $count ->
+        [one] 1 row uses a decision that was
+       *[other] { $count } rows use decisions that were
+    } made earlier for the same shop
 loading-matches-followed = { $count } edited rows keep their matches
 loading-other-table = the list { $name } was loaded from { $other }, and this table of { $origin } has mostly other rows. Nothing was changed. Give it a name of its own with --name. If it is the same table, run `enrich forget { $name }` first: its rows and decisions then resume
 loading-unknown-origin = another source

@@ -1,10 +1,19 @@
 ## The summary
 
-run-rows = { $rows } rows: { $counts }
+run-rows = { $rows ->
+        [one] 1 row
+       *[other] { $rows } rows
+    }: { $counts }
 run-effort = Run { $id }: { $used }.
 run-effort-of-shard = Run { $id }, shard { $shard }: { $used }.
-run-lookups = { $count } lookups
-run-refreshed = { $count } restaurants refreshed
+run-lookups = { $count ->
+        [one] 1 lookup
+       *[other] { $count } lookups
+    }
+run-refreshed = { $count ->
+        [one] 1 restaurant
+       *[other] { $count } restaurants
+    } refreshed
 run-reviewed = { $count } checked for reviews
 run-searches = { $count } Amap searches
 run-other-calls = { $count } other Amap calls
@@ -13,18 +22,27 @@ run-model-calls = { $count } model calls
 run-tokens = { $count } tokens
 run-cost = { $effort } costing { $cost }
 run-filled = Of { $matched } matched rows, { $rating } have a rating, { $price } a price, { $opening_hours } opening hours and { $phone } a phone.
-run-reused = { $count } lookups were settled from known places, with no search.
+run-reused = { $count ->
+        [one] 1 lookup was
+       *[other] { $count } lookups were
+    } settled from known places, with no search.
 run-duplicates = { $count } rows share their restaurant with another row; the view duplicate_rows lists them.
 run-not-trading = { $count } of the list's shops no longer trade: they are closed, suspended or missing.
 run-overturned = { $count } earlier matches no longer hold under the present rules and settings.
 run-events = Events: { $counts }. See them with `enrich changes`.
 run-answered = Questions answered: { $each }.
-run-answered-question = { $name } for { $count } restaurants
+run-answered-question = { $name } for { $count ->
+        [one] 1 restaurant
+       *[other] { $count } restaurants
+    }
 run-rules-only = No model was asked: the rules alone decided.
 run-failures = { $count } × { $kind } at { $stage } ({ $example }). { $remedy }
 run-warning = Warning: { $warning }
 run-earlier-failures = { $count } earlier failures are still open. `enrich status` gives each remedy, such as --retry-failed.
-run-city-from-ip = { $lookups } lookups had no city, so { $city } was preferred, going by this machine's IP address. Add a city column or --city to be sure.
+run-city-from-ip = { $lookups ->
+        [one] 1 lookup
+       *[other] { $lookups } lookups
+    } had no city, so { $city } was preferred, going by this machine's IP address. Add a city column or --city to be sure.
     .page = { $lookups } rows had no city, so { $city } was searched first. If that is wrong, press “Run again” and fill in “City”.
 run-hint-review = Settle the ambiguous rows with `enrich review`.
 run-hint-export = See the results with `enrich export --output results.xlsx` or `enrich report`. Among several lists, add --name.
@@ -94,7 +112,10 @@ run-outcomes = ({ $matched } matched, { $ambiguous } ambiguous, { $not_found } n
 overview-database = Database: { $database }
 overview-none = none
 overview-lists = Lists
-overview-list = { $name }: { $rows } rows; { $counts }
+overview-list = { $name }: { $rows ->
+        [one] 1 row
+       *[other] { $rows } rows
+    }; { $counts }
 overview-censuses = Censuses (UTC)
 overview-census = { $name }: { $places } places in { $calls } calls; { $state }, started { $time }
 overview-complete = complete

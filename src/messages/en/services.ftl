@@ -144,6 +144,7 @@ model-no-choice = { $problem } (the reply holds no choice)
 model-no-message = the reply holds no message
 model-moderated = the provider's moderation withheld the reply
 model-context-exceeded = the conversation exceeds the model's context
+model-context-too-short = the conversation may take { $tokens } tokens, and the model's context holds { $context }, so it was not sent. Give the model more (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=16384), and run with that number as --llm-context, and --retry-failed
 model-ended-badly = the reply ended with `{ $reason }`
 model-refused = it refused: { $words }
 model-tokens = { $tokens } tokens

@@ -21,6 +21,7 @@ differences-column-row-id = row_id
 differences-column-line = line
 differences-column-input = input
 differences-column-row-key = row_key
+differences-column-place-source = place_source
 differences-yes = yes
 differences-no = no
 differences-hint = yes: write what was found into your table. no: leave the cell, even if it is blank.
@@ -86,5 +87,4 @@ mysql-only-for-lists = enrich keeps its own tables in SQLite or Postgres. Give t
 mysql-no-table = there is no table or view { $name } that this user may read. Check its name, the database in the URL, and the user's rights
 mysql-not-a-select = --input-query must be one SELECT
 mysql-no-transactions = { $name } has no transactions, so a write-back could be left half done. Convert it with ALTER TABLE … ENGINE = InnoDB. Nothing was written
-mysql-without-tls = TLS to MySQL failed, so the connection is not encrypted. Set ssl-mode=required in the URL to refuse that, or ssl-mode=disabled to choose it ({ $cause })
-mysql-tls-failed = TLS to MySQL failed. Check the server's TLS settings, and ssl-mode and ssl-ca in the URL ({ $cause })
+mysql-tls-failed = TLS to MySQL failed. Check the server's TLS settings and the URL's ssl-ca, or set ssl-mode=disabled to connect without encryption ({ $cause })

@@ -129,6 +129,7 @@ flag-llm-rpm = 每分钟请求数 [默认：不限]
 flag-llm-tpm = 每分钟 token 数 [默认：不限]
 flag-llm-timeout = 单次调用的超时时间
 flag-llm-concurrency = 同时进行的调用数 [默认：ollama 为 1，其他不限]
+flag-llm-context = 模型上下文能容纳的 token 数，更长的对话不会发送 [默认：ollama 为 4096，其他不限]
 flag-max-tokens = 一次运行最多使用的 token 数
 flag-max-cost = 一次运行在模型上的最高花费，需要先设置价格
 flag-price-input = 每百万输入 token 的价格

@@ -144,6 +144,7 @@ model-no-choice = { $problem }（响应中没有 choices）
 model-no-message = 响应中没有消息内容
 model-moderated = 回复被服务商的内容审核拦截
 model-context-exceeded = 对话超出了模型的上下文长度
+model-context-too-short = 对话可能需要 { $tokens } 个 token，而模型的上下文只有 { $context } 个，因此没有发送。请加大上下文（Ollama 可在启动时设置 OLLAMA_CONTEXT_LENGTH=16384），再把这个数作为 --llm-context，并加上 --retry-failed 运行
 model-ended-badly = 回复因 `{ $reason }` 而中止
 model-refused = 拒绝回答：{ $words }
 model-tokens = { $tokens } 个 token

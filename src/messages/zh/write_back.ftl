@@ -21,6 +21,7 @@ differences-column-row-id = 行ID
 differences-column-line = 行号
 differences-column-input = 名单
 differences-column-row-key = 行标识
+differences-column-place-source = 地点来源
 differences-yes = 是
 differences-no = 否
 differences-hint = 是：把查到的值写入原表。否：保持不变，即使原来为空。
@@ -86,5 +87,4 @@ mysql-only-for-lists = enrich 自己的表只能放在 SQLite 或 Postgres 中�
 mysql-no-table = 没有当前用户可读取的表或视图 { $name }。请检查名称、连接地址中的库名和用户权限
 mysql-not-a-select = --input-query 必须是一条 SELECT 语句
 mysql-no-transactions = { $name } 不支持事务，回写可能只完成一半。请用 ALTER TABLE … ENGINE = InnoDB 转换。未写入任何内容
-mysql-without-tls = 与 MySQL 的 TLS 连接失败，本次连接未加密。可在连接地址中设置 ssl-mode=required 拒绝这种连接，或设置 ssl-mode=disabled 明确不加密（{ $cause }）
-mysql-tls-failed = 与 MySQL 的 TLS 连接失败。请检查服务器的 TLS 设置，以及连接地址中的 ssl-mode 和 ssl-ca（{ $cause }）
+mysql-tls-failed = 与 MySQL 的 TLS 连接失败。请检查服务器的 TLS 设置和连接地址中的 ssl-ca，或设置 ssl-mode=disabled 以不加密方式连接（{ $cause }）

@@ -6,17 +6,19 @@ use super::{PREFIX, Translation};
 use crate::domain::review::StoredQuestion;
 use crate::messages::{Locale, Message};
 
-/// What people look for first comes first. New columns go at the end.
+/// What people look for first comes first. The user's questions follow.
 const OF_LIST: &str = "status name address rating price opening_hours phone city district business_area category cuisine \
     dishes business_status review_summary lng lat lng_wgs84 lat_wgs84 confidence decided_by reason place_id amap_url \
-    checked_at missing_since line lookup_id row_id reason_code former_place_id row_key";
-/// Those of the view `census_places`, in its order, and the link.
+    checked_at missing_since line lookup_id row_id reason_code former_place_id";
+/// New columns go at the end of these, so that no released one moves.
+const AFTER_THE_QUESTIONS: [&str; 2] = ["row_key", "place_source"];
+/// Those of the view `census_places`, in its order, the link and the source.
 const OF_CENSUS: &str = "census place_id brand around_place_id metres first_seen_at last_seen_at gone_since name \
     address city district business_area category cuisine dishes lng lat lng_wgs84 lat_wgs84 rating price opening_hours \
-    phone business_status typecode adcode alias amap_url around_name around_line around_row_id";
+    phone business_status typecode adcode alias amap_url around_name around_line around_row_id place_source";
 /// What a colleague wants to read beside their own columns.
 const FOR_READING: &str =
-    "status name address phone rating price opening_hours cuisine business_status reason amap_url";
+    "status name address phone rating price opening_hours cuisine business_status reason amap_url place_source";
 
 #[derive(Clone, PartialEq)]
 pub struct Column {
@@ -50,7 +52,8 @@ impl Column {
 }
 
 pub fn of_list(questions: &[StoredQuestion]) -> Vec<Column> {
-    OF_LIST.split(' ').map(Column::of_code).chain(questions.iter().flat_map(Column::of_question)).collect()
+    let answers = questions.iter().flat_map(Column::of_question);
+    OF_LIST.split(' ').map(Column::of_code).chain(answers).chain(AFTER_THE_QUESTIONS.map(Column::of_code)).collect()
 }
 
 pub fn of_census(has_marks: bool) -> Vec<Column> {

@@ -80,6 +80,25 @@ pub trait Counters: Send + Sync {
     async fn release(&self, meter: &str, month: &str, unused: u64) -> anyhow::Result<()>;
 }
 
+/// Stands in for a database that does not exist yet, so that the key's own count still holds.
+pub struct NoCounters;
+
+#[async_trait]
+impl Counters for NoCounters {
+    async fn used(&self, _: &str, _: &str) -> Result<u64, DatabaseError> {
+        Ok(0)
+    }
+
+    async fn reserve(&self, _: &str, _: &str, Ask { ceiling, key_total, .. }: Ask) -> anyhow::Result<Grant> {
+        let calls = u64::from(ceiling.is_none_or(|ceiling| key_total < ceiling));
+        Ok(Grant { calls, month_total: key_total + calls, elsewhere: key_total })
+    }
+
+    async fn release(&self, _: &str, _: &str, _: u64) -> anyhow::Result<()> {
+        Ok(())
+    }
+}
+
 /// The month of `time` in UTC+8, as `2026-05`.
 pub fn month_of(time: DateTime<Utc>) -> String {
     (time + UTC_OFFSET).format("%Y-%m").to_string()

@@ -8,6 +8,8 @@ use crate::services::gateway::is_loopback;
 
 const COMMON_KEY_VARIABLE: &str = "LLM_API_KEY";
 const OLLAMA_PORT: u16 = 11434;
+/// Ollama's default with less than 24 GB of video memory. Its reply does not say that it dropped the rest.
+const OLLAMA_CONTEXT_TOKENS: u64 = 4096;
 
 /// Providers whose errors mean something of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +76,8 @@ pub struct Endpoint {
     pub needs_key: bool,
     /// How many calls the server answers at once, where that is known to be few.
     pub concurrency: Option<usize>,
+    /// The tokens that fit its context, where the server would cut a longer conversation rather than refuse it.
+    pub context_tokens: Option<u64>,
     label: String,
     model: String,
     url: Url,
@@ -106,6 +110,7 @@ impl Endpoint {
             key_variables: own_variables.iter().copied().chain([COMMON_KEY_VARIABLE]).collect(),
             needs_key: served_by.is_some_and(|preset| !preset.key_variables.is_empty()),
             concurrency: is_ollama.then_some(1),
+            context_tokens: is_ollama.then_some(OLLAMA_CONTEXT_TOKENS),
             is_local: is_loopback(url.as_str()) || preset.is_some_and(|preset| preset.key_variables.is_empty()),
             label: label.to_owned(),
             model: name.to_owned(),

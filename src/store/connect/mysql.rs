@@ -40,15 +40,16 @@ impl MysqlServer {
         format!("{}:{}/{}", self.0.get_host(), self.0.get_port(), self.0.get_database().unwrap_or_default())
     }
 
-    /// Where TLS is only preferred and fails, as with the old ciphers of many MySQL 5 servers, it does without.
+    /// The old ciphers of many MySQL 5 servers fail the handshake.
     pub(in crate::store) async fn connect(&self) -> Result<MySqlConnection> {
         let attempt = |options: MySqlConnectOptions| async move {
             let connecting = tokio::time::timeout(CONNECT_DEADLINE, Box::pin(options.connect()));
             connecting.await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
         };
+        let may_do_without =
+            matches!(self.0.get_ssl_mode(), MySqlSslMode::Preferred) && super::is_this_machine(self.0.get_host());
         let mut connection = match attempt(self.0.clone()).await {
-            Err(error) if is_tls_problem(&error) && matches!(self.0.get_ssl_mode(), MySqlSslMode::Preferred) => {
-                tracing::warn!("{}", msg!("mysql-without-tls", cause = cause_of(&error)));
+            Err(error) if is_tls_problem(&error) && may_do_without => {
                 attempt(self.0.clone().ssl_mode(MySqlSslMode::Disabled)).await?
             }
             Err(error) if is_tls_problem(&error) => {

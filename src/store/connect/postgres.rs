@@ -128,6 +128,7 @@ impl Server {
     }
 
     /// Tries again with the other kind of encryption where libpq does, and keeps the kind that worked.
+    /// Unlike libpq, it sends no password across a network in the clear because a handshake failed.
     async fn first_connection(&mut self) -> sqlx::Result<PgConnection> {
         let is_refusal = |error: &sqlx::Error| is_tls_problem(error) || sqlstate(error) == NOT_AUTHORISED;
         let first = match self.try_connection().await {
@@ -135,7 +136,9 @@ impl Server {
             other => return other,
         };
         let mode = match self.options.get_ssl_mode() {
-            PgSslMode::Prefer => PgSslMode::Disable,
+            PgSslMode::Prefer if !is_tls_problem(&first) || super::is_this_machine(self.options.get_host()) => {
+                PgSslMode::Disable
+            }
             PgSslMode::Allow => PgSslMode::Require,
             _ => return Err(first),
         };

@@ -9,14 +9,12 @@ use super::question::{Question, QuestionKind};
 use super::quotes::{cited, locate};
 use crate::domain::numbers::numbers_in;
 use crate::domain::review::{MIXED, Page, PlaceAnswer};
-use crate::matching::names::{Mention, PlaceMentions};
+use crate::matching::names::PlaceMentions;
 use crate::services::llm::json_objects;
 
 const MAX_TEXT_CHARS: usize = 100;
 /// Two numbers agree when the smaller is at least this share of the larger: diners round what they paid.
 const AGREEING_SHARE: f64 = 0.9;
-const SENTENCE_ENDS: [char; 7] = ['。', '！', '？', '；', '!', '?', ';'];
-const COMMAS: [char; 2] = ['，', ','];
 
 struct CheckedClaim<'a> {
     value: ClaimedValue<'a>,
@@ -86,13 +84,9 @@ fn check_claim<'a>(
     mentions: &PlaceMentions,
     is_trusted: bool,
 ) -> Option<CheckedClaim<'a>> {
-    let (page, range) = cited(claim, pages)?;
+    let (page, range) = cited(claim, pages, mentions)?;
     let text = &page.excerpt;
     let quote = &page.excerpt[range.clone()];
-    // A page about this branch may still compare it with another.
-    if branch_at(text, &range, mentions) == Some(Mention::Elsewhere) {
-        return None;
-    }
     if !is_trusted && question.kind != QuestionKind::YesNo && !is_on_subject(&question.ask, text, &range) {
         return None;
     }
@@ -115,16 +109,6 @@ fn check_claim<'a>(
         }
     };
     Some(CheckedClaim { value, quote, url: &page.url })
-}
-
-/// The branch that the quote's own clauses name, else the last that its sentence named before them.
-fn branch_at(text: &str, quote: &Range<usize>, mentions: &PlaceMentions) -> Option<Mention> {
-    let ends_clause = |letter| SENTENCE_ENDS.contains(&letter) || COMMAS.contains(&letter);
-    let mut earlier = text[..quote.start].rsplit(SENTENCE_ENDS).next().unwrap_or_default().rsplit(COMMAS);
-    let start = quote.start - earlier.next().unwrap_or_default().len();
-    let last = text[..quote.end].trim_end_matches(ends_clause).len().max(start);
-    let end = text[last..].find(ends_clause).map_or(text.len(), |at| last + at);
-    [&text[start..end]].into_iter().chain(earlier).find_map(|clause| mentions.bare_branch_in(clause))
 }
 
 fn yes_or_no(value: &Value) -> Option<bool> {

@@ -116,7 +116,7 @@ impl Call<'_> {
                 });
         }
         if wanted.summary {
-            findings.summary = checks::summary(reply, self.pages, self.chat.label())?;
+            findings.summary = checks::summary(reply, self.pages, mentions, self.chat.label())?;
             findings.is_summarised = true;
             wanted.summary = false;
         }

@@ -6,6 +6,7 @@ use super::quotes::{cited, locate};
 use crate::domain::privacy::safe_line;
 use crate::domain::review::{DishSource, Page, ReviewPoint, ReviewSummary};
 use crate::domain::text::fold;
+use crate::matching::names::PlaceMentions;
 use crate::services::llm::json_objects;
 
 const MAX_SUMMARY_CHARS: usize = 600;
@@ -25,12 +26,17 @@ const ASPECTS: [&[&str]; 6] = [
 const SENTIMENTS: [&[&str]; 3] = [&["positive", "正面"], &["neutral", "mixed", "中性"], &["negative", "负面"]];
 
 /// The checked summary in `reply`, `None` if no point is left, or the objection to a reply that is no summary at all.
-pub(super) fn summary(reply: &str, pages: &[Page], model: &str) -> Result<Option<ReviewSummary>, &'static str> {
+pub(super) fn summary(
+    reply: &str,
+    pages: &[Page],
+    mentions: &PlaceMentions,
+    model: &str,
+) -> Result<Option<ReviewSummary>, &'static str> {
     let answer = json_objects(reply).into_iter().rfind(|object| object.get("points").is_some_and(Value::is_array));
     let answer = Value::Object(answer.ok_or("it is not a JSON object with `summary`, `dishes` and `points`")?);
     let list = |field: &str| answer[field].as_array().into_iter().flatten();
 
-    let points = distinct(list("points").filter_map(|claim| point(claim, pages)), MAX_POINTS);
+    let points = distinct(list("points").filter_map(|claim| point(claim, pages, mentions)), MAX_POINTS);
     if points.is_empty() {
         return Ok(None);
     }
@@ -72,11 +78,11 @@ fn without_dishes<'a>(prose: &str, dishes: impl Iterator<Item = &'a str>) -> Str
     kept.trim().to_owned()
 }
 
-fn point(claim: &Value, pages: &[Page]) -> Option<ReviewPoint> {
+fn point(claim: &Value, pages: &[Page], mentions: &PlaceMentions) -> Option<ReviewPoint> {
     let field = |name: &str| claim[name].as_str().map(str::trim);
     let aspect = field("aspect")?.to_lowercase();
     let sentiment = field("sentiment")?.to_lowercase();
-    let (page, quote) = cited(claim, pages)?;
+    let (page, quote) = cited(claim, pages, mentions)?;
     Some(ReviewPoint {
         aspect: ASPECTS.iter().find(|words| words.iter().any(|word| aspect.contains(word)))?[0].to_owned(),
         sentiment: SENTIMENTS.iter().find(|spellings| spellings.contains(&sentiment.as_str()))?[0].to_owned(),

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::domain::review::Page;
 use crate::domain::text::{pattern, simplify};
+use crate::matching::names::{Mention, PlaceMentions};
 
 /// A negation at the end of a text, with the words that carry it on to what follows: 不, 没那么, 算不上, not very.
 static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,13 +20,33 @@ static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// These end like a negation, and deny nothing that follows.
 const AFFIRMATIONS: [&str; 8] = ["不得不", "不能不", "无不", "要不", "店不大", "店面不大", "地方不大", "量不大"];
+const SENTENCE_ENDS: [char; 7] = ['。', '！', '？', '；', '!', '?', ';'];
+const COMMAS: [char; 2] = ['，', ','];
 
 /// The page that a claim's `source` names, and where its `quote` stands there. Two searches can excerpt one URL differently.
-pub(super) fn cited<'a>(claim: &Value, pages: &'a [Page]) -> Option<(&'a Page, Range<usize>)> {
+///
+/// `None` too for a quote about another branch, with which a page about this one may compare it.
+pub(super) fn cited<'a>(
+    claim: &Value,
+    pages: &'a [Page],
+    mentions: &PlaceMentions,
+) -> Option<(&'a Page, Range<usize>)> {
     let source = claim["source"].as_str()?.trim().trim_end_matches('/');
     let quote = claim["quote"].as_str()?.trim();
     let mut named = pages.iter().filter(|page| page.url.trim_end_matches('/') == source);
-    named.find_map(|page| Some((page, locate(&page.excerpt, quote)?)))
+    let (page, range) = named.find_map(|page| Some((page, locate(&page.excerpt, quote)?)))?;
+    (branch_at(&page.excerpt, &range, mentions) != Some(Mention::Elsewhere)).then_some((page, range))
+}
+
+/// The branch that the quote's own clauses name, else the nearest that its sentence names before them, else after them.
+fn branch_at(text: &str, quote: &Range<usize>, mentions: &PlaceMentions) -> Option<Mention> {
+    let ends_clause = |letter| SENTENCE_ENDS.contains(&letter) || COMMAS.contains(&letter);
+    let mut earlier = text[..quote.start].rsplit(SENTENCE_ENDS).next().unwrap_or_default().rsplit(COMMAS);
+    let start = quote.start - earlier.next().unwrap_or_default().len();
+    let last = text[..quote.end].trim_end_matches(ends_clause).len().max(start);
+    let end = text[last..].find(ends_clause).map_or(text.len(), |at| last + at);
+    let later = text[end..].split(SENTENCE_ENDS).next().unwrap_or_default().split(COMMAS);
+    [&text[start..end]].into_iter().chain(earlier).chain(later).find_map(|clause| mentions.bare_branch_in(clause))
 }
 
 /// Where `page` says `quote`, with no negation just before it.

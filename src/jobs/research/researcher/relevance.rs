@@ -48,7 +48,7 @@ enum Fit {
     NamedInText,
 }
 
-/// `None` for a page about another restaurant, branch or city. The title outweighs the text, which may digress.
+/// `None` for a page about another restaurant, branch or city, or that does not say which branch. The title outweighs the text, which may digress.
 fn fit(mentions: &PlaceMentions, Page { title, excerpt, .. }: &Page) -> Option<Fit> {
     let is_shop_page = || {
         let title = simplify(&tidy(title)).replace(' ', "").replace(['_', '|', '、'], ",");
@@ -67,6 +67,7 @@ fn fit(mentions: &PlaceMentions, Page { title, excerpt, .. }: &Page) -> Option<F
         _ if city_in_title == Some(Mention::Elsewhere) => None,
         Some(Mention::Here) => Some(Fit::ThisBranch),
         Some(Mention::Elsewhere) => None,
+        None if mentions.fits_other_branches(title) && mentions.fits_other_branches(excerpt) => None,
         None => (city_in_title.or_else(|| mentions.city_in(excerpt)) != Some(Mention::Elsewhere)).then_some(fit),
     }
 }

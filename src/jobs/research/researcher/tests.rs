@@ -45,7 +45,7 @@ fn pages_about_this_branch_are_kept_however_they_spell_it() {
         ("海风渔家餐厅（东门广场店）怎么样", "从上海过来吃的，比宁波那家好"),
         ("海風漁家 杭州东门店 探店", PRAISE),
         ("海风渔家(云杉路店)", PRAISE),
-        ("海风渔家这家店真不错", "有北京烤鸭，也有重庆小面，就在南京路口"),
+        ("海风渔家这家店真不错", "有北京烤鸭，也有重庆小面，就在云杉路8号的南京路口"),
         ("周末吃了什么", "去了海风渔家东门店，比海风渔家(南站店)好"),
     ] {
         assert!(is_kept("海风渔家餐厅(东门广场店)(暂停营业)", title, text), "{title}");
@@ -71,7 +71,7 @@ fn pages_about_another_restaurant_branch_or_city_are_dropped() {
 
 #[test]
 fn a_known_branch_before_the_brand_is_another_branch() {
-    let is_kept = |title| is_kept("海风渔家餐厅(东门广场店)", title, PRAISE);
+    let is_kept = |title| is_kept("海风渔家餐厅(东门广场店)", title, "就在云杉路8号，鱼很新鲜");
     for title in ["湖滨海风渔家", "打卡湖滨银泰的海风渔家", "湖滨银泰店海风渔家", "城北东门海风渔家"]
     {
         assert!(!is_kept(title), "{title}");
@@ -80,6 +80,20 @@ fn a_known_branch_before_the_brand_is_another_branch() {
     {
         assert!(is_kept(title), "{title}");
     }
+}
+
+#[test]
+fn a_page_that_names_no_branch_counts_only_where_no_other_is_known() {
+    let (shop, pages) = (place("海风渔家餐厅(东门广场店)"), vec![page(1, "海风渔家探店", PRAISE)]);
+    let kept = |known: &[Place]| relevance::select(&Subject::new(&shop, known).mentions, pages.clone(), &[]).len();
+    assert_eq!([kept(&[]), kept(&branches())], [1, 0]);
+}
+
+#[test]
+fn a_point_about_another_branch_is_dropped() {
+    let reply = json!({"summary": "不错", "points": [claim("taste", "鱼很新鲜", 1), claim("service", "服务很差", 1)]});
+    let kept = summary(&reply.to_string(), &[page(1, "", "东门店鱼很新鲜。湖滨店服务很差")]).unwrap().unwrap();
+    assert_eq!(kept.points.iter().map(|point| &point.quote).collect::<Vec<_>>(), ["鱼很新鲜"]);
 }
 
 #[test]
@@ -94,7 +108,7 @@ fn of_near_duplicates_the_one_that_names_the_branch_stays() {
     let pages = vec![
         page(1, "海风渔家", &format!("转载：{PRAISE}！")),
         page(2, "海风渔家(东门店)", PRAISE),
-        page(3, "海风渔家", "停车不方便，价格偏高"),
+        page(3, "海风渔家", "东门那边停车不方便，价格偏高"),
     ];
     assert_eq!(select("海风渔家(东门店)", pages.clone()), pages[1..]);
 }
@@ -103,10 +117,13 @@ fn claim(aspect: &str, quote: &str, page: usize) -> Value {
     json!({"aspect": aspect, "sentiment": "Positive", "quote": quote, "source": format!("https://food.example/{page}")})
 }
 
+fn summary(reply: &str, pages: &[Page]) -> Result<Option<ReviewSummary>, &'static str> {
+    checks::summary(reply, pages, &Subject::new(&place("海风渔家餐厅(东门广场店)"), &branches()).mentions, "small")
+}
+
 fn checked(points: &[Value]) -> Option<ReviewSummary> {
     let reply = json!({"summary": "不错，订座13800001111", "dishes": ["清蒸鲈鱼", "龙虾", "鱼", "清蒸鲈鱼", 7], "points": points});
-    checks::summary(&format!("```json\n{reply}\n```"), &[page(1, "", PRAISE), page(2, "", "停车不方便")], "small")
-        .unwrap()
+    summary(&format!("```json\n{reply}\n```"), &[page(1, "", PRAISE), page(2, "", "停车不方便")]).unwrap()
 }
 
 #[test]
@@ -131,13 +148,13 @@ fn only_what_the_cited_page_says_is_kept_and_in_its_words() {
 #[test]
 fn with_no_point_left_there_is_no_summary() {
     assert_eq!(checked(&[claim("taste", "谁也没说过", 1)]), None);
-    assert!(checks::summary("大家都说好", &[], "small").is_err());
+    assert!(summary("大家都说好", &[]).is_err());
 }
 
 /// What is kept of a reply about the one page `text`.
 fn checked_on(text: &str, prose: &str, dishes: &[&str], point: &Value) -> Result<Option<ReviewSummary>, &'static str> {
     let reply = json!({"summary": prose, "dishes": dishes, "points": [point]});
-    checks::summary(&reply.to_string(), &[page(1, "", text)], "small")
+    summary(&reply.to_string(), &[page(1, "", text)])
 }
 
 fn kept_quote(text: &str, quote: &str) -> Option<String> {
@@ -207,7 +224,7 @@ proptest! {
     #[test]
     fn a_kept_quote_is_always_in_its_page(text in "[鱼鲜aAİ🍜，. ]{0,20}", quote in "[鱼鲜aAİ🍜，. ]{0,4}") {
         let reply = json!({"summary": "好", "dishes": [quote], "points": [claim("taste", &quote, 1)]});
-        if let Some(summary) = checks::summary(&reply.to_string(), &[page(1, "", &text)], "small").unwrap() {
+        if let Some(summary) = summary(&reply.to_string(), &[page(1, "", &text)]).unwrap() {
             prop_assert!(text.contains(&summary.points[0].quote) && summary.dishes.iter().all(|dish| text.contains(dish)));
         }
     }

@@ -152,6 +152,7 @@ fn a_sentence_about_another_branch_answers_nothing() {
     let text = "东门店的鱼很新鲜。湖滨店更大，楼上有包间。门口可以停车";
     assert_eq!(value("q=有包间吗", text, true, "楼上有包间"), None);
     assert_eq!(value("q=能停车吗", text, true, "门口可以停车").as_deref(), Some("yes"));
+    assert_eq!(value("q=有包间吗", "楼上有包间，不过那是湖滨店", true, "楼上有包间"), None);
 }
 
 #[test]
