@@ -121,11 +121,11 @@ fn refuse(error: &anyhow::Error, words: &[OsString]) -> Exit {
 }
 
 async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::Result<Exit> {
-    use Command::{Audit, Census, Changes, Diff, Explain, Export, History, Review};
+    use Command::{Audit, Census, Changes, Diff, Explain, Export, History, Review, WriteBack};
     let is_dry_run = invocation.app.settings().dry_run;
     let shows_stored_places = matches!(
         command,
-        Some(Audit(_) | Census | Changes | Diff(_) | Explain(_) | Export(_) | History(_) | Review(_))
+        Some(Audit(_) | Census | Changes | Diff(_) | Explain(_) | Export(_) | History(_) | Review(_) | WriteBack(_))
     );
     let exit = match command {
         None if is_dry_run => dry_run::run(invocation).await,
@@ -161,7 +161,7 @@ async fn dispatch(command: Option<Command>, invocation: &Invocation) -> anyhow::
         }
     }?;
     // Amap's terms ask for its name wherever its places are shown.
-    if shows_stored_places && !is_dry_run && invocation.app.holds_amaps_places().await {
+    if shows_stored_places && invocation.app.holds_amaps_places().await {
         tracing::info!("{}", msg!("amap-credit"));
     }
     Ok(exit)

@@ -168,7 +168,8 @@ fn only_a_translated_export_changes_with_the_locale_and_it_can_be_fed_back() {
     assert_eq!(export("same.csv", &["--locale", "zh"]), plain);
     assert_eq!(
         plain[0][31..],
-        ["lookup_id", "row_id", "reason_code", "former_place_id", "row_key"].map(|name| format!("enrich_{name}"))
+        ["lookup_id", "row_id", "reason_code", "former_place_id", "row_key", "place_source"]
+            .map(|name| format!("enrich_{name}"))
     );
 
     let chinese = export("chinese.csv", &["--locale", "zh", "--translate"]);

@@ -98,7 +98,7 @@ fn a_new_shop_inherits_nothing(scene: &Scene) {
         ["老周麻辣烫|NULL|NULL|NULL|NULL"]
     );
     assert_eq!(["review_summaries", "opening_intervals", "restaurant_changes"].map(|table| scene.count(table)), [0; 3]);
-    scene.run(&[]).exits(0).prints("1 lookups").prints("0 matched");
+    scene.run(&[]).exits(0).prints("1 lookup,").prints("0 matched");
 }
 
 fn a_decision_for_a_replaced_shop_is_set_aside(scene: &Scene) {

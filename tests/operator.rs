@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::amap::{Atlas, refusal};
 use crate::support::scene::AMAP_KEY;
+use crate::support::scene::Ran;
 use crate::support::{Response, Scene};
 
 on_both_databases!(
@@ -79,9 +80,12 @@ fn doctor_checks_each_service_once_and_names_the_one_that_fails() {
 #[test]
 fn doctors_searches_count_against_the_month_before_there_is_a_database() {
     let scene = Scene::new();
-    scene.enrich(&["doctor", "--amap-monthly-calls", "3"]).exits(0);
-    scene.enrich(&["doctor", "--amap-monthly-calls", "3"]).exits(75).prints("--amap-monthly-calls");
-    scene.run(&["--amap-monthly-calls", "3"]).exits(75);
+    let capped = |arguments: &[&str]| {
+        Ran::of(scene.command(arguments).env("HOME", scene.path("home")).env("ENRICH_AMAP_MONTHLY_CALLS", "3"))
+    };
+    capped(&["doctor"]).exits(0);
+    capped(&["doctor"]).exits(75).prints("--amap-monthly-calls");
+    capped(&["--input", "list.csv"]).exits(75);
     assert_eq!(scene.server.take_searches().len(), 3);
 }
 

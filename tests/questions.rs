@@ -84,7 +84,7 @@ fn only_checked_answers_are_stored_and_a_rerun_is_free(scene: &Scene) {
     let rows = read_csv(scene, "out.csv");
     let first = |name| column(&rows, &format!("enrich_ask_{name}"))[0].clone();
     assert_eq!(["room", "room_quote", "room_source", "parking"].map(first), ["yes", "二楼有包间", &url("praise"), ""]);
-    assert_eq!(rows[0].last().unwrap(), "enrich_ask_pets_source");
+    assert!(rows[0].join(",").ends_with("enrich_ask_pets_source,enrich_row_key,enrich_place_source"));
 }
 
 fn a_new_or_reworded_question_is_asked_alone_of_the_stored_pages(scene: &Scene) {

@@ -42,7 +42,7 @@ fn a_refresh_records_real_changes_and_keeps_missing_fields(scene: &Scene) {
         atlas.set("B0TEST0007", "opening_hours", "周日 09:00-12:00");
         atlas.set("B0TEST0007", "rating", "");
     });
-    scene.run(&NOW).exits(0).prints("1 restaurants refreshed");
+    scene.run(&NOW).exits(0).prints("1 restaurant refreshed");
     scene.run(&NOW).exits(0);
     assert_eq!(scene.rows("SELECT rating, price, business_status FROM results"), ["4.3|29.5|suspended"]);
     assert_eq!(

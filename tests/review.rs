@@ -182,6 +182,22 @@ fn without_the_ids_a_number_means_the_name_that_the_sheet_showed() {
 }
 
 #[test]
+fn a_sheet_without_row_keys_keeps_to_its_list_and_replaces_no_colleagues_decision() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.run(&["--name", "one"]).exits(0);
+    scene.run(&["--name", "other"]).exits(0);
+    let (lookup, deciders) = (lookup_id(&scene, CHAIN), || scene.rows("SELECT input, actor FROM decisions"));
+    let import = |by| scene.enrich(&["review", "--import", "filled.csv", "--by", by]);
+    scene.write("filled.csv", format!("lookup_id,choice,input\n{lookup},1,one\n"));
+    import("sales").exits(0);
+    scene.write("filled.csv", format!("lookup_id,choice,input\n{lookup},2,one\n"));
+    import("finance").exits(2).logs("--overwrite");
+    assert_eq!(deciders(), ["one|sales"]);
+    import("sales").exits(0).prints("1 decided");
+}
+
+#[test]
 fn a_workbook_goes_out_and_comes_back_and_holds_guesses() {
     let scene = Scene::new();
     scene.write("list.csv", format!("choice,keyword,city\nnone,{CHAIN},杭州\nnone,半山月面馆,杭州\n"));

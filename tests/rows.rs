@@ -147,8 +147,8 @@ fn another_customer_never_shows_a_decision_of_one_that_left(scene: &Scene) {
     night(scene, "a", others, &[]);
     night(scene, "a", &format!("9,赤岩火锅,杭州,,188, {others}"), &[]);
     assert_eq!(answers(scene, "a")[0], "ambiguous|chain_name_alone");
-    night(scene, "a", &format!("1,赤岩火锅,杭州,,139, {others}"), &[]).logs("1 decisions came back");
-    night(scene, "a", &format!("7,赤岩火锅,杭州,,177, {others}"), &[]).logs("1 decisions set aside");
+    night(scene, "a", &format!("1,赤岩火锅,杭州,,139, {others}"), &[]).logs("1 decision came back");
+    night(scene, "a", &format!("7,赤岩火锅,杭州,,177, {others}"), &[]).logs("1 decision set aside");
     assert_eq!(answers(scene, "a")[0], "ambiguous|decision_set_aside");
 }
 

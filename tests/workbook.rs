@@ -108,11 +108,11 @@ fn everything_is_kept_and_each_value_is_on_its_own_row(scene: &Scene) {
     let theirs = found("<c [^>]*/>|<c .*?</c>|<mergeCell .*?>", &before[SHEET]);
     assert!(theirs.len() > 30 && theirs.iter().all(|piece| after[SHEET].contains(piece)), "{}", after[SHEET]);
     assert_eq!(found(r#"hidden="1"[^>]* min="(\d+)""#, &after[SHEET]), ["4"]);
-    assert_eq!(found(r#"<(?:dimension|autoFilter) ref="(.*?)""#, &after[SHEET]), ["A1:Q7", "A2:Q8"]);
-    assert!(after["xl/workbook.xml"].contains("!$A$2:$Q$8<"));
+    assert_eq!(found(r#"<(?:dimension|autoFilter) ref="(.*?)""#, &after[SHEET]), ["A1:R7", "A2:R8"]);
+    assert!(after["xl/workbook.xml"].contains("!$A$2:$R$8<"));
 
     let rows = list_in(scene, "out.xlsx");
-    assert_eq!((rows[0].len(), &rows[0][5], &rows[0][16]), (17, &"enrich_status".into(), &"enrich_row_key".into()));
+    assert_eq!((rows[0].len(), &rows[0][5], &rows[0][17]), (18, &"enrich_status".into(), &"enrich_row_key".into()));
     assert_eq!(texts(&rows, "enrich_address"), ["竹影巷3号", "", "", "白鹭湾路6号", "望潮街9号澄江大酒店2层"]);
     assert_eq!(column(&rows, "enrich_rating")[0], &Data::Float(4.3));
     assert_eq!(
@@ -153,11 +153,11 @@ fn a_workbook_that_was_fed_back_has_its_columns_updated() {
     let (rows, mut after) = (list_in(&scene, "out.xlsx"), parts(&scene, "out.xlsx"));
     assert_eq!(
         (rows[0].len(), &texts(&rows, "enrich_address")[..2]),
-        (17, &[String::new(), "栖霞桥路77号".into()][..])
+        (18, &[String::new(), "栖霞桥路77号".into()][..])
     );
     assert_eq!((fill(&after, "F4"), after.remove("xl/styles.xml")), (String::new(), styles));
     scene.enrich(&["export", "--output", "out.xlsx", "--columns", "lng,name"]).exits(0);
-    assert_eq!(list_in(&scene, "out.xlsx")[0][16..], ["enrich_row_key", "enrich_lng"]);
+    assert_eq!(list_in(&scene, "out.xlsx")[0][17..], ["enrich_row_key", "enrich_lng"]);
 
     // It is now another list's file, which a new workbook of the old rows must not replace.
     let mut other = parts(&scene, "out.xlsx");

@@ -195,11 +195,11 @@ impl App {
                 let store = self.store().await?;
                 find_input(&store, Some(&name)).await.map(|list| (store, list))
             };
-            let (store, list) = list.await.with_context(|| msg!("compare-no-such-file"))?;
-            ensure!(request.flags.is_empty(), msg!("compare-list-has-settings"));
+            let (store, list) = list.await.with_context(|| msg!("compare-no-such-file", name))?;
+            ensure!(request.flags.is_empty(), msg!("compare-list-has-settings", name));
             Ok(Side::of_list(&store, &list).await?)
         };
-        read.await.with_context(|| msg!("compare-side-unreadable", side = label, name = request.name))
+        read.await.with_context(|| msg!("compare-side-unreadable", side = label))
     }
 
     /// Refuses to replace what is being read. A database is looked at only if there is one to use.

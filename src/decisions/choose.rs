@@ -151,6 +151,7 @@ fn objection(
     let shown_as = place.and_then(|place| seen.places.iter().find(|(id, name)| *id == place.id && !name.is_empty()));
     let is_a_persons =
         before.map_or(stored.shown.answer.decided_by == Some(DecidedBy::Person), |it| !it.author.is_assistant());
+    let is_seen = seen.shows(stored, before) && before.is_none_or(|before| seen.vouches_for(before, request.author));
     if let Some(((_, old), place)) = shown_as.zip(place).filter(|((_, name), place)| was_another_shop(name, place)) {
         Some(msg!("choice-id-reused", old, new = place.name))
     } else if request.author.is_assistant() && is_a_persons {
@@ -162,7 +163,7 @@ fn objection(
             "choice-row-edited",
             cells = Message::list(cells.map(|(_, cell)| cell.chars().take(60).collect::<String>()))
         ))
-    } else if !request.overwrite && !seen.shows(stored, before) {
+    } else if !request.overwrite && !is_seen {
         let advice = Message::term("choice-advice", request.author.channel.map_or("", Into::into));
         Some(msg!("choice-decided-meanwhile", now, advice))
     } else {

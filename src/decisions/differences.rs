@@ -72,7 +72,7 @@ impl Compared {
     }
 
     fn angles(&self, layout: &ListLayout) -> Option<[f64; 2]> {
-        Some(layout.angles(self.place.as_ref()?.location?, &self.stored.row.cells))
+        layout.angles(self.place.as_ref()?.location?, &self.stored.row.cells)
     }
 
     fn found(&self, field: Field, layout: &ListLayout) -> Option<String> {
@@ -113,7 +113,13 @@ impl Compared {
             (!self.values(field, layout).is_some_and(is_right)).then_some(DifferenceKind::Differs)?
         } else {
             self.found(field, layout)?;
-            agreement::judge(field, &yours, &says, self.place.as_ref()?, layout.datum(&self.stored.row.cells))?
+            agreement::judge(
+                field,
+                &yours,
+                &says,
+                self.place.as_ref()?,
+                layout.datum(&self.stored.row.cells).unwrap_or_default(),
+            )?
         };
         let points = says.location.zip(self.place.as_ref().and_then(|place| place.location));
         Some(Difference {

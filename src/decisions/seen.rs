@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::domain::decision::Decision;
+use crate::domain::decision::{Author, Decision};
 use crate::domain::place::Place;
 use crate::domain::query::{Query, canonical};
 use crate::domain::row::digest;
@@ -79,6 +79,13 @@ impl Seen {
             (Basis::Sheet { .. }, Some(decision)) => decision.set_aside.is_some(),
             (Basis::WrittenAt(time), Some(decision)) => decision.decided_at <= *time,
         }
+    }
+
+    /// Whether `author` may be taken to know of `decision`. A bare sheet's time is when it was saved, not when it was
+    /// exported, so it vouches for no colleague's decision.
+    pub fn vouches_for(&self, decision: &Decision, author: &Author) -> bool {
+        let is_a_colleagues = decision.author.actor.is_some() && decision.author.actor != author.actor;
+        !(matches!(self.basis, Basis::WrittenAt(_)) && is_a_colleagues)
     }
 
     /// Whether the row was since edited in a way that would set a choice of `place` aside, or end it.

@@ -77,23 +77,25 @@ impl ListLayout {
         columns.iter().find(|column| header.is_match(column) && !column.contains("身份") && !self.is_hidden(column))
     }
 
-    /// That of a row's coordinates.
-    pub fn datum(&self, row: &Cells) -> Datum {
-        let own = self.datum_column.as_ref().and_then(|column| Datum::named_in(row.get(column)?));
-        own.or_else(|| self.datum.as_deref()?.parse().ok()).unwrap_or_default()
+    /// That of a row's coordinates. `None` if the row names one that is unknown, such as 北京54.
+    pub fn datum(&self, row: &Cells) -> Option<Datum> {
+        match self.datum_column.as_ref().and_then(|column| row.get(column)).filter(|own| !own.trim().is_empty()) {
+            Some(own) => Datum::named_in(own),
+            None => Some(self.datum.as_deref().and_then(|name| name.parse().ok()).unwrap_or_default()),
+        }
     }
 
     /// A point's two numbers, in the row's datum and the list's order.
-    pub fn angles(&self, point: Point, row: &Cells) -> [f64; 2] {
-        let (lng, lat) = in_datum(point, self.datum(row));
+    pub fn angles(&self, point: Point, row: &Cells) -> Option<[f64; 2]> {
+        let (lng, lat) = in_datum(point, self.datum(row)?);
         let angles = if self.latitude_first { [lat, lng] } else { [lng, lat] };
-        angles.map(|angle| (angle * 1e6).round() / 1e6)
+        Some(angles.map(|angle| (angle * 1e6).round() / 1e6))
     }
 
     /// The inverse of [`Self::angles`].
     pub fn point(&self, [first, second]: [f64; 2], row: &Cells) -> Option<Point> {
         let (lng, lat) = if self.latitude_first { (second, first) } else { (first, second) };
-        Point::new(lng, lat, self.datum(row))
+        Point::new(lng, lat, self.datum(row)?)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct PointColumns {
     pub latitude_first: bool,
     /// Whether it is a column of geometries, and not of two numbers.
     pub is_geometry: bool,
-    /// As the user gave it, else as the header or the first cell names it.
+    /// As the user gave it, else as the header or the cells name it.
     pub datum: Option<Datum>,
     /// A column such as `坐标系`, in which a row may name another datum for itself.
     pub datum_column: Option<usize>,

@@ -130,7 +130,10 @@ pub fn is_garbled(text: &str) -> bool {
     let is_bytes = text.strip_prefix(r"\x").is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
     // Each character that an encoding lacks becomes a question mark.
     let is_lost = text.contains("??") && !text.contains(char::is_alphabetic) || text.contains("???") && text.is_ascii();
+    // No source lists a name in private-use characters.
+    let is_private = text.matches(|c| matches!(c, '\u{e000}'..='\u{f8ff}')).count() * 3 > text.chars().count();
     is_bytes
+        || is_private
         || is_lost
         || text.contains(char::REPLACEMENT_CHARACTER)
         || text.contains("锟斤拷")

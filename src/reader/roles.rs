@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use strum::IntoEnumIterator;
 
 use super::angles::PointColumns;
+use super::cells::is_blank;
 use super::error::quoted;
 use super::header_words::{SHOP_RANK, is_ours, mentions, starts_with_latitude};
 use super::headers::{Header, Sample};
@@ -211,7 +212,7 @@ impl Roles {
             }
             let stated = given.or(named);
             let datum_column = datum_column.filter(|_| stated.is_none() && self.positions.is_empty());
-            let datum = stated.or_else(|| sample.values(datum_column?).find_map(|cell| Datum::named_in(&cell)));
+            let datum = stated.or_else(|| common_datum(sample, lng, datum_column?));
             self.positions.push(PointColumns {
                 lng,
                 lat,
@@ -262,4 +263,16 @@ impl Roles {
         }
         self.warnings.extend(warnings);
     }
+}
+
+/// The datum of rows that name none in `column`: the one that all others name, else the default. `None` if no row names any.
+fn common_datum(sample: &Sample, lng: usize, column: usize) -> Option<Datum> {
+    let named = sample.records.iter().filter_map(|record| {
+        let has_point = record.cells.get(lng).is_some_and(|cell| !is_blank(cell));
+        let own = record.cells.get(column).and_then(|cell| Datum::named_in(cell));
+        (has_point || own.is_some()).then_some(own)
+    });
+    let named: Vec<_> = named.collect();
+    let first = *named.iter().flatten().next()?;
+    Some(if named.iter().all(|own| *own == Some(first)) { first } else { Datum::default() })
 }

@@ -161,7 +161,7 @@ fn a_tables_name_is_found_alike_with_and_without_its_schema() {
     {
         scene.rows(&format!(r#"CREATE TABLE "{table}" AS SELECT '半山月面馆' AS name"#));
         for schema in ["", "public.", "Public."] {
-            scene.enrich(&["--input-table", &format!("{schema}{typed}"), "--dry-run"]).exits(0).prints("1 rows");
+            scene.enrich(&["--input-table", &format!("{schema}{typed}"), "--dry-run"]).exits(0).prints("1 row ");
         }
     }
 }

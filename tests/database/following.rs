@@ -70,7 +70,7 @@ fn an_edit_that_points_elsewhere_ends_a_match_and_sets_a_decision_aside(scene: &
     scene.rows(
         "UPDATE shops SET address = '白鹭湾路52号' WHERE id = 4; UPDATE shops SET name = '听涛阁中餐厅' WHERE id = 2",
     );
-    run_on_shops(scene, &[]).exits(0).logs("4 kept, 2 edited, 0 added, 0 removed; 1 decisions set aside");
+    run_on_shops(scene, &[]).exits(0).logs("4 kept, 2 edited, 0 added, 0 removed; 1 decision set aside");
     assert_eq!([answer(scene, "2"), answer(scene, "4")], ["matched|amap:B0TEST0010|rules", "ambiguous|NULL|rules"]);
 }
 

@@ -140,7 +140,7 @@ fn the_count_follows_the_key() {
     };
     assert_eq!(run("home", AMAP_KEY, "first.db").1, 8);
     let (second, searches) = run("home", AMAP_KEY, "second.db");
-    second.exits(75).logs("other databases made 8 of them");
+    second.exits(75).logs("8 of them were made with the same key outside");
     assert_eq!(searches, 4);
     Ran::of(scene.command(&["status", "--db", "first.db"]).env("HOME", scene.path("home"))).prints("12 of 5000");
     assert_eq!(run("home", "f9e8d7c6b5a4a3b2c1d0", "third.db").1, 8);

@@ -146,7 +146,7 @@ impl Columns {
         Seen { basis, places }
     }
 
-    /// The rows that a line stands for: that of its key, else all those of its lookup.
+    /// The rows that a line stands for: that of its key, else all those of its lookup in the list that it names.
     async fn cases(&self, record: &Record, app: &App) -> anyhow::Result<Vec<Case>> {
         if let Some(key) = filled(record, self.row_key) {
             let cases = app.cases(&[key.to_lowercase()]).await?;
@@ -157,14 +157,14 @@ impl Columns {
             };
         }
         let lookup_id = filled(record, self.lookup_id).unwrap_or_default().to_lowercase();
-        let cases = app.cases_of_lookup(&lookup_id).await?;
-        match cases.first() {
-            None => Err(refusal(msg!("choice-no-such-lookup", id = quoted(&lookup_id)))),
-            Some(case) if !case.is_listed() && filled(record, self.input).is_some() => {
-                Err(refusal(msg!("sheet-row-is-gone")))
-            }
-            Some(_) => Ok(cases),
+        let mut cases = app.cases_of_lookup(&lookup_id).await?;
+        if cases.is_empty() {
+            return Err(refusal(msg!("choice-no-such-lookup", id = quoted(&lookup_id))));
         }
+        if let Some(list) = filled(record, self.input) {
+            cases.retain(|case| case.is_listed() && case.stored.list.as_deref().map(as_cell).as_ref() == Some(&list));
+        }
+        if cases.is_empty() { Err(refusal(msg!("sheet-row-is-gone"))) } else { Ok(cases) }
     }
 }
 
@@ -180,7 +180,11 @@ fn positions(header: &[String], name: &Message) -> Vec<usize> {
 }
 
 fn cell(record: &Record, index: usize) -> String {
-    record.cells.get(index).map(|cell| cell_text(&printable(cell))).unwrap_or_default()
+    record.cells.get(index).map(|cell| as_cell(cell)).unwrap_or_default()
+}
+
+fn as_cell(text: &str) -> String {
+    cell_text(&printable(text))
 }
 
 fn filled(record: &Record, column: Option<usize>) -> Option<String> {

@@ -49,8 +49,8 @@ loading-decisions-removed = { $count ->
     }
 loading-like-other-list = { $count } decided rows of the list { $other } ask the same as rows of this one, but their other cells differ, so those decisions are not used here. If this is a newer edition of that list, run it with --name "{ $other }"
     .page = { $count } decided rows of another list ask the same as rows of this one, but differ in other cells, so their decisions are not used here. If this is a newer edition of that list, open it and press “Update this list”
-loading-decisions-lost = edits of the list { $name } set { $set_aside } decisions aside and ended { $ended }. `enrich review` shows the rows to decide again, and `enrich history` what was chosen
-    .page = The edits set { $set_aside } decisions aside and ended { $ended }. Those rows are under “To decide” if they need a person, with their history
+loading-decisions-lost = edits of the list { $name } ended { $ended } of its decisions and set { $set_aside } aside. `enrich review` shows the rows to decide again, and `enrich history` what was chosen
+    .page = The edits ended { $ended } of the decisions and set { $set_aside } aside. Those rows are under “To decide” if they need a person, with their history
 loading-decisions-resting = { $count ->
         [one] 1 decision was made for another source of places, and resumes
        *[other] { $count } decisions were made for another source of places, and resume

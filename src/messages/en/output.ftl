@@ -166,7 +166,7 @@ choice-is-a-persons = an assistant cannot replace or undo a person's decision: {
 choice-cannot-take-back = the row has changed since your step, so that cannot be undone. Now: { $now }
 choice-unreadable = { $typed } is not a choice. Write a candidate's number or name, a place id, yes, none or undo
 choice-nothing-to-confirm = this row shows no match to confirm. Write a candidate's number, or none
-choice-namesakes = several candidates are called { $typed }. Write the number of one
+choice-namesakes = several candidates are called { $typed }. Write the id of one, or its number on a sheet that has the candidates' ids
 choice-no-such-candidate = there is no candidate { $number }. Write { $count ->
     [0] none
     [1] 1, none
@@ -215,4 +215,4 @@ sheet-conflict = line { $line } has another choice for the same row. Keep one of
 sheet-refused = { $path }, line { $line }: { $why }
 sheet-imported = { $decided } decided, { $undone } undone, { $unchanged } unchanged, { $blank } blank, { $refused } refused
 sheet-imported-rows = That changed { $rows } rows, since a line without a row_key stands for every row of its lookup.
-sheet-row-is-gone = no row of any list asks this any more: it was edited or removed since the sheet was written. Export a new sheet
+sheet-row-is-gone = no row of that list asks this any more: it was edited or removed since the sheet was written. Export a new sheet

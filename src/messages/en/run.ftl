@@ -15,10 +15,22 @@ run-refreshed = { $count ->
        *[other] { $count } restaurants
     } refreshed
 run-reviewed = { $count } checked for reviews
-run-searches = { $count } Amap searches
-run-other-calls = { $count } other Amap calls
-run-web-calls = { $count } web searches
-run-model-calls = { $count } model calls
+run-searches = { $count ->
+        [one] 1 Amap search
+       *[other] { $count } Amap searches
+    }
+run-other-calls = { $count ->
+        [one] 1 other Amap call
+       *[other] { $count } other Amap calls
+    }
+run-web-calls = { $count ->
+        [one] 1 web search
+       *[other] { $count } web searches
+    }
+run-model-calls = { $count ->
+        [one] 1 model call
+       *[other] { $count } model calls
+    }
 run-tokens = { $count } tokens
 run-cost = { $effort } costing { $cost }
 run-filled = Of { $matched } matched rows, { $rating } have a rating, { $price } a price, { $opening_hours } opening hours and { $phone } a phone.

@@ -52,7 +52,8 @@ tables-empty-keyword = the keyword is empty
 tables-no-keyword = the row has other cells but no keyword. Fill it in or delete the row
 tables-keyword-too-long = the keyword has { $length } characters, over the limit of { $limit }. Shorten it
 tables-keyword-is-error = the keyword is the spreadsheet error { $keyword }. Fix the formula
-tables-keyword-garbled = the keyword was garbled before this file was saved. Save the original again as CSV UTF-8 or .xlsx
+tables-keyword-garbled = the keyword is garbled. Save the original again as CSV UTF-8 or .xlsx, or give the file's --encoding
+    .page = the keyword is garbled. Save the original again as CSV UTF-8 or .xlsx
 tables-cell-garbled = the { $role } { $text } is not readable text. Retype it or clear it, or export the original again as UTF-8
 tables-bad-coordinates = the coordinates { $text } are not a longitude and a latitude. Write them like 120.15 and 30.25, or clear them
 

@@ -151,8 +151,8 @@ choice-rows-differ = 这对应 { $count } 行，而它们的决定不一致：{ 
     .page = 这一条对应 { $count } 行，而它们的确认结果不一致。请在结果中逐行确认
 choice-row = { $position }，--id { $id }
 choice-row-now = { $row }：{ $now }
-choice-now = { $who } 于 { $time } 选择了 { $what }
-    .page = { $who } 选择了 { $what }
+choice-now = { $who } 于 { $time } 的选择是：{ $what }
+    .page = { $who } 的选择是：{ $what }
 choice-now-undecided = 目前没有决定
 choice-decided-meanwhile = 这一行在显示之后已被别人处理，因此本次选择没有保存。现状：{ $now }。{ $advice }
     .page = 你打开这一行之后，已有人先做了确认：{ $now }
@@ -166,7 +166,7 @@ choice-is-a-persons = AI 助手不能覆盖或撤销人工决定：{ $now }。�
 choice-cannot-take-back = 你操作之后这一行又有变动，因此无法撤销。现状：{ $now }
 choice-unreadable = 无法识别 { $typed }。请填候选的序号或完整店名、地点 ID、“对”、“都不是”或“撤销”
 choice-nothing-to-confirm = 这一行没有可确认的匹配。请填候选的序号或“都不是”
-choice-namesakes = 有多个候选都叫 { $typed }，请改填序号
+choice-namesakes = 有多个候选都叫 { $typed }。请改填其 ID；表格带有候选 ID 列时也可填序号
 choice-no-such-candidate = 没有第 { $number } 个候选。请填{ $count ->
     [0] “都不是”
     [1] {" "}1、“都不是”
@@ -213,4 +213,4 @@ sheet-conflict = 第 { $line } 行对同一行有不同的选择。请只保留�
 sheet-refused = { $path } 第 { $line } 行：{ $why }
 sheet-imported = 已确认 { $decided } 行，撤销 { $undone } 行，无变化 { $unchanged } 行，未填 { $blank } 行，有误 { $refused } 行
 sheet-imported-rows = 共改动了 { $rows } 行，因为没有 row_key 的一行代表该查询的所有行。
-sheet-row-is-gone = 已没有任何名单的行对应这个查询：表格导出后该行被修改或移除了。请重新导出表格
+sheet-row-is-gone = 该名单里已没有行对应这个查询：表格导出后该行被修改或移除了。请重新导出表格

@@ -52,7 +52,8 @@ tables-empty-keyword = 店名为空
 tables-no-keyword = 这一行有其他内容，但没有店名。请补上，或删除该行
 tables-keyword-too-long = 店名有 { $length } 个字，超过 { $limit } 字的上限。请缩短
 tables-keyword-is-error = 店名是表格的错误值 { $keyword }。请修正公式
-tables-keyword-garbled = 店名在保存这个文件之前就已是乱码。请把原文件重新另存为 CSV UTF-8 或 .xlsx
+tables-keyword-garbled = 店名是乱码。请把原文件重新另存为 CSV UTF-8 或 .xlsx，或用 --encoding 指定文件的编码
+    .page = 店名是乱码。请把原文件重新另存为 CSV UTF-8 或 .xlsx
 tables-cell-garbled = { $role }{ $text }不是可读的文字。请重新输入或清空，或把原始数据重新导出为 UTF-8
 tables-bad-coordinates = 坐标 { $text } 不是有效的经纬度。请写成 120.15 和 30.25 这样的形式，或留空
 

@@ -67,7 +67,7 @@ pub fn of_census(has_marks: bool) -> Vec<Column> {
 /// What the user's own workbook gets by default. One that has columns of ours already keeps that choice.
 pub fn for_workbook(questions: &[StoredQuestion], has_reviews: bool, has_ours: bool) -> Vec<Column> {
     let facts = FOR_READING.split(' ').filter(|_| !has_ours).chain(has_reviews.then_some("review_summary"));
-    let answers = questions.iter().flat_map(|question| Column::of_question(question).into_iter().take(1));
+    let answers = questions.iter().flat_map(Column::of_question);
     facts.map(Column::of_code).chain(answers).chain([Column::of_code("row_key")]).collect()
 }
 

@@ -247,6 +247,6 @@ fn a_column_names_each_rows_datum_unless_the_user_does() {
     let text = "店名,经度,纬度,坐标系\n甲,120.1,30.2,WGS84\n乙,120.1,30.2,百度\n丙,120.1,30.2,GCJ-02\n丁,120.1,30.2,";
     let points = |options| queries_with(text, &options).iter().map(|query| query.location).collect::<Vec<_>>();
     let read_as = |datum| Point::new(120.1, 30.2, datum);
-    assert_eq!(points(options(|_| ())), [Datum::Wgs84, Datum::Bd09, Datum::Gcj02, Datum::Wgs84].map(read_as));
+    assert_eq!(points(options(|_| ())), [Datum::Wgs84, Datum::Bd09, Datum::Gcj02, Datum::Gcj02].map(read_as));
     assert_eq!(points(options(|o| o.datum = Some(Datum::Bd09))), [read_as(Datum::Bd09); 4]);
 }

@@ -56,6 +56,13 @@ fn the_flag_settles_bytes_that_are_valid_in_two_encodings() {
 }
 
 #[test]
+fn a_keyword_of_private_use_characters_is_not_searched_for() {
+    let (_, rows) = read("name\n\u{e6bd}┍\n海边小馆\u{e056}\n");
+    assert_says(rows[0].query.as_ref().unwrap_err(), &["garbled", "--encoding"]);
+    assert!(rows[1].query.is_ok());
+}
+
+#[test]
 fn a_file_may_turn_out_to_be_gbk_after_megabytes_of_ascii() {
     let text = format!("name,notes\n{}海边小馆,\n", format!("Harbour Grill,{}\n", "x".repeat(1000)).repeat(2100));
     assert_eq!(keywords(encoded(&text, GB18030)).last().unwrap(), "海边小馆");
