@@ -101,7 +101,9 @@ fn each_side_has_its_own_settings_and_is_named_in_errors() {
     alone(&scene, &["compare", "a.csv", "b.csv", "--b-no-header", "--b-keyword-column", "2"])
         .exits(0)
         .prints("3 pairs");
-    alone(&scene, &["compare", "a.csv", "b.csv", "--b-keyword-column", "名"]).exits(2).logs("side B cannot be read: b.csv");
+    alone(&scene, &["compare", "a.csv", "b.csv", "--b-keyword-column", "名"])
+        .exits(2)
+        .logs("side B cannot be read: b.csv");
     alone(&scene, &["compare", "a.csv", "b.csv", "--a-input-datum", "mars"]).exits(2).logs("--a-input-datum");
     alone(&scene, &["compare", "c.csv", "b.csv"]).exits(2).logs("side A").logs("c.csv is neither a file");
     scene.enrich(&["duplicates", "a.csv", "--output", "a.csv"]).exits(2);

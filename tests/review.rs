@@ -184,17 +184,20 @@ fn without_the_ids_a_number_means_the_name_that_the_sheet_showed() {
 #[test]
 fn a_sheet_without_row_keys_keeps_to_its_list_and_replaces_no_colleagues_decision() {
     let scene = Scene::new();
-    scene.list(&[CHAIN]);
+    scene.list(&[CHAIN, CHAIN]);
     scene.run(&["--name", "one"]).exits(0);
     scene.run(&["--name", "other"]).exits(0);
-    let (lookup, deciders) = (lookup_id(&scene, CHAIN), || scene.rows("SELECT input, actor FROM decisions"));
-    let import = |by| scene.enrich(&["review", "--import", "filled.csv", "--by", by]);
-    scene.write("filled.csv", format!("lookup_id,choice,input\n{lookup},1,one\n"));
-    import("sales").exits(0);
-    scene.write("filled.csv", format!("lookup_id,choice,input\n{lookup},2,one\n"));
-    import("finance").exits(2).logs("--overwrite");
+    let deciders = || scene.rows("SELECT DISTINCT input, actor FROM decisions");
+    let import = |columns: &str, cells: &str, flags: &[&str]| {
+        scene.write("filled.csv", format!("lookup_id,choice,{columns}\n{},{cells}\n", lookup_id(&scene, CHAIN)));
+        scene.enrich(&[&["review", "--import", "filled.csv"], flags].concat())
+    };
+    import("input,state", "1,one,s0", &["--by", "sales"]).exits(0);
+    import("notes", "2,", &["--by", "finance", "--name", "one"]).exits(2).logs("--overwrite");
+    let shown = format!("2,person,{}", scene.rows("SELECT place_id FROM decisions")[0]);
+    import("decided_by,place_id", &shown, &["--by", "finance", "--name", "one"]).exits(2).logs("--overwrite");
+    import("notes", "2,", &["--by", "sales", "--name", "one"]).exits(0).prints("1 decided");
     assert_eq!(deciders(), ["one|sales"]);
-    import("sales").exits(0).prints("1 decided");
 }
 
 #[test]

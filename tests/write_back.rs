@@ -226,13 +226,26 @@ fn coordinates_go_back_in_the_lists_datum(crm: &Crm) {
 fn a_row_that_names_its_datum_gets_its_coordinates_in_it() {
     let crm = Crm::in_our_file();
     crm.sql("ALTER TABLE shops ADD COLUMN 坐标系 TEXT");
-    crm.sql("UPDATE shops SET 坐标系 = CASE id WHEN 1 THEN '北京54' WHEN 2 THEN 'WGS84' WHEN 4 THEN '高德' END");
-    crm.ok(&[]);
+    crm.sql(
+        "UPDATE shops SET 坐标系 = CASE id WHEN 1 THEN 'WGS84 / UTM 51N' WHEN 2 THEN 'WGS84' WHEN 4 THEN '高德' END",
+    );
+    crm.ok(&[]).logs("UTM 51N");
     crm.ok(&["write-back"]);
     let found = |columns, id| crm.scene.rows(&format!("SELECT {columns} FROM results WHERE row_id = '{id}'")).concat();
     assert_eq!(crm.cells("lng, lat", 2), found("lng_wgs84, lat_wgs84", 2));
     assert_eq!(crm.cells("lng, lat", 3), found("lng, lat", 3));
     assert_eq!(crm.cells("lng, lat", 1), "NULL|NULL");
+
+    // The rows that name none show theirs by their positions.
+    crm.ok(&["write-back", "--undo"]);
+    crm.sql(&format!(
+        "UPDATE shops SET lng = {} WHERE id = 3",
+        found("lng_wgs84, lat_wgs84", 3).replace('|', ", lat = ")
+    ));
+    crm.sql("UPDATE shops SET 坐标系 = NULL WHERE id = 2");
+    crm.ok(&[]);
+    crm.ok(&["write-back"]);
+    assert_eq!(crm.cells("lng, lat", 2), found("lng_wgs84, lat_wgs84", 2));
 }
 
 fn a_corrected_match_shows_what_was_written(crm: &Crm) {

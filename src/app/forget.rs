@@ -70,7 +70,11 @@ impl App {
             Err(_) if id.is_none() && !store.run_starts(Some(wanted), 1).await?.is_empty() => wanted.to_owned(),
             Err(error) => return Err(error),
         };
+        let id_column = lists.iter().find(|list| list.name == name).and_then(|list| list.layout.column("id"));
+        let mut left_behind = store.reader().await?.set_aside_decisions(&name).await?;
+        left_behind.retain(|it| id.is_some() && id_column.and_then(|column| it.cells.get(column)).map(str::trim) == id);
         if let Some(id) = id
+            && left_behind.is_empty()
             && store.reader().await?.rows_to_erase(&name, Some(id)).await?.is_empty()
         {
             bail!(msg!("erase-no-such-row", name, id));
@@ -90,7 +94,13 @@ impl App {
                 store.forget_input(&name).await?;
             }
             let erased = store.transaction(|mut transaction| async {
-                let (erased, decisions) = transaction.erase(&name, id).await?;
+                for decision in &left_behind {
+                    transaction.delete_decision(decision).await?;
+                }
+                let (mut erased, decisions) = transaction.erase(&name, id).await?;
+                erased.decisions += left_behind.len() as u64;
+                let keys: Vec<_> = left_behind.iter().map(|decision| decision.row_key.clone()).collect();
+                settle::rows(&mut transaction, &keys, &Author::RUN).await?;
                 settle::borrowers(&mut transaction, &decisions, &Author::RUN).await?;
                 transaction.commit().await.map(|()| erased)
             });

@@ -31,7 +31,14 @@ pub enum Basis {
     /// What [`state_of`] gave.
     State(String),
     /// A sheet without states. If it shows a decision, `place_id` is the chosen place.
-    Sheet { lookup_id: Option<String>, is_decided: bool, place_id: Option<String>, written_at: DateTime<Utc> },
+    Sheet {
+        lookup_id: Option<String>,
+        is_decided: bool,
+        place_id: Option<String>,
+        written_at: DateTime<Utc>,
+        /// Whether the line stands for several rows, of which it showed one.
+        is_shared: bool,
+    },
     /// A sheet that shows nothing of the row, and was last written at this time.
     WrittenAt(DateTime<Utc>),
 }
@@ -81,11 +88,11 @@ impl Seen {
         }
     }
 
-    /// Whether `author` may be taken to know of `decision`. A bare sheet's time is when it was saved, not when it was
-    /// exported, so it vouches for no colleague's decision.
+    /// Whether `author` may be taken to know of `decision`. A colleague's counts only on a line that showed that very row,
+    /// since a file's time is when it was saved, not when it was exported.
     pub fn vouches_for(&self, decision: &Decision, author: &Author) -> bool {
         let is_a_colleagues = decision.author.actor.is_some() && decision.author.actor != author.actor;
-        !(matches!(self.basis, Basis::WrittenAt(_)) && is_a_colleagues)
+        !(is_a_colleagues && matches!(self.basis, Basis::WrittenAt(_) | Basis::Sheet { is_shared: true, .. }))
     }
 
     /// Whether the row was since edited in a way that would set a choice of `place` aside, or end it.

@@ -28,14 +28,17 @@ pub enum Datum {
 impl Datum {
     /// The one that a header or a cell names, such as `经度_84` or `百度`.
     pub(crate) fn named_in(text: &str) -> Option<Self> {
+        /// Systems in metres, whose names hold that of a datum.
+        const PROJECTED: [&str; 7] = ["09mc", "mercator", "墨卡托", "utm", "3857", "度带", "高斯"];
         // CGCS2000, which Tianditu uses, is within a metre of WGS-84.
         let marks = [
-            (Self::Gcj02, &["gcj", "高德", "amap", "火星"][..]),
+            (Self::Gcj02, &["gcj", "高德", "amap", "腾讯", "火星"][..]),
             (Self::Wgs84, &["wgs", "84", "gps", "4326", "cgcs", "天地图"]),
             (Self::Bd09, &["bd", "百度", "baidu", "09"]),
         ];
         let folded = fold(text);
-        marks.iter().find(|(_, marks)| marks.iter().any(|mark| folded.contains(mark))).map(|found| found.0)
+        let has_any = |marks: &[&str]| marks.iter().any(|mark| folded.contains(mark));
+        marks.iter().find(|(_, marks)| has_any(marks) && !has_any(&PROJECTED)).map(|found| found.0)
     }
 }
 

@@ -77,9 +77,14 @@ impl ListLayout {
         columns.iter().find(|column| header.is_match(column) && !column.contains("身份") && !self.is_hidden(column))
     }
 
+    /// What the row itself says of its datum.
+    pub fn datum_cell<'a>(&self, row: &'a Cells) -> Option<&'a str> {
+        row.get(self.datum_column.as_ref()?).filter(|cell| cell.contains(char::is_alphanumeric))
+    }
+
     /// That of a row's coordinates. `None` if the row names one that is unknown, such as 北京54.
     pub fn datum(&self, row: &Cells) -> Option<Datum> {
-        match self.datum_column.as_ref().and_then(|column| row.get(column)).filter(|own| !own.trim().is_empty()) {
+        match self.datum_cell(row) {
             Some(own) => Datum::named_in(own),
             None => Some(self.datum.as_deref().and_then(|name| name.parse().ok()).unwrap_or_default()),
         }

@@ -78,6 +78,13 @@ impl Connection {
         self.texts(sql(ROWS, params![name, id])).await
     }
 
+    /// The list's decisions that were set aside, which may hold the cells of an earlier customer on their row.
+    pub async fn set_aside_decisions(&mut self, name: &str) -> Result<Vec<Decision>> {
+        let query = format!("SELECT row_key FROM row_decisions WHERE set_aside_at IS NOT NULL AND row_key IN ({ROWS})");
+        let keys = self.texts(sql(query, params![name, None::<&str>])).await?;
+        self.decisions(&keys).await
+    }
+
     /// Also returns the decisions that went, which other rows may have used.
     pub async fn erase(&mut self, name: &str, id: Option<&str>) -> Result<(Erased, Vec<Decision>)> {
         let keys = self.rows_to_erase(name, id).await?;

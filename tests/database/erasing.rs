@@ -5,7 +5,11 @@ use serde_json::json;
 use crate::support::scene::Ran;
 use crate::support::{Response, Scene};
 
-on_both_databases!(a_list_leaves_no_trace_and_others_lose_nothing, one_row_goes_and_the_rest_stays);
+on_both_databases!(
+    a_list_leaves_no_trace_and_others_lose_nothing,
+    one_row_goes_and_the_rest_stays,
+    a_customer_whose_row_passed_to_another_goes_too
+);
 
 const ROWS: &str = "no,keyword,city,address,phone,owner
 K1,赤岩火锅,杭州,,,甲秘书
@@ -69,6 +73,24 @@ fn one_row_goes_and_the_rest_stays(scene: &Scene) {
     scene.server.take_requests();
     scene.run(&["--name", "机密名单", "--id-column", "no"]).exits(0).prints("3 rows: 2 matched");
     assert_eq!((scene.server.take_requests().len(), scene.count("decisions")), (0, 1));
+}
+
+fn a_customer_whose_row_passed_to_another_goes_too(scene: &Scene) {
+    let run = |rows: &str, flags: &[&str]| {
+        scene.write("list.csv", rows);
+        scene.run(&[&["--name", "shops"], flags].concat());
+    };
+    run(ROWS, &["--id-column", "no"]);
+    scene.enrich(&["review", "--id", "K1", "--choose", "amap:B0TEST0005"]).exits(0);
+    // One month is run without the id column, and the next with it again.
+    let later = ROWS.replace("K1,", "K9,");
+    run(&later, &[]);
+    assert_eq!(scene.rows("SELECT status FROM results WHERE line = 2"), ["ambiguous"]);
+    run(&later, &["--id-column", "no"]);
+    assert_eq!(scene.count("row_decisions"), 1);
+    scene.enrich(&["forget", "shops", "--erase", "--id", "K1"]).exits(0);
+    assert_eq!((found(scene, &["\"K1\""]), scene.count("results")), (Vec::new(), 6));
+    assert_eq!(scene.count("row_decisions"), 0);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::{
     refusal,
 };
 use crate::app::App;
+use crate::app::storage::find_input;
 use crate::decisions::cases::Case;
 use crate::decisions::choice::quoted;
 use crate::domain::terminal::printable;
@@ -74,6 +75,8 @@ struct Columns {
     place_name: Option<usize>,
     /// Blank for a lookup that no list held.
     input: Option<usize>,
+    /// The list of `--name`.
+    only: Option<String>,
     written_at: DateTime<Utc>,
     choice: usize,
     /// Each candidate's name and id.
@@ -99,7 +102,19 @@ impl Columns {
         let candidates = (1..=KEPT_CANDIDATES).map(candidate_columns);
         let candidates =
             candidates.map(|[name, _, id]| [name, id].map(|name| positions(header, &name).pop())).collect();
-        Ok(Self { row_key, state, lookup_id, decided_by, place_id, place_name, input, written_at, choice, candidates })
+        Ok(Self {
+            row_key,
+            state,
+            lookup_id,
+            decided_by,
+            place_id,
+            place_name,
+            input,
+            only: None,
+            written_at,
+            choice,
+            candidates,
+        })
     }
 
     /// A number or a name means the candidate that the sheet showed, since a run may have ranked them anew.
@@ -128,7 +143,7 @@ impl Columns {
     }
 
     /// What the sheet showed of the row.
-    fn seen(&self, record: &Record) -> Seen {
+    fn seen(&self, record: &Record, is_shared: bool) -> Seen {
         let text = |column: Option<usize>| filled(record, column);
         let listed = self.candidates.iter().copied().chain([[self.place_name, self.place_id]]);
         let places = listed.filter_map(|[name, id]| Some((text(id)?, text(name).unwrap_or_default()))).collect();
@@ -140,13 +155,19 @@ impl Columns {
                 let mut words = deciders.iter().flat_map(|by| [Locale::En, Locale::Zh].map(|locale| locale.show(by)));
                 let is_decided = words.any(|word| Some(word) == text(self.decided_by));
                 let lookup_id = text(self.lookup_id).map(|id| id.to_lowercase());
-                Basis::Sheet { lookup_id, is_decided, place_id: text(self.place_id), written_at: self.written_at }
+                Basis::Sheet {
+                    lookup_id,
+                    is_decided,
+                    place_id: text(self.place_id),
+                    written_at: self.written_at,
+                    is_shared,
+                }
             }
         };
         Seen { basis, places }
     }
 
-    /// The rows that a line stands for: that of its key, else all those of its lookup in the list that it names.
+    /// The rows that a line stands for: that of its key, else those of its lookup, in one list if that is named.
     async fn cases(&self, record: &Record, app: &App) -> anyhow::Result<Vec<Case>> {
         if let Some(key) = filled(record, self.row_key) {
             let cases = app.cases(&[key.to_lowercase()]).await?;
@@ -161,8 +182,11 @@ impl Columns {
         if cases.is_empty() {
             return Err(refusal(msg!("choice-no-such-lookup", id = quoted(&lookup_id))));
         }
-        if let Some(list) = filled(record, self.input) {
-            cases.retain(|case| case.is_listed() && case.stored.list.as_deref().map(as_cell).as_ref() == Some(&list));
+        let shown = filled(record, self.input);
+        cases.retain(|case| case.is_listed() || shown.is_none());
+        // A sheet without states may have one line for the rows of several lists.
+        if let Some(list) = shown.filter(|_| self.state.is_some()).or_else(|| self.only.clone()) {
+            cases.retain(|case| case.stored.list.as_deref().map(as_cell).is_none_or(|name| name == list));
         }
         if cases.is_empty() { Err(refusal(msg!("sheet-row-is-gone"))) } else { Ok(cases) }
     }
@@ -235,7 +259,10 @@ struct Line {
 
 /// Applies every good line. Nothing is applied before the whole file has been read.
 async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) -> anyhow::Result<Imported> {
-    let (columns, mut table) = open(path, options)?;
+    let (mut columns, mut table) = open(path, options)?;
+    if let Some(name) = decider.app.settings.name.as_deref().filter(|_| columns.row_key.is_none()) {
+        columns.only = Some(as_cell(&find_input(&decider.storage.store, Some(name)).await?.name));
+    }
     let (mut imported, mut lines) = (Imported::default(), Vec::new());
     for record in table.by_ref() {
         let record = record?;
@@ -246,7 +273,8 @@ async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) 
         let read = async {
             let cases = columns.cases(&record, decider.app).await?;
             let intent = interpret(&cases[0], columns.choice(&record)?)?;
-            Ok(intent.map(|intent| Line { number: record.line, cases, seen: columns.seen(&record), intent }))
+            let seen = columns.seen(&record, cases.len() > 1);
+            Ok(intent.map(|intent| Line { number: record.line, cases, seen, intent }))
         };
         match read.await {
             Ok(line) => lines.extend(line),

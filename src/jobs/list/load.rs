@@ -164,6 +164,7 @@ impl OpenList {
         let column = |role: Role| self.layout.recognised.iter().find(|(name, _)| *name == <&str>::from(role));
         let roles = Roles {
             id: column(Role::Id).map(|(_, column)| column.clone()),
+            former_id: earlier.and_then(|earlier| earlier.layout.column("id")).map(Into::into),
             uncompared: [Role::Notes, Role::Priority].into_iter().filter_map(column).map(|it| it.1.clone()).collect(),
             renamed: gone.renamed_to(&come),
         };

@@ -100,9 +100,10 @@ fn checked_sets(list: &Input, sets: &[(String, String)]) -> anyhow::Result<Vec<(
     Ok(checked)
 }
 
-/// The datum of most of the list's own coordinates, if nobody named one and it is not the default.
+/// The datum of most of the list's own coordinates, if nobody named one for them and it is not the default.
 async fn unstated_datum(store: &Store, list: &Input, keys: &[String]) -> anyhow::Result<Option<Datum>> {
-    if list.layout.datum.is_some() || list.layout.columns_of(Field::Coordinates).is_empty() {
+    let is_stated = list.layout.datum.is_some() && list.layout.datum_column.is_none();
+    if is_stated || list.layout.columns_of(Field::Coordinates).is_empty() {
         return Ok(None);
     }
     let mut datums = Vec::new();
@@ -110,6 +111,7 @@ async fn unstated_datum(store: &Store, list: &Input, keys: &[String]) -> anyhow:
         let rows = differences::read(&mut store.reader().await?, list, keys).await?;
         // The query has a position only where the user gave it.
         let own = rows.iter().filter(|row| row.stored.row.query().is_some_and(|query| query.location.is_some()));
+        let own = own.filter(|row| list.layout.datum_cell(&row.stored.row.cells).is_none());
         let points = own.filter_map(|row| row.typed_point(&list.layout).zip(row.place.as_ref()?.location));
         datums.extend(points.map(|(own, place)| likeliest_datum(own, Datum::default(), place)));
     }

@@ -67,6 +67,7 @@ tables-backslash-at-end = a cell ends in a backslash; if that escapes a separato
 tables-swallowed-rows = a quote (") makes one row of everything up to line { $last }, though those lines look like rows of their own; if they are, remove the quote
 tables-lost-digits = the number { $text } has lost digits, so it is not used; format the column as text, or give the workbook itself
 tables-half-a-point = one coordinate lacks the other, so it is not used; fill in both
+tables-unknown-datum = the coordinate system { $name } is none of GCJ-02, WGS-84 and BD-09, so no position is compared or written back for this row
 tables-placeholder-point = the coordinates { $text } are nowhere near the row's country, so they count as blank
 tables-unread-rating = the rating { $text } is not a number, so it is not used
 tables-unread-price = the price { $text } is not one number, so it is not used

@@ -67,6 +67,7 @@ tables-backslash-at-end = 有单元格以反斜杠结尾；如果它是用来转
 tables-swallowed-rows = 一个引号（"）把直到第 { $last } 行的内容并成了一行，但它们看起来是各自独立的行；若确实如此，请删除该引号
 tables-lost-digits = 号码 { $text } 已丢失部分数字，未被采用；请把该列设为文本格式，或直接提供工作簿
 tables-half-a-point = 经度和纬度只填了一个，未被采用；请两个都填上
+tables-unknown-datum = 坐标系 { $name } 不是 GCJ-02、WGS-84 或 BD-09，因此这一行的位置不会参与比对，也不会回写
 tables-placeholder-point = 坐标 { $text } 远离该行所在的国家，已按空值处理
 tables-unread-rating = 评分 { $text } 不是数字，未被采用
 tables-unread-price = 价格 { $text } 不是单个数字，未被采用

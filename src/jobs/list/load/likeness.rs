@@ -54,6 +54,7 @@ impl Volatility {
 pub struct Compared<'a> {
     volatility: &'a Volatility,
     uncompared: &'a [String],
+    former_id: Option<&'a str>,
 }
 
 /// The highest score that a row has met, and with whom unless several had it.
@@ -72,8 +73,8 @@ impl Best {
 }
 
 impl<'a> Compared<'a> {
-    pub fn new(volatility: &'a Volatility, uncompared: &'a [String]) -> Self {
-        Self { volatility, uncompared }
+    pub fn new(volatility: &'a Volatility, uncompared: &'a [String], former_id: Option<&'a str>) -> Self {
+        Self { volatility, uncompared, former_id }
     }
 
     fn cells<'b>(&self, row: &'b Filled) -> Vec<(&'b str, &'b str)> {
@@ -138,11 +139,12 @@ impl<'a> Compared<'a> {
         let with_doubt = |(old_at, new_at): (usize, usize)| {
             // A cell that was filled in or cleared says nothing about who the row is.
             let differs = |(column, cell): &&(&str, &str)| new[new_at].get(column).is_some_and(|now| now != cell);
-            let changed: Vec<_> =
+            let changed: Vec<(String, String)> =
                 old_cells[old_at].iter().filter(differs).map(|&(column, cell)| (column.into(), cell.into())).collect();
-            // The keyword is the same in all, and says nothing. One cell alone is an ordinary edit.
+            // The keyword is the same in all, and says nothing. One cell alone is an ordinary edit, unless it was the id.
             let stayed = in_common(old_at, new_at).saturating_sub(1);
-            (old_at, new_at, (changed.len() > stayed.max(1)).then_some(Cells(changed)))
+            let has_other_id = changed.iter().any(|(column, _)| Some(column.as_str()) == self.former_id);
+            (old_at, new_at, (has_other_id || changed.len() > stayed.max(1)).then_some(Cells(changed)))
         };
         // A new customer of a chain is not one that left the list long ago.
         pairs

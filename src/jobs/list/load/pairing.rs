@@ -38,6 +38,8 @@ pub struct Pair {
 #[derive(Clone, Default)]
 pub struct Roles {
     pub id: Option<String>,
+    /// The id column of the load before, which this one may have been run without.
+    pub former_id: Option<String>,
     /// The notes and the priority, which say nothing about which row is which.
     pub uncompared: Vec<String>,
     /// Each column that has only been given another header: the old name, and the new.
@@ -167,7 +169,7 @@ impl Pairing {
             Step::OwnId | Step::RowKey => Vec::from_iter(holder_of_id(&old, &new[0].row).map(|old| (old, 0, None))),
             Step::EqualCells => equal_rows(&old, &new).into_iter().map(|(old, new)| (old, new, None)).collect(),
             Step::Likeness => {
-                let compared = Compared::new(&self.volatility, &self.roles.uncompared);
+                let compared = Compared::new(&self.volatility, &self.roles.uncompared, self.roles.former_id.as_deref());
                 let shown: Vec<_> =
                     old.iter().map(|entry| entry.row.removed_at.is_none().then_some(&entry.shown[..])).collect();
                 let may_pair = |old_at: usize, new_at: usize| self.roles.may_pair(&old[old_at].row, &new[new_at].row);
@@ -248,7 +250,8 @@ mod tests {
             }
         }
         let renamed = Unshared::new(&header(old), &header(new)).renamed_to(&Unshared::new(&header(new), &header(old)));
-        let roles = Roles { id: id.map(Into::into), uncompared: vec!["notes".into()], renamed };
+        let roles =
+            Roles { id: id.map(Into::into), former_id: Some("no".into()), uncompared: vec!["notes".into()], renamed };
         let pairs = Pairing::run(roles, &rows).unwrap();
         let mut pairs: Vec<_> = pairs.each().flat_map(Result::unwrap).filter(|pair| pair.new.is_some()).collect();
         pairs.sort_by_key(|pair| pair.new.as_ref().unwrap().line);
@@ -265,6 +268,8 @@ mod tests {
             ("name,a,b x,1,2 x,3,4 y,5,6 z,7,8", "name,a,b x,3,9 x,9,2 y,5,6 z,7,8", "2 1 3 4"),
             ("name,a,b x,1,2 y,5,6 z,7,8", "name,a,b x,3,4 y,5,6 z,7,8", "1? 2 3"),
             ("name,a,b,c x,1,2,h y,5,6,h z,7,8,h", "name,a,b,c x,3,4,h y,5,6,h z,7,8,h", "1? 2 3"),
+            ("name,no,b x,1,2 y,5,6 z,7,8", "name,no,b x,3,2 y,5,6 z,7,8", "1? 2 3"),
+            ("name,no,b x,1,2 y,5,6 z,7,8", "name,no,b x,2,2 y,6,6 z,8,8", "1 2 3"),
             ("name,a,b x,, y,5,6", "name,a,b x,3,4 y,5,6", "1 2"),
             ("name,a,notes x,1,p y,2,q", "name,a,notes x,7,r y,2,q", "1 2"),
             ("name,sales,visits,who x,1,1,A x,2,2,B y,3,3,C", "name,sales,visits,who x,7,7,A x,8,8,B y,9,9,C", "1 2 3"),
