@@ -84,9 +84,9 @@ impl<'a> Values<'a> {
     /// `datum` is that of coordinates for which neither the user nor a header names one.
     pub fn position(&mut self, datum: Datum) -> Result<Option<Position>, Message> {
         let unreadable = |text: &str| msg!("tables-bad-coordinates", text = quoted(text));
-        let named = self.roles.positions.first().and_then(|it| cells::hint(self.cells.get(it.datum_column?)?));
-        let unknown = named.filter(|name| Datum::named_in(name).is_none());
-        self.warnings.extend(unknown.map(|name| msg!("tables-unknown-datum", name = quoted(&name))));
+        let named = self.roles.positions.first().and_then(|it| self.cells.get(it.datum_column?));
+        let unknown = named.filter(|name| name.contains(char::is_alphanumeric) && Datum::named_in(name).is_none());
+        self.warnings.extend(unknown.map(|name| msg!("tables-unknown-datum", name = quoted(name))));
         let mut positions = self.roles.positions.iter();
         let Some((position, angles)) = positions.find_map(|position| Some((position, position.angles(self.cells)?)))
         else {

@@ -48,7 +48,8 @@ enum Fit {
     NamedInText,
 }
 
-/// `None` for a page about another restaurant, branch or city, or that does not say which branch. The title outweighs the text, which may digress.
+/// `None` for a page about another restaurant, branch or city, or that does not say which branch.
+/// The title outweighs the text, which may digress.
 fn fit(mentions: &PlaceMentions, Page { title, excerpt, .. }: &Page) -> Option<Fit> {
     let is_shop_page = || {
         let title = simplify(&tidy(title)).replace(' ', "").replace(['_', '|', '、'], ",");
