@@ -119,7 +119,7 @@ fn trouble_is_news() {
     scene.samples(3);
     assert!(night(&scene, &[], 0).unwrap().contains("40"));
     scene.write("list.csv", "keyword,city\n样品餐厅1号,杭州\n样品餐厅2号,杭州\n半山月面馆,没有这座城\n");
-    assert!(night(&scene, &[], 1).unwrap().contains("1 new failure"));
+    assert!(night(&scene, &[], 1).unwrap().contains("1 new failure."));
     assert_eq!(night(&scene, &[], 0), None);
 }
 

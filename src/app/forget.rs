@@ -71,8 +71,10 @@ impl App {
             Err(error) => return Err(error),
         };
         let id_column = lists.iter().find(|list| list.name == name).and_then(|list| list.layout.column("id"));
-        let mut left_behind = store.reader().await?.set_aside_decisions(&name).await?;
-        left_behind.retain(|it| id.is_some() && id_column.and_then(|column| it.cells.get(column)).map(str::trim) == id);
+        let left_behind = match id_column.zip(id) {
+            Some((column, id)) => store.reader().await?.decisions_left_behind(&name, column, id).await?,
+            None => Vec::new(),
+        };
         if let Some(id) = id
             && left_behind.is_empty()
             && store.reader().await?.rows_to_erase(&name, Some(id)).await?.is_empty()

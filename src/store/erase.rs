@@ -78,11 +78,13 @@ impl Connection {
         self.texts(sql(ROWS, params![name, id])).await
     }
 
-    /// The list's decisions that were set aside, which may hold the cells of an earlier customer on their row.
-    pub async fn set_aside_decisions(&mut self, name: &str) -> Result<Vec<Decision>> {
+    /// The set-aside decisions that were made while their row had `id` in `column`, and so hold that customer's cells.
+    pub async fn decisions_left_behind(&mut self, name: &str, column: &str, id: &str) -> Result<Vec<Decision>> {
         let query = format!("SELECT row_key FROM row_decisions WHERE set_aside_at IS NOT NULL AND row_key IN ({ROWS})");
         let keys = self.texts(sql(query, params![name, None::<&str>])).await?;
-        self.decisions(&keys).await
+        let mut decisions = self.decisions(&keys).await?;
+        decisions.retain(|decision| decision.cells.get(column).map(str::trim) == Some(id));
+        Ok(decisions)
     }
 
     /// Also returns the decisions that went, which other rows may have used.

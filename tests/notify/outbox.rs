@@ -38,7 +38,7 @@ fn alerts_wait_for_the_robot(scene: &Scene) {
     night(scene, &["--keyword-column", "没有这列"], 2);
     robot_answers(scene, 0);
     let text = night(scene, &[], 0).unwrap();
-    let places = ["40", "1 new failure", "没有这列", "Resolved"].map(|part| text.find(part).expect(&text));
+    let places = ["40", "1 new failure.", "没有这列", "Resolved"].map(|part| text.find(part).expect(&text));
     assert!(places.is_sorted(), "{text}");
     assert_eq!((night(scene, &[], 0), scene.count("outbox")), (None, 0));
 }
@@ -92,7 +92,7 @@ fn a_row_that_fails_every_night_is_told_once() {
         "/robot" => Some(Response::json(200, &json!({ "errcode": 0 }))),
         _ => request.param("keywords").contains("1号").then(|| refusal("20012", "ILLEGAL_CONTENT")),
     });
-    assert!(night(&scene, &[], 1).unwrap().contains("1 new failure"));
+    assert!(night(&scene, &[], 1).unwrap().contains("1 new failure."));
     assert_eq!(night(&scene, &["--retry-failed"], 1), None);
 }
 

@@ -75,8 +75,6 @@ struct Columns {
     place_name: Option<usize>,
     /// Blank for a lookup that no list held.
     input: Option<usize>,
-    /// The list of `--name`.
-    only: Option<String>,
     written_at: DateTime<Utc>,
     choice: usize,
     /// Each candidate's name and id.
@@ -102,19 +100,7 @@ impl Columns {
         let candidates = (1..=KEPT_CANDIDATES).map(candidate_columns);
         let candidates =
             candidates.map(|[name, _, id]| [name, id].map(|name| positions(header, &name).pop())).collect();
-        Ok(Self {
-            row_key,
-            state,
-            lookup_id,
-            decided_by,
-            place_id,
-            place_name,
-            input,
-            only: None,
-            written_at,
-            choice,
-            candidates,
-        })
+        Ok(Self { row_key, state, lookup_id, decided_by, place_id, place_name, input, written_at, choice, candidates })
     }
 
     /// A number or a name means the candidate that the sheet showed, since a run may have ranked them anew.
@@ -167,8 +153,8 @@ impl Columns {
         Seen { basis, places }
     }
 
-    /// The rows that a line stands for: that of its key, else those of its lookup, in one list if that is named.
-    async fn cases(&self, record: &Record, app: &App) -> anyhow::Result<Vec<Case>> {
+    /// The rows that a line stands for: that of its key, else those of its lookup, in the list that it or `only` names.
+    async fn cases(&self, record: &Record, app: &App, only: Option<&str>) -> anyhow::Result<Vec<Case>> {
         if let Some(key) = filled(record, self.row_key) {
             let cases = app.cases(&[key.to_lowercase()]).await?;
             return if cases.is_empty() {
@@ -185,7 +171,7 @@ impl Columns {
         let shown = filled(record, self.input);
         cases.retain(|case| case.is_listed() || shown.is_none());
         // A sheet without states may have one line for the rows of several lists.
-        if let Some(list) = shown.filter(|_| self.state.is_some()).or_else(|| self.only.clone()) {
+        if let Some(list) = shown.filter(|_| self.state.is_some()).or_else(|| only.map(as_cell)) {
             cases.retain(|case| case.stored.list.as_deref().map(as_cell).is_none_or(|name| name == list));
         }
         if cases.is_empty() { Err(refusal(msg!("sheet-row-is-gone"))) } else { Ok(cases) }
@@ -240,7 +226,7 @@ pub async fn has_open_choices(path: &Path, app: &App) -> anyhow::Result<bool> {
             .is_some_and(|text| !matches!(text.parse(), Ok(Choice::Undo | Choice::Unsure)))
     };
     for record in table.map_while(Result::ok).filter(is_choice).collect::<Vec<_>>() {
-        match columns.cases(&record, app).await {
+        match columns.cases(&record, app, None).await {
             Ok(cases) if cases.iter().any(|case| !case.answer.is_decided()) => return Ok(true),
             Err(error) if !error.is::<Refusal>() => return Err(error),
             _ => {}
@@ -259,10 +245,11 @@ struct Line {
 
 /// Applies every good line. Nothing is applied before the whole file has been read.
 async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) -> anyhow::Result<Imported> {
-    let (mut columns, mut table) = open(path, options)?;
-    if let Some(name) = decider.app.settings.name.as_deref().filter(|_| columns.row_key.is_none()) {
-        columns.only = Some(as_cell(&find_input(&decider.storage.store, Some(name)).await?.name));
-    }
+    let (columns, mut table) = open(path, options)?;
+    let only = match &decider.app.settings.name {
+        Some(name) if columns.row_key.is_none() => Some(find_input(&decider.storage.store, Some(name)).await?.name),
+        _ => None,
+    };
     let (mut imported, mut lines) = (Imported::default(), Vec::new());
     for record in table.by_ref() {
         let record = record?;
@@ -271,7 +258,7 @@ async fn import(path: &Path, options: &TableOptions, decider: &mut Decider<'_>) 
             continue;
         }
         let read = async {
-            let cases = columns.cases(&record, decider.app).await?;
+            let cases = columns.cases(&record, decider.app, only.as_deref()).await?;
             let intent = interpret(&cases[0], columns.choice(&record)?)?;
             let seen = columns.seen(&record, cases.len() > 1);
             Ok(intent.map(|intent| Line { number: record.line, cases, seen, intent }))

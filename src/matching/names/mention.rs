@@ -122,10 +122,13 @@ impl<'a> PlaceMentions<'a> {
 
     /// Whether `text` could be about any of the chain's known branches, having neither this one's name nor its address.
     pub fn fits_other_branches(&self, text: &str) -> bool {
+        if self.other_branches.is_empty() {
+            return false;
+        }
         let (text, address) = (fold(text), self.place.address.as_deref().map(fold));
         let own = [self.branch.as_deref().map(|own| self.stem(own)), address.as_deref()];
         let is_named = |own: &str| own.chars().count() > 1 && text.contains(own);
-        !self.other_branches.is_empty() && !own.into_iter().flatten().any(is_named)
+        !own.into_iter().flatten().any(is_named)
     }
 
     /// `None` unless `text` ends in a known branch. The longest wins: 城北万达 is not 万达.
