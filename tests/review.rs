@@ -201,6 +201,24 @@ fn a_sheet_without_row_keys_keeps_to_its_list_and_replaces_no_colleagues_decisio
 }
 
 #[test]
+fn a_correction_is_not_overwritten_until_it_is_imported() {
+    let scene = Scene::new();
+    scene.list(&[CHAIN]);
+    scene.run(&[]).exits(0);
+    scene.enrich(&["review", CHAIN, "--choose", "amap:B0TEST0005"]).exits(0);
+    let export_over = |choice: &str| {
+        let mut rows = sheet(&scene, &["--decided"]);
+        rows[1][1] = choice.into();
+        write_csv(&scene, "sheet.csv", &rows);
+        scene.enrich(&["review", "--decided", "--export", "sheet.csv"])
+    };
+    export_over("amap:B0TEST0005").exits(0);
+    export_over("amap:B0TEST0006").exits(2);
+    scene.enrich(&["review", "--import", "sheet.csv"]).exits(0).prints("1 decided");
+    assert_eq!(column(&sheet(&scene, &["--decided"]), "place_id"), ["amap:B0TEST0006"]);
+}
+
+#[test]
 fn a_workbook_goes_out_and_comes_back_and_holds_guesses() {
     let scene = Scene::new();
     scene.write("list.csv", format!("choice,keyword,city\nnone,{CHAIN},杭州\nnone,半山月面馆,杭州\n"));

@@ -153,6 +153,13 @@ impl Columns {
         Seen { basis, places }
     }
 
+    /// Whether the line chooses otherwise than the row's decision, which has not changed since the sheet was written.
+    fn corrects(&self, record: &Record, case: &Case) -> bool {
+        let decided = case.answer.place_id.clone().map_or(Intent::None, Intent::Place);
+        let chosen = self.choice(record).and_then(|choice| interpret(case, choice));
+        self.seen(record, false).shows(&case.stored, None) && chosen.ok().flatten() != Some(decided)
+    }
+
     /// The rows that a line stands for: that of its key, else those of its lookup, in the list that it or `only` names.
     async fn cases(&self, record: &Record, app: &App, only: Option<&str>) -> anyhow::Result<Vec<Case>> {
         if let Some(key) = filled(record, self.row_key) {
@@ -218,7 +225,7 @@ pub fn is_sheet(path: &Path) -> bool {
     open(path, &TableOptions::default()).is_ok()
 }
 
-/// Whether the file is a sheet with a choice for a row that nobody has decided.
+/// Whether the file is a sheet with a choice for a row that nobody has decided, or a correction that is not yet imported.
 pub async fn has_open_choices(path: &Path, app: &App) -> anyhow::Result<bool> {
     let Ok((columns, table)) = open(path, &TableOptions::default()) else { return Ok(false) };
     let is_choice = |record: &Record| {
@@ -227,7 +234,9 @@ pub async fn has_open_choices(path: &Path, app: &App) -> anyhow::Result<bool> {
     };
     for record in table.map_while(Result::ok).filter(is_choice).collect::<Vec<_>>() {
         match columns.cases(&record, app, None).await {
-            Ok(cases) if cases.iter().any(|case| !case.answer.is_decided()) => return Ok(true),
+            Ok(cases) if cases.iter().any(|case| !case.answer.is_decided() || columns.corrects(&record, case)) => {
+                return Ok(true);
+            }
             Err(error) if !error.is::<Refusal>() => return Err(error),
             _ => {}
         }
